@@ -1,0 +1,1 @@
+"""Scout's agent: a question in, a cited report out."""

@@ -1,0 +1,1 @@
+"""Passages, support checks, citations and the report: pure functions and plain data."""

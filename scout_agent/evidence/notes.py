@@ -1,0 +1,64 @@
+"""Sources, the quotes taken from them, and the notes that rest on those quotes."""
+
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+
+@dataclass(frozen=True)
+class Source:
+    id: int
+    url: str  # http(s), or file: for a local document
+    title: str = ""
+    published: str = ""  # ISO date, when the page states one
+    retrieved: str = ""  # ISO date; a recalled source keeps the day it was first read
+    origin: Literal["web", "local", "memory"] = "web"
+
+    @property
+    def is_local(self) -> bool:
+        return self.url.startswith("file:")
+
+    @property
+    def site(self) -> str:
+        """The host, or a local document's file name."""
+        parts = urlsplit(self.url)
+        if self.is_local:
+            return unquote(parts.path.rpartition("/")[2])
+        return (parts.hostname or "").removeprefix("www.")
+
+
+@dataclass(frozen=True)
+class Quote:
+    """`text` is exactly `[start:end]` of the source's stored text."""
+
+    source: int
+    start: int
+    end: int
+    text: str
+    context: str = ""  # what is needed to read it: its heading, and a table row's header
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """A claim and its quotes. A derived note names its premises and carries their quotes."""
+
+    id: int
+    step: int
+    claim: str
+    quotes: tuple[Quote, ...]
+    premises: tuple[int, ...] = ()
+    calculation: str = ""  # such as "6 + 1.5 = 7.5", always the calculator's own result
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A note that stands alone, so that a later mission can cite it."""
+
+    claim: str
+    quote: str
+    url: str
+    title: str
+    retrieved: str
+    published: str = ""
+    context: str = ""

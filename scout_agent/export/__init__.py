@@ -1,0 +1,1 @@
+"""A mission's report as Markdown, JSON, HTML or PDF."""

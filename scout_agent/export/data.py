@@ -1,0 +1,40 @@
+"""A mission as the JSON that `--json` prints."""
+
+from dataclasses import asdict
+from typing import Any
+
+from scout_agent.evidence.report import Report, Sentence
+from scout_agent.export.markdown import to_markdown
+from scout_agent.journal.state import AgentState
+
+
+def to_data(state: AgentState) -> dict[str, Any]:
+    report = state.report or Report("", (), (), "model" if state.model else "digest")
+    return {
+        "id": state.id,
+        "goal": state.brief.goal,
+        "parent": state.brief.parent or None,
+        "status": state.status,
+        "reason": state.reason,
+        "mode": report.mode,
+        "markdown": to_markdown(report) if state.report else "",
+        "score": state.score,
+        "gaps": state.critique.gaps if state.critique else [],
+        "sources": [
+            {"n": n, "url": source.url, "title": source.title, "retrieved": source.retrieved}
+            for n, source in enumerate(report.sources, 1)
+        ],
+        "claims": [_claim(sentence, report) for sentence in report.claims],
+        "removed": [asdict(removed) for removed in report.removed],
+        "usage": asdict(state.usage),
+    }
+
+
+def _claim(sentence: Sentence, report: Report) -> dict[str, Any]:
+    evidence = [
+        {"n": citation.n, "url": report.sources[citation.n - 1].url, "quote": quote.text}
+        for citation in sentence.citations
+        for quote in citation.quotes
+    ]
+    verdict = {"verdict": sentence.verdict, "score": round(sentence.score, 3)}
+    return {"text": sentence.text, **verdict, "evidence": evidence}

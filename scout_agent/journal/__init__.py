@@ -1,0 +1,1 @@
+"""What happened in a mission: typed events, their fold into a state, and their files."""

@@ -1,0 +1,154 @@
+"""A mission's folder: journal.jsonl, its lock, sources/N.txt and report.md."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import monotonic
+
+from filelock import FileLock, Timeout
+
+from scout_agent.errors import StorageError, UsageError
+from scout_agent.journal import events as ev
+from scout_agent.journal.state import AgentState
+
+Emit = Callable[[ev.Event], None]
+
+
+@dataclass(frozen=True)
+class MissionFolder:
+    path: Path
+
+    @property
+    def journal(self) -> Path:
+        return self.path / "journal.jsonl"
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.md"
+
+    def source(self, number: int) -> Path:
+        return self.path / "sources" / f"{number}.txt"
+
+    def source_text(self, number: int) -> str | None:
+        file = self.source(number)
+        return file.read_bytes().decode() if file.exists() else None
+
+    def lock(self) -> FileLock:
+        return FileLock(self.path / "lock", mode=0o600, thread_local=False)
+
+    def is_running(self) -> bool:
+        try:
+            # The short wait tells another reader's probe from a mission's hold.
+            with self.lock().acquire(timeout=0.03, poll_interval=0.005):
+                return False
+        except Timeout:
+            return True
+
+    def read(self, offset: int = 0) -> tuple[list[ev.Event], int]:
+        """The events from a byte offset, and the offset after them; a torn last line is left."""
+        with self.journal.open("rb") as file:
+            file.seek(offset)
+            whole, newline, _ = file.read().rpartition(b"\n")
+        lines = whole.split(b"\n") if newline else []
+        return parse(lines, str(self.journal), from_start=not offset), offset + len(whole + newline)
+
+    def load(self) -> tuple[AgentState, list[ev.Event]]:
+        # The lock is asked first: a mission that ends in between has its ending in the journal.
+        running = self.is_running()
+        events, _ = self.read()
+        state = fold(events, str(self.journal))
+        if state.status == "running" and not running:
+            state.status = "interrupted"
+        return state, events
+
+
+def parse(lines: list[bytes], name: str, from_start: bool = True) -> list[ev.Event]:
+    events: list[ev.Event] = []
+    try:
+        if from_start and lines and (found := json.loads(lines[0])["format"]) > ev.FORMAT:
+            message = f"{name} is in format {found}, and this Scout reads format {ev.FORMAT}."
+            raise StorageError(message, "Upgrade Scout.")
+        events.extend(map(ev.from_json, lines))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise StorageError(f"{name} is damaged at line {len(events) + 1}.") from None
+    return events
+
+
+def fold(events: list[ev.Event], name: str) -> AgentState:
+    if not events or not isinstance(events[0], ev.MissionStarted):
+        raise StorageError(f"{name} is damaged: it has no beginning.")
+    try:
+        return AgentState.fold(events)
+    except KeyError:
+        raise StorageError(f"{name} is damaged: a step's beginning is missing.") from None
+
+
+class Journal:
+    """The one writer of a mission's folder. If the disk fails, the mission goes on in memory."""
+
+    def __init__(self, folder: MissionFolder) -> None:
+        self.folder, self.state = folder, AgentState()
+        self.events: list[ev.Event] = []
+        self.listeners: list[Emit] = []
+        self.failure: StorageError | None = None
+        self._texts: dict[int, str] = {}
+        self._lock = folder.lock()
+        with self._surviving_disk_failure():
+            folder.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.path.mkdir(mode=0o700, exist_ok=True)
+            folder.source(0).parent.mkdir(mode=0o700, exist_ok=True)
+            try:
+                self._lock.acquire(timeout=0.3, poll_interval=0.01)
+            except Timeout:
+                hint = f'Follow it with "scout watch {folder.path.name}".'
+                raise UsageError("That mission is running now.", hint) from None
+            self._take_up()
+        self._zero = monotonic() - self.state.usage.seconds
+
+    def _take_up(self) -> None:
+        self.folder.journal.touch(mode=0o600)
+        self.events, whole = self.folder.read()
+        if self.events:
+            self.state = fold(self.events, str(self.folder.journal))
+        with self.folder.journal.open("r+b") as file:
+            file.truncate(whole)
+
+    @property
+    def seconds(self) -> float:
+        return monotonic() - self._zero
+
+    def emit(self, event: ev.Event) -> None:
+        event = replace(event, at=round(self.seconds, 3))
+        # Nothing is appended after a failure, which could leave a torn line in the middle.
+        if not self.failure:
+            with self._surviving_disk_failure(), self.folder.journal.open("ab") as file:
+                file.write(ev.to_json(event).encode(errors="replace") + b"\n")
+        self.events.append(event)
+        self.state.apply(event)
+        for listener in self.listeners:
+            listener(event)
+
+    def store_text(self, source: int, text: str) -> None:
+        self._texts[source] = text
+        self.write(self.folder.source(source), text)
+
+    def text(self, source: int) -> str | None:
+        return self._texts.get(source) or self.folder.source_text(source)
+
+    def write(self, file: Path, text: str) -> None:
+        with self._surviving_disk_failure():
+            file.touch(mode=0o600)
+            file.write_bytes(text.encode())
+
+    def close(self) -> None:
+        self._lock.release()
+
+    @contextmanager
+    def _surviving_disk_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            message = f"Cannot save the mission in {self.folder.path}: {error.strerror}."
+            self.failure = StorageError(message, "Free some space, or set SCOUT_HOME.")

@@ -1,0 +1,162 @@
+"""AgentState: a pure fold over a mission's events."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from scout_agent.evidence.notes import Finding, Note, Source
+from scout_agent.evidence.report import Report
+from scout_agent.journal import events as ev
+from scout_agent.journal.brief import Brief, Outline, Step
+
+Status = ev.Ending | Literal["running", "interrupted"]
+StepStatus = Literal["pending", "running", "done", "skipped", "dropped", "failed"]
+
+
+@dataclass
+class StepState:
+    step: Step
+    status: StepStatus = "pending"
+    summary: str = ""
+
+
+@dataclass
+class Usage:
+    seconds: float = 0
+    model_calls: int = 0
+    tool_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+
+
+@dataclass
+class AgentState:
+    id: str = ""
+    brief: Brief = field(default_factory=lambda: Brief(""))
+    started: str = ""
+    model: str = ""
+    search: str = ""
+    memory: str = ""
+    currency: str = ""
+    status: Status = "running"  # "interrupted" is the reader's to set: only the lock tells
+    reason: str = ""
+    phases: list[ev.Phase] = field(default_factory=list)  # every phase entered, in order
+    recalled: ev.Recalled | None = None
+    plan: Literal["open", "proposed", "settled"] = "open"
+    steps: dict[int, StepState] = field(default_factory=dict)
+    replans: list[ev.Replanned] = field(default_factory=list)
+    steering: list[str] = field(default_factory=list)
+    sources: dict[int, Source] = field(default_factory=dict)
+    read: set[int] = field(default_factory=set)
+    unreadable: dict[int, str] = field(default_factory=dict)
+    notes: dict[int, Note] = field(default_factory=dict)
+    outline: Outline | None = None
+    drafts: dict[int, str] = field(default_factory=dict)
+    sections: dict[int, ev.SectionChecked] = field(default_factory=dict)
+    report: Report | None = None
+    critiques: list[ev.Critiqued] = field(default_factory=list)
+    lessons: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    notices: list[str] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    events: int = 0
+
+    @classmethod
+    def fold(cls, events: Iterable[ev.Event]) -> Self:
+        state = cls()
+        for event in events:
+            state.apply(event)
+        return state
+
+    @property
+    def phase(self) -> ev.Phase | None:
+        return self.phases[-1] if self.phases else None
+
+    @property
+    def critique(self) -> ev.Critiqued | None:
+        """The critic's word on the report that was kept."""
+        return next((c for c in reversed(self.critiques) if c.kept), None)
+
+    @property
+    def score(self) -> float | None:
+        return self.critique.score if self.critique else None
+
+    def steps_with(self, *statuses: StepStatus) -> list[Step]:
+        return [entry.step for entry in self.steps.values() if entry.status in statuses]
+
+    def notes_of(self, step: int) -> list[Note]:
+        return [note for note in self.notes.values() if note.step == step]
+
+    def apply(self, event: ev.Event) -> None:
+        self.events += 1
+        self.usage.seconds = event.at
+        match event:
+            case ev.MissionStarted():
+                self.id, self.brief, self.started = event.id, event.brief, event.started
+                self.model, self.search, self.memory = event.model, event.search, event.memory
+                self.currency = event.currency
+            case ev.MissionResumed(model):
+                self.status, self.reason, self.model = "running", "", model
+                for step in self.steps_with("running", "failed"):
+                    self.steps[step.id].status = "pending"
+            case ev.PhaseEntered(phase):
+                self.phases.append(phase)
+            case ev.Recalled():
+                self.recalled = event
+            case ev.StepPlanned(step):
+                self.steps[step.id] = StepState(step)
+            case ev.PlanProposed():
+                self.plan = "proposed"
+            case ev.PlanSettled():
+                self.plan = "settled"
+            case ev.Replanned():
+                self.replans.append(event)
+                self.steering.clear()
+            case ev.Steered(text):
+                self.steering.append(text)
+            case ev.StepStarted(number):
+                self.steps[number].status = "running"
+            case ev.StepFinished(number, outcome, summary):
+                self.steps[number].status, self.steps[number].summary = outcome, summary
+            case ev.ModelCalled():
+                self.usage.model_calls += 1
+                self.usage.input_tokens += event.input_tokens
+                self.usage.output_tokens += event.output_tokens
+                self.usage.cost += event.cost
+            case ev.ToolCalled():
+                self.usage.tool_calls += 1
+            case ev.SourceFound(source):
+                self.sources[source.id] = source
+            case ev.SourceRead(source):
+                self.sources[source.id] = source
+                self.read.add(source.id)
+                self.unreadable.pop(source.id, None)
+            case ev.SourceFailed(number, _, reason):
+                self.unreadable[number] = reason
+            case ev.NoteSaved(note):
+                self.notes[note.id] = note
+            case ev.Outlined(outline):
+                self._keep_unchanged_sections(outline)
+                self.outline = outline
+            case ev.Drafted(section, text, restart):
+                self.drafts[section] = ("" if restart else self.drafts.get(section, "")) + text
+            case ev.SectionChecked(section):
+                self.sections[section] = event
+            case ev.ReportWritten(report):
+                self.report = report
+            case ev.Critiqued():
+                self.critiques.append(event)
+            case ev.Learned(lessons, findings):
+                self.lessons, self.findings = lessons, findings
+            case ev.Noticed(text):
+                self.notices.append(text)
+            case ev.MissionEnded(status, reason):
+                self.status, self.reason = status, reason
+
+    def _keep_unchanged_sections(self, outline: Outline) -> None:
+        """What was written stays only where the new outline asks for the very same section."""
+        before = self.outline.sections if self.outline else ()
+        same = {section.id for section in outline.sections if section in before}
+        self.sections = {n: checked for n, checked in self.sections.items() if n in same}
+        self.drafts = {n: draft for n, draft in self.drafts.items() if n in same}

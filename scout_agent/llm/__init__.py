@@ -1,0 +1,1 @@
+"""One streaming model client; what differs between providers is data."""

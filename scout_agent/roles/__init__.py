@@ -1,0 +1,1 @@
+"""The parts that the model plays, each with its prompt and its fallback."""

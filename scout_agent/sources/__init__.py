@@ -1,0 +1,1 @@
+"""Where text comes from: search providers, guarded fetch, extraction, local documents."""

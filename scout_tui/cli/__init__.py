@@ -1,0 +1,39 @@
+"""The command line: one module per command, each loading the agent only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from scout_agent.errors import Exit, ScoutError
+
+# Each module has `register(app)`.
+MODULES = ("run",)
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="Scout researches a question and writes a report that quotes its sources.",
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in MODULES:
+        import_module(f"{__name__}.{name}").register(app)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="replace")
+    try:
+        build()(prog_name="scout")
+    except ScoutError as error:
+        print(f"scout: error: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(Exit.INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

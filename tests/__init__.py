@@ -1,0 +1,1 @@
+"""Scout's tests; they run offline and need no key."""

@@ -1,0 +1,25 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from scout_agent.settings import FIELDS
+
+hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("quick")
+CLOSED_PORT = "http://127.0.0.1:9"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets its own home and working folder, and can reach nothing but loopback."""
+    for name in list(os.environ):
+        if name in FIELDS or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SCOUT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("SCOUT_SEARCH", "searxng")
+    monkeypatch.setenv("SCOUT_SEARCH_URL", CLOSED_PORT)
+    monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", "")
+    monkeypatch.setenv("SCOUT_ALLOW_HOSTS", "127.0.0.0/8")
+    return tmp_path / "home"
