@@ -149,8 +149,9 @@ class Settings(BaseModel):
                 if address in local and address not in given and strange:
                     del values[key]
                     remarks += (f"{key} is not used: {address} is from .env, and the key is not.",)
+        fields = {FIELDS[name]: value for name, value in values.items()}
         try:
-            return cls(**{FIELDS[name]: value for name, value in values.items()}, remarks=remarks)
+            return cls.model_validate({**fields, "remarks": remarks})
         except ValidationError as error:
             fault = error.errors()[0]
             reason = fault["msg"].removeprefix("Value error, ")

@@ -27,7 +27,7 @@ class Workers:
         from pebble import ProcessPool
 
         context = multiprocessing.get_context("spawn")  # forking a process with threads can hang
-        return ProcessPool(self.count, initializer=_settle, context=context)  # type: ignore[arg-type]
+        return ProcessPool(self.count, initializer=_settle, context=context)
 
     async def run(self, seconds: float, function: Callable[..., T], *arguments: object) -> T:
         """Cancelling the call, or its running for longer than `seconds`, kills its worker."""
