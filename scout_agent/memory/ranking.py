@@ -1,0 +1,159 @@
+"""Finds, merges and scores what the index holds; every store ranks through this one module."""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from math import ceil, log
+
+from scout_agent.evidence.notes import Finding
+from scout_agent.evidence.text import terms
+from scout_agent.memory.index import PRIVATE
+from scout_agent.memory.records import Domain, Known, Lesson, fingerprint
+
+CANDIDATES = 200
+QUERY_TERMS = 40
+RANKED_ROWS = 12_000  # SQLite scores every row that matches, which takes a microsecond or two each
+ALIKE = 0.5  # the share of their terms that two wordings of one lesson have in common
+NEUTRAL = 0.5
+WEIGHT = 0.25  # of the latest mission in a site's score
+
+
+def matching(
+    db: sqlite3.Connection,
+    kind: str,
+    query: str,
+    local: bool,
+    strict: bool = False,
+    typing: bool = False,
+) -> list[int]:
+    """Wordings, best first. A `strict` match shares enough terms to be on the same subject."""
+    wanted = terms(query)
+    counts = {term: _count(db, kind, term) for term in dict.fromkeys(wanted)}
+    needed = min(len(counts), max(2, ceil(len(counts) * 0.3)), 5) if strict else 1
+    if typing and wanted and not counts[wanted[-1]]:
+        sql = f"SELECT term, doc FROM {kind}_counts WHERE term > ?1 AND term < ?1 || x'f7' LIMIT 20"
+        counts.update(db.execute(sql, wanted[-1:]))
+    present = sorted((t for t in counts if counts[t]), key=lambda t: (counts[t], t))[:QUERY_TERMS]
+    total = db.execute("SELECT max(id) FROM wordings").fetchone()[0]
+    weights = {term: log(1 + total / counts[term]) for term in present}
+    ranked = []
+    for wording, text in _candidates(db, kind, {t: counts[t] for t in present}, local).items():
+        tokens = text.split()
+        if len(shared := sorted(weights.keys() & tokens)) >= needed:
+            score = sum(weights[term] for term in shared) / (1 + len(tokens) / 400)
+            ranked.append((-score, text, wording))
+    return [wording for *_, wording in sorted(ranked)]
+
+
+def _count(db: sqlite3.Connection, kind: str, term: str) -> int:
+    row = db.execute(f"SELECT doc FROM {kind}_counts WHERE term = ?", (term,)).fetchone()
+    return row[0] if row else 0
+
+
+def _candidates(
+    db: sqlite3.Connection, kind: str, counts: dict[str, int], local: bool
+) -> dict[int, str]:
+    """The best rows with any rare term, and the newest with the common ones; rarest come first."""
+    rare, common, rows = [], [], 0
+    for term, count in counts.items():
+        rows += count
+        quoted = '"' + term.replace('"', '""') + '"'
+        if rows <= RANKED_ROWS:
+            rare.append(quoted)
+        else:
+            common.append(quoted)
+    searches = [(" OR ".join(rare), "rank")]
+    searches += [(" AND ".join(common[:size]), "rowid DESC") for size in (1, 2, 3, 5)]
+    found: dict[int, str] = {}
+    for match, order in dict(searches).items():
+        if match:
+            sql = f"SELECT rowid, terms FROM {kind}_terms(?) ORDER BY {order} LIMIT {CANDIDATES}"
+            found.update(db.execute(sql, (match if local else f'({match}) NOT "{PRIVATE}"',)))
+    return found
+
+
+def findings(db: sqlite3.Connection, wordings: list[int] | None, limit: int) -> list[Known]:
+    """The latest telling of each wording, or with None the newest findings of all."""
+    sql = "SELECT id, body, mission FROM findings {} ORDER BY started DESC, mission, id"
+    if wordings is None:
+        rows: Iterable[tuple[str, str, str]] = db.execute(sql.format(""))
+    else:
+        rows = (row for n in wordings for row in db.execute(sql.format("WHERE wording = ?"), (n,)))
+    seen = set(_removed(db, "finding"))
+
+    def distinct() -> Iterator[Known]:
+        for name, body, mission in rows:
+            if name not in seen:
+                seen.add(name)
+                yield Known(name, Finding(**json.loads(body)), mission)
+
+    return list(islice(distinct(), limit))
+
+
+def lessons(db: sqlite3.Connection, wordings: list[int] | None = None) -> list[Lesson]:
+    """Rewordings merged, and those that the most missions taught first."""
+    where = "" if wordings is None else f"WHERE wording IN ({','.join(map(str, wordings))})"
+    places = {wording: place for place, wording in enumerate(wordings or ())}
+    missions: dict[str, set[str]] = defaultdict(set)
+    place: dict[str, int] = {}
+    for text, mission, wording in db.execute(f"SELECT body, mission, wording FROM lessons {where}"):
+        missions[text].add(mission)
+        place[text] = min(places.get(wording, 0), place.get(text, len(places)))
+    removed = _removed(db, "lesson")
+    # The removed ones lead, so that each gathers its rewordings.
+    texts = [*sorted(removed), *sorted(missions, key=lambda text: (-len(missions[text]), text))]
+    merged = [
+        Lesson(fingerprint(text), text, len(set().union(*(missions[t] for t in alike))))
+        for text, alike in _merge(texts).items()
+        if text not in removed
+    ]
+    return sorted(merged, key=lambda lesson: (-lesson.count, place[lesson.text], lesson.text))
+
+
+def _merge(texts: list[str]) -> dict[str, list[str]]:
+    """Each text joins the earlier one that it is most like, or leads a group of its own."""
+    bags = {text: frozenset(terms(text) or [text]) for text in texts}
+    counts = Counter(term for bag in bags.values() for term in bag)
+    groups: dict[str, list[str]] = {}
+    leaders: dict[str, list[str]] = defaultdict(list)
+    for text, bag in bags.items():
+        # Two bags that are alike must share one of their rarer terms.
+        rarer = sorted(bag, key=lambda t: (counts[t], t))[: int(len(bag) * (1 - ALIKE)) + 1]
+        near = {leader for term in rarer for leader in leaders[term]}
+        likeness, leader = max(((_overlap(bag, bags[n]), n) for n in near), default=(0, text))
+        if likeness >= ALIKE:
+            groups[leader].append(text)
+            continue
+        groups[text] = [text]
+        for term in rarer:
+            leaders[term].append(text)
+    return groups
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared)
+
+
+def domains(db: sqlite3.Connection, sites: list[str] | None = None) -> list[Domain]:
+    """A score starts neutral and moves towards each mission's experience, so old ones fade."""
+    where = "" if sites is None else "WHERE site IN (SELECT value FROM json_each(?))"
+    rows = db.execute(
+        f"SELECT site, started, read, failed, cited FROM outcomes {where} "
+        "ORDER BY site, started, mission",
+        () if sites is None else (json.dumps(sites),),
+    )
+    cleared, found = _removed(db, "domain"), []
+    for site, visits in groupby(rows, key=lambda row: row[0]):
+        score, counted = NEUTRAL, [v[2:] for v in visits if v[1] > cleared.get(site, "")]
+        for read, failed, cited in counted:
+            score += WEIGHT * (read / max(read + failed, 1) * (1 if cited else 0.7) - score)
+        if counted:
+            found.append(Domain(site, round(score, 3), *map(sum, zip(*counted, strict=True))))
+    return sorted(found, key=lambda domain: (-domain.score, domain.site))
+
+
+def _removed(db: sqlite3.Connection, kind: str) -> dict[str, str]:
+    return dict(db.execute("SELECT subject, at FROM removals WHERE kind = ?", (kind,)))
