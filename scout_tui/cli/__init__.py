@@ -9,7 +9,7 @@ import typer
 from scout_agent.errors import Exit, ScoutError
 
 # Each module has `register(app)`.
-MODULES = ("run",)
+MODULES = ("app", "run")
 
 
 def build() -> typer.Typer:

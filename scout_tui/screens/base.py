@@ -1,0 +1,147 @@
+"""What screens share: help, feedback, work off the screen's thread, and panes."""
+
+import asyncio
+from collections.abc import Callable
+from time import monotonic
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+from textual.widget import Widget
+
+from scout_agent.errors import ScoutError
+from scout_tui import terminal
+from scout_tui.look import KEY, MUTED, WARN, ink
+from scout_tui.widgets.chrome import KeyBar, Line
+
+if TYPE_CHECKING:
+    from scout_tui.app import ScoutApp
+
+T = TypeVar("T")
+SECOND_PRESS = 4  # seconds
+BACK = Binding("escape", "back", "Back")
+
+
+class ScoutScreen(Screen[None]):
+    app: "ScoutApp"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1", "help", "Help")]
+    ABOUT = ""  # opens its help
+    _asked = ("", 0.0)
+
+    def reload(self) -> None:
+        """The stored missions have changed."""
+
+    def flash(self, message: str | Content) -> None:
+        for bar in self.query(KeyBar):
+            bar.flash(ink(message), SECOND_PRESS)
+
+    def confirm(self, key: str, outcome: str | Content) -> bool:
+        """True on the second press of a key; the first says what that will do."""
+        message = ink((f"{key} again ", f"bold {WARN}"), outcome)
+        asked, when = self._asked
+        second = asked == message.plain and monotonic() - when < SECOND_PRESS
+        self._asked = ("" if second else message.plain), monotonic()
+        self.flash("" if second else message)
+        return second
+
+    def attempt(
+        self, work: Callable[[], T], then: Callable[[T], object], name: str, delay: float = 0
+    ) -> None:
+        """Run `work` in a thread, in place of any other of that name, and show what goes wrong."""
+
+        async def run() -> None:
+            await asyncio.sleep(delay)
+            try:
+                then(await asyncio.to_thread(work))
+            except (ScoutError, OSError) as error:
+                self.app.warn(error)
+
+        self.run_worker(run, group=name, exclusive=True)  # type: ignore[arg-type]
+
+    def copy(self, text: str, what: str) -> None:
+        def done(where: str) -> None:
+            if not where:
+                self.app.copy_to_clipboard(text)
+            self.flash(f"{where or 'Sent to your terminal (needs OSC 52)'}: {what}")
+
+        self.attempt(lambda: terminal.copy_natively(text), done, "copy")
+
+    def hand_to(self, variable: str, text: str) -> str:
+        try:
+            return terminal.hand_to(self.app, variable, text)
+        except (ScoutError, OSError) as error:
+            self.app.warn(error)
+            return text
+
+    def action_help(self) -> None:
+        from scout_tui.screens.dialogs import Help
+
+        self.app.push_screen(Help(self))
+
+    def action_back(self) -> None:
+        self.app.pop_screen()
+
+
+class Deck(ScoutScreen):
+    """A screen of panes. On a narrow terminal, or zoomed, it shows one at a time, with tabs."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab", "turn(1)", "Next pane", show=False),
+        Binding("shift+tab", "turn(-1)", "Previous pane", show=False),
+        Binding("z", "zoom", "Zoom", show=False, tooltip="Give this pane the whole screen"),
+    ]
+    PANES: ClassVar[tuple[str, ...]]  # their ids, in the order of the tabs
+    AUTO_FOCUS = ""
+    current = ""
+    zoomed = False
+
+    def pane(self, id: str) -> Widget:
+        return self.query_one(f"#{id}")
+
+    @property
+    def panes(self) -> list[str]:
+        return [id for id in self.PANES if not self.pane(id).has_class("-absent")]
+
+    def turn_to(self, id: str, focus: bool = True) -> None:
+        self.current, pane = id, self.pane(id)
+        for widget in self.query(".pane, .column"):
+            widget.set_class(widget in (pane, pane.parent), "-current")
+        if focus:
+            self.set_focus(pane, scroll_visible=False)
+        self.arrange_panes()
+
+    def set_present(self, id: str, present: bool) -> None:
+        if self.pane(id).has_class("-absent") == present:
+            self.pane(id).set_class(not present, "-absent")
+            self.turn_to(self.current if self.current in self.panes else self.panes[0])
+
+    def arrange_panes(self) -> None:
+        self.set_class(self.zoomed or self.app.size.width < 100, "-solo")
+        tabs = self.query_one("#tabs", Line)
+        names = (
+            ink((f" {id.title()} ", f"reverse {KEY}" if id == self.current else MUTED)).stylize(
+                f"@click=screen.show({id!r})"
+            )
+            for id in self.panes
+        )
+        tabs.show(ink(" ").join(names), ink(("tab", KEY), (" next", MUTED)))
+
+    def on_resize(self) -> None:
+        self.arrange_panes()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if event.widget.has_focus and event.widget.id in set(self.PANES) - {self.current}:
+            self.turn_to(str(event.widget.id), focus=False)
+
+    def action_show(self, id: str) -> None:
+        self.turn_to(id)
+
+    def action_turn(self, by: int) -> None:
+        panes = self.panes
+        self.turn_to(panes[(panes.index(self.current) + by) % len(panes)])
+
+    def action_zoom(self) -> None:
+        self.zoomed = not self.zoomed
+        self.arrange_panes()

@@ -1,0 +1,89 @@
+"""One-row inputs. No cursor blinks, so an idle screen writes nothing."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import HorizontalGroup
+from textual.content import Content
+from textual.message import Message
+from textual.reactive import reactive
+from textual.widget import Widget
+from textual.widgets import Input, Label
+
+from scout_tui.look import KEY, MUTED, ink
+
+SEARCH = Binding("slash", "app.focus('search')", "Search")
+TYPING_PAUSE = 0.08
+
+
+class Field(Input):
+    def __init__(self, placeholder: str = "", value: str = "", id: str | None = None) -> None:
+        super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
+        self.cursor_blink = False
+
+
+class Search(Field):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,down", "leave", "To the results"),
+        Binding("escape", "give_up", "Clear"),
+    ]
+
+    def __init__(self, placeholder: str, results: Widget) -> None:
+        super().__init__(placeholder, id="search")
+        self._results = results
+
+    def action_leave(self) -> None:
+        self._results.focus()
+
+    def action_give_up(self) -> None:
+        self.clear()
+        self.action_leave()
+
+
+class Options(Widget, can_focus=True):
+    """A choice of one, with all its options in sight."""
+
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,space", "step(1)", "Change", key_display="←→"),
+        Binding("left", "step(-1)", show=False),
+    ]
+    auto_links = False
+    value = reactive("", init=False)
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, labels: Mapping[str, str], value: str, id: str) -> None:
+        super().__init__(id=id)
+        self.labels = labels
+        self.set_reactive(Options.value, value)
+
+    def watch_value(self) -> None:
+        self.post_message(self.Changed())
+
+    def action_step(self, by: int) -> None:
+        self.action_pick(list(self.labels).index(self.value) + by)
+
+    def action_pick(self, index: int) -> None:
+        self.value = list(self.labels)[index % len(self.labels)]
+
+    def render(self) -> Content:
+        return ink("  ").join(
+            ink((f"● {label}", KEY) if value == self.value else (f"○ {label}", MUTED)).stylize(
+                f"@click=pick({index})"
+            )
+            for index, (value, label) in enumerate(self.labels.items())
+        )
+
+
+class Labelled(HorizontalGroup):
+    def __init__(self, label: str, field: Widget) -> None:
+        super().__init__(id=f"{field.id}-row")
+        self._label, self._field = label, field
+
+    def compose(self) -> ComposeResult:
+        yield Label(self._label)
+        yield self._field

@@ -1,0 +1,138 @@
+"""The flow diagram: the six phases, and the two loops that light up when they are taken."""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from textual.content import Content
+from textual.widget import Widget
+
+from scout_agent.journal.events import Phase
+from scout_agent.journal.state import AgentState
+from scout_tui.look import ACCENT, FAINT, KEY, MUTED, SECOND, SIGNS, count, ink
+
+PHASES: tuple[Phase, ...] = ("recall", "plan", "research", "write", "critique", "learn")
+PLAN, RESEARCH, CRITIQUE = 1, 2, 4
+UNLIT = "$foreground 22%"
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    status: str
+    caption: str
+
+
+class Canvas:
+    def __init__(self, width: int, height: int) -> None:
+        self.cells = [[(" ", "")] * width for _ in range(height)]
+
+    def put(self, x: int, y: int, text: str, style: str) -> None:
+        self.cells[y][x : x + len(text)] = [(sign, style) for sign in text]
+
+    def content(self) -> Content:
+        return ink("\n").join(ink(*row).simplify() for row in self.cells)
+
+
+class Flow(Widget):
+    ALLOW_SELECT = False
+    nodes: tuple[Node, ...] = ()
+    loops = (0, 0)  # how often the plan was revised, and how often the critic sent it back
+
+    def show(self, state: AgentState) -> None:
+        nodes = tuple(Node(p.title(), _status(state, p), _caption(state, p)) for p in PHASES)
+        loops = (
+            sum(replan.decision == "revise" for replan in state.replans),
+            list(pairwise(state.phases)).count(("critique", "research")),
+        )
+        if (nodes, loops) != (self.nodes, self.loops):
+            self.nodes, self.loops = nodes, loops
+            self.refresh()
+
+    def render(self) -> Content:
+        return self._boxes() if self.nodes and self.size.height >= 4 else self._line()
+
+    def _line(self) -> Content:
+        roomy = self.size.width >= 70
+        names = []
+        for node in self.nodes:
+            sign, tone = SIGNS[node.status]
+            looped = ("↻", SECOND) if node.name == "Research" and any(self.loops) else ""
+            names.append(ink((sign + " " * roomy, tone), (node.name, _name_style(node)), looped))
+        return ink((" › " if roomy else "  ", FAINT)).join(names)
+
+    def _boxes(self) -> Content:
+        room = self.size.width
+        widths = [min((room - 25) // 6, 20)] * 6 if room >= 109 else [12, 11, 14, 11, 14, 11]
+        gap = max(min((room - sum(widths)) // 5, 8), 1)
+        lefts = list(accumulate((width + gap for width in widths), initial=0))
+        canvas = Canvas(lefts[-1] - gap, 4)
+        for node, x, width in zip(self.nodes, lefts, widths, strict=False):
+            _box(canvas, node, x, width)
+            if x:
+                lit = UNLIT if node.status == "pending" else MUTED
+                canvas.put(x - gap, 2, "─" * (gap - 1) + "▶", lit)
+        near, far = lefts[RESEARCH] + 3, lefts[RESEARCH] + widths[RESEARCH] - 4
+        replans, rewrites = self.loops
+        _loop(canvas, near, lefts[PLAN] + 2, "replan", replans)
+        _loop(canvas, lefts[CRITIQUE] + widths[CRITIQUE] // 2, far, "fill the gaps", rewrites)
+        margin = Content.blank(max(room - len(canvas.cells[0]), 0) // 2)
+        return ink("\n").join(ink(margin, row) for row in canvas.content().split())
+
+
+def _box(canvas: Canvas, node: Node, x: int, width: int) -> None:
+    sign, tone = SIGNS[node.status]
+    active = node.status == "running"
+    edge = ACCENT if active else UNLIT if node.status == "pending" else f"{tone} 60%"
+    top, side, bottom = ("┏━┓", "┃", "┗━┛") if active else ("╭─╮", "│", "╰─╯")
+    for y, signs in enumerate((top, f"{side} {side}", bottom), 1):
+        canvas.put(x, y, signs[0] + signs[1] * (width - 2) + signs[2], edge)
+    start = x + (width - len(node.name) - 2) // 2
+    canvas.put(start, 2, sign, tone)
+    canvas.put(start + 2, 2, node.name, _name_style(node))
+    if node.caption:
+        caption = (f" {node.caption} " if len(node.caption) < width - 3 else node.caption)[
+            : width - 2
+        ]
+        canvas.put(x + (width - len(caption)) // 2, 3, caption, ACCENT if active else MUTED)
+
+
+def _loop(canvas: Canvas, start: int, end: int, name: str, times: int) -> None:
+    """An arc that leaves the box at `start` and comes down, further left, at `end`."""
+    style = SECOND if times else UNLIT
+    label = f" {name} ×{times} " if times else f" {name} "
+    canvas.put(end, 0, f"╭{label.center(start - end - 1, '─' if times else '╌')}╮", style)
+    canvas.put(end, 1, "▼", style)
+    edge, edge_style = canvas.cells[1][start]
+    canvas.put(start, 1, "┷" if edge == "━" else "┴", edge_style)
+
+
+def _name_style(node: Node) -> str:
+    return {"running": KEY, "pending": FAINT, "skipped": FAINT}.get(node.status, "")
+
+
+def _status(state: AgentState, phase: Phase) -> str:
+    if phase not in state.phases:
+        return "skipped" if state.status == "done" else "pending"
+    ended_here = phase == state.phase and state.status != "partial"
+    return state.status if ended_here else "done"
+
+
+def _caption(state: AgentState, phase: Phase) -> str:
+    steps = len(state.steps) - len(state.steps_with("dropped"))
+    match phase:
+        case "recall" if state.recalled:
+            found = len(state.recalled.lessons) + len(state.recalled.findings)
+            return f"{found} found" if found else "nothing"
+        case "plan" if steps:
+            return count(steps, "step")
+        case "research" if phase in state.phases:
+            return f"{steps - len(state.steps_with('pending', 'running'))} of {steps}"
+        case "write" if state.report and state.phase != "write":
+            return f"{len(state.report.sources)} cited"
+        case "write" if state.outline:
+            return f"{len(state.sections)} of {len(state.outline.sections)}"
+        case "critique" if state.score is not None:
+            return f"{state.score:g}/10"
+        case "learn" if state.lessons or state.findings:
+            return f"{len(state.lessons) + len(state.findings)} kept"
+    return ""

@@ -1,0 +1,93 @@
+"""A mission's state in words: its plan, what it recalled, and what it has used."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from scout_agent.journal.state import AgentState, StepState
+from scout_tui.look import (
+    ACCENT,
+    BLANK,
+    FAINT,
+    MUTED,
+    SECOND,
+    SIGNS,
+    WARN,
+    count,
+    dotted,
+    duration,
+    ink,
+)
+from scout_tui.widgets.rows import Row
+
+ORIGINS = {"plan": "", "replan": "+ replanned", "critic": "+ critic's gap", "user": "+ yours"}
+LEVELS = "▁▂▃▄▅▆▇█"
+
+
+def setting(state: AgentState, is_demo: bool) -> Content:
+    if is_demo:
+        return ink(("demo · made-up web", WARN))
+    return dotted(state.model or "no model", state.memory and f"memory: {state.memory}")
+
+
+def plan_rows(state: AgentState) -> list[Row]:
+    notes = Counter(note.step for note in state.notes.values())
+    rows = [_step_row(entry, notes[number]) for number, entry in state.steps.items()]
+    changes = [("↻", r.reason) for r in state.replans if r.decision == "revise" and r.reason]
+    changes += [("›", f"For the replanner: {text}") for text in state.steering]
+    return rows + [Row(ink((why, f"italic {MUTED}")), ink((f"{s} ", SECOND))) for s, why in changes]
+
+
+def _step_row(entry: StepState, notes: int) -> Row:
+    step, status = entry.step, entry.status
+    sign, tone = SIGNS[status]
+    gone = f"strike {MUTED}"
+    style = {"running": "bold", "pending": MUTED, "skipped": gone, "dropped": gone}.get(status, "")
+    waits = f"after {', '.join(map(str, step.needs))}" if step.needs and status == "pending" else ""
+    facts = dotted(
+        (status if status in ("skipped", "dropped", "failed") else "", tone),
+        (count(notes, "note") if notes else "", MUTED),
+        (waits, FAINT),
+        (ORIGINS[step.origin], SECOND),
+    )
+    lead = ink((sign, tone), (f" {step.id} ", MUTED))
+    return Row(ink((step.question, style)), lead, under=facts, key=step.id)
+
+
+def memory_rows(state: AgentState) -> list[Row]:
+    rows = []
+    if recalled := state.recalled:
+        rows += [Row(ink((text, MUTED)), ink(("◆ ", SECOND))) for text in recalled.lessons]
+        rows += [
+            Row(ink((found.claim, MUTED), (f" read {found.retrieved}", FAINT)), ink(("◇ ", SECOND)))
+            for found in recalled.findings
+        ]
+    return rows + [
+        Row(ink(("learned ", SECOND), text), ink(("◆ ", SECOND))) for text in state.lessons
+    ]
+
+
+def telemetry(state: AgentState, seconds: float, calls: Sequence[int], brief: bool) -> Content:
+    """`calls` holds the tokens of each model call; `brief` suits a narrow terminal."""
+    usage = state.usage
+    tokens = usage.input_tokens + usage.output_tokens
+    total = ink(f"{tokens / 1000:.1f}k" if tokens >= 1000 else str(tokens), (" tokens", MUTED))
+    cost = f"{state.currency}{usage.cost:.2f}"
+    return dotted(
+        ink(duration(seconds)).highlight_regex("[a-z]+", style=MUTED),
+        _figure(usage.model_calls, "call" if brief else "model call") if state.model else "",
+        _figure(usage.tool_calls, "tool" if brief else "tool call"),
+        ink(total, BLANK if brief else _sparkline(calls[-10:])) if state.model else "",
+        _figure(len(state.read), "source"),
+        ink(("~" if brief else "about ", MUTED), cost) if usage.cost else "",
+    )
+
+
+def _figure(number: int, noun: str) -> Content:
+    return ink(count(number, noun)).highlight_regex("[a-z]+", style=MUTED)
+
+
+def _sparkline(values: Sequence[int]) -> Content:
+    top = max(values, default=0)
+    return ink(" ", ("".join(LEVELS[v * 7 // top] for v in values), ACCENT)) if top else BLANK
