@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from scout_agent.evidence.notes import Source
 from scout_agent.evidence.report import Block, Heading, Prose, Report, Sentence, Table, runs
 
-MARKUP = re.compile(r"[\\`*\[\]]|<(?=\S)|(?<!\w)_|_(?!\w)|~(?=~)|&(?=#?\w+;)")
+MARKUP = re.compile(r"[\\`*\[\]]|<(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<! )~|&(?=#?\w+;)")
 LINE_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#>|]|[-+=]+(?:\s|$)))")
 PREFIXES = {"paragraph": "", "bullet": "- ", "numbered": "1. ", "quote": "> "}
 
 
 def to_markdown(report: Report) -> str:
-    parts = [f"# {escape(report.title)}"]
-    if report.notice:
-        parts.append(f"*{escape(report.notice)}*")
+    parts = [_heading(report.title, 1)]
+    if notice := escape(report.notice):
+        parts.append(f"*{notice}*")
     listed = "\n".join(f"{n}. {_reference(s)}" for n, s in enumerate(report.sources, 1))
-    parts += [render(report.blocks), f"## {escape(report.sources_heading)}", listed]
+    parts += [render(report.blocks), _heading(report.sources_heading, 2), listed]
     return "\n\n".join(parts) + "\n"
 
 
@@ -31,8 +32,23 @@ def render(blocks: Iterable[Block]) -> str:
 
 
 def escape(text: str) -> str:
-    flat = " ".join(text.split())
-    return "".join(f"`{run}`" if code else MARKUP.sub(r"\\\g<0>", run) for run, code in runs(flat))
+    escaped, after_code = "", False
+    for run, code in runs(" ".join(text.split())):
+        if not code:
+            escaped += MARKUP.sub(r"\\\g<0>", run)
+        elif after_code:  # two spans that touch would read as one with backticks inside
+            escaped = f"{escaped[:-1]}{run}`"
+        else:
+            escaped += f"`{run}`"
+        after_code = code
+    return escaped
+
+
+def link_to(source: Source) -> str:
+    """The source's address if it is safe to follow, which only http(s) ones are."""
+    if not source.url.lower().startswith(("http://", "https://")):
+        return ""
+    return quote(source.url, safe="%/:?#[]@!$&'()*+,;=", errors="replace")
 
 
 def describe(source: Source) -> str:
@@ -41,12 +57,17 @@ def describe(source: Source) -> str:
     return ", ".join(filter(None, (source.site, source.published, source.retrieved and seen)))
 
 
+def _heading(text: str, level: int) -> str:
+    # Markdown drops the number signs that end a heading.
+    return "#" * level + re.sub(r" (#+)$", r" \\\1", f" {escape(text)}")
+
+
 def _block(block: Block, position: int) -> str:
     match block:
         case Heading(text, level):
-            return f"{'#' * level} {escape(text)}"
+            return _heading(text, level)
         case Prose(sentences, kind):
-            line = LINE_MARKER.sub(r"\1\\", " ".join(map(_sentence, sentences)))
+            line = LINE_MARKER.sub(r"\1\\", " ".join(map(_sentence, sentences)).strip())
             return PREFIXES[kind].replace("1", str(position)) + line
         case Table(header, rows):
             lines = [map(escape, header), ["---"] * len(header), *(map(_sentence, r) for r in rows)]
@@ -57,10 +78,12 @@ def _block(block: Block, position: int) -> str:
 def _sentence(sentence: Sentence) -> str:
     words, stop = sentence.parts()
     marks = "".join(f"[{citation.n}]" for citation in sentence.citations)
+    if marks and not words.strip():  # "[1]:" at the start of a line would define a link
+        marks = f"\\{marks}"
     return f"{escape(words)} {marks}{stop}" if marks else escape(sentence.text)
 
 
 def _reference(source: Source) -> str:
     line = f"{escape(source.title or source.site)} ({escape(describe(source))})"
-    address = re.sub(r"[\s<>]", lambda sign: f"%{ord(sign[0]):02X}", source.url)
-    return LINE_MARKER.sub(r"\1\\", line) + ("" if source.is_local else f" <{address}>")
+    address = link_to(source)
+    return LINE_MARKER.sub(r"\1\\", line.strip()) + (address and f" <{address}>")

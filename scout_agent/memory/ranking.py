@@ -31,7 +31,9 @@ def matching(
     """Wordings, best first. A `strict` match shares enough terms to be on the same subject."""
     wanted = terms(query)
     counts = {term: _count(db, kind, term) for term in dict.fromkeys(wanted)}
-    needed = min(len(counts), max(2, ceil(len(counts) * 0.3)), 5) if strict else 1
+    # One Chinese character says little of a subject, unless it is all there is.
+    telling = {term for term in counts if len(term) > 1 or term.isascii()} or set(counts)
+    needed = min(len(telling), max(2, ceil(len(telling) * 0.3)), 5) if strict else 0
     if typing and wanted and not counts[wanted[-1]]:
         sql = f"SELECT term, doc FROM {kind}_counts WHERE term > ?1 AND term < ?1 || x'f7' LIMIT 20"
         counts.update(db.execute(sql, wanted[-1:]))
@@ -41,7 +43,8 @@ def matching(
     ranked = []
     for wording, text in _candidates(db, kind, {t: counts[t] for t in present}, local).items():
         tokens = text.split()
-        if len(shared := sorted(weights.keys() & tokens)) >= needed:
+        shared = sorted(weights.keys() & tokens)
+        if len(telling.intersection(shared)) >= needed:
             score = sum(weights[term] for term in shared) / (1 + len(tokens) / 400)
             ranked.append((-score, text, wording))
     return [wording for *_, wording in sorted(ranked)]

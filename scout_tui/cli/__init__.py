@@ -9,7 +9,7 @@ import typer
 from scout_agent.errors import Exit, ScoutError
 
 # Each module has `register(app)`.
-MODULES = ("app", "run")
+MODULES = ("app", "run", "history", "show", "export", "memory", "forget")
 
 
 def build() -> typer.Typer:

@@ -41,6 +41,12 @@ def test_recall_gives_only_what_is_relevant(store):
     assert (one_shared_word.lessons, one_shared_word.findings) == ((), ())
 
 
+def test_a_few_shared_characters_are_not_a_shared_subject(store):
+    nuclear, films = finding("中国的核电装机容量持续增长。"), finding("中国的电影票房容易下降。")
+    mission(store.writer, findings=[nuclear, films])
+    assert store.memory.recall("中国的核电装机容量", local=False).findings == (nuclear,)
+
+
 def test_rewordings_reinforce_a_lesson(store):
     for lessons in ([REGULATOR, SEARCH], [REWORDED], [REGULATOR, REWORDED]):
         mission(store.writer, lessons=lessons)

@@ -1,0 +1,72 @@
+"""A report as PDF. Its text enters a fixed Typst template as data, and is never evaluated."""
+
+import json
+import re
+import unicodedata
+from importlib.resources import files
+from tempfile import TemporaryDirectory
+
+from scout_agent.errors import UsageError
+from scout_agent.export.layout import Data
+
+# Typst's own fonts have Devanagari letters but cannot join them.
+DEVANAGARI = re.compile("[\u0900-\u0963\u0966-\u097f]")
+DEVANAGARI_FONTS = (
+    "Noto Serif Devanagari",
+    "Noto Sans Devanagari",
+    "Kohinoor Devanagari",
+    "Nirmala UI",
+    "Lohit Devanagari",
+    "Mangal",
+)
+CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
+UNDRAWABLE = re.compile(r'the text `"(.+)"` could not be displayed')
+
+
+def to_pdf(layout: Data) -> bytes:
+    try:
+        import typst
+    except ImportError:
+        hint = "Install it with: pip install 'typst>=0.15,<0.16' (Scout's \"pdf\" extra)."
+        raise UsageError("PDF export needs typst.", hint) from None
+    fonts = typst.Fonts()
+    joining = [font for font in DEVANAGARI_FONTS if font in fonts.families()]
+    data = json.dumps(layout | {"devanagari": joining}, ensure_ascii=False)
+    if not joining and (letter := DEVANAGARI.search(data)):
+        raise _no_font_for(letter[0])
+    template = (files(__package__) / "templates" / "report.typ").read_bytes()
+    with TemporaryDirectory() as empty:
+        while True:
+            try:
+                # PDF/A refuses a sign that no font has, where plain PDF would draw a box.
+                return typst.compile(
+                    template,
+                    root=empty,
+                    font_paths=fonts,
+                    sys_inputs={"report": data},
+                    pdf_standards="a-2b",
+                )
+            except typst.TypstError as error:
+                if (mended := _spell_out(error.message, data)) == data:
+                    raise
+                data = mended
+
+
+def _spell_out(complaint: str, data: str) -> str:
+    """A stray symbol that no font has becomes its code; a missing script is the user's to add."""
+    for text in UNDRAWABLE.findall(complaint):
+        signs = re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), text)
+        for sign in signs:
+            if sign.isalpha() and not sign.isascii():
+                raise _no_font_for(sign)
+            if not " " <= sign <= "~":
+                written = json.dumps(sign, ensure_ascii=False)[1:-1]
+                data = data.replace(written, f"[U+{ord(sign):04X}]")
+    return data
+
+
+def _no_font_for(letter: str) -> UsageError:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    font = "Noto Sans " + ("CJK" if script.startswith(CJK_SCRIPTS) else script.title())
+    hint = f'Install the font "{font.strip()}", or export as HTML.'
+    return UsageError(f"No font on this machine can draw {letter!r} in a PDF.", hint)

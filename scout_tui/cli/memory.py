@@ -1,0 +1,87 @@
+"""`scout memory`: the lessons, findings and site reputations that missions have left."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scout_agent.errors import UsageError
+from scout_tui.cli.output import Json, print_json, say
+from scout_tui.cli.stored import Cell, on_terminal, open_library, print_table
+
+if TYPE_CHECKING:
+    from scout_agent.memory import Domain, Known, Lesson, Memory
+
+BAR = 10
+
+
+def register(app: typer.Typer) -> None:
+    app.command(epilog="Example: scout memory tidal turbines")(memory)
+
+
+def memory(
+    words: Annotated[list[str] | None, typer.Argument(help="Search for these words.")] = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Entries of each kind.")] = 10,
+    remove: Annotated[
+        str | None,
+        typer.Option(metavar="ENTRY", help="Remove a lesson or finding by its id, or a site."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Show or search what missions have taught."""
+    query = " ".join(words or ())
+    with open_library() as library:
+        library.history(limit=1)  # takes in missions that were killed before they were remembered
+        if remove is not None:
+            kind = _remove(library.memory, remove)
+            return print_json({kind: remove}) if json else say(f"Removed {kind} {remove}.")
+        lessons = [item for item in library.memory.lessons() if _holds(item.text, query)]
+        sites = [item for item in library.memory.domains() if _holds(item.site, query)]
+        known = library.memory.knowledge(query, limit)
+    sites.sort(key=lambda site: -site.read - site.failed)
+    if json:
+        kinds = {"lessons": lessons[:limit], "knowledge": known, "domains": sites[:limit]}
+        return print_json({kind: [asdict(e) for e in entries] for kind, entries in kinds.items()})  # type: ignore[attr-defined]
+    if not (lessons or known or sites):
+        return say("Nothing matches." if query else "Memory is empty. Each mission adds to it.")
+    _section(("Id", "Taught", "Lesson"), list(map(_lesson, lessons)), limit)
+    _section(("Id", "Read", "Finding"), list(map(_finding, known)), limit)
+    _section(("Reputation", "Read", "Failed", "Cited", "Site"), list(map(_site, sites)), limit)
+    return None
+
+
+def _remove(store: "Memory", entry: str) -> str:
+    for kind in ("lesson", "finding", "domain"):
+        try:
+            store.remove(kind, entry)
+        except UsageError:
+            continue
+        return kind
+    raise UsageError(f"Memory holds no entry {entry!r}.", 'List them with "scout memory".')
+
+
+def _holds(text: str, query: str) -> bool:
+    return all(word in text.casefold() for word in query.casefold().split())
+
+
+def _section(columns: tuple[str, ...], rows: list[list[Cell]], limit: int) -> None:
+    caption = f"{limit} of {len(rows):,} (-n shows more)" if len(rows) > limit else ""
+    kind: list[Cell] = [] if on_terminal() else [columns[-1].lower()]
+    if rows:
+        print_table(columns, [kind + row for row in rows[:limit]], caption)
+
+
+def _lesson(lesson: "Lesson") -> list[Cell]:
+    return [(lesson.id, "cyan"), (f"{lesson.count}×", "bold"), lesson.text]
+
+
+def _finding(known: "Known") -> list[Cell]:
+    found = known.finding
+    return [(known.id, "cyan"), (found.retrieved, "dim"), f"{found.claim} <{found.url}>"]
+
+
+def _site(domain: "Domain") -> list[Cell]:
+    bar = ("━" * round(domain.score * BAR)).ljust(BAR, "·") * on_terminal()
+    tone = "green" if domain.score >= 0.5 else "yellow" if domain.score >= 0.25 else "red"
+    counts = map(str, (domain.read, domain.failed, domain.cited))
+    return [(f"{domain.score:.2f} {bar}", tone), *counts, domain.site]

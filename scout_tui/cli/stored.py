@@ -1,0 +1,57 @@
+"""What the commands on stored missions share: the open library, and tables."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from scout_tui.cli.output import load_settings, print_line, say
+
+if TYPE_CHECKING:
+    from scout_agent.library import Library
+
+Cell = str | tuple[str, str]  # a text, or a text and its style on a terminal
+
+
+@contextmanager
+def open_library() -> Iterator["Library"]:
+    from scout_agent.library import Library
+
+    library = Library(load_settings())
+    try:
+        yield library
+    finally:
+        for remark in library.memory.take_remarks():
+            say(remark)
+        library.close()
+
+
+def on_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def print_table(columns: Sequence[str], rows: Sequence[Sequence[Cell]], caption: str = "") -> None:
+    """A ruled table whose last column wraps; in a pipe, a line of tab-separated fields per row."""
+    cells = [[(cell, "") if isinstance(cell, str) else cell for cell in row] for row in rows]
+    if not on_terminal():
+        print_line("\n".join("\t".join(_flat(text) for text, _ in row) for row in cells))
+        return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, border_style="dim", show_edge=False, collapse_padding=True)
+    for name in columns:
+        table.add_column(name, no_wrap=name != columns[-1], overflow="fold")
+    for row in cells:
+        table.add_row(*(Text(_flat(text), style) for text, style in row))
+    console = Console()
+    console.print(table, width=min(console.width, 120), new_line_start=True)
+    if caption:
+        console.print(Text(f"\n {caption}", "dim"))
+
+
+def _flat(text: str) -> str:
+    """One line with no control characters, whichever machine or page the text came from."""
+    return " ".join(text.translate(dict.fromkeys([*range(32), *range(127, 160)], " ")).split())

@@ -1,0 +1,87 @@
+"""Any text survives the Markdown export as text: a real parser reads back what went in."""
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from scout_agent.evidence.report import Heading, Prose, Sentence, Table, runs
+from scout_agent.export.markdown import render, to_markdown
+from tests.export.reports import made_of, said, tidal
+
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+PIECES = [*"\\`*_[]()<>!#|~&;:-+=.1a \n\t", "``", "~~", "<b>", "&lt;", "1. ", "---", "@b.c>", "é"]
+TEXTS = st.one_of(
+    st.lists(st.sampled_from(PIECES), max_size=12).map("".join),
+    st.text(st.characters(exclude_categories=["Cc", "Cs"])),
+)
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def as_read(text):
+    return squeezed("".join(run for run, _ in runs(" ".join(text.split()))))
+
+
+def parsed(markdown):
+    """The kinds of block, the kinds of inline markup, and the text."""
+    tokens = PARSER.parse(markdown)
+    inline = [child for token in tokens for child in token.children or ()]
+    markup = {child.type for child in inline} - {"text", "code_inline"}
+    blocks = [token.type for token in tokens if token.nesting != -1]
+    return blocks, markup, squeezed("".join(child.content for child in inline))
+
+
+BLOCKS = {
+    "heading": Heading,
+    "cell": lambda text: Table(("",), ((Sentence(text),),)),
+    "header": lambda text: Table((text,), ()),
+    **{
+        kind: lambda text, kind=kind: Prose((Sentence(text),), kind)
+        for kind in ("paragraph", "bullet", "numbered", "quote")
+    },
+}
+
+
+@pytest.mark.parametrize("kind", BLOCKS)
+@settings(max_examples=200)
+@given(TEXTS.filter(as_read))
+@example("C #")
+@example("`a``b`")
+@example("<`a`@b.c>")
+@example("a__b__c _d_")
+@example("-- -")
+@example(r"a\|b `c\|d`")
+def test_text_in_a_block_stays_text(kind, text):
+    blocks, *_ = parsed(render([BLOCKS[kind]("plain")]))
+    assert parsed(render([BLOCKS[kind](text)])) == (blocks, set(), as_read(text))
+
+
+@settings(max_examples=200)
+@given(TEXTS.filter(as_read), TEXTS.filter(as_read))
+@example(":", "address")
+@example("Look!", "(https://a.example)")
+@example("`a`", "`b`")
+def test_a_citation_joins_with_nothing_around_it(first, second):
+    blocks, markup, text = parsed(render([Prose((said(first, 1), Sentence(second)))]))
+    assert (blocks, markup) == (["paragraph_open", "inline"], set())
+    assert text.replace("[0]", "") == (as_read(first) + as_read(second)).replace("[0]", "")
+
+
+@settings(max_examples=200)
+@given(TEXTS.filter(as_read), TEXTS)
+def test_a_whole_report_keeps_its_shape(text, path):
+    report = made_of(text, f"https://a.example/{path}").report
+    assert parsed(to_markdown(report))[:2] == parsed(to_markdown(made_of("plain").report))[:2]
+
+
+@pytest.mark.parametrize("url", ["javascript:alert(1)", "file:///etc/a", "ftp://a.example/"])
+def test_only_web_addresses_are_links(url):
+    assert "link_open" not in parsed(to_markdown(made_of("plain", url).report))[1]
+
+
+def test_ordinary_prose_needs_no_backslashes():
+    assert "\\" not in to_markdown(tidal().report)
+    assert render([Prose((Sentence("pg_dump took ~5 s, R&D < 3% of C#."),))]).count("\\") == 0

@@ -1,0 +1,65 @@
+import sys
+from functools import partial
+
+import pypdfium2
+import pytest
+import typst
+
+from scout_agent.errors import UsageError
+from scout_agent.export.files import export, to_bytes
+from scout_agent.export.pdf import DEVANAGARI_FONTS
+from tests.export.reports import made_of, tidal
+
+
+@pytest.fixture
+def built_in_fonts_only(monkeypatch):
+    monkeypatch.setattr(typst, "Fonts", partial(typst.Fonts, include_system_fonts=False))
+
+
+def text_of(pdf):
+    with pypdfium2.PdfDocument(pdf) as document:
+        return " ".join(" ".join(p.get_textpage().get_text_range().split()) for p in document)
+
+
+def test_a_report_has_its_table_quotes_and_hindi_font():
+    if not set(DEVANAGARI_FONTS) & set(typst.Fonts().families()):
+        pytest.skip("no Devanagari font is installed")
+    pdf = to_bytes(tidal(), "pdf")
+    text = text_of(pdf)
+    for words in ("Sound 6 MW [1] 2018 [1]", "rotors [≈3].", "Six projects won", "₹20,000"):
+        assert words in text
+    assert any(font.replace(" ", "").encode() in pdf for font in DEVANAGARI_FONTS)
+    assert "someone" not in text and b"someone" not in pdf
+
+
+def test_citations_lead_to_quotes_and_quotes_to_their_page(built_in_fonts_only):
+    pdf = to_bytes(made_of("It costs ₹20,000"), "pdf")
+    assert pdf.count(b"/Dest") >= 3
+    assert b"https://agency.example/#:~:text=It%20costs%20%E2%82%B920%2C000" in pdf
+
+
+@pytest.mark.parametrize("text", ['#panic("x") $a$ @b <c>', "*a* _b_ = c // d ]", "\\u{41} --- ~"])
+def test_text_is_never_typst(built_in_fonts_only, text):
+    pdf = to_bytes(made_of(text, "javascript:alert(1)"), "pdf")
+    assert text_of(pdf).count(text) >= 9
+    assert b"/URI" not in pdf
+
+
+@pytest.mark.parametrize(
+    ("text", "font"),
+    [("क्षत्रिय नीति", "Noto Sans Devanagari"), ("原子力", "Noto Sans CJK"), ("தமிழ்", "Sans Tamil")],
+)
+def test_a_missing_font_is_named_and_no_file_is_left(built_in_fonts_only, tmp_path, text, font):
+    with pytest.raises(UsageError, match=font):
+        export(made_of(text), "pdf", tmp_path / "report.pdf")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_symbol_without_a_font_is_spelled_out(built_in_fonts_only):
+    assert "up [U+1F680] and [U+FFFE]" in text_of(to_bytes(made_of("up 🚀 and \ufffe"), "pdf"))
+
+
+def test_without_typst_the_message_has_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+    with pytest.raises(UsageError, match="pip install"):
+        export(tidal(), "pdf")
