@@ -18,13 +18,18 @@ from scout_agent.evidence.text import clean
 LARGEST_FILE = 50_000_000  # bytes
 LONGEST_TEXT = 10_000_000  # characters, markup included
 MOST_PDF_PAGES = 5_000
-CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+# Servers claim Latin-1 and ASCII by default, so those two say nothing about a page.
+CHARSET = re.compile(
+    r"""charset=["']?(utf-8|windows-125[0-8]|iso-8859-[2-9]|koi8-r|gbk|big5|shift_jis|euc-jp)\b""",
+    re.IGNORECASE,
+)
 HTML_START = re.compile(
     r"\s*+(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+html|html|head|body|meta|title)\b",
     re.IGNORECASE | re.DOTALL,
 )
 HTML_TAG = re.compile(r"</(?:p|div|h[1-6]|li|td|body|article|script|span|a)>|<(?:p|br ?/?)>", re.I)
-MARKDOWN_SIGN = re.compile(r"^(?:#{1,6} |```)", re.MULTILINE)
+MARKDOWN_BLOCK = re.compile(r"(?:\A|\n\n)(?:#{1,6} .*\n\n|```)")
+MARKDOWN_INLINE = re.compile(r"\]\([/#h]|\w\*\*\W|\n```")
 WIKI_HEADING = re.compile(r"^(={2,6}) (.{1,200}) \1$", re.MULTILINE)
 BINARY_SIGN = re.compile("[\x00-\x08\x0e-\x1a]")
 
@@ -64,17 +69,21 @@ def name_of(url: str) -> str:
 
 
 def decode(body: bytes, content_type: str = "") -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    declared = CHARSET.findall(f"{content_type} {body[:2048].decode('latin-1')}")
-    likely = ["utf_8", "utf_16", *declared[:1], "cp1252"]
-    guess = from_bytes(body, cp_isolation=likely, threshold=1).best()
-    text = str(guess or "\0")
-    if len(BINARY_SIGN.findall(text[:4096])) > len(text[:4096]) / 100:
+    declared = CHARSET.search(content_type)
+    guess = chardet.detect(
+        body,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        max_bytes=LARGEST_FILE,
+    )
+    text = body.decode(declared[1] if declared else guess["encoding"] or "utf-8", "replace")
+    if len(BINARY_SIGN.findall(text[:4096])) > 2 + len(text[:4096]) / 100:
         raise SourceError("not text, HTML or PDF")
     if len(text) > LONGEST_TEXT:
         raise SourceError(f"longer than {LONGEST_TEXT:,} characters")
-    return re.sub(r"\r\n?", "\n", text)
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
 def is_html(text: str, content_type: str) -> bool:
@@ -95,12 +104,16 @@ def _text_page(text: str, content_type: str, url: str) -> Page:
     if text.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             return Page("", json.dumps(json.loads(text), ensure_ascii=False, indent=1))
-    if "markdown" in content_type or url.endswith(".md") or MARKDOWN_SIGN.search(text):
+    if "markdown" in content_type or url.endswith(".md") or _looks_like_markdown(text):
         from scout_agent.sources.webpage import read_markdown
 
         return read_markdown(text, url)
     refuse_wall("", text, url)
     return Page("", WIKI_HEADING.sub(lambda line: f"{'#' * len(line[1])} {line[2]}", text))
+
+
+def _looks_like_markdown(text: str) -> bool:
+    return bool(MARKDOWN_BLOCK.search(text) and MARKDOWN_INLINE.search(text))
 
 
 def _pdf(body: bytes) -> Page:
@@ -117,4 +130,6 @@ def _pdf(body: bytes) -> Page:
         raise SourceError("an encrypted PDF" if locked else "a damaged PDF") from None
     if not any(page.strip() for page in pages):
         raise SourceError("a PDF of images, with no text")
-    return Page(title, "\f".join(map(clean, pages)) + "\f" * (len(pages) == 1))
+    # PDFium marks a hyphen at a line's end with U+0002 or U+FFFE.
+    pages = [clean(page).replace("\ufffe", "") for page in pages]
+    return Page(title, "\f".join(pages) + "\f" * (len(pages) == 1))
