@@ -27,9 +27,8 @@ from scout_tui.screens.launch import LaunchScreen
 from scout_tui.widgets.chrome import working_keys
 
 if TYPE_CHECKING:
-    from scout_agent.mission import Mission
-
     from scout_agent.library import Library
+    from scout_agent.mission import Mission
     from scout_tui.feeds import Feed, Live
 
 KEY_NAMES = {"escape": "esc", "⏎": "enter"}
@@ -144,9 +143,9 @@ class ScoutApp(App[None]):
     async def _start(self, prepare: Callable[[type["Mission"]], "Mission"]) -> None:
         def load() -> "Live":
             from scout_agent.mission import Mission
-
             from scout_tui.feeds import Live
 
+            terminal.allow_workers()
             return Live(prepare(Mission))
 
         try:
@@ -159,7 +158,7 @@ class ScoutApp(App[None]):
             self.page.flash("")
         self.missions[feed.id] = feed
         self.show(feed)
-        await self.run_worker(feed.run, thread=True, description="agent").wait()
+        await asyncio.to_thread(feed.run)
         self.announce(feed)
 
     def resume(self, id: str, wrap_up: bool = False) -> None:

@@ -14,9 +14,8 @@ from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
 
 if TYPE_CHECKING:
-    from scout_agent.mission import Mission
-
     from scout_agent.library import Library
+    from scout_agent.mission import Mission
 
 DEMO = MissionFolder(Path(__file__).with_name("demo"))
 REPLAY_SECONDS = 20
@@ -84,7 +83,7 @@ class Live(Running):
     """A mission of this process. It never waits for the screen, so it can outlive it."""
 
     def __init__(self, mission: "Mission") -> None:
-        super().__init__(mission.folder)
+        super().__init__(mission.journal.folder)
         self.mission, self.finished = mission, threading.Event()
         self.stopping = self._unattended = False
 

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from pathlib import Path
 
 from textual.app import App, SuspendNotSupported
@@ -68,6 +68,15 @@ def on_hangup(finish: Callable[[], None]) -> None:
 
     for wait in (wait_for_signal, *[wait_for_dead_line] * (sys.platform == "linux")):
         threading.Thread(target=wait, daemon=True).start()
+
+
+def allow_workers() -> None:
+    """The tracker behind every process pool needs a real stderr, which Textual has replaced."""
+    if sys.platform != "win32":
+        from multiprocessing import resource_tracker
+
+        with redirect_stderr(sys.__stderr__):
+            resource_tracker.ensure_running()
 
 
 def copy_natively(text: str) -> str:

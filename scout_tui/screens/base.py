@@ -26,7 +26,11 @@ BACK = Binding("escape", "back", "Back")
 
 class ScoutScreen(Screen[None]):
     app: "ScoutApp"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1", "help", "Help")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark,f1", "help", "Help"),
+        # A key that moves the focus has priority, so that it acts before what is typed after it.
+        Binding("tab", "app.focus_next", "Next field", show=False, priority=True),
+    ]
     ABOUT = ""  # opens its help
     _asked = ("", 0.0)
 
@@ -80,6 +84,9 @@ class ScoutScreen(Screen[None]):
 
         self.app.push_screen(Help(self))
 
+    def action_search(self) -> None:
+        self.set_focus(self.query_one("#search"))
+
     def action_back(self) -> None:
         self.app.pop_screen()
 
@@ -88,7 +95,7 @@ class Deck(ScoutScreen):
     """A screen of panes. On a narrow terminal, or zoomed, it shows one at a time, with tabs."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "turn(1)", "Next pane", show=False),
+        Binding("tab", "turn(1)", "Next pane", show=False, priority=True),
         Binding("shift+tab", "turn(-1)", "Previous pane", show=False),
         Binding("z", "zoom", "Zoom", show=False, tooltip="Give this pane the whole screen"),
     ]

@@ -35,7 +35,13 @@ def screen_for(feed: Feed, report: bool = True) -> ScoutScreen:
 class LiveScreen(MissionScreen):
     feed: Live
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "steer", "Steer", tooltip="Tell the replanner what to do differently"),
+        Binding(
+            "s",
+            "steer",
+            "Steer",
+            priority=True,
+            tooltip="Tell the replanner what to do differently",
+        ),
         Binding("x", "skip", "Skip step", tooltip="Leave out the step chosen in the plan"),
         Binding("escape", "stop", "Stop", tooltip="Press twice; the notes are kept"),
         Binding("escape", "back", "Back"),

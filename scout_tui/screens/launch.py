@@ -2,7 +2,6 @@
 
 import getpass
 import platform
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual import events
@@ -20,10 +19,9 @@ from scout_tui.widgets.fields import Field, Labelled, Options
 from scout_tui.widgets.missions import Missions
 
 if TYPE_CHECKING:
-    from scout_agent.mission import Mission
-
     from scout_agent.journal.brief import Depth
     from scout_agent.library import Summary
+    from scout_agent.mission import Mission
 
 WORDMARK = (
     "▄▀▀▀▀ ▄▀▀▀▀ ▄▀▀▀▄ █   █ ▀▀█▀▀",
@@ -37,7 +35,7 @@ RECENT = 20
 
 class Goal(TextArea):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "screen.start", "Start", priority=True),
+        Binding("enter", "screen.start", "Start"),
         # Most terminals, and tmux, cannot tell shift+enter from enter.
         Binding("ctrl+j,shift+enter", "new_line", "New line"),
     ]
@@ -46,6 +44,12 @@ class Goal(TextArea):
         super().__init__(placeholder="What do you want to find out?", highlight_cursor_line=False)
         self.cursor_blink = False
         self.border_title = "Question"
+
+    async def on_key(self, event: events.Key) -> None:
+        """In turn with the letters: a binding would fall behind keys that come in a burst."""
+        if event.key in ("enter", "ctrl+j", "shift+enter"):
+            event.stop().prevent_default()
+            await self.run_action("screen.start" if event.key == "enter" else "new_line")
 
     def action_new_line(self) -> None:
         self.insert("\n")
@@ -152,7 +156,7 @@ class LaunchScreen(ScoutScreen):
         brief = Brief(
             goal.text.strip(),
             cast("Depth", self.query_one("#depth", Options).value),
-            docs=tuple(str(Path(path).expanduser()) for path in self._entries("docs")),
+            docs=tuple(self._entries("docs")),
             web=bool(self.query_one("#web", Options).value),
             sites=tuple(site for site in sites if not site.startswith("-")),
             exclude_sites=tuple(site[1:] for site in sites if site.startswith("-")),

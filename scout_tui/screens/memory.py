@@ -10,7 +10,20 @@ from textual.content import Content
 from scout_agent.evidence.notes import Source
 from scout_agent.memory import Domain, Known, Lesson
 from scout_agent.memory.records import Kind
-from scout_tui.look import ACCENT, BAD, FAINT, MUTED, SECOND, bar, count, hang, ink, spread, tone_of
+from scout_tui.look import (
+    ACCENT,
+    BAD,
+    BLANK,
+    FAINT,
+    MUTED,
+    SECOND,
+    bar,
+    count,
+    hang,
+    ink,
+    spread,
+    tone_of,
+)
 from scout_tui.screens.base import BACK, Deck
 from scout_tui.widgets.chrome import KeyBar, Line, Masthead
 from scout_tui.widgets.fields import SEARCH, TYPING_PAUSE, Labelled, Search
@@ -45,6 +58,7 @@ class Knowledge(Rows[Known]):
             *hang(ink(("◇ ", SECOND)), ink(found.claim), width),
             *hang(indent, quote.truncate(2 * width - 20, ellipsis=True), width),
             origin,
+            BLANK,
         ]
 
 

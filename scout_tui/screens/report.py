@@ -46,7 +46,13 @@ class ReportScreen(Deck):
         Binding(
             "o", "browse", "Open", show=False, tooltip="In a browser; over SSH, copy the address"
         ),
-        Binding("a", "ask", "Follow up", tooltip="Ask a question of this mission's sources"),
+        Binding(
+            "a",
+            "ask",
+            "Follow up",
+            priority=True,
+            tooltip="Ask a question of this mission's sources",
+        ),
         Binding("e", "export", "Export", tooltip="Markdown, HTML, PDF or JSON"),
         Binding("y", "copy", "Copy", tooltip="The open quote, or else the whole report"),
         Binding("t", "trace", "Trace", tooltip="How the mission went"),
@@ -127,7 +133,7 @@ class ReportScreen(Deck):
         spot = document.locate(index).translate(
             document.content_region.offset - document.scroll_offset
         )
-        popover.float_beside(spot, document.region, mark, self.state, page)
+        popover.float_beside(spot, document.region.shrink((1, 0, 1, 0)), mark, self.state, page)
 
     def close_popover(self) -> None:
         self.popover.display = self._hovering = False

@@ -138,7 +138,7 @@ class Draft(Document):
             self.following |= self._report is not None
             self._report = None
             self.border_title = ink("Draft · ", ("grey is not yet checked", WARN))
-            parts = [_title(outline.title)]
+            parts = [_title(outline.title or state.brief.goal)]
             for section in sorted(outline.sections, key=lambda section: section.id != 0):
                 parts += self._section(state, section.id, section.heading)
             self.show(parts)

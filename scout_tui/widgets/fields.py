@@ -14,11 +14,13 @@ from textual.widgets import Input, Label
 
 from scout_tui.look import KEY, MUTED, ink
 
-SEARCH = Binding("slash", "app.focus('search')", "Search")
+SEARCH = Binding("slash", "search", "Search", priority=True)
 TYPING_PAUSE = 0.08
 
 
 class Field(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", "Go on")]
+
     def __init__(self, placeholder: str = "", value: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
         self.cursor_blink = False

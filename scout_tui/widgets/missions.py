@@ -40,7 +40,7 @@ class Missions(Rows["Summary"]):
             tone = tone_of(item.score)
             outcome = ink(bar(item.score / 10, 7, tone), (f"{item.score:>4g}", tone))
         when = local_time(item.started)
-        facts = [when if width >= 70 else when[5:10]]
+        facts = [when if width >= 90 else when[:10] if width >= 70 else when[5:10]]
         facts += [f"{duration(item.seconds):>11}", f"{item.id:<12}"] * (width >= 110)
         right = ink(outcome.truncate(11, pad=True), (f"  {'  '.join(facts)} ", MUTED))
         return [spread(goal, right, width)]
@@ -68,7 +68,8 @@ class Trend(Widget):
 
     def render(self) -> Content:
         height, room = self.size.height, self.size.width - 5
-        pitch = min(max(room // max(len(self._scored), 1), 2), 6)
+        pitch = min(max(room // max(len(self._scored), 1), 2), 14)
+        gap = 1 + pitch // 6
         at = next((n for n, (id, _) in enumerate(self._scored) if id == self._chosen), None)
         fits = max(room // pitch, 1)
         end = len(self._scored) - (0 if at is None else (len(self._scored) - 1 - at) // fits * fits)
@@ -78,7 +79,10 @@ class Trend(Widget):
             line = [ink((label, FAINT))]
             for id, score in self._scored[max(end - fits, 0) : end]:
                 eighths = min(max(round(score / 10 * height * 8) - row * 8, 0), 8)
-                tone = ACCENT if id == self._chosen else f"{tone_of(score)} 55%"
-                line.append(ink((EIGHTHS[eighths] * (pitch - 1), tone), " "))
+                tone = ACCENT if id == self._chosen else f"{tone_of(score)} 65%"
+                cells = (EIGHTHS[eighths] * (pitch - gap), tone)
+                if not row and eighths == 8 and pitch > 3:
+                    cells = (f"{score:.2g}".center(pitch - gap), f"reverse {tone}")
+                line.append(ink(cells, " " * gap))
             lines.append(BLANK.join(line))
         return ink("\n").join(lines)

@@ -35,7 +35,7 @@ def plan_rows(state: AgentState) -> list[Row]:
     notes = Counter(note.step for note in state.notes.values())
     rows = [_step_row(entry, notes[number]) for number, entry in state.steps.items()]
     changes = [("↻", r.reason) for r in state.replans if r.decision == "revise" and r.reason]
-    changes += [("›", f"For the replanner: {text}") for text in state.steering]
+    changes += [("›", f"For the replanner: {text}") for text in state.steering[state.heard :]]
     return rows + [Row(ink((why, f"italic {MUTED}")), ink((f"{s} ", SECOND))) for s, why in changes]
 
 

@@ -149,7 +149,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             line = (self._placeholder()[y:] or [BLANK])[0]
         elif index < min(len(self.items), len(self._starts) - 1):
             line = (self.lines_of(index)[y - self._starts[index] :] or [BLANK])[0]
-            if self.has_cursor:
+            if self.has_cursor and line is not BLANK:
                 lit = index == self.cursor and self.has_focus and not self.following
                 line = ink(("▌ ", ACCENT) if lit else "  ", line)
                 style += Style.parse("on $primary 12%") if lit else Style()

@@ -184,13 +184,14 @@ def _entry(event: ev.Event, state: AgentState) -> Entry | None:
         case ev.Outlined(outline):
             headings = "\n".join(section.heading for section in outline.sections)
             size = ink((count(len(outline.sections), "section"), MUTED))
-            return Entry("write", ink(outline.title), size, headings)
-        case ev.SectionChecked(number, _, removed):
+            return Entry("write", ink(outline.title or "The outline"), size, headings)
+        case ev.SectionChecked(number, _, removed, failure):
             sections = state.outline.sections if state.outline else ()
             heading = next((s.heading for s in sections if s.id == number), "") or "The answer"
             result = (f"{len(removed)} removed", WARN) if removed else ("✓", GOOD)
+            result = (f"✗ {failure}", BAD) if failure else result
             cuts = "\n".join(f"{cut.text} ({cut.reason})" for cut in removed)
-            return Entry("check", ink(heading), ink(result), cuts, is_open=bool(removed))
+            return Entry("check", ink(heading), ink(result), cuts, is_open=bool(removed or failure))
         case ev.Critiqued(score, gaps, kept):
             fate = "" if kept else "worse, so the earlier draft stays"
             verdict = dotted((f"{score:g}/10", "bold"), count(len(gaps), "gap"), fate)
