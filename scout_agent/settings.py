@@ -124,6 +124,7 @@ class Settings(BaseModel):
     search_url: Address = ""
     tavily_api_key: Key = NO_SECRET
     wikipedia_url: Address = "https://en.wikipedia.org/w/api.php"
+    contact: str = Field("", pattern=r"^[ -~]*$")
     allow_hosts: str = ""
     tool_timeout: float = Field(25, gt=0)
 
@@ -188,6 +189,13 @@ class Settings(BaseModel):
     @property
     def model_name(self) -> str:
         return self.model or self.preset.model or "default"
+
+    @property
+    def prices(self) -> tuple[float, ...]:
+        """For a million input, cached and output tokens."""
+        cached = self.price_input if self.price_cached is None else self.price_cached
+        pairs = zip((self.price_input, cached, self.price_output), self.preset.prices, strict=True)
+        return tuple(listed if given is None else given for given, listed in pairs)
 
     @property
     def model_key(self) -> SecretStr:

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from scout_agent.settings import FIELDS
+from tests.rig.model import ScriptedModel
+from tests.rig.web import Web
 
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("quick")
@@ -23,3 +25,19 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", "")
     monkeypatch.setenv("SCOUT_ALLOW_HOSTS", "127.0.0.0/8")
     return tmp_path / "home"
+
+
+@pytest.fixture
+def web(monkeypatch):
+    """The made-up web, set as the search service."""
+    with Web() as server:
+        monkeypatch.setenv("SCOUT_SEARCH_URL", server.url)
+        yield server
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """The scripted model, set as the model."""
+    with ScriptedModel() as server:
+        monkeypatch.setenv("SCOUT_BASE_URL", server.url)
+        yield server

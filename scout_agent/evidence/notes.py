@@ -1,5 +1,6 @@
 """Sources, the quotes taken from them, and the notes that rest on those quotes."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote, urlsplit
@@ -50,6 +51,10 @@ class Note:
     premises: tuple[int, ...] = ()
     calculation: str = ""  # such as "6 + 1.5 = 7.5", always the calculator's own result
 
+    @property
+    def is_bare_quote(self) -> bool:
+        return self.claim.split() == self.quotes[0].text.split()
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -62,3 +67,17 @@ class Finding:
     retrieved: str
     published: str = ""
     context: str = ""
+
+
+def readings(
+    quotes: Iterable[Quote], sources: Mapping[int, Source], calculations: Iterable[str] = ()
+) -> list[str]:
+    """The evidence as a check reads it: each quote with whose it is, then any sums."""
+
+    def reading(quote: Quote) -> str:
+        source = sources[quote.source]
+        dated = source.published or (source.retrieved if source.origin == "memory" else "")
+        about = (source.title, source.site, dated, quote.context)
+        return f"({' · '.join(filter(None, about))})\n{quote.text}"
+
+    return [*map(reading, quotes), *(f"Calculated: {sum_}" for sum_ in calculations if sum_)]

@@ -72,6 +72,19 @@ class Removed:
 
 
 @dataclass(frozen=True)
+class Change:
+    """What a refresh found for one claim."""
+
+    kind: Literal["changed", "new", "unbacked", "unchecked", "unchanged"]
+    claim: str
+    url: str
+    old_quote: str = ""
+    new_quote: str = ""
+    old_figure: str = ""
+    new_figure: str = ""
+
+
+@dataclass(frozen=True)
 class Report:
     title: str
     blocks: tuple[Block, ...]
@@ -80,6 +93,13 @@ class Report:
     notice: str = ""  # shown under the title: why it is a digest, or what is missing
     removed: tuple[Removed, ...] = ()
     sources_heading: str = "Sources"
+    missing: str = ""  # why it is partial; the notice says this too
+    changes: tuple[Change, ...] = ()
+    lead: int = 0  # how many of the first blocks tell of those changes
+
+    @property
+    def changed(self) -> bool:
+        return any(change.kind in ("changed", "new", "unbacked") for change in self.changes)
 
     @property
     def claims(self) -> list[Sentence]:

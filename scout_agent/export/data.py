@@ -26,6 +26,8 @@ def to_data(state: AgentState) -> dict[str, Any]:
         ],
         "claims": [_claim(sentence, report) for sentence in report.claims],
         "removed": [asdict(removed) for removed in report.removed],
+        "changed": report.changed if state.brief.kind == "refresh" else None,
+        "changes": [asdict(change) for change in report.changes],
         "usage": asdict(state.usage),
     }
 

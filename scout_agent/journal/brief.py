@@ -29,6 +29,7 @@ class Brief:
     review_plan: bool = False
     kind: Literal["research", "ask", "refresh"] = "research"
     parent: str = ""  # the mission that a follow-up or a refresh starts from
+    follows: str = ""  # that mission's goal, which a follow-up question may lean on
 
     @property
     def uses_web(self) -> bool:
@@ -42,6 +43,7 @@ class Step:
     queries: tuple[str, ...] = ()
     needs: tuple[int, ...] = ()
     origin: Literal["plan", "replan", "critic", "user"] = "plan"
+    section: int | None = None  # for a critic's gap: the section that its notes go to
 
 
 @dataclass(frozen=True)

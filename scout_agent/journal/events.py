@@ -80,6 +80,7 @@ class Replanned(Event):
 
     decision: Literal["continue", "revise", "finish"]
     reason: str = ""
+    heard: int = 0  # how many lines of steering it had seen
 
 
 @dataclass(frozen=True)
@@ -191,6 +192,7 @@ class SectionChecked(Event):
     section: int
     blocks: tuple[Block, ...]
     removed: tuple[Removed, ...] = ()
+    failure: str = ""  # why nothing was written
 
 
 @dataclass(frozen=True)
@@ -207,6 +209,7 @@ class Critiqued(Event):
     score: float
     gaps: tuple[str, ...] = ()
     kept: bool = True
+    steps: tuple[Step, ...] = ()  # the gaps as research, should the score be too low
 
 
 @dataclass(frozen=True)

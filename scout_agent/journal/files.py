@@ -130,12 +130,18 @@ class Journal:
         for listener in self.listeners:
             listener(event)
 
+    def enter(self, phase: ev.Phase) -> None:
+        if phase != self.state.phase:
+            self.emit(ev.PhaseEntered(phase))
+
     def store_text(self, source: int, text: str) -> None:
         self._texts[source] = text
         self.write(self.folder.source(source), text)
 
     def text(self, source: int) -> str | None:
-        return self._texts.get(source) or self.folder.source_text(source)
+        if source not in self._texts and (stored := self.folder.source_text(source)):
+            self._texts[source] = stored
+        return self._texts.get(source)
 
     def write(self, file: Path, text: str) -> None:
         with self._surviving_disk_failure():

@@ -47,15 +47,18 @@ class AgentState:
     steps: dict[int, StepState] = field(default_factory=dict)
     replans: list[ev.Replanned] = field(default_factory=list)
     steering: list[str] = field(default_factory=list)
+    heard: int = 0  # lines of steering that the Replanner has seen
     sources: dict[int, Source] = field(default_factory=dict)
     read: set[int] = field(default_factory=set)
     unreadable: dict[int, str] = field(default_factory=dict)
     notes: dict[int, Note] = field(default_factory=dict)
     outline: Outline | None = None
+    outlined: bool = False  # whether the outline is newer than the last step
     drafts: dict[int, str] = field(default_factory=dict)
     sections: dict[int, ev.SectionChecked] = field(default_factory=dict)
     report: Report | None = None
     critiques: list[ev.Critiqued] = field(default_factory=list)
+    reviewed: bool = False  # whether the last critique is newer than the outline
     lessons: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     notices: list[str] = field(default_factory=list)
@@ -88,6 +91,9 @@ class AgentState:
     def notes_of(self, step: int) -> list[Note]:
         return [note for note in self.notes.values() if note.step == step]
 
+    def is_written(self, section: int) -> bool:
+        return section in self.sections and bool(self.sections[section].blocks)
+
     def apply(self, event: ev.Event) -> None:
         self.events += 1
         self.usage.seconds = event.at
@@ -112,13 +118,14 @@ class AgentState:
                 self.plan = "settled"
             case ev.Replanned():
                 self.replans.append(event)
-                self.steering.clear()
+                self.heard = event.heard
             case ev.Steered(text):
                 self.steering.append(text)
             case ev.StepStarted(number):
                 self.steps[number].status = "running"
             case ev.StepFinished(number, outcome, summary):
                 self.steps[number].status, self.steps[number].summary = outcome, summary
+                self.outlined = False
             case ev.ModelCalled():
                 self.usage.model_calls += 1
                 self.usage.input_tokens += event.input_tokens
@@ -138,7 +145,8 @@ class AgentState:
                 self.notes[note.id] = note
             case ev.Outlined(outline):
                 self._keep_unchanged_sections(outline)
-                self.outline = outline
+                self.outline, self.outlined = outline, bool(outline.sections)
+                self.reviewed = False
             case ev.Drafted(section, text, restart):
                 self.drafts[section] = ("" if restart else self.drafts.get(section, "")) + text
             case ev.SectionChecked(section):
@@ -147,6 +155,7 @@ class AgentState:
                 self.report = report
             case ev.Critiqued():
                 self.critiques.append(event)
+                self.reviewed = True
             case ev.Learned(lessons, findings):
                 self.lessons, self.findings = lessons, findings
             case ev.Noticed(text):

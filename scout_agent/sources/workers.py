@@ -4,10 +4,13 @@ import asyncio
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Callable
 from functools import cached_property
+from multiprocessing.context import SpawnContext, SpawnProcess
+from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
 from scout_agent.errors import SourceError
@@ -16,18 +19,41 @@ if TYPE_CHECKING:
     from pebble import ProcessPool
 
 T = TypeVar("T")
+_STARTING = threading.Lock()
+
+
+class _Worker(SpawnProcess):
+    """Spawned, as forking a process with threads can hang."""
+
+    def start(self) -> None:
+        # A spawned process runs the main script again, which would start a user's mission anew.
+        with _STARTING:
+            main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+            try:
+                super().start()
+            finally:
+                sys.modules["__main__"] = main
+
+
+class _Spawner(SpawnContext):
+    Process = _Worker
 
 
 class Workers:
-    def __init__(self, count: int = 2) -> None:
-        self.count = count
+    def __init__(self, count: int = 2, warm: Callable[[], None] | None = None) -> None:
+        self.count, self.warm = count, warm
+
+    def start(self) -> None:
+        """Optional: lets the workers load their libraries while the caller waits for others."""
+        _ = self._pool.active
 
     @cached_property
     def _pool(self) -> "ProcessPool":
         from pebble import ProcessPool
 
-        context = multiprocessing.get_context("spawn")  # forking a process with threads can hang
-        return ProcessPool(self.count, initializer=_settle, context=context)
+        return ProcessPool(
+            self.count, initializer=_settle, initargs=[self.warm], context=_Spawner()
+        )
 
     async def run(self, seconds: float, function: Callable[..., T], *arguments: object) -> T:
         """Cancelling the call, or its running for longer than `seconds`, kills its worker."""
@@ -48,7 +74,7 @@ class Workers:
             self._pool.stop()  # type: ignore[no-untyped-call]
 
 
-def _settle() -> None:
+def _settle(warm: Callable[[], None] | None) -> None:
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
@@ -58,3 +84,5 @@ def _settle() -> None:
             os._exit(0)
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
+    if warm:
+        warm()

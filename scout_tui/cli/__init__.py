@@ -9,7 +9,7 @@ import typer
 from scout_agent.errors import Exit, ScoutError
 
 # Each module has `register(app)`.
-MODULES = ("app", "run", "history", "show", "export", "memory", "forget")
+MODULES = ("app", "run", "history", "show", "export", "memory", "forget", "doctor")
 
 
 def build() -> typer.Typer:

@@ -1,4 +1,135 @@
+"""`scout run`, and the commands that go on from a stored mission: resume, ask and refresh."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
+from typer import Argument, Option
+
+from scout_tui.cli.output import Json, MissionId, NoModel, load_settings
+
+Out = Annotated[
+    Path | None, Option("-o", "--output", metavar="FILE", help="Write the report here.")
+]
+Events = Annotated[bool, Option("--events", help="Print each event as a line of JSON.")]
+Verbose = Annotated[bool, Option("--verbose", "-v", help="Show the model's reasoning too.")]
+Detach = Annotated[bool, Option("--detach", help="Run in the background and print the id.")]
 
 
-def register(app: typer.Typer) -> None: ...
+def run(
+    goal: Annotated[str, Argument(metavar="GOAL", help="The question; - reads it from stdin.")],
+    depth: Annotated[
+        Literal["quick", "standard", "deep"], Option(help="How thorough to be.")
+    ] = "standard",
+    max_steps: Annotated[int | None, Option(metavar="N", help="At most N steps in all.")] = None,
+    parallel: Annotated[
+        int | None, Option(metavar="N", help="Steps at once.  [default: 6]")
+    ] = None,
+    words: Annotated[int | None, Option(metavar="N", help="At most about N words.")] = None,
+    docs: Annotated[
+        list[str] | None, Option(metavar="PATH", help="Research these files instead of the web.")
+    ] = None,
+    web: Annotated[bool, Option("--web", help="With --docs: use the web as well.")] = False,
+    site: Annotated[
+        list[str] | None, Option(metavar="DOMAIN", help="Read only these sites.")
+    ] = None,
+    exclude_site: Annotated[
+        list[str] | None, Option(metavar="DOMAIN", help="Never read these sites.")
+    ] = None,
+    recent: Annotated[
+        Literal["day", "week", "month", "year"] | None, Option(help="Search only this far back.")
+    ] = None,
+    language: Annotated[
+        str, Option(metavar="NAME", help="The report's language, if not the goal's.")
+    ] = "",
+    max_cost: Annotated[
+        float | None, Option(metavar="AMOUNT", help="In the model's currency.")
+    ] = None,
+    max_time: Annotated[
+        float | None, Option(metavar="SECONDS", help="Deliver within this time.")
+    ] = None,
+    no_model: NoModel = False,
+    no_memory: Annotated[bool, Option("--no-memory", help="Neither recall nor learn.")] = False,
+    detach: Detach = False,
+    output: Out = None,
+    as_json: Json = False,
+    events: Events = False,
+    verbose: Verbose = False,
+) -> None:
+    """Research a question: the report goes to stdout, progress to stderr.
+
+    Example: scout run "How do tidal stream turbines affect seals?" -o seals.md
+    """
+    from scout_agent.journal.brief import Brief
+    from scout_tui.cli.headless import Delivery
+
+    brief = Brief(
+        sys.stdin.read(1_000_000) if goal == "-" else goal,
+        depth,
+        max_steps,
+        parallel,
+        words,
+        tuple(docs or ()),
+        web,
+        tuple(site or ()),
+        tuple(exclude_site or ()),
+        recent,
+        language,
+        max_cost,
+        max_time,
+        use_model=not no_model,
+        use_memory=not no_memory,
+    )
+    Delivery(output, as_json, events, verbose, detach).of(lambda m: m.start(brief, load_settings()))
+
+
+def resume(
+    id: MissionId,
+    detach: Detach = False,
+    output: Out = None,
+    as_json: Json = False,
+    events: Events = False,
+    verbose: Verbose = False,
+) -> None:
+    """Go on with a mission that did not finish."""
+    from scout_tui.cli.headless import Delivery
+
+    Delivery(output, as_json, events, verbose, detach).of(lambda m: m.resume(id, load_settings()))
+
+
+def ask(
+    id: MissionId,
+    question: Annotated[str, Argument(metavar="QUESTION")],
+    no_model: NoModel = False,
+    output: Out = None,
+    as_json: Json = False,
+    events: Events = False,
+    verbose: Verbose = False,
+) -> None:
+    """Ask a follow-up; a mission's stored sources come first."""
+    from scout_tui.cli.headless import Delivery
+
+    delivery = Delivery(output, as_json, events, verbose)
+    delivery.of(lambda m: m.ask(id, question, load_settings(), not no_model))
+
+
+def refresh(
+    id: MissionId,
+    no_model: NoModel = False,
+    output: Out = None,
+    as_json: Json = False,
+    events: Events = False,
+    verbose: Verbose = False,
+) -> None:
+    """Run a mission again and say what changed."""
+    from scout_tui.cli.headless import Delivery
+
+    Delivery(output, as_json, events, verbose).of(
+        lambda m: m.refresh(id, load_settings(), not no_model)
+    )
+
+
+def register(app: typer.Typer) -> None:
+    for command in (run, resume, ask, refresh):
+        app.command()(command)

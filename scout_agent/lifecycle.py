@@ -1,0 +1,210 @@
+"""What surrounds a mission's work: how it is begun, controlled, followed and ended."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Self
+
+from scout_agent import briefing
+from scout_agent.errors import ScoutError, StorageError, UsageError
+from scout_agent.evidence.text import clean
+from scout_agent.journal import events as ev
+from scout_agent.journal.brief import Brief, Step
+from scout_agent.journal.files import Journal
+from scout_agent.journal.state import AgentState
+from scout_agent.library import Library
+from scout_agent.limits import Limits
+from scout_agent.pacing import in_thread
+from scout_agent.settings import Settings
+
+SECONDS_TO_REMEMBER_A_STOP = 0.15  # the library catches up from the journal if this is too short
+
+
+class Lifecycle(ABC):
+    """The controls are safe to call from any thread, before the mission runs as well."""
+
+    def __init__(self, journal: Journal, settings: Settings, library: Library) -> None:
+        self.journal, self.settings, self.library = journal, settings, library
+        self.state, self.emit = journal.state, journal.emit
+        self.id = journal.folder.path.name
+        self._orders: deque[Callable[[], object]] = deque()
+        self._work: asyncio.Task[None] | None = None
+
+    @classmethod
+    def start(cls, brief: Brief, settings: Settings) -> Self:
+        brief, library = briefing.checked(brief, settings), Library(settings)
+        mission = cls(Journal(library.new_folder()), settings, library)
+        searched = ["documents"] * bool(brief.docs) + [settings.search] * brief.uses_web
+        started = ev.MissionStarted(
+            mission.id,
+            brief,
+            datetime.now(UTC).isoformat(timespec="milliseconds"),
+            settings.model_name if brief.use_model else "",
+            " + ".join(searched),
+            library.memory.name if brief.use_memory else "off",
+            settings.preset.currency if settings.currency is None else settings.currency,
+        )
+        mission.emit(started)
+        return mission
+
+    @classmethod
+    def resume(cls, id: str, settings: Settings) -> Self:
+        """A mission that is done stays as it is."""
+        library = Library(settings)
+        stored, _ = library.load(id)
+        if stored.status != "done":
+            briefing.require_services(stored.brief, settings)
+        mission = cls(Journal(library.folder(stored.id)), settings, library)
+        if mission.state.status != "done" and mission.state.events > 1:
+            mission.emit(ev.MissionResumed(settings.model_name if stored.brief.use_model else ""))
+        return mission
+
+    @classmethod
+    def ask(cls, id: str, question: str, settings: Settings, use_model: bool = True) -> Self:
+        parent = _parent(id, settings)
+        brief = replace(
+            parent.brief, goal=question, kind="ask", words=None, follows=parent.brief.goal
+        )
+        return cls.start(
+            replace(brief, parent=parent.id, use_model=use_model, review_plan=False), settings
+        )
+
+    @classmethod
+    def refresh(cls, id: str, settings: Settings, use_model: bool = True) -> Self:
+        parent = _parent(id, settings)
+        if not parent.report:
+            hint = f'Finish it with "scout resume {parent.id}".'
+            raise UsageError("That mission has no report to compare with.", hint)
+        brief = replace(parent.brief, kind="refresh", parent=parent.id, review_plan=False)
+        return cls.start(replace(brief, use_model=use_model and brief.use_model), settings)
+
+    @abstractmethod
+    async def conduct(self) -> None: ...
+
+    async def run(self) -> AgentState:
+        """Cancelling this stops the mission. A refused key is raised once the ending is stored."""
+        try:
+            if self.state.status != "done":
+                await self._run_to_its_end()
+        finally:
+            self.close()
+        return self.state
+
+    async def events(self) -> AsyncIterator[ev.Event]:
+        """Run the mission, yielding what its journal holds and then each event as it happens."""
+        queue: asyncio.Queue[ev.Event | None] = asyncio.Queue()
+        for stored in self.journal.events:
+            queue.put_nowait(stored)
+        self.journal.listeners.append(queue.put_nowait)
+        running = asyncio.create_task(self.run())
+        running.add_done_callback(lambda _: queue.put_nowait(None))
+        try:
+            while event := await queue.get():
+                yield event
+        finally:
+            self.stop()
+            await running
+
+    def close(self) -> None:
+        """Let go of the journal, so that another process can take the mission up."""
+        self.journal.close()
+        self.library.close()
+
+    def stop(self) -> None:
+        self._order(lambda: self._work and self._work.cancel())
+
+    def wrap_up(self) -> None:
+        """End research and write from what there is."""
+        self._order(lambda: self.limits.wrap_up())
+
+    def steer(self, text: str) -> None:
+        if line := " ".join(clean(text).split())[:1000]:
+            self._order(lambda: self.emit(ev.Steered(line)))
+
+    def skip(self, step: int) -> None:
+        def skip() -> None:
+            if step in (open_.id for open_ in self.state.steps_with("pending", "running")):
+                self.emit(ev.StepFinished(step, "skipped"))
+
+        self._order(skip)
+
+    def approve(self, steps: Sequence[Step]) -> None:
+        """Answer PlanProposed with the steps to research."""
+
+        def approve() -> None:
+            if self.state.plan != "proposed":
+                return
+            proposed = {step.id: step for step in self.state.steps_with("pending")}
+            for number in proposed.keys() - {step.id for step in steps}:
+                self.emit(ev.StepFinished(number, "dropped"))
+            for step in steps:
+                if step != proposed.get(step.id):
+                    needs = tuple(n for n in step.needs if n < step.id and n in self.state.steps)
+                    self.emit(
+                        ev.StepPlanned(replace(step, question=clean(step.question), needs=needs))
+                    )
+            self.emit(ev.PlanSettled())
+
+        self._order(approve)
+
+    def _order(self, order: Callable[[], object]) -> None:
+        self._orders.append(order)
+        if self._work and not self._work.done():
+            with suppress(RuntimeError):  # its loop has closed just now
+                self._work.get_loop().call_soon_threadsafe(self._obey)
+
+    def _obey(self) -> None:
+        while self._orders and self._work and not self._work.done():
+            self._orders.popleft()()
+
+    async def _run_to_its_end(self) -> None:
+        self.limits = Limits(self.state.brief)
+        self._work = asyncio.create_task(self.conduct())
+        self._obey()
+        try:
+            await self._work
+        except asyncio.CancelledError:
+            await self._end("stopped")
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+        except Exception as raised:  # noqa: BLE001 - a bug is raised again once the ending is stored
+            error = _first(raised)
+            known = isinstance(error, ScoutError)
+            await self._end(
+                "failed", str(error) if known else f"A bug in Scout: {type(error).__name__}."
+            )
+            if isinstance(error, UsageError) or not known:
+                raise error from error.__cause__
+        else:
+            missing = self.state.report.missing if self.state.report else ""
+            await self._end("partial" if missing else "done", missing)
+
+    async def _end(self, status: ev.Ending, reason: str = "") -> None:
+        memory = self.library.memory
+        for remark in filter(None, [*memory.take_remarks(), self.journal.failure]):
+            self.emit(ev.Noticed(str(remark)))
+        self.emit(ev.MissionEnded(status, self.settings.redact(reason)))
+        remembering = in_thread(memory.remember, self.state, self.journal.events)
+        with suppress(TimeoutError):
+            try:
+                await asyncio.wait_for(
+                    remembering, SECONDS_TO_REMEMBER_A_STOP if status == "stopped" else None
+                )
+            except StorageError as error:
+                memory.remark(str(error))
+
+
+def _parent(id: str, settings: Settings) -> AgentState:
+    library = Library(settings)
+    try:
+        return library.load(id)[0]
+    finally:
+        library.close()
+
+
+def _first(error: Exception) -> Exception:
+    return _first(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error

@@ -1,0 +1,77 @@
+"""A turn with tools: by native function calling, or as JSON in the prompt where that fails."""
+
+import json
+from dataclasses import replace
+
+from scout_agent.errors import ModelError
+from scout_agent.llm.client import Model, ToolsRefused
+from scout_agent.llm.dialect import Request
+from scout_agent.llm.parsing import parse
+from scout_agent.llm.reply import Json, Reply, ToolCall
+
+IN_PROMPT = """
+
+Call tools by replying with one JSON object and nothing else:
+{"calls": [{"name": "TOOL", "arguments": {...}}], "summary": "empty until you are done"}
+The tools:
+"""
+
+
+async def act(model: Model, request: Request) -> Reply:
+    if "tools" not in model.dialect.refused:
+        try:
+            reply = await model.ask(request)
+        except ToolsRefused:
+            return await _act_in_json(model, request)
+        model.calls_tools |= bool(reply.calls)
+        if model.calls_tools:
+            return reply
+    # Prose from a model that has yet to call anything may mean that the server ignores tools.
+    reply = await _act_in_json(model, request)
+    if reply.calls and not model.calls_tools:
+        model.dialect.refused.add("tools")
+    return reply
+
+
+async def _act_in_json(model: Model, request: Request) -> Reply:
+    tools = [tool["function"] for tool in request.tools or ()]
+    messages = _as_plain_turns(request.messages)
+    messages[0]["content"] += IN_PROMPT + "\n".join(map(json.dumps, tools))
+    call = {"anyOf": [_object(name={"const": t["name"]}, arguments=t["parameters"]) for t in tools]}
+    schema = _object(
+        calls={"type": "array", "items": call, "maxItems": 8}, summary={"type": "string"}
+    )
+    answer = await model.ask(replace(request, messages=messages, tools=None, schema=schema))
+    data = parse(answer.text)
+    if not isinstance(data, dict) or not isinstance(listed := data.get("calls") or [], list):
+        raise ModelError("The model calls no tools, natively or in JSON.")
+    calls = [
+        ToolCall(f"call_{n}", str(call.get("name")), _json(call.get("arguments") or {}))
+        for n, call in enumerate(listed)
+        if isinstance(call, dict)
+    ]
+    return Reply(str(data.get("summary") or ""), calls, answer.finish)
+
+
+def _as_plain_turns(messages: list[Json]) -> list[Json]:
+    """Without `tools` in the request, tool messages in the history are refused."""
+    turns: list[Json] = []
+    for message in messages:
+        role, text = message["role"].replace("tool", "user"), message["content"] or ""
+        if role == "assistant":
+            functions = [call["function"] for call in message.get("tool_calls", ())]
+            calls = [{"name": f["name"], "arguments": parse(f["arguments"])} for f in functions]
+            text = _json({"calls": calls, "summary": text})
+        if turns and turns[-1]["role"] == role:
+            turns[-1]["content"] += f"\n\n{text}"
+        else:
+            turns.append({"role": role, "content": text})
+    return turns
+
+
+def _object(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,120 @@
+"""The mission: recall → plan → research → write → critique → learn.
+
+Each phase does only what the journal still lacks, so a resumed mission takes this same path.
+"""
+
+import asyncio
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+from scout_agent import refresh, sequel
+from scout_agent.errors import ScoutError
+from scout_agent.export.markdown import to_markdown
+from scout_agent.journal import events as ev
+from scout_agent.lifecycle import Lifecycle
+from scout_agent.llm.client import Model
+from scout_agent.pacing import in_thread
+from scout_agent.roles import critic, editor, reflector, replanner, writer
+from scout_agent.roles.effort import effort_for
+from scout_agent.roles.research import Research
+from scout_agent.tools.desk import Desk
+
+
+class Mission(Lifecycle):
+    async def conduct(self) -> None:
+        self.effort = effort_for(self.state.brief, self.settings)
+        async with AsyncExitStack() as stack:
+            model = Model(self.settings, self.emit) if self.state.model else None
+            self.model = model and await stack.enter_async_context(model)
+            self.desk = await stack.enter_async_context(
+                Desk(self.journal, self.settings, self.library.memory)
+            )
+            self.group = await stack.enter_async_context(asyncio.TaskGroup())
+            self.lessons: asyncio.Task[tuple[str, ...]] | None = None
+
+            await self._recall()
+            await self._research()
+            await self._write_and_critique()
+            if self._plan_gaps():
+                await self._research()
+                await self._write_and_critique()
+            await self._learn()
+
+    async def _recall(self) -> None:
+        desk, brief = self.desk, self.state.brief
+        if not self.state.recalled:
+            self.journal.enter("recall")
+        async with self.limits.research(self.model):
+            await desk.index_documents()
+        if not self.state.recalled:
+            if brief.parent:
+                sequel.inherit(await in_thread(self.library.folder, brief.parent), desk)
+            self.emit(await desk.recall())
+
+    async def _research(self) -> None:
+        research = Research(self.desk, self.model, self.effort)
+        async with self.limits.research(self.model):
+            await research.run()
+        if reason := self.limits.reached():
+            await research.cut_short(reason)
+        if not self.state.notes and self.state.brief.kind != "refresh":
+            raise ScoutError(editor.why_nothing(self.state, self.journal.events))
+        if not self.state.outlined:
+            self.emit(ev.Outlined(replanner.outline_by_steps(self.state)))
+
+    async def _write_and_critique(self) -> None:
+        state, model, critique = self.state, self.model, None
+        if state.reviewed:
+            return
+        self.journal.enter("write")
+        if model and state.notes:
+            if state.brief.use_memory and not (self.lessons or state.lessons):
+                self.lessons = self.group.create_task(reflector.reflect(self.journal, model))
+            async with self.limits.writing(model), asyncio.TaskGroup() as checks:
+                await writer.draft(self.journal, model, self.effort, checks)
+                if writer.is_drafted(state) and not editor.unresearched(state):
+                    self.journal.enter("critique")
+                    critique = await critic.review(self.journal, model)
+        whole = not editor.shortfall(state)
+        if state.critiques and not (whole and (critique is None or critique.kept)):
+            self.emit(ev.Noticed("The revision was no better, so the first report stands."))
+            critique = critique and replace(critique, kept=False)
+        else:
+            report = editor.compose(state, critique.gaps if critique else ())
+            if state.brief.kind == "refresh":
+                parent = await in_thread(self.library.folder, state.brief.parent)
+                report = await refresh.lead_with_changes(report, parent, self.desk, model)
+            self.journal.write(self.journal.folder.report, to_markdown(report))
+            self.emit(ev.ReportWritten(report))
+        if critique and whole:
+            self.emit(critique)
+
+    def _plan_gaps(self) -> bool:
+        """Once, and only for a score under the threshold."""
+        state = self.state
+        if (
+            len(state.critiques) != 1
+            or not state.reviewed
+            or self.limits.reached()
+            or not self.model
+        ):
+            return False
+        low = state.critiques[0].score < self.settings.critic_threshold
+        gaps = (
+            state.critiques[0].steps[: max(replanner.room_for_steps(state, self.effort), 0)]
+            if low
+            else ()
+        )
+        for step in gaps:
+            self.emit(ev.StepPlanned(step))
+        return bool(gaps)
+
+    async def _learn(self) -> None:
+        self.journal.enter("learn")
+        lessons = self.state.lessons
+        if self.lessons:
+            async with self.limits.writing(self.model):
+                lessons = await self.lessons
+            self.lessons.cancel()
+        if self.state.brief.use_memory:
+            self.emit(ev.Learned(lessons, reflector.findings(self.state)))

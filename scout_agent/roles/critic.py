@@ -1,0 +1,47 @@
+"""The Critic: a score out of 10, and the gaps as steps that could close them."""
+
+from scout_agent.errors import ModelError
+from scout_agent.journal import events as ev
+from scout_agent.journal.brief import Step
+from scout_agent.journal.files import Journal
+from scout_agent.llm.client import Model
+from scout_agent.llm.dialect import Request
+from scout_agent.llm.parsing import Shape
+from scout_agent.roles.prompting import prompt
+from scout_agent.roles.writer import as_written
+
+MAX_GAPS = 2
+
+
+class Gap(Shape):
+    question: str
+    query: str = ""
+    section: int = 0
+
+
+class Review(Shape):
+    score: float
+    gaps: list[Gap | str] = []
+
+
+async def review(journal: Journal, model: Model) -> ev.Critiqued | None:
+    state = journal.state
+    assert state.outline
+    report = "\n\n".join(as_written(section, state) for section in state.outline.sections)
+    try:
+        given = await model.ask_for(
+            Review, Request("critic", prompt("critic", state, report=report))
+        )
+    except ModelError as error:
+        journal.emit(ev.Noticed(f"The report has no score. {error}"))
+        return None
+    gaps = [Gap(question=gap) if isinstance(gap, str) else gap for gap in given.gaps]
+    steps = tuple(
+        Step(n, gap.question[:400], (gap.query[:400],) * bool(gap.query), (), "critic", gap.section)
+        for n, gap in enumerate(
+            [gap for gap in gaps if gap.question][:MAX_GAPS], max(state.steps) + 1
+        )
+    )
+    score = min(max(given.score, 0), 10)
+    kept = state.score is None or score >= state.score
+    return ev.Critiqued(score, tuple(step.question for step in steps), kept, steps)

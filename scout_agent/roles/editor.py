@@ -1,0 +1,124 @@
+"""Puts the report together; quotes stand in wherever no checked prose was written."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from scout_agent.evidence.draft import cite
+from scout_agent.evidence.notes import Note
+from scout_agent.evidence.report import (
+    Block,
+    Heading,
+    Prose,
+    Report,
+    Sentence,
+    assemble,
+    sentences_in,
+)
+from scout_agent.journal import events as ev
+from scout_agent.journal.brief import Section
+from scout_agent.journal.state import AgentState, StepState
+from scout_agent.roles.replanner import invents_nothing
+
+DIGEST = (
+    "No model wrote this digest: it holds the passages that best match the question, word for word."
+)
+MAX_OPEN_QUESTIONS = 4
+
+
+def compose(state: AgentState, gaps: Iterable[str] = ()) -> Report:
+    assert state.outline
+    outline, (answer, *body) = state.outline, state.outline.sections
+    is_digest, missing = _is_digest(state), shortfall(state)
+    blocks = (
+        _section(answer, state, is_digest)
+        if not body or (state.is_written(0) and not is_digest)
+        else []
+    )
+    for section in body:
+        blocks += [Heading(section.heading), *_section(section, state, is_digest)]
+    if questions := _open_questions(state, gaps):
+        blocks += [
+            Heading(outline.questions_heading),
+            *(Prose((Sentence(q),), "bullet") for q in questions),
+        ]
+    goal = " ".join(state.brief.goal.split())
+    title = outline.title or (goal if len(goal) <= 160 else f"{goal[:159]}…")
+    return replace(
+        assemble(f"Digest of quotes: {title}" if is_digest else title, blocks, state.sources),
+        mode="digest" if is_digest else "model",
+        notice=" ".join(
+            filter(None, [DIGEST * is_digest, missing and f"Partial report. {missing}"])
+        ),
+        missing=missing,
+        removed=tuple(r for _, checked in sorted(state.sections.items()) for r in checked.removed),
+        sources_heading=outline.sources_heading,
+    )
+
+
+def unresearched(state: AgentState) -> list[StepState]:
+    return [e for e in state.steps.values() if e.status == "failed" and e.step.origin != "critic"]
+
+
+def shortfall(state: AgentState) -> str:
+    """What keeps the report from being whole, and why; empty if nothing does."""
+    assert state.outline
+    if not state.notes:
+        return "Today's research found nothing."
+    failed = unresearched(state)
+    sections = state.outline.sections if state.model else ()
+    unwritten = [s for s in sections if not state.is_written(s.id) or _is_digest(state)]
+    causes = [entry.summary for entry in failed] + [_why_unwritten(s, state) for s in unwritten]
+    lists = {
+        "Not fully researched": [entry.step.question for entry in failed],
+        "Not written": [section.heading or "the answer" for section in unwritten],
+    }
+    told = (
+        f"{what}: {'; '.join(n.rstrip('.?') for n in names)}."
+        for what, names in lists.items()
+        if names
+    )
+    return " ".join([*dict.fromkeys(causes), *told])
+
+
+def _why_unwritten(section: Section, state: AgentState) -> str:
+    if not (checked := state.sections.get(section.id)):
+        return "The time limit was reached."
+    return checked.failure or "What the model wrote did not pass the checks."
+
+
+def why_nothing(state: AgentState, events: Iterable[ev.Event]) -> str:
+    failures = [e.summary for e in events if isinstance(e, ev.ToolReturned) and not e.ok]
+    stopped = [entry.summary for entry in state.steps.values() if entry.status == "failed"]
+    if state.read:
+        cause = f"None of the {len(state.read)} sources that were read bears on the question."
+    elif state.unreadable:
+        reasons = list(dict.fromkeys(state.unreadable.values()))
+        cause = f"No source could be read ({'; '.join(reasons[:3])})."
+    else:
+        cause = failures[0] if failures else "" if stopped else "The searches found nothing."
+    return " ".join(filter(None, ["No notes, so no report.", *stopped[:1], cause]))
+
+
+def _is_digest(state: AgentState) -> bool:
+    return not any(s.verdict for c in state.sections.values() for s in sentences_in(c.blocks))
+
+
+def _section(section: Section, state: AgentState, is_digest: bool) -> list[Block]:
+    if state.is_written(section.id) and not is_digest:
+        return list(state.sections[section.id].blocks)
+    notes = (state.notes[number] for number in section.notes)
+    alone = {q: Note(note.id, note.step, q.text, (q,)) for note in notes for q in note.quotes}
+    return [
+        Prose((Sentence(" ".join(note.claim.split()), cite([note]), "supported", 1),), "quote")
+        for note in alone.values()
+    ]
+
+
+def _open_questions(state: AgentState, gaps: Iterable[str]) -> list[str]:
+    assert state.outline
+    tried = state.steps_with("done", "skipped", "failed") if len(state.steps) > 1 else []
+    unanswered = [step.question for step in tried if not state.notes_of(step.id)]
+    # The critic has read the report itself, so its gaps replace the outline's guesses.
+    asked = [*unanswered, *(list(gaps) or state.outline.open_questions)]
+    sound = (q for q in asked if q.endswith(("?", "？", "؟")) and invents_nothing(q, state))
+    return list(dict.fromkeys(sound))[:MAX_OPEN_QUESTIONS]

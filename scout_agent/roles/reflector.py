@@ -1,0 +1,70 @@
+"""The Reflector: lessons from how the mission went, and the findings worth keeping."""
+
+from collections import Counter
+
+from scout_agent.errors import ModelError
+from scout_agent.evidence.notes import Finding
+from scout_agent.journal import events as ev
+from scout_agent.journal.files import Journal
+from scout_agent.journal.state import AgentState
+from scout_agent.llm.client import Model
+from scout_agent.llm.dialect import Request
+from scout_agent.llm.parsing import Shape
+from scout_agent.roles.prompting import prompt
+
+
+class Lessons(Shape):
+    lessons: list[str] = []
+
+
+async def reflect(journal: Journal, model: Model) -> tuple[str, ...]:
+    messages = prompt("reflector", journal.state, record=_record(journal))
+    try:
+        given = await model.ask_for(Lessons, Request("reflector", messages))
+    except ModelError:
+        return ()
+    return tuple(" ".join(lesson.split()) for lesson in given.lessons if 0 < len(lesson) <= 300)[:3]
+
+
+def _record(journal: Journal) -> str:
+    """Counts, and only such words as were written before any page was read.
+
+    Lessons go into later prompts, so a page must have no way to put a word into one.
+    """
+    state, lines = journal.state, []
+    calls = Counter(
+        e.step for e in journal.events if isinstance(e, ev.ToolCalled) and e.tool != "save_note"
+    )
+    read = Counter(e.step for e in journal.events if isinstance(e, ev.SourceRead))
+    failed = Counter(e.step for e in journal.events if isinstance(e, ev.SourceFailed))
+    for number, entry in state.steps.items():
+        step = entry.step
+        planned = f"{step.question} Queries: {'; '.join(step.queries) or 'none'}."
+        what = planned if step.origin in ("plan", "user") else "(set later, as the plan fell short)"
+        lines.append(
+            f"Step {number}: {what} {entry.status.capitalize()}, with {calls[number]} look-ups,"
+            f" {read[number]} pages read, {failed[number]} unreadable,"
+            f" {len(state.notes_of(number))} notes."
+        )
+    return "\n".join(lines)
+
+
+def findings(state: AgentState) -> tuple[Finding, ...]:
+    """The notes that the report cites and that one freshly read quote backs by itself."""
+    claims = state.report.claims if state.report else []
+    cited = dict.fromkeys(n for claim in claims for c in claim.citations for n in c.notes)
+    return tuple(
+        Finding(
+            note.claim if len(note.quotes) == 1 else " ".join(quote.text.split()),
+            quote.text,
+            source.url,
+            source.title,
+            source.retrieved,
+            source.published,
+            quote.context,
+        )
+        for note in (state.notes[number] for number in cited)
+        if not (note.premises or note.calculation)
+        for quote in note.quotes
+        if (source := state.sources[quote.source]).origin != "memory"
+    )

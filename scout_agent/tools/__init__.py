@@ -1,0 +1,1 @@
+"""The six tools, and the registry that dispatches a model's calls to them."""

@@ -1,0 +1,28 @@
+"""`scout doctor`."""
+
+import typer
+
+from scout_agent.errors import Exit
+from scout_tui.cli import output
+
+
+def doctor(as_json: output.Json = False) -> None:
+    """Try each configured service and say what to fix."""
+    import asyncio
+    from dataclasses import asdict
+
+    from scout_agent.doctor import check_all
+
+    settings = output.load_settings()
+    checks = asyncio.run(check_all(settings))
+    if as_json:
+        output.print_json([asdict(check) for check in checks])
+    else:
+        for check in checks:
+            output.print_line(f"{'ok  ' if check.ok else 'FAIL'}  {check.name:<9}  {check.detail}")
+        output.say(f"Settings come from variables, .env and {settings.config_file}.")
+    raise typer.Exit(Exit.DONE if all(check.ok for check in checks) else Exit.USAGE)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(doctor)

@@ -1,0 +1,115 @@
+"""Runs a mission without the app, and delivers what it comes to."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import typer
+
+from scout_agent.errors import Exit, ScoutError, UsageError
+from scout_agent.export.data import to_data
+from scout_agent.export.markdown import to_markdown
+from scout_agent.journal.events import to_json
+from scout_agent.mission import Mission
+from scout_tui.cli import output
+from scout_tui.cli.progress import Progress
+
+EXITS = {"done": Exit.DONE, "partial": Exit.PARTIAL, "stopped": Exit.INTERRUPTED}
+
+
+@dataclass
+class Delivery:
+    file: Path | None
+    as_json: bool
+    events: bool
+    verbose: bool
+    detach: bool = False
+
+    def of(self, begin: Callable[[type[Mission]], Mission]) -> None:
+        self._check()
+        mission = begin(Mission)
+        if self.detach:
+            self._hand_over(mission)
+            return
+        with Progress(self.verbose, len(mission.journal.events)) as progress:
+            asyncio.run(self._follow(mission, progress))
+        state = mission.state
+        for remark in mission.library.memory.take_remarks():
+            output.say(remark)
+        self._deliver(mission)
+        if state.status != "done":
+            output.say(
+                f"error: {state.reason}" if state.status == "failed" else state.reason or "Stopped."
+            )
+        if (
+            not mission.journal.failure
+            and state.status != "done"
+            and (state.notes or state.status != "failed")
+        ):
+            output.say(f"{len(state.notes)} notes are kept. Go on with: scout resume {mission.id}")
+        raise typer.Exit(EXITS.get(state.status, Exit.NO_REPORT))
+
+    def _check(self) -> None:
+        """Before the mission is paid for."""
+        if self.as_json and self.events:
+            raise UsageError("--json and --events both want stdout.", "Choose one.")
+        if self.file:
+            place = self.file if self.file.exists() else self.file.parent
+            if self.file.is_dir() or not self.file.parent.is_dir() or not os.access(place, os.W_OK):
+                raise UsageError(f"Cannot write the file {self.file}.")
+
+    async def _follow(self, mission: Mission, progress: Progress) -> None:
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: mission.stop())
+        if sys.platform != "win32":
+            signal.signal(signal.SIGHUP, signal.SIG_IGN)  # a dropped connection ends no paid run
+        async for event in mission.events():
+            # Nor does a terminal or a pipe that has gone away.
+            with suppress(OSError):
+                progress.show(event)
+                if self.events:
+                    output.print_line(to_json(event))
+
+    def _deliver(self, mission: Mission) -> None:
+        state = mission.state
+        markdown = to_markdown(state.report) if state.report and state.status != "stopped" else ""
+        if self.as_json:
+            output.print_json(to_data(state))
+        elif markdown and not (self.file or self.events):
+            output.print_markdown(markdown)
+        if self.file and markdown:
+            try:
+                self.file.write_bytes(markdown.encode())
+            except OSError as error:
+                if not (self.as_json or self.events):
+                    output.print_markdown(markdown)
+                raise ScoutError(f"Cannot write {self.file}: {error.strerror}.") from None
+
+    def _hand_over(self, mission: Mission) -> None:
+        mission.close()
+        if failure := mission.journal.failure:
+            raise failure
+        to_file = ["-o", str(self.file)] if self.file else []
+        child = subprocess.Popen(
+            # -P: the working folder's own modules must not stand in for Scout's.
+            [sys.executable, "-P", "-m", "scout_tui", "resume", mission.id, *to_file],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        )
+        while child.poll() is None and not mission.journal.folder.is_running():
+            time.sleep(0.02)
+        if self.as_json:
+            output.print_json(to_data(mission.state))
+        else:
+            output.print_line(mission.id)
+        output.say(f"Running in the background. Follow it with: scout watch {mission.id}")

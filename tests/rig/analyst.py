@@ -1,0 +1,168 @@
+"""A stand-in for a model: it plays each of Scout's roles from what the prompt shows it."""
+
+import json
+import re
+from itertools import cycle
+
+from scout_agent.evidence.text import sentence_spans
+
+QUESTIONS = {  # each with the query of each of its search rounds
+    "Which tidal arrays are in operation?": ["tidal arrays in operation capacity"],
+    "What does tidal power cost?": ["tidal auction price per MWh"],
+    "What are the effects on wildlife?": ["tidal turbines seals wildlife"],
+}
+OPENINGS = {
+    "You plan": "planner",
+    "You research": "executor",
+    "You steer": "replanner",
+    "The planned": "outliner",
+    "You write": "writer",
+    "You check": "judge",
+    "Some sentences": "repairer",
+    "You review": "critic",
+    "From the record": "reflector",
+}
+
+
+def role_of(body):
+    system = body["messages"][0]["content"]
+    return next((role for start, role in OPENINGS.items() if system.startswith(start)), "other")
+
+
+def text_of(body):
+    return "\n".join(message["content"] or "" for message in body["messages"][1:])
+
+
+def call(name, **arguments):
+    return {"name": name, "arguments": arguments}
+
+
+def passages_in(text):
+    return re.findall(r"(?m)^\[(\d+\.\d+)\] ((?:.|\n(?=\|))+)", text)
+
+
+def prose_in(text):
+    """The ordinary sentences in a passage."""
+    sentences = (text[start:end] for start, end in sentence_spans(text))
+    plain = (s for s in sentences if re.fullmatch(r"[A-Z][^\[\]|`*<>#\\\n]+\w\.", s))
+    return [sentence for sentence in plain if 8 <= len(sentence.split()) <= 32]
+
+
+class Analyst:
+    """A role's method returns text, a dictionary for JSON, or (text, tool calls)."""
+
+    def __init__(self, questions=QUESTIONS, notes_per_turn=2, section_words=40, answer_words=20):
+        self.questions, self.notes_per_turn = dict(questions), notes_per_turn
+        self.section_words, self.answer_words = section_words, answer_words
+        self.lies = ["footbridge"]  # the judge objects to a statement that holds one of these
+        self.lessons = ["For tidal power questions, search for auction results by name."]
+        self._asked_by = {}
+
+    def reply(self, body):
+        return getattr(self, role_of(body))(text_of(body), body)
+
+    def other(self, prompt, body):
+        return "ready"
+
+    def planner(self, prompt, body):
+        steps = [
+            {"question": q, "queries": rounds[:1], "needs": []}
+            for q, rounds in self.questions.items()
+        ]
+        return {"steps": steps, "title": "", "headings": ["Open questions", "Sources"]}
+
+    def executor(self, prompt, body):
+        question = re.search(r"Your question: (.*)", prompt)[1]
+        turn = sum(message["role"] == "assistant" for message in body["messages"])
+        calls = self.notes(question, prompt)
+        queries = self.questions.get(question, [])[turn + 1 :]
+        if not passages_in(prompt) and not turn:
+            queries = [question]
+        if queries and "your last turn" not in prompt:
+            return "", [*calls, call("web_search", query=queries[0])]
+        return self.summary(question), calls
+
+    def notes(self, question, prompt):
+        found = [(label, s) for label, text in passages_in(prompt) for s in prose_in(text)[:1]]
+        fresh = [pair for pair in found if self._asked_by.get(pair[1], question) == question]
+        chosen = (fresh + [pair for pair in found if pair not in fresh])[: self.notes_per_turn]
+        self._asked_by |= {sentence: question for _, sentence in chosen}
+        return [call("save_note", claim=sentence, passages=[label]) for label, sentence in chosen]
+
+    def summary(self, question):
+        return (
+            "The sources answer this in some detail, as the notes show, and they do not disagree."
+        )
+
+    def replanner(self, prompt, body):
+        return {"decision": "continue", "reason": "", "steps": []}
+
+    def outliner(self, prompt, body):
+        notes = re.findall(r"(?m)^(\d+)\. (.*)", prompt.partition("\nNotes:")[2])
+        by_question = {question: [] for question in self.questions}
+        for number, claim in notes:
+            by_question.setdefault(self._asked_by.get(claim, "More"), []).append(int(number))
+        sections = [
+            {
+                "heading": question.rstrip("?"),
+                "shape": "prose",
+                "aim": "the main facts",
+                "notes": numbers,
+            }
+            for question, numbers in by_question.items()
+        ]
+        return {"sections": sections, "open_questions": ["What is still unknown?"], "steps": []}
+
+    def writer(self, prompt, body):
+        if "The checked parts:" in prompt:
+            facts = re.findall(r"Sources say: (.+?) \[(n\d+)\]", prompt)
+        else:
+            notes = re.findall(r"(?m)^\[(n\d+)\](.*(?:\n  .*)*)", prompt)
+            quoted = (
+                (n, " ".join([claim, *re.findall(r': "(.*)"', claim)][-1].split()))
+                for n, claim in notes
+            )
+            facts = [(s[:-1], n) for n, text in quoted for s in prose_in(text.partition("\n")[0])]
+        wanted = self.section_words if 'Write "' in prompt else self.answer_words
+        sentences, words = [], 0
+        # Not word for word, or the checker would have no need to ask the judge.
+        for fact, note in cycle(facts):
+            if words >= wanted:
+                break
+            sentences.append(f"Sources say: {fact} [{note}].")
+            words += len(fact.split()) + 2
+        paragraphs = (" ".join(sentences[n : n + 4]) for n in range(0, len(sentences), 4))
+        return "\n\n".join(paragraphs) or "Nothing was found [gap]."
+
+    def judge(self, prompt, body):
+        statements = re.findall(r"(?m)^(\d+)\. (.*)", prompt.rpartition("Statements:")[2])
+        false = [int(n) for n, text in statements if any(lie in text for lie in self.lies)]
+        return {
+            "unsupported": [{"n": n, "why": "the quote says otherwise"} for n in false],
+            "supported": [int(n) for n, _ in statements if int(n) not in false],
+        }
+
+    def repairer(self, prompt, body):
+        return {"fixes": []}
+
+    def critic(self, prompt, body):
+        return {"score": 8, "gaps": []}
+
+    def reflector(self, prompt, body):
+        return {"lessons": self.lessons}
+
+
+def as_message(reply, body):
+    """A role's reply as a chat message; tool calls go as JSON when no tools were offered."""
+    text, calls = reply if isinstance(reply, tuple) else (reply, [])
+    if isinstance(reply, tuple) and not body.get("tools"):
+        text, calls = {"calls": calls, "summary": text}, []
+    message = {
+        "role": "assistant",
+        "content": (json.dumps(text) if isinstance(text, dict) else text) or None,
+    }
+    functions = [{**c, "arguments": json.dumps(c["arguments"])} for c in calls]
+    listed = [
+        {"id": f"call-{n}", "type": "function", "function": f} for n, f in enumerate(functions)
+    ]
+    return message | ({"tool_calls": listed} if listed else {})
