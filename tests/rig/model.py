@@ -125,17 +125,20 @@ def deltas(message, thought):
             yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
 
 
-class FixedWork:
-    """Each plan begins a new mission, whose depth shows in how many steps are asked for."""
+class FixedWork(ScriptedModel):
+    """Each plan begins a new mission; GET /shown tells what that mission has put to the model."""
 
-    def reply(self, body):
-        if role_of(body) == "planner":
-            self.analyst = analyst_for(body["messages"][0]["content"])
-        return self.analyst.reply(body)
+    def answer(self, seen, exchange):
+        if seen.path == "/shown":
+            return exchange.send(self.analyst.shown())
+        if role_of(seen.json) == "planner":
+            self.analyst = analyst_for(seen.json["messages"][0]["content"])
+            self.requests.clear()
+        return super().answer(seen, exchange)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--port", type=int, default=8805)
-    with ScriptedModel(FixedWork(), parser.parse_args().port) as server:
+    with FixedWork(port=parser.parse_args().port) as server:
         server.closed.wait()

@@ -1,6 +1,6 @@
 """The benchmark's fixed work: the goal, the sub-questions and the report length of the peers."""
 
-from tests.rig.analyst import Analyst
+from tests.rig.analyst import Analyst, passages_in
 
 GOAL = "Compare how SQLite and PostgreSQL handle concurrent writes, locking and crash recovery"
 REPORT_WORDS, ANSWER_WORDS = 1000, 80
@@ -51,7 +51,7 @@ class Worker(Analyst):
         # A section runs over by up to a sentence, which is about ten words on average.
         words = (REPORT_WORDS - ANSWER_WORDS) // steps - 5
         super().__init__(questions, 6 if rounds == 1 else 3, words, ANSWER_WORDS)
-        self.rewrites = rewrites
+        self.rewrites, self.sources, self.judged = rewrites, set(), 0
         self.lessons = [
             "For database internals, name the mechanism in the query and prefer the manual.",
             "When comparing two databases, plan one step for each system and each criterion.",
@@ -61,6 +61,18 @@ class Worker(Analyst):
         return super().planner(prompt, body) | {
             "title": "Writes, locks and recovery in SQLite and PostgreSQL"
         }
+
+    def notes(self, question, prompt):
+        self.sources |= {label.partition(".")[0] for label, _ in passages_in(prompt)}
+        return super().notes(question, prompt)
+
+    def judge(self, prompt, body):
+        ruling = super().judge(prompt, body)
+        self.judged += len(ruling["supported"])
+        return ruling
+
+    def shown(self):
+        return {"sources": sorted(self.sources), "judged": self.judged}
 
     def critic(self, prompt, body):
         self.rewrites -= 1
