@@ -6,6 +6,8 @@ import shutil
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from itertools import islice
+from operator import attrgetter
 
 from scout_agent.errors import StorageError, UsageError
 from scout_agent.journal.events import Event
@@ -13,7 +15,7 @@ from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
 from scout_agent.memory import Memory, Summary, index
 from scout_agent.memory.local import file_name, names_in
-from scout_agent.memory.records import record_of, summary_of
+from scout_agent.memory.records import FINAL, record_of, summary_of
 from scout_agent.settings import Settings
 
 __all__ = ["Library", "Summary"]
@@ -50,16 +52,19 @@ class Library:
 
     def history(self, search: str = "", limit: int | None = None) -> list[Summary]:
         """Missions whose goal holds every word of `search`, or whose id starts so; newest first."""
-        running, sound = self._survey()
-        listed = {
-            summary.id: summary
-            for summary, shared in self.memory.ask(index.summaries, fresh=0)
-            if sound.get(summary.id, shared)
-        }
-        found = list((listed | running).values())
-        if words := search.casefold().split():
-            found = [s for s in found if all(_mentions(s, word) for word in words)]
-        return sorted(found, key=lambda summary: summary.started, reverse=True)[:limit]
+        entries = self.memory.ask(index.missions, fresh=0)
+        here = set(names_in(self._missions))
+        # A mission that is running, or was killed, has a journal and no record yet.
+        unrecorded = map(self._read, sorted(here.difference(entry.id for entry in entries)))
+        listed: list[Summary | index.Entry] = [*filter(None, unrecorded), *entries]
+        listed.sort(key=attrgetter("started"), reverse=True)
+        words = search.casefold().split()
+        summaries = (
+            self._confirm(mission) if isinstance(mission, index.Entry) else mission
+            for mission in listed
+            if all(_mentions(mission.id, mission.goal, word) for word in words)
+        )
+        return list(islice(filter(None, summaries), limit))
 
     async def follow(self, id: str) -> AsyncIterator[Event]:
         """Every event so far, then each new one until the mission ends or its process dies."""
@@ -94,6 +99,8 @@ class Library:
             return latest[0].id
 
         def names(db: sqlite3.Connection) -> set[str]:
+            if 0 < index.standing(db, id)[0] < FINAL and (self._missions / id).exists():
+                return {id}
             shared = db.execute("SELECT id FROM missions JOIN records USING (id) WHERE shared")
             return {*names_in(self._missions), *(name for (name,) in shared)} - index.forgotten(db)
 
@@ -106,51 +113,54 @@ class Library:
             raise UsageError(message, "Give more of the id.")
         return found[0]
 
-    def _survey(self) -> tuple[dict[str, Summary], dict[str, bool]]:
-        """Make memory agree with the journals.
+    def _confirm(self, entry: index.Entry) -> Summary | None:
+        """The journal has the last word on a mission, unless another machine took it further."""
+        size = self._size(entry.id)
+        if size is None:
+            return entry.summary if entry.shared else None
+        if entry.file == file_name(entry.id, size):
+            return entry.summary
+        return self._read(entry.id, entry)
 
-        Returns the missions that have no record for now, and whether each journal is readable.
-        """
-        recorded, forgotten = self.memory.local.ask(
-            lambda db: (index.files(db), index.forgotten(db))
-        )
-        running, sound, root = {}, {}, str(self._missions)
-        for name in names_in(self._missions):
-            try:
-                size = os.stat(f"{root}/{name}/journal.jsonl").st_size  # noqa: PTH116 - for speed
-            except OSError:
-                continue
-            sound[name] = file_name(name, size) in recorded
-            if name in forgotten:
-                if not self._at(name).is_running():
-                    shutil.rmtree(self._missions / name, ignore_errors=True)
-            elif size and not sound[name]:
-                try:
-                    if summary := self._record(self._at(name), size):
-                        running[name] = summary
-                    sound[name] = True
-                except StorageError as error:
-                    self.memory.remark(f"Skipped: {error}")
-        return running, sound
-
-    def _record(self, folder: MissionFolder, size: int) -> Summary | None:
-        """Record a mission that did not get to do so; returns its summary if that has to wait."""
-        state, _ = _load(folder)
-        if state.id != folder.path.name:
-            raise StorageError(f"{folder.journal} belongs to mission {state.id}.")
+    def _read(self, name: str, entry: index.Entry | None = None) -> Summary | None:
+        """Sum up a journal that memory does not know as it now is, and bring memory up to date."""
+        folder = self._at(name)
+        if not (size := self._size(name)):
+            return None
+        version, _, shared = self.memory.local.run(lambda db: index.standing(db, name))
+        if version == FINAL:
+            if not folder.is_running():
+                shutil.rmtree(folder.path, ignore_errors=True)
+            return None
+        try:
+            state, _ = _load(folder)
+        except StorageError as error:
+            self.memory.remark(f"Skipped: {error}")
+            return None
         if state.status != "running":
             with suppress(StorageError):
                 self.memory.local.write(record_of(state), size)
-                return None
+            if entry and shared and version > state.events:
+                return entry.summary
         return summary_of(state)
+
+    def _size(self, name: str) -> int | None:
+        try:
+            # Path objects would double the time that ten thousand missions take.
+            return os.stat(f"{self._missions}/{name}/journal.jsonl").st_size  # noqa: PTH116
+        except OSError:
+            return None
 
 
 def _load(folder: MissionFolder) -> tuple[AgentState, list[Event]]:
     try:
-        return folder.load()
+        state, events = folder.load()
     except OSError as error:
         raise StorageError(f"Cannot read {folder.journal}: {error.strerror}.") from None
+    if state.id != folder.path.name:
+        raise StorageError(f"{folder.journal} belongs to mission {state.id}.", "Rename its folder.")
+    return state, events
 
 
-def _mentions(summary: Summary, word: str) -> bool:
-    return word in summary.goal.casefold() or (len(word) > 3 and summary.id.startswith(word))
+def _mentions(id: str, goal: str, word: str) -> bool:
+    return word in goal.casefold() or (len(word) > 3 and id.startswith(word))

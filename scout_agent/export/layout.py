@@ -40,7 +40,7 @@ def lay_out(state: AgentState, report: Report) -> Data:
     for sentence in sentences_in(report.blocks):
         for cited in _cited(sentence):
             anchors.setdefault(cited, f"quote-{len(anchors) + 1}")
-    verdicts = Counter(claim.verdict for claim in report.claims)
+    verdicts = Counter(str(claim.verdict) for claim in report.claims)
     return {
         "title": report.title,
         "goal": state.brief.goal if state.brief.goal not in report.title else "",
@@ -54,7 +54,7 @@ def lay_out(state: AgentState, report: Report) -> Data:
         "verdicts": [
             {"name": name, "sign": sign, "meaning": meaning, "count": verdicts[name]}
             for name, (sign, meaning) in VERDICTS.items()
-            if verdicts[name]  # type: ignore[index]
+            if verdicts[name]
         ],
     }
 
@@ -124,7 +124,7 @@ def _source(n: int, source: Source, anchors: Anchors) -> Data:
         {
             "anchor": anchor,
             "text": quote.text,
-            "place": " · ".join(filter(None, (quote.context, quote.page and f"page {quote.page}"))),
+            "place": _place(quote),
             "link": link and link.partition("#")[0] + _fragment(quote),
         }
         for (number, quote), anchor in anchors.items()
@@ -132,6 +132,10 @@ def _source(n: int, source: Source, anchors: Anchors) -> Data:
     ]
     title = source.title or source.site
     return {"n": n, "title": title, "about": describe(source), "link": link, "quotes": quotes}
+
+
+def _place(quote: Quote) -> str:
+    return " · ".join(filter(None, (quote.context, f"page {quote.page}" if quote.page else "")))
 
 
 def _fragment(quote: Quote) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from importlib.resources import files
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scout_agent.errors import UsageError
@@ -34,14 +35,16 @@ def to_pdf(layout: Data) -> bytes:
     data = json.dumps(layout | {"devanagari": joining}, ensure_ascii=False)
     if not joining and (letter := DEVANAGARI.search(data)):
         raise _no_font_for(letter[0])
-    template = (files(__package__) / "templates" / "report.typ").read_bytes()
-    with TemporaryDirectory() as empty:
+    with TemporaryDirectory() as root:
+        # Typst can read only what is under its root, and that is the template alone.
+        template = Path(root, "report.typ")
+        template.write_bytes((files(__package__) / "templates" / template.name).read_bytes())
         while True:
             try:
                 # PDF/A refuses a sign that no font has, where plain PDF would draw a box.
                 return typst.compile(
                     template,
-                    root=empty,
+                    root=template.parent,
                     font_paths=fonts,
                     sys_inputs={"report": data},
                     pdf_standards="a-2b",

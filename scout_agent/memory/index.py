@@ -4,8 +4,10 @@ import json
 import sqlite3
 from dataclasses import astuple
 from string import punctuation
+from typing import Any, NamedTuple
 
 from scout_agent.evidence.text import terms
+from scout_agent.journal.state import Status
 from scout_agent.memory.records import FINAL, Record, Summary, fingerprint
 
 VERSION = 1  # names the file; raise it when the tables or `terms` change
@@ -44,6 +46,26 @@ CREATE INDEX outcomes_by_mission ON outcomes (mission);
 CREATE INDEX outcomes_by_site ON outcomes (site, started);
 CREATE TABLE wordings (id INTEGER PRIMARY KEY, fingerprint TEXT UNIQUE);
 """ + "".join(_SEARCHABLE.format(kind=kind, signs=_SIGNS) for kind in ("lesson", "finding"))
+
+
+class Entry(NamedTuple):
+    """A mission's row, which costs a fifth of what its `Summary` does."""
+
+    id: str
+    goal: str
+    status: Status
+    score: float | None
+    started: str
+    seconds: float
+    parent: str
+    kind: str
+    is_local: int
+    shared: int
+    file: str | None
+
+    @property
+    def summary(self) -> Summary:
+        return Summary(*self[:8], bool(self.is_local))
 
 
 def prepare(db: sqlite3.Connection) -> None:
@@ -110,10 +132,17 @@ def forgotten(db: sqlite3.Connection) -> set[str]:
     return {name for (name,) in db.execute("SELECT id FROM records WHERE version = ?", (FINAL,))}
 
 
-def summaries(db: sqlite3.Connection) -> list[tuple[Summary, bool]]:
-    """Every mission, the last one indexed first, and whether MongoDB has it."""
+def missions(db: sqlite3.Connection) -> list[Entry]:
     rows = db.execute(
-        "SELECT missions.*, shared FROM missions JOIN records USING (id) "
-        "ORDER BY missions.rowid DESC"
+        "SELECT missions.*, shared, name FROM missions JOIN records USING (id) "
+        "LEFT JOIN files USING (id) ORDER BY missions.rowid DESC"
     )
-    return [(Summary(*row[:8], bool(row[8])), row[9]) for row in rows]  # type: ignore[call-arg]
+    return list(map(Entry._make, rows))
+
+
+def fact(db: sqlite3.Connection, name: str) -> Any:
+    return (db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone() or [0])[0]
+
+
+def note(db: sqlite3.Connection, **facts: object) -> None:
+    db.executemany("REPLACE INTO facts VALUES (?, ?)", facts.items())

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 from threading import RLock
+from time import time
 from typing import TypeVar
 
 from filelock import FileLock
@@ -18,6 +19,7 @@ from scout_agent.memory.records import FINAL, Record, parse
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
+SETTLED_SECONDS = 3
 DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 
 
@@ -111,6 +113,11 @@ class LocalStore:
                 return attempt()
 
     def _take_in(self, db: sqlite3.Connection) -> None:
+        changed = self.folder.stat().st_mtime if self.folder.exists() else -1
+        if changed == index.fact(db, "listed"):
+            return
+        # A folder's clock is coarse: only a time well past rules out a second change within it.
+        settled = time() - changed > SETTLED_SECONDS
         listed, known = set(self.names()), index.files(db)
         # Shorter names first, so that a record's larger mark comes last.
         for name in sorted(listed - known, key=lambda name: (len(name), name)):
@@ -118,6 +125,9 @@ class LocalStore:
                 self._adopt(db, self.read(name), name)
             except StorageError as error:
                 self._remark(f"Skipped: {error}")
+                settled = False
+        if settled:
+            index.note(db, listed=changed)
         gone = [(name.partition(".")[0], name) for name in known - listed]
         where = "FROM files WHERE id = ? AND name = ?"
         db.executemany(f"DELETE FROM records WHERE NOT shared AND id = (SELECT id {where})", gone)

@@ -1,5 +1,6 @@
 """The shared store: one MongoDB document per record, with the mission's journal packed into it."""
 
+import atexit
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import Any
 import pymongo
 from pymongo import errors
 from pymongo.database import Database
+from pymongo.synchronous import monitor
 
 from scout_agent.errors import StorageError
 from scout_agent.memory.records import FORMAT, Record, refuse_newer
@@ -85,6 +87,9 @@ class MongoStore:
     def close(self) -> None:
         if self._client is not None:
             self._client.close()
+            # At exit the driver would wait half a second for its stopped daemon threads to wake.
+            if hook := getattr(monitor, "_shutdown_resources", None):
+                atexit.unregister(hook)
         self._client = self._failed_at = None
 
     @contextmanager

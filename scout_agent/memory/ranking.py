@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import combinations, groupby, islice
 from math import ceil, log
 
 from scout_agent.evidence.notes import Finding
@@ -16,6 +16,7 @@ CANDIDATES = 200
 QUERY_TERMS = 40
 RANKED_ROWS = 12_000  # SQLite scores every row that matches, which takes a microsecond or two each
 ALIKE = 0.5  # the share of their terms that two wordings of one lesson have in common
+PAIRED_TERMS = 16
 NEUTRAL = 0.5
 WEIGHT = 0.25  # of the latest mission in a site's score
 
@@ -120,18 +121,19 @@ def _merge(texts: list[str]) -> dict[str, list[str]]:
     bags = {text: frozenset(terms(text) or [text]) for text in texts}
     counts = Counter(term for bag in bags.values() for term in bag)
     groups: dict[str, list[str]] = {}
-    leaders: dict[str, list[str]] = defaultdict(list)
+    leaders: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for text, bag in bags.items():
-        # Two bags that are alike must share one of their rarer terms.
-        rarer = sorted(bag, key=lambda t: (counts[t], t))[: int(len(bag) * (1 - ALIKE)) + 1]
-        near = {leader for term in rarer for leader in leaders[term]}
+        # Two bags that are alike must share a pair of their rarer terms, and few others do.
+        rarer = sorted(bag, key=lambda t: (counts[t], t))[: min(len(bag) // 2 + 2, PAIRED_TERMS)]
+        pairs = [*combinations(rarer, 2), *(zip(rarer) if len(bag) <= 2 else ())]
+        near = {leader for pair in pairs for leader in leaders.get(pair, ())}
         likeness, leader = max(((_overlap(bag, bags[n]), n) for n in near), default=(0, text))
         if likeness >= ALIKE:
             groups[leader].append(text)
             continue
         groups[text] = [text]
-        for term in rarer:
-            leaders[term].append(text)
+        for pair in pairs:
+            leaders[pair].append(text)
     return groups
 
 

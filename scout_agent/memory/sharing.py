@@ -72,8 +72,7 @@ class Sharing:
         for documents in self._mongo.changed_since(since):
             if documents:
                 self._local.run(partial(self._take, documents))
-        mark = "REPLACE INTO facts VALUES ('read up to', ?)"
-        self._local.run(lambda db: db.execute(mark, (now - OVERLAP_SECONDS,)).close())
+        self._local.run(partial(index.note, read_up_to=now - OVERLAP_SECONDS))
 
     def _take(self, documents: list[Document], db: sqlite3.Connection) -> None:
         for document in documents:
@@ -111,13 +110,12 @@ class Sharing:
 
 
 def _read_up_to(database: str, db: sqlite3.Connection) -> float:
-    facts = dict(db.execute("SELECT name, value FROM facts"))
-    if facts.get("database") == database:
-        return float(facts.get("read up to", 0))
+    if index.fact(db, "database") == database:
+        return float(index.fact(db, "read_up_to"))
     # A new or emptied database has nothing that an earlier one was given.
     db.execute("DELETE FROM records WHERE id NOT IN (SELECT id FROM files)")
     db.execute("UPDATE records SET shared = 0")
-    db.execute("REPLACE INTO facts VALUES ('database', ?), ('read up to', 0)", (database,))
+    index.note(db, database=database, read_up_to=0)
     return 0
 
 

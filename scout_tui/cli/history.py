@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scout_tui.cli.output import Json, print_json, say
-from scout_tui.cli.stored import Cell, on_terminal, open_library, print_table
+from scout_tui.cli.output import Json, print_json, print_line, say
+from scout_tui.cli.stored import Cell, flat, on_terminal, open_library, print_table
 
 if TYPE_CHECKING:
     from scout_agent.library import Summary
 
 SCREENFUL = 20
+GOAL_CHARS = 160
 BARS = "▁▂▃▄▅▆▇█"
 TONES = {"done": "green", "running": "cyan", "failed": "red"}
 
@@ -31,36 +32,43 @@ def history(
     json: Json = False,
 ) -> None:
     """List missions, newest first, with their scores."""
+    terminal = on_terminal() and not json
+    limit = limit or (SCREENFUL if terminal else None)
     with open_library() as library:
-        found = library.history(" ".join(words or ()))
+        found = library.history(" ".join(words or ()), limit and limit + 1)
+    shown = found[:limit]
     if json:
-        print_json([vars(summary) for summary in found[:limit]])
+        print_json([vars(summary) for summary in shown])
     elif not found:
         say("No goal has those words." if words else 'No missions yet. Start one with "scout run".')
-    else:
-        shown = found[: limit or (SCREENFUL if on_terminal() else None)]
+    elif terminal:
         columns = ("Id", "Started", "Status", "Score", "Time", "Goal")
-        print_table(columns, list(map(_row, shown)), _caption(shown, len(found)))
+        print_table(columns, list(map(_row, shown)), _caption(shown, found != shown))
+    else:
+        print_line("\n".join(map(_line, shown)))
+
+
+def _line(mission: "Summary") -> str:
+    score = "-" if mission.score is None else f"{mission.score:g}"
+    fields = mission.id, mission.started, mission.status, score, f"{mission.seconds:.0f}"
+    return "\t".join((*fields, flat(mission.goal)))
 
 
 def _row(mission: "Summary") -> list[Cell]:
-    started = datetime.fromisoformat(mission.started).astimezone().isoformat(" ")[:16]
     minutes, seconds = divmod(round(mission.seconds), 60)
     kind = "" if mission.kind == "research" else f"{mission.kind}: "
     return [
-        (mission.id[:8] if on_terminal() else mission.id, "cyan"),
-        (started[:10] if on_terminal() else started, "dim"),
+        (mission.id[:8], "cyan"),
+        (f"{datetime.fromisoformat(mission.started).astimezone():%Y-%m-%d}", "dim"),
         (mission.status, TONES.get(mission.status, "yellow")),
         ("-", "dim") if mission.score is None else (f"{mission.score:.1f}", "bold"),
         (f"{minutes}:{seconds:02}", "dim"),
-        kind + mission.goal[: 200 if on_terminal() else None],
+        kind + mission.goal[:GOAL_CHARS] + "…" * (len(mission.goal) > GOAL_CHARS),
     ]
 
 
-def _caption(shown: list["Summary"], total: int) -> str:
-    caption = f"{total:,} mission{'s' * (total != 1)}"
-    if len(shown) < total:
-        caption = f"{len(shown)} of {caption} (-n shows more)"
+def _caption(shown: list["Summary"], more: bool) -> str:
+    caption = f"{len(shown):,} mission{'s' * (len(shown) != 1)}{' (-n shows more)' * more}"
     scores = [mission.score for mission in shown if mission.score is not None][:30][::-1]
     if len(scores) > 1:
         trend = "".join(BARS[round(score / 10 * (len(BARS) - 1))] for score in scores)

@@ -1,5 +1,6 @@
 """What the commands on stored missions share: the open library, and tables."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -34,7 +35,7 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[Cell]], caption:
     """A ruled table whose last column wraps; in a pipe, a line of tab-separated fields per row."""
     cells = [[(cell, "") if isinstance(cell, str) else cell for cell in row] for row in rows]
     if not on_terminal():
-        print_line("\n".join("\t".join(_flat(text) for text, _ in row) for row in cells))
+        print_line("\n".join("\t".join(flat(text) for text, _ in row) for row in cells))
         return
     from rich import box
     from rich.console import Console
@@ -45,13 +46,13 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[Cell]], caption:
     for name in columns:
         table.add_column(name, no_wrap=name != columns[-1], overflow="fold")
     for row in cells:
-        table.add_row(*(Text(_flat(text), style) for text, style in row))
+        table.add_row(*(Text(flat(text), style) for text, style in row))
     console = Console()
     console.print(table, width=min(console.width, 120), new_line_start=True)
     if caption:
         console.print(Text(f"\n {caption}", "dim"))
 
 
-def _flat(text: str) -> str:
+def flat(text: str) -> str:
     """One line with no control characters, whichever machine or page the text came from."""
-    return " ".join(text.translate(dict.fromkeys([*range(32), *range(127, 160)], " ")).split())
+    return text if text.isprintable() else re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)

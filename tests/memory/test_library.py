@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scout_agent.errors import StorageError, UsageError
 from scout_agent.journal import events as ev
@@ -185,6 +188,23 @@ def test_terms_too_common_to_rank_are_still_found(library, monkeypatch):
     fillers = [finding(f"{word} number {n}.") for word in ("Tidal", "Power") for n in range(5)]
     mission(library, findings=[TIDAL, *fillers])
     assert library.memory.search("tidal power")[0] == TIDAL
+
+
+@given(st.lists(st.sets(st.sampled_from("bcefgjklnopq"), min_size=1), min_size=2, max_size=2))
+def test_the_short_cut_in_merging_misses_no_rewording(bags):
+    one, other = bags
+    groups = ranking._merge([" ".join(sorted(one)), " ".join(sorted(other)) + "."])
+    assert (len(groups) == 1) == (len(one & other) / len(one | other) >= ranking.ALIKE)
+
+
+def test_a_settled_folder_is_listed_again_once_it_changes(library, machine, home):
+    mission(library)
+    os.utime(home / "memory", (1, 1))
+    assert library.memory.search("tidal") == []
+    other = machine("other")
+    mission(other, findings=[TIDAL])
+    shutil.copy(next(other.memory.local.folder.iterdir()), home / "memory")
+    assert library.memory.search("tidal") == [TIDAL]
 
 
 def test_threads_share_one_library(library):

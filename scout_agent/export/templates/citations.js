@@ -70,6 +70,7 @@ function preview(cite) {
 }
 
 function leave() {
+  clearTimeout(timer);
   if (!pinned) timer = setTimeout(() => show(null), 200);
 }
 
