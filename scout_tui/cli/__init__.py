@@ -9,7 +9,18 @@ import typer
 from scout_agent.errors import Exit, ScoutError
 
 # Each module has `register(app)`.
-MODULES = ("app", "run", "history", "show", "export", "memory", "forget", "doctor")
+MODULES = (
+    "app",
+    "run",
+    "history",
+    "show",
+    "export",
+    "memory",
+    "forget",
+    "read",
+    "verify",
+    "doctor",
+)
 
 
 def build() -> typer.Typer:
