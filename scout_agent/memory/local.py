@@ -146,12 +146,6 @@ class LocalStore:
         if before:
             (self.folder / before[0]).unlink(missing_ok=True)
 
-    def close(self) -> None:
-        with self._threads:
-            if self._stand_in:
-                self._stand_in.close()
-            self._stand_in = None
-
 
 def _transact(db: sqlite3.Connection, work: Work[T]) -> T:
     index.prepare(db)

@@ -149,7 +149,6 @@ class Memory:
             return unsaid
 
     def close(self) -> None:
-        self.local.close()
         if self._sharing:
             self._sharing.close()
 

@@ -22,6 +22,7 @@ Document = dict[str, Any]
 PATIENCE_MS = 1500
 TRANSFER_SECONDS = 20  # for one batch, once the server has answered
 PAUSE_SECONDS = 2
+BAD_ADDRESS_SECONDS = 600
 BATCH = 500
 DUPLICATE_KEY = 11000
 
@@ -31,6 +32,9 @@ class MongoStore:
         self._settings = settings
         self._client: pymongo.MongoClient[Document] | None = None
         self._failed_at: float | None = None
+        # At exit the driver would wait half a second for its daemon threads to wake and stop.
+        if hook := getattr(monitor, "_shutdown_resources", None):
+            atexit.unregister(hook)
 
     @property
     def is_worth_trying(self) -> bool:
@@ -39,7 +43,7 @@ class MongoStore:
             return True
         waited = monotonic() - self._failed_at
         if self._client is None:
-            return waited > 600
+            return waited > BAD_ADDRESS_SECONDS
         return waited > PAUSE_SECONDS and self._client.topology_description.has_writable_server()
 
     def greet(self) -> tuple[str, float]:
@@ -87,9 +91,6 @@ class MongoStore:
     def close(self) -> None:
         if self._client is not None:
             self._client.close()
-            # At exit the driver would wait half a second for its stopped daemon threads to wake.
-            if hook := getattr(monitor, "_shutdown_resources", None):
-                atexit.unregister(hook)
         self._client = self._failed_at = None
 
     @contextmanager

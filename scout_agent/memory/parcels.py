@@ -1,12 +1,10 @@
 """A journal on its way to and from MongoDB, which gets cited passages and never whole pages."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
 from scout_agent.errors import StorageError
-from scout_agent.evidence.notes import Quote
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import MissionFolder, fold, parse
 from scout_agent.memory.local import write_whole
@@ -35,24 +33,8 @@ def unpack(packed: bytes, folder: MissionFolder) -> None:
         events = parse(zlib.decompress(packed).splitlines(), name)
     except zlib.error:
         raise StorageError(f"{name} has no journal.", "Open it where it was run.") from None
-    state = fold(events, name)
+    fold(events, name)
     own = folder.read()[0] if folder.journal.exists() else []
     if _without_pages(own) != events[: len(own)]:
         return
     write_whole(folder.journal, _lines(own + events[len(own) :]))
-    quotes = defaultdict(list)
-    for quote in (quote for note in state.notes.values() for quote in note.quotes):
-        quotes[quote.source].append(quote)
-    for source, passages in quotes.items():
-        if not folder.source(source).exists():
-            write_whole(folder.source(source), _in_place(passages).encode())
-
-
-def _in_place(quotes: list[Quote]) -> str:
-    """A page that is blank but for its quotes, so that their offsets still hold."""
-    text = ""
-    for quote in sorted(quotes, key=lambda quote: quote.start):
-        gap = max(quote.start - len(text), 0)
-        text += "\n\n"[:gap].rjust(gap)
-        text += quote.text[len(text) - quote.start :]
-    return text

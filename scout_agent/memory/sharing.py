@@ -56,7 +56,10 @@ class Sharing:
             parcels.unpack(self._mongo.journal(folder.path.name), folder)
 
     def close(self) -> None:
-        self._mongo.close()
+        """A stop neither waits for an exchange in another thread nor breaks it."""
+        if self._turn.acquire(blocking=False):
+            self._mongo.close()
+            self._turn.release()
 
     @contextmanager
     def _doing_without(self) -> Iterator[None]:

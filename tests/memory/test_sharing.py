@@ -8,7 +8,6 @@ import pymongo
 import pytest
 
 from scout_agent.errors import StorageError
-from scout_agent.evidence.notes import Quote
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.memory import parcels
@@ -40,15 +39,8 @@ def test_another_machine_gets_history_report_replay_and_quotes(one, two):
     (state, events), (original, replay) = two.load(name[:5]), one.load(name)
     assert state == original
     assert [(type(e), e.at) for e in events] == [(type(e), e.at) for e in replay]
-    [quote] = state.notes[1].quotes
-    assert two.folder(name).source_text(1)[quote.start : quote.end] == QUOTE
+    assert state.report.claims[0].quotes[0].text == QUOTE
     assert "1 mission" in two.memory.check()
-
-
-def test_overlapping_quotes_keep_their_offsets():
-    quotes = [Quote(1, a, b, PAGE[a:b]) for a, b in [(30, 50), (1, 9), (5, 20), (35, 40), (21, 25)]]
-    text = parcels._in_place(quotes)
-    assert [text[q.start : q.end] for q in quotes] == [q.text for q in quotes]
 
 
 def test_mongodb_gets_no_whole_page(one, database):
