@@ -4,8 +4,8 @@ import asyncio
 import os
 import shutil
 import sqlite3
-from collections.abc import AsyncIterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice
 from operator import attrgetter
 
@@ -15,7 +15,7 @@ from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
 from scout_agent.memory import Memory, Summary, index
 from scout_agent.memory.local import file_name, names_in
-from scout_agent.memory.records import FINAL, record_of, summary_of
+from scout_agent.memory.records import FINAL, NAME, record_of, summary_of
 from scout_agent.settings import Settings
 
 __all__ = ["Library", "Summary"]
@@ -72,7 +72,8 @@ class Library:
         while running:
             # The lock is asked first, so that the last read has all that was written.
             running = await asyncio.to_thread(folder.is_running)
-            events, offset = await asyncio.to_thread(folder.read, offset)
+            with _reading(folder):
+                events, offset = await asyncio.to_thread(folder.read, offset)
             for event in events:
                 yield event
             await asyncio.sleep(POLL_SECONDS * running)
@@ -82,7 +83,12 @@ class Library:
         folder = self._at(name := self._resolve(id))
         if folder.path.exists() and folder.is_running():
             raise UsageError(f"Mission {name} is running now.", "Stop it first.")
-        self.memory.forget(name)
+        try:
+            self.memory.forget(name)
+        except StorageError:
+            # On a full disk, the folder has to make room for its own tombstone.
+            shutil.rmtree(folder.path, ignore_errors=True)
+            self.memory.forget(name)
         shutil.rmtree(folder.path, ignore_errors=True)
         return name
 
@@ -99,7 +105,7 @@ class Library:
             return latest[0].id
 
         def names(db: sqlite3.Connection) -> set[str]:
-            if 0 < index.standing(db, id)[0] < FINAL and (self._missions / id).exists():
+            if NAME.fullmatch(id) and self._size(id) and index.standing(db, id)[0] != FINAL:
                 return {id}
             shared = db.execute("SELECT id FROM missions JOIN records USING (id) WHERE shared")
             return {*names_in(self._missions), *(name for (name,) in shared)} - index.forgotten(db)
@@ -152,11 +158,17 @@ class Library:
             return None
 
 
-def _load(folder: MissionFolder) -> tuple[AgentState, list[Event]]:
+@contextmanager
+def _reading(folder: MissionFolder) -> Iterator[None]:
     try:
-        state, events = folder.load()
+        yield
     except OSError as error:
         raise StorageError(f"Cannot read {folder.journal}: {error.strerror}.") from None
+
+
+def _load(folder: MissionFolder) -> tuple[AgentState, list[Event]]:
+    with _reading(folder):
+        state, events = folder.load()
     if state.id != folder.path.name:
         raise StorageError(f"{folder.journal} belongs to mission {state.id}.", "Rename its folder.")
     return state, events

@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -107,9 +107,15 @@ def _create(folder: Path, stem: str, suffix: str, content: bytes) -> Path:
     while True:
         attempt = next(attempts)
         path = folder / f"{stem}{f'-{attempt}' * (attempt > 1)}.{suffix}"
-        with suppress(FileExistsError), path.open("xb") as file:
-            file.write(content)
-            return path
+        try:
+            with path.open("xb") as file:
+                file.write(content)
+        except FileExistsError:
+            continue
+        except OSError:
+            path.unlink(missing_ok=True)
+            raise
+        return path
 
 
 @contextmanager

@@ -135,7 +135,9 @@ def _source(n: int, source: Source, anchors: Anchors) -> Data:
 
 
 def _place(quote: Quote) -> str:
-    return " · ".join(filter(None, (quote.context, f"page {quote.page}" if quote.page else "")))
+    """A quoted table may hold its own header, which is then not said twice."""
+    lines = [line for line in quote.context.splitlines() if line not in quote.text.splitlines()]
+    return " · ".join(lines + [f"page {quote.page}"] * bool(quote.page))
 
 
 def _fragment(quote: Quote) -> str:

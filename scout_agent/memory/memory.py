@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from scout_agent.errors import StorageError, UsageError
 from scout_agent.evidence.notes import Finding
+from scout_agent.evidence.text import clean
 from scout_agent.journal.events import Event, Recalled
 from scout_agent.journal.state import AgentState
 from scout_agent.memory import index, ranking
@@ -160,7 +161,7 @@ def _entry(db: sqlite3.Connection, kind: Kind, id: str) -> tuple[str, bool]:
         "finding": "SELECT id, min(private) FROM findings WHERE id = ?",
         "domain": "SELECT min(site), 0 FROM outcomes WHERE site = ?",
     }
-    subject, private = db.execute(sql[kind], (id,)).fetchone()
+    subject, private = db.execute(sql[kind], (clean(id),)).fetchone()
     if subject is None:
         raise UsageError(f"Memory holds no {kind} {id!r}.", 'List them with "scout memory".')
     return subject, bool(private)

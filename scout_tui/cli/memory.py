@@ -1,7 +1,8 @@
 """`scout memory`: the lessons, findings and site reputations that missions have left."""
 
+import sys
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from scout_agent.memory import Domain, Known, Lesson, Memory
 
 BAR = 10
+FEW = 10
 
 
 def register(app: typer.Typer) -> None:
@@ -21,7 +23,10 @@ def register(app: typer.Typer) -> None:
 
 def memory(
     words: Annotated[list[str] | None, typer.Argument(help="Search for these words.")] = None,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Entries of each kind.")] = 10,
+    limit: Annotated[
+        int | None,
+        typer.Option("--limit", "-n", min=1, help=f"Of each kind. [default: {FEW} on a terminal]"),
+    ] = None,
     remove: Annotated[
         str | None,
         typer.Option(metavar="ENTRY", help="Remove a lesson or finding by its id, or a site."),
@@ -30,6 +35,7 @@ def memory(
 ) -> None:
     """Show or search what missions have taught."""
     query = " ".join(words or ())
+    limit = limit or (FEW if on_terminal() and not json else sys.maxsize)
     with open_library() as library:
         library.history(limit=1)  # takes in missions that were killed before they were remembered
         if remove is not None:
@@ -40,8 +46,12 @@ def memory(
         known = library.memory.knowledge(query, limit)
     sites.sort(key=lambda site: -site.read - site.failed)
     if json:
-        kinds = {"lessons": lessons[:limit], "knowledge": known, "domains": sites[:limit]}
-        return print_json({kind: [asdict(e) for e in entries] for kind, entries in kinds.items()})  # type: ignore[attr-defined]
+        kinds: dict[str, list[Any]] = {
+            "lessons": lessons[:limit],
+            "knowledge": known,
+            "domains": sites[:limit],
+        }
+        return print_json({kind: list(map(asdict, entries)) for kind, entries in kinds.items()})
     if not (lessons or known or sites):
         return say("Nothing matches." if query else "Memory is empty. Each mission adds to it.")
     _section(("Id", "Taught", "Lesson"), list(map(_lesson, lessons)), limit)

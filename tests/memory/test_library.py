@@ -37,7 +37,7 @@ def test_a_mission_is_found_by_id_prefix_or_last(library):
     assert found == [first, first, second]
 
 
-@pytest.mark.parametrize("id", ["", ".", "..", "../memory", "*", "zz"])
+@pytest.mark.parametrize("id", ["", ".", "..", "../memory", "*", "zz", "\udcff"])
 def test_an_id_is_never_a_path_or_pattern(library, id):
     mission(library)
     with pytest.raises(UsageError, match="scout history"):
@@ -174,6 +174,19 @@ def test_a_disk_that_takes_nothing_is_an_error_only_for_writing(library, home):
     assert statuses(library) == ["done"]
     assert library.memory.recall("tidal power", local=False) == ev.Recalled((), ())
     assert "working without it" in library.memory.take_remarks()[0]
+
+
+def test_forgetting_makes_room_on_a_full_disk(library, monkeypatch):
+    folder, write = library.folder(mission(library, findings=[TIDAL])), library.memory.local.write
+
+    def write_if_there_is_room(*record):
+        if folder.path.exists():
+            raise StorageError("No space left.")
+        write(*record)
+
+    monkeypatch.setattr(library.memory.local, "write", write_if_there_is_room)
+    library.forget("last")
+    assert library.memory.search("tidal") == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no file modes")

@@ -28,19 +28,20 @@
 #show heading: set text(size: 11pt, weight: "semibold")
 #show heading: set block(above: 1.8em, below: 0.9em)
 #show heading.where(level: 1): set text(size: 14pt)
-// An address or a hash that is longer than a line may break anywhere.
-#show regex("[!-~]{36,}"): long => long.text.clusters().map(box).join(h(0pt))
+// A hash in an address can be longer than a line, so it may break anywhere.
+#show regex("[0-9A-Za-z%_=+]{32,}"): long => long.text.clusters().map(box).join(h(0pt))
 
 #let words(runs) = for (run, code) in runs { if code { raw(run) } else { run } }
 // Brackets, since a raised number after "MWh" or "2018" would read as a power.
 #let cite(s) = {
   let marks = s.marks.map(mark => link(label(mark.to), str(mark.n))).join(", ")
   let doubt = report.verdicts.find(v => v.name == s.verdict and v.name != "supported")
-  let sum = if s.calculation != "" { text(size: 0.85em, fill: muted, " (" + s.calculation + ")") }
   let inside = if doubt != none { doubt.sign } + marks
-  sum + sym.space.nobreak + text(size: 0.85em, fill: tones.at(s.verdict), "[" + inside + "]")
+  sym.space.nobreak + text(size: 0.85em, fill: tones.at(s.verdict), "[" + inside + "]")
 }
-#let sentence(s) = words(s.runs) + if s.marks != () { cite(s) } + s.stop
+#let sentence(s) = words(s.runs) + if s.marks != () { cite(s) } + s.stop + {
+  if s.calculation != "" { footnote(numbering: "a", small(" " + s.calculation)) }
+}
 #let prose(sentences) = [#sentences.map(sentence).join(" ")]
 #let quoted(body) = block(stroke: (left: 1pt + rule), inset: (left: 0.9em, y: 0.25em), body)
 #let ruled(header, rows) = block(above: 1.5em, below: 1.5em, {
