@@ -10,7 +10,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 from scout_agent.errors import ScoutError, StorageError, UsageError
-from scout_agent.evidence.notes import Source
 from scout_agent.evidence.report import Report
 from scout_agent.export.data import to_data
 from scout_agent.export.layout import day, lay_out
@@ -139,16 +138,18 @@ def _without_paths(state: AgentState) -> tuple[AgentState, Report]:
                 text = text.replace(path.as_uri(), path.name).replace(str(path), path.name)
         return text
 
-    def named(source: Source) -> Source:
-        if not source.is_local:
-            return source
-        return replace(source, url=f"file:{quote(source.site)}", title=bare(source.title))
+    def named(url: str) -> str:
+        return f"file:{url.rpartition('/')[2]}" if url.startswith("file:") else url
 
-    sources = tuple(map(named, report.sources))
-    report = replace(report, title=bare(report.title), notice=bare(report.notice), sources=sources)
+    report = replace(
+        report,
+        title=bare(report.title),
+        notice=bare(report.notice),
+        sources=tuple(replace(s, url=named(s.url), title=bare(s.title)) for s in report.sources),
+        changes=tuple(replace(change, url=named(change.url)) for change in report.changes),
+    )
     brief = replace(state.brief, goal=bare(state.brief.goal))
     # A local server's model is often named by the path of its file.
     model = state.model.replace("\\", "/").rpartition("/")[2]
-    return replace(
-        state, brief=brief, model=model, reason=bare(state.reason), report=report
-    ), report
+    state = replace(state, brief=brief, model=model, reason=bare(state.reason), report=report)
+    return state, report

@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from scout_agent.errors import ScoutError, StorageError, UsageError
+from scout_agent.evidence.report import Change
 from scout_agent.export.data import to_data
 from scout_agent.export.files import FORMATS, export, export_site
-from tests.export.reports import AUCTION, state_of, tidal
+from tests.export.reports import AUCTION, SOURCES, state_of, tidal
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,8 @@ def test_a_generated_name_overwrites_nothing():
 
 @pytest.mark.parametrize("format", [format for format in FORMATS if format != "pdf"])
 def test_no_local_path_is_shown(format):
-    state = tidal(notice="Two files in /home/someone/private were skipped.")
+    changes = (Change("new", "A claim.", SOURCES[4].url),)
+    state = tidal(notice="Two files in /home/someone/private were skipped.", changes=changes)
     state = replace(state, model="/home/someone/small.gguf", reason="No /home/someone/private/a")
     text = export(state, format).read_text(encoding="utf-8")
     assert "site visit.md" in text and "someone" not in text
