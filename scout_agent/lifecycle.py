@@ -3,7 +3,7 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -94,7 +94,7 @@ class Lifecycle(ABC):
             self.close()
         return self.state
 
-    async def events(self) -> AsyncIterator[ev.Event]:
+    async def events(self) -> AsyncGenerator[ev.Event, None]:
         """Run the mission, yielding what its journal holds and then each event as it happens."""
         queue: asyncio.Queue[ev.Event | None] = asyncio.Queue()
         for stored in self.journal.events:

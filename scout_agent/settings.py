@@ -1,5 +1,7 @@
 """Settings: an argument beats a variable, which beats `.env`, which beats the config file."""
 
+import io
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -241,11 +243,18 @@ def _ours(values: Mapping[str, str | None]) -> dict[str, str]:
 
 
 def _read(file: Path) -> dict[str, str]:
+    if not file.is_file():
+        return {}
     try:
-        # No interpolation: `${OTHER_KEY}` would pair a key from elsewhere with this file's address.
-        return _ours(dotenv_values(file, encoding="utf-8-sig", interpolate=False))
-    except (OSError, UnicodeError) as error:
-        raise UsageError(f"Cannot read {file}: {error}.", "Save it as UTF-8 text.") from None
+        saved = file.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
+    text = io.StringIO(saved.decode(json.detect_encoding(saved), "replace"), newline=None)
+    # No interpolation: `${OTHER_KEY}` would pair a key from elsewhere with this file's address.
+    values = _ours(dotenv_values(stream=text, interpolate=False))
+    if garbled := [name for name, value in values.items() if "\ufffd" in value]:
+        raise UsageError(f"{garbled[0]} in {file} cannot be read.", "Save the file as UTF-8.")
+    return values
 
 
 def _working_folder_layer() -> tuple[dict[str, str], tuple[str, ...]]:

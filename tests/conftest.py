@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from scout_agent import pacing
 from scout_agent.settings import FIELDS
 from tests.rig.model import ScriptedModel
 from tests.rig.web import Web
@@ -19,6 +20,7 @@ def home(tmp_path, monkeypatch):
         if name in FIELDS or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(pacing, "FIRST_BACKOFF", 0.01)
     monkeypatch.setenv("SCOUT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("SCOUT_SEARCH", "searxng")
     monkeypatch.setenv("SCOUT_SEARCH_URL", CLOSED_PORT)

@@ -1,5 +1,6 @@
 """Sources, the quotes taken from them, and the notes that rest on those quotes."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -77,7 +78,8 @@ def readings(
     def reading(quote: Quote) -> str:
         source = sources[quote.source]
         dated = source.published or (source.retrieved if source.origin == "memory" else "")
-        about = (source.title, source.site, dated, quote.context)
+        # Digits in a host's name would pass for figures that the source states.
+        about = (source.title, re.sub(r"\d+\.?", "", source.site), dated, quote.context)
         return f"({' · '.join(filter(None, about))})\n{quote.text}"
 
     return [*map(reading, quotes), *(f"Calculated: {sum_}" for sum_ in calculations if sum_)]

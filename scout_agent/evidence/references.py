@@ -11,12 +11,14 @@ LABELLED = re.compile(
 )
 NUMBERED = re.compile(r" {0,3}(\d{1,3})\\?[.)] +(\S.*)")
 SOURCES_HEADING = re.compile(
-    r"[#*_ ]*(?:\d+\. )?(?:sources?(?: cited| used)?|references?|citations?|works cited|bibliography"
-    r"|footnotes|endnotes|quellen|fuentes|स्रोत|संदर्भ|参考文献|参考资料|来源)[:：*_ ]*",
+    r"[#*_ ]*(?:\d+\. )?(?:sources?(?: cited| used)?|references?|citations?|works cited"
+    r"|bibliography|footnotes|endnotes|quellen|fuentes|स्रोत|संदर्भ|参考文献|参考资料|来源)[:：*_ ]*",
     re.IGNORECASE,
 )
 FENCE = re.compile(r" {0,3}(?:```|~~~)")
-WEB_ADDRESS = re.compile(r"https?://(?:[^\s<>()\[\]`\"，。]|\([^\s()]*\))+(?<![.,;:!?'*])")
+WEB_ADDRESS = re.compile(
+    r"https?://(?:[^\s<>()\[\]`\"，。\ue000-\ue003]|\([^\s()]*\))+(?<![.,;:!?'*])"
+)
 DOCUMENT = r"\.(?:md|markdown|mdx|txt|text|rst|x?html?|pdf)"
 # Scout's own reports give a local document as "Title (name.pdf, read 2027-01-01)".
 FILE_NAME = re.compile(
@@ -57,7 +59,7 @@ def split_references(markdown: str) -> tuple[str, dict[str, str]]:
 
 
 def _source_list(lines: list[str]) -> set[int]:
-    """The lines under a heading such as "Sources", or else of a numbered list that ends the file."""
+    """The lines under a heading such as "Sources", or else of a closing numbered list."""
     listing, inside = set(), False
     for number, line in enumerate(lines):
         if len(line) < 60 and SOURCES_HEADING.fullmatch(line):
@@ -76,12 +78,12 @@ def _source_list(lines: list[str]) -> set[int]:
         bool(WEB_ADDRESS.search(item) or FILE_NAME.search(item) or "](" in item) for item in items
     )
     cited = re.search(r"\[\d{1,3}\\?[\],](?![(:])|<sup>", "\n".join(lines[:start]))
-    return listing | set(range(start, len(lines)) if cited and 2 * addressed > len(items) else ())
+    return listing | set(range(start, len(lines)) if cited and 2 * addressed >= len(items) else ())
 
 
 def _address(entry: str, parser: MarkdownIt) -> str:
-    if plain := re.fullmatch(r"<?((?:file:|\.{0,2}/)[^\s<>]+)>?(?: .*)?", entry):
-        return plain[1]
+    if plain := re.match(rf"<([^<>]+{DOCUMENT})>|((?:file:|\.{{0,2}}/)\S+)", entry):
+        return plain[1] or plain[2]
     tokens: list[Token] = parser.parseInline(entry)[0].children or []
     links = [str(token.attrs["href"]) for token in tokens if token.type == "link_open"]
     if links := [link for link in links if not link.startswith("#")]:

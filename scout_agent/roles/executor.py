@@ -116,7 +116,9 @@ async def _converse(
         calls = [call for call in reply.calls if not last or call.name == SAVE_NOTE.name]
         seen = await tools.dispatch(calls)
         saved = [o.ok for call, o in zip(calls, seen, strict=True) if call.name == SAVE_NOTE.name]
-        concluded = len(saved) == len(calls) and all(saved) and reply.text.strip()
+        # Many models send no text beside calls; one that makes several at once and searches no
+        # further has finished all the same.
+        concluded = len(saved) == len(calls) and all(saved) and (reply.text or len(saved) > 1)
         if concluded or (last and (any(saved) or not saved or turn > turns)):
             return reply.text
         if saved and all(saved):

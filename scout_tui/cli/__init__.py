@@ -20,6 +20,7 @@ MODULES = (
     "read",
     "verify",
     "doctor",
+    "mcp",
 )
 
 

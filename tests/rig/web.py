@@ -80,5 +80,5 @@ class Web(Server):
     def _duckduckgo(self, seen):
         return "".join(
             f'<div class="body"><h2>{escape(p.title)}</h2><a href="{self.address(p)}">A</a></div>'
-            for p in self.hits(seen.body.decode().replace("+", " "))
+            for p in self.hits(seen.query["q"])
         )

@@ -1,0 +1,234 @@
+import json
+
+import pytest
+
+from scout_agent.errors import ModelError, UsageError
+from scout_agent.journal import events as ev
+from scout_agent.llm.acting import act
+from scout_agent.llm.client import Model
+from scout_agent.llm.dialect import Request
+from scout_agent.settings import Settings
+from tests.rig.model import refusal, stall, stream
+
+TOOL = {"type": "function", "function": {"name": "f", "parameters": {"type": "object"}}}
+
+
+def request(text="Hello", **more):
+    messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": text}]
+    return Request("test", messages, **more)
+
+
+async def ask(asked=None, watch=None, **settings):
+    events = []
+    async with Model(Settings.load(**settings), events.append) as model:
+        return await model.ask(asked or request(), watch), events
+
+
+def piece(name="", arguments="", **fields):
+    return {"tool_calls": [{"function": {"name": name, "arguments": arguments}, **fields}]}
+
+
+async def test_sarvam_gets_an_explicit_null_and_nothing_it_would_refuse(model):
+    reply, events = await ask(provider="sarvam")
+    body = model.bodies()[0]
+    assert reply.text == "ready"
+    assert body["reasoning_effort"] is None and body["max_tokens"] == 4096
+    assert body["model"] == "sarvam-105b" and body["stream_options"] == {"include_usage": True}
+    assert not {"tools", "tool_choice", "parallel_tool_calls", "max_completion_tokens"} & set(body)
+    (call,) = events
+    assert call.cost == pytest.approx((call.input_tokens * 15 + call.output_tokens * 60) / 1e6)
+
+
+async def test_openai_preset_turns_reasoning_off_beside_tools(model):
+    async with Model(Settings.load(provider="openai"), print) as client:
+        body = client.dialect.body(request(effort="low", tools=[TOOL]))
+    assert body["reasoning_effort"] == "none" and "max_completion_tokens" in body
+
+
+async def test_reasoning_can_be_turned_off_everywhere(model):
+    await ask(request(effort="medium"), reasoning="off")
+    assert model.bodies()[0]["reasoning_effort"] is None
+
+
+@pytest.mark.parametrize(
+    "deltas",
+    [
+        [{"reasoning_content": "hm"}, {"content": "yes"}],
+        [{"reasoning": "hm"}, {"content": "y\x1bes"}],
+        [{"content": "<thi"}, {"content": "nk>hm</think>\n"}, {"content": "yes"}],
+    ],
+)
+async def test_reasoning_is_kept_apart_from_the_text(model, deltas):
+    model.next("other", stream(*deltas))
+    reply, events = await ask()
+    assert reply.text == "yes"
+    assert "".join(e.text for e in events if isinstance(e, ev.Thought)) == "hm"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        [{"id": "a"}, {"id": "b"}],
+        [{"id": "a", "index": 0}, {"id": "b", "index": 0}],
+        [{"id": "", "index": 0}, {"id": "", "index": 1}],
+        [{"id": "", "index": 0}, {"id": "", "index": 0}],
+        [{"id": "a", "index": 0}, {"id": "a", "index": 1}],
+    ],
+)
+async def test_two_tool_calls_stay_two(model, fields):
+    deltas = []
+    for n, given in enumerate(fields):
+        index = {"index": given["index"]} if "index" in given else {}
+        deltas += [
+            piece("f", '{"n"', **given, extra_content={"sig": n}),
+            piece("", f": {n}}}", **index),
+        ]
+    model.next("other", stream(*deltas))
+    reply, _ = await ask()
+    assert [json.loads(call.arguments) for call in reply.calls] == [{"n": 0}, {"n": 1}]
+    assert len({call.id for call in reply.calls} - {""}) == 2
+    assert reply.message()["tool_calls"][1]["extra_content"] == {"sig": 1}
+
+
+async def test_an_empty_reply_is_retried_without_reasoning_and_with_more_room(model):
+    model.next("other", stream({"reasoning_content": "on and on"}, finish="length"))
+    reply, _ = await ask(request(effort="medium"))
+    first, second = model.bodies()
+    assert reply.text == "ready" and second["reasoning_effort"] is None
+    assert first["max_tokens"] < second["max_tokens"] <= 4096
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        stream({"content": "half a"}, finish=None),
+        lambda body, exchange: exchange.send("<html>Gateway</html>"),
+        lambda body, exchange: exchange.send("data: {oops\n\n", kind="text/event-stream"),
+        lambda body, exchange: exchange.send("data: [1]\n\n", kind="text/event-stream"),
+        lambda body, exchange: exchange.send('data: {"error": {"message": "x"}}\n\n'),
+        refusal(500, "oops", "internal_server_error"),
+        stall,
+    ],
+)
+async def test_a_broken_reply_is_retried_in_view_and_not_used(model, fault):
+    model.next("other", fault)
+    shown = []
+    reply, events = await ask(watch=shown.append, chunk_timeout=1)
+    assert reply.text == shown[-1] == "ready"
+    assert sum(isinstance(event, ev.Waiting) for event in events) == 1
+
+
+async def test_keep_alive_comments_do_not_hide_a_stall(model):
+    def comments(body, exchange):
+        exchange.begin(kind="text/event-stream")
+        for _ in range(100):
+            exchange.wfile.write(b": working\n\n")
+            exchange.pause(0.1)
+
+    model.next("other", comments)
+    _, events = await ask(chunk_timeout=1)
+    assert events[0].reason == "it timed out"
+
+
+async def test_retry_after_is_honoured(model):
+    model.next("other", refusal(429, "slow", "rate_limit_exceeded_error", {"Retry-After": "0.3"}))
+    _, events = await ask()
+    assert events[0] == ev.Waiting("model", "HTTP 429, slow", 0.3)
+
+
+@pytest.mark.parametrize("status", [402, 429])
+async def test_no_credit_is_never_retried(model, status):
+    model.always["*"] = refusal(status, "pay up", "insufficient_quota_error")
+    async with Model(Settings.load(), print) as client:
+        for _ in range(2):
+            with pytest.raises(ModelError, match="out of credit"):
+                await client.ask(request())
+    assert len(model.requests) == 1
+
+
+async def test_a_refused_key_names_both_ways_on(model):
+    model.next("other", refusal(403, "no", "invalid_api_key_error"))
+    with pytest.raises(UsageError, match=r"SCOUT_API_KEY.*--no-model"):
+        await ask()
+
+
+async def test_an_echoed_key_is_hidden(model):
+    model.next("other", refusal(404, "no model for sk-secret-123"))
+    with pytest.raises(UsageError) as raised:
+        await ask(api_key="sk-secret-123")
+    assert "sk-secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("message", "field"),
+    [
+        ("unknown field stream_options", "stream_options"),
+        ("this model does not support thinking", "reasoning_effort"),
+        ("temperature must be 1", "temperature"),
+        ("use max_completion_tokens instead of max_tokens", "max_tokens"),
+    ],
+)
+async def test_a_refused_field_is_left_out(model, message, field):
+    model.next("other", refusal(400, message))
+    await ask()
+    assert [field in body for body in model.bodies()] == [True, False]
+
+
+async def test_json_mode_steps_down(model):
+    model.next("other", *[refusal(400, "response_format is not supported")] * 2)
+    await ask(request(schema={"type": "object"}))
+    modes = [body.get("response_format", {}).get("type") for body in model.bodies()]
+    assert modes == ["json_schema", "json_object", None]
+
+
+async def test_the_plans_cap_on_tokens_is_learned(model):
+    await ask(max_tokens=16000, context_tokens=128000)
+    assert [body["max_tokens"] for body in model.bodies()] == [16000, 4096]
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["exceeds the available context size (8192 tokens)", "exceeds the model context window"],
+)
+async def test_a_prompt_is_fitted_to_a_small_window(model, message):
+    def window(body, exchange):
+        if len(json.dumps(body["messages"])) // 4 + body["max_tokens"] > 8192:
+            return refusal(400, message)(body, exchange)
+        return "fits"
+
+    model.always["*"] = window
+    reply, _ = await ask(request("First line\n" + "a passage of text\n" * 1550 + "Last line"))
+    kept = model.prompts()[-1]
+    assert reply.text == "fits" and kept.startswith("First line") and kept.endswith("Last line")
+
+
+async def test_silent_truncation_is_noticed_and_mended(model):
+    model.next("other", stream({"content": "blind"}, usage={"prompt_tokens": 4096}))
+    reply, events = await ask(request("some words\n" * 3640))
+    assert reply.text == "ready" and len(model.prompts()[-1]) < 4096 * 3
+    assert any("OLLAMA_CONTEXT_LENGTH" in e.text for e in events if isinstance(e, ev.Noticed))
+
+
+@pytest.mark.parametrize("native", [refusal(400, "tools are not supported"), "I would call f."])
+async def test_tools_fall_back_to_json_for_the_rest_of_the_mission(model, native):
+    model.next("other", native)
+    model.always["*"] = {"calls": [{"name": "f", "arguments": {"n": 1}}]}
+    async with Model(Settings.load(), print) as client:
+        replies = [await act(client, request(tools=[TOOL])) for _ in range(2)]
+    assert [(r.calls[0].name, r.calls[0].arguments) for r in replies] == [("f", '{"n": 1}')] * 2
+    assert ["tools" in body for body in model.bodies()] == [True, False, False]
+
+
+async def test_no_other_key_or_header_reaches_a_custom_server(model, monkeypatch):
+    for name in (
+        "OPENAI_API_KEY",
+        "SARVAM_API_KEY",
+        "OPENAI_ORG_ID",
+        "OPENAI_PROJECT_ID",
+        "OPENAI_ADMIN_KEY",
+    ):
+        monkeypatch.setenv(name, "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: Bearer private\nX-Team: private")
+    await ask(provider="sarvam", api_key="mine")
+    headers = model.requests[0].headers
+    assert headers["authorization"] == "Bearer mine" and "private" not in str(headers)

@@ -1,0 +1,283 @@
+import json
+import threading
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from scout_agent.export.markdown import to_markdown
+from scout_agent.journal import events as ev
+from scout_agent.journal.brief import Step
+from scout_agent.journal.state import AgentState
+from tests.rig.analyst import QUESTIONS, call, role_of, text_of
+from tests.rig.model import refusal, stall, stream
+from tests.rig.running import assert_backed, finish, of, resume, run, said, start
+
+pytestmark = pytest.mark.usefixtures("web")
+STEPS = [{"question": question, "queries": queries} for question, queries in QUESTIONS.items()]
+GAP = {"question": "What limits exports?", "query": "mainland cable export", "section": 2}
+NO_CREDIT = refusal(402, "pay up", "insufficient_quota_error")
+
+
+async def test_a_whole_mission(model):
+    mission = await run(language="Welsh")
+    state, folder = mission.state, mission.journal.folder
+    assert (state.status, state.score, state.report.mode) == ("done", 8, "model")
+    assert state.phases == ["recall", "plan", "research", "write", "critique", "learn"]
+    assert {claim.verdict for claim in state.report.claims} == {"supported"}
+    assert_backed(state, folder)
+    assert state.lessons and state.findings
+    assert folder.report.read_text("utf-8") == to_markdown(state.report)
+    assert AgentState.fold(folder.read()[0]) == state
+    efforts = {role_of(body): body["reasoning_effort"] for body in model.bodies()}
+    assert {role: effort for role, effort in efforts.items() if effort} == {
+        "planner": "medium",
+        "executor": "low",
+        "outliner": "low",
+    }
+    assert date.today().isoformat() in model.prompts("planner")[0]
+    assert all("Write in Welsh" in prompt for prompt in model.prompts("writer"))
+
+
+async def test_without_a_model_the_report_is_a_digest_of_quotes():
+    mission = await run("What price did tidal stream clear at in the auction?", use_model=False)
+    report = mission.state.report
+    assert (mission.state.status, report.mode) == ("done", "digest")
+    assert report.title.startswith("Digest of quotes") and "£172" in report.claims[0].text
+    assert all(claim.text == " ".join(claim.quotes[0].text.split()) for claim in report.claims)
+    assert_backed(mission.state, mission.journal.folder)
+
+
+@pytest.mark.parametrize(
+    ("goal", "reason"),
+    [
+        ("zebra quokka", "searches found nothing"),
+        ("Which tidal novel won Booker prizes lately, judges?", "bears on"),
+    ],
+)
+async def test_no_notes_no_report(goal, reason):
+    state = (await run(goal, use_model=False)).state
+    assert (state.status, state.report) == ("failed", None) and reason in state.reason
+
+
+async def test_steps_start_before_the_plan_has_ended_and_run_together(model):
+    together = threading.Barrier(4, timeout=30)
+
+    def slow_plan(body, exchange):
+        stream({"content": json.dumps({"steps": STEPS})[:-2]}, finish=None, gap=0.15)(
+            body, exchange
+        )
+        together.wait()
+        exchange.wfile.write(
+            b'data: {"choices":[{"delta":{"content":"]}"},"finish_reason":"stop"}]}\n\n'
+        )
+
+    def waiting(body, exchange):
+        together.wait()
+        return model.analyst.reply(body)
+
+    model.next("planner", slow_plan)
+    model.next("executor", *[waiting] * 3)
+    assert (await run()).state.status == "done" and not together.broken
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '<think>try {"a":1}</think>' + json.dumps({"steps": STEPS}),
+        "```json\n"
+        + json.dumps({"steps": STEPS}).replace("in operation?", "in\noperation?")
+        + "\n```",
+        stream(
+            {"content": json.dumps({"steps": [*STEPS, {"question": "Half a question"}]})[:-9]},
+            finish="length",
+        ),
+        str({"steps": list(QUESTIONS)}),
+    ],
+)
+async def test_plans_as_models_write_them(model, reply):
+    model.next("planner", reply)
+    assert [e.step.question for e in (await run(depth="quick")).state.steps.values()] == list(
+        QUESTIONS
+    )
+
+
+async def test_without_a_plan_the_goal_is_the_step(model):
+    model.next("planner", "I cannot plan.")
+    state = (await run()).state
+    assert [step.question for step in state.steps_with("done")] == [state.brief.goal]
+
+
+async def test_a_step_waits_for_the_answer_it_needs(model):
+    model.next(
+        "planner", {"steps": [STEPS[0], {"question": "What does it cost?", "needs": [1, 2, 7]}]}
+    )
+    named = {
+        "id": 2,
+        "question": "What does Maren Sound cost?",
+        "queries": ["tidal price"],
+        "needs": [1],
+    }
+    model.next("replanner", {"decision": "revise", "steps": [named]})
+    mission = await run()
+    order = [(type(e).__name__, e.step) for e in of(mission, ev.StepStarted | ev.StepFinished)]
+    assert order == [
+        ("StepStarted", 1),
+        ("StepFinished", 1),
+        ("StepStarted", 2),
+        ("StepFinished", 2),
+    ]
+    assert "Already answered" in model.prompts("executor")[1]
+    assert "Your question: What does Maren Sound cost?" in model.prompts("executor")[1]
+
+
+async def test_the_replanner_can_finish_early(model):
+    model.next("replanner", {"decision": "finish", "reason": "answered"})
+    state = (await run(parallel=1)).state
+    assert [e.status for e in state.steps.values()] == ["done", "dropped", "dropped"]
+    assert state.status == "done"
+
+
+async def test_budgets_hold_against_a_model_that_never_stops(model, monkeypatch):
+    monkeypatch.setenv("MAX_STEPS", "2")
+    monkeypatch.setenv("MAX_ITERATIONS_PER_STEP", "2")
+
+    def restless(body, exchange):
+        return "", [*model.analyst.reply(body)[1], call("web_search", query="tidal yard jobs")]
+
+    model.always.update(
+        executor=restless, critic={"score": 1, "gaps": [GAP]}, outliner={"steps": [GAP]}
+    )
+    state = (await run()).state
+    assert (len(state.steps), len(model.bodies("executor")), state.status) == (2, 4, "done")
+
+
+async def test_old_page_text_gives_way_to_its_notes(model):
+    model.analyst.questions = {
+        "What does tidal power cost?": ["tidal auction price", "seals wildlife"]
+    }
+    await run()
+    first, second = model.prompts("executor")
+    assert "Offshore wind cleared" in first and "Offshore wind cleared" not in second
+
+
+async def test_a_server_without_tools_still_gives_a_report(model):
+    def no_tools(body, exchange):
+        return (
+            refusal(400, "no tools")(body, exchange)
+            if "tools" in body
+            else model.analyst.reply(body)
+        )
+
+    model.analyst.questions = {
+        "What does tidal power cost?": ["tidal auction price", "seals wildlife"]
+    }
+    model.always["executor"] = no_tools
+    mission = await run()
+    assert mission.state.status == "done" and "£172" in said(mission)
+
+
+@pytest.mark.parametrize(("second", "kept"), [(9, True), (3, False)])
+async def test_a_low_score_is_answered_once_and_the_better_draft_kept(model, second, kept):
+    model.next("critic", {"score": 5, "gaps": [GAP]}, {"score": second, "gaps": [GAP]})
+    mission = await run()
+    state = mission.state
+    assert (state.status, state.score, len(state.steps)) == ("done", max(second, 5), 4)
+    assert len(model.bodies("writer")) == 4 + 2  # only the gap's section and the answer again
+    assert len(of(mission, ev.ReportWritten)) == 1 + kept
+    assert mission.journal.folder.report.read_text("utf-8") == to_markdown(state.report)
+
+
+async def test_a_failing_critic_or_reflector_is_not_fatal(model):
+    model.always.update(critic="Lovely.", reflector=refusal(400, "no"))
+    state = (await run()).state
+    assert (state.status, state.score, state.lessons) == ("done", None, ())
+
+
+async def test_a_rate_limit_and_a_cut_stream_leave_the_report_whole(model):
+    limited = refusal(429, "slow", "rate_limit_exceeded_error", {"Retry-After": "1"})
+    model.next(
+        "writer",
+        limited,
+        stream({"content": "Half a sen"}, {"content": "ten"}, finish=None, gap=0.15),
+    )
+    mission = await run()
+    assert mission.state.status == "done" and len(of(mission, ev.Waiting)) == 2
+    assert any("Half" in e.text for e in of(mission, ev.Drafted))
+    assert "Half" not in str(mission.state.drafts) + said(mission)
+
+
+@pytest.mark.parametrize("role", ["planner", "executor", "outliner", "writer"])
+async def test_no_credit_gives_a_partial_report_that_can_be_resumed(model, role):
+    model.next(role, NO_CREDIT)
+    mission = await run()
+    assert mission.state.status == "partial" and "out of credit" in mission.state.report.notice
+    assert_backed(mission.state, mission.journal.folder)
+    state = (await resume(mission)).state
+    assert (state.status, state.score, state.report.notice) == ("done", 8, "")
+    assert len(state.steps_with("done")) == 3
+
+
+async def test_the_time_limit_leaves_time_to_write(model):
+    model.next("executor", stall)
+    mission = await run(max_time=12)
+    assert mission.state.status == "partial" and "time limit" in mission.state.reason
+    assert mission.state.report.mode == "model" and mission.state.usage.seconds < 12
+
+
+async def test_the_cost_limit_holds_and_a_report_is_delivered(model, monkeypatch):
+    monkeypatch.setenv("SCOUT_PRICE_INPUT", "100")
+    state = (await run(max_cost=0.6)).state
+    assert state.status == "partial" and "cost limit" in state.reason
+    assert state.report.claims and 0 < state.usage.cost <= 0.6
+
+
+async def test_plan_review_holds_research_until_approval(model):
+    def review(event, mission):
+        if isinstance(event, ev.PlanProposed):
+            assert not model.bodies("executor")
+            first, second, _ = mission.state.steps_with("pending")
+            added = Step(4, "What about the mainland cable?", origin="user")
+            mission.approve([first, replace(second, question="What is the price?"), added])
+
+    state = (await finish(start(review_plan=True), review)).state
+    assert [step.id for step in state.steps_with("done")] == [1, 2, 4]
+    assert state.steps[2].step.question == "What is the price?"
+
+
+async def test_steering_reaches_the_replanner_and_a_step_can_be_skipped(model):
+    model.always["executor"] = lambda b, x: (
+        stall(b, x) if "question: What are" in text_of(b) else model.analyst.reply(b)
+    )
+    model.next(
+        "replanner",
+        {"decision": "revise", "steps": [{"question": "What about the mainland cable?"}]},
+    )
+
+    def steer(event, mission):
+        if event == ev.StepFinished(1, "done", getattr(event, "summary", ""), at=event.at):
+            mission.steer("look at the cable")
+            mission.skip(3)
+
+    state = (await finish(start(), steer)).state
+    assert "look at the cable" in model.prompts("replanner")[0]
+    assert [e.status for e in state.steps.values()] == ["done", "done", "skipped", "done"]
+
+
+async def test_a_stopped_mission_can_be_written_from_what_it_has(model):
+    model.next("executor", stall)
+
+    def stop(event, mission):
+        if len(mission.state.steps_with("done")) == 2:
+            mission.stop()
+
+    stopped = await finish(start(), stop)
+    assert stopped.state.status == "stopped" and len(stopped.state.notes) == 4
+    again = type(stopped).resume(stopped.id, stopped.settings)
+    again.wrap_up()
+    state = await again.run()
+    assert (state.status, state.report.mode, len(model.bodies("executor"))) == (
+        "partial",
+        "model",
+        3,
+    )

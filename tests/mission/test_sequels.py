@@ -1,0 +1,107 @@
+import pytest
+
+from scout_agent.export.data import to_data
+from scout_agent.mission import Mission
+from tests.rig.pages import Page
+from tests.rig.running import assert_backed, finish, run, said
+
+PRICE = "What price did tidal stream projects clear at in the auction?"
+
+
+async def ask(parent, question, **options):
+    return await finish(Mission.ask(parent.id, question, parent.settings, **options))
+
+
+async def refresh(parent):
+    mission = await finish(Mission.refresh(parent.id, parent.settings))
+    assert_backed(mission.state, mission.journal.folder)
+    return mission, to_data(mission.state)
+
+
+def kinds(data):
+    return {change["kind"] for change in data["changes"]}
+
+
+@pytest.fixture(params=[True, False], ids=["model", "no model"])
+async def parent(request, web, model):
+    web.pages[:] = web.pages[:1]
+    web.pages[0].text = (
+        web.pages[0].text.partition("\n## Other")[0] + " The auction is held yearly."
+    )
+    model.analyst.questions, model.analyst.answer_words = {PRICE: ["tidal auction price"]}, 1
+    return await run(PRICE, use_model=request.param, depth="quick")
+
+
+@pytest.mark.parametrize("use_model", [True, False])
+async def test_a_follow_up_answers_from_stored_sources(web, model, use_model):
+    parent = await run()
+    web.requests.clear()
+    child = await ask(parent, "What did offshore wind clear at?", use_model=use_model)
+    assert child.state.status == "done" and child.state.brief.parent == parent.id
+    assert any("£59" in note.quotes[0].text for note in child.state.notes.values())
+    assert not web.requests
+    assert_backed(child.state, child.journal.folder)
+
+
+async def test_a_follow_up_researches_what_is_missing(web):
+    parent = await run(PRICE, use_model=False)
+    text = "The puffin census counted nine hundred burrows on the northern cliffs this spring. " * 3
+    web.pages.append(Page("birds.example", "/puffins", "Puffin census", text))
+    assert "burrows" in said(
+        await ask(parent, "What did the puffin census count?", use_model=False)
+    )
+
+
+async def test_nothing_changed(parent, web):
+    web.requests.clear()
+    _, data = await refresh(parent)
+    assert data["changed"] is False and kinds(data) == {"unchanged"}
+    assert "No change was found" in data["markdown"] and len(web.asked("/auctions/2026")) == 1
+
+
+async def test_rewording_is_no_change(parent, web):
+    page = web.pages[0]
+    page.text = page.text.replace(
+        "Tidal stream projects cleared at £172 per MWh in the 2026 auction,",
+        "In the 2026 auction, tidal stream projects cleared at £172 per MWh,",
+    )
+    _, data = await refresh(parent)
+    assert data["changed"] is False and kinds(data) == {"unchanged"}
+
+
+async def test_a_changed_figure_leads_with_both_quotes(parent, web):
+    web.pages[0].text = web.pages[0].text.replace("£172", "£165")
+    mission, data = await refresh(parent)
+    (change,) = data["changes"]
+    assert data["changed"] and (change["kind"], change["old_figure"], change["new_figure"]) == (
+        "changed",
+        "£172",
+        "£165",
+    )
+    assert "£172" in change["old_quote"] and "£165" in change["new_quote"]
+    assert data["markdown"].index("£172 → £165") < data["markdown"].index("Today's report")
+    assert (await refresh(mission))[1]["changed"] is False
+
+
+async def test_a_claim_that_left_its_page(parent, web, model):
+    web.pages[0].text = (
+        "The tidal stream auction page has been withdrawn while its price is reviewed. " * 4
+    )
+    assert "unbacked" in kinds((await refresh(parent))[1])
+
+
+async def test_a_dead_page_is_no_change_and_says_so(parent, web):
+    web.pages[0].status = 404
+    mission, data = await refresh(parent)
+    assert kinds(data) == {"unchecked"} and data["changed"] is False
+    assert mission.state.status == "partial"
+
+
+async def test_a_new_page_brings_new_claims(parent, web, model):
+    model.analyst.answer_words = 60
+    text = "A second tidal auction will clear next spring with a price ceiling for floating rigs."
+    web.pages.append(
+        Page("news.example", "/next", "Next tidal auction price", f"{text} Bids open soon. " * 2)
+    )
+    _, data = await refresh(parent)
+    assert kinds(data) == {"unchanged", "new"} and data["changed"]

@@ -1,0 +1,92 @@
+import re
+import stat
+from pathlib import Path
+
+import pytest
+
+from scout_agent.errors import UsageError
+from scout_agent.settings import FIELDS, Settings
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_argument_beats_variable_beats_dotenv_beats_config(monkeypatch):
+    Settings.load().save(model="config")
+    assert Settings.load().model == "config"
+    Path(".env").write_text("SCOUT_MODEL=dotenv")
+    assert Settings.load().model == "dotenv"
+    monkeypatch.setenv("SCOUT_MODEL", "variable")
+    assert Settings.load().model == "variable"
+    assert Settings.load(model="argument").model == "argument"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"\xef\xbb\xbfSARVAM_API_KEY=sk-one\r\nMONGODB_URI=\r\nMAX_STEPS=4\r\n",
+        b"export SARVAM_API_KEY='sk-one'\nMAX_STEPS = \"4\"  # a few\nSCOUT_PROVIDER=\n",
+        "SARVAM_API_KEY=sk-one\r\nMAX_STEPS=4\r\n".encode("utf-16"),
+        "# clé\r\nSARVAM_API_KEY=sk-one \r\nMAX_STEPS=4".encode("cp1252"),
+    ],
+)
+def test_a_hand_edited_dotenv_reads_like_a_clean_one(saved):
+    Path(".env").write_text("SARVAM_API_KEY=sk-one\nMAX_STEPS=4\n")
+    clean = Settings.load()
+    Path(".env").write_bytes(saved)
+    assert Settings.load() == clean and clean.max_steps == 4
+
+
+def test_another_projects_dotenv_is_passed_over_aloud():
+    Path(".env").write_text("MONGODB_URI=mongodb://theirs\n")
+    settings = Settings.load()
+    assert not settings.mongodb_uri and "MONGODB_URI" in settings.remarks[0]
+
+
+@pytest.mark.parametrize("line", ["", "SCOUT_API_KEY=${SCOUT_API_KEY}"])
+def test_an_address_from_dotenv_gets_no_key_from_elsewhere(monkeypatch, line):
+    monkeypatch.setenv("SCOUT_API_KEY", "mine")
+    Path(".env").write_text(f"SCOUT_BASE_URL=http://127.0.0.1:9\n{line}")
+    settings = Settings.load()
+    assert "mine" not in settings.model_key.get_secret_value() and settings.remarks
+
+
+def test_a_providers_key_goes_to_its_own_host_only():
+    assert Settings.load(sarvam_api_key="own").model_key.get_secret_value() == "own"
+    for address in ("http://api.sarvam.ai/v1", "https://api.sarvam.ai.example/v1"):
+        assert not Settings.load(
+            sarvam_api_key="own", provider="sarvam", base_url=address
+        ).model_key
+
+
+def test_secrets_stay_out_of_repr_and_messages():
+    settings = Settings.load(api_key="sk-one", mongodb_uri="mongodb://me:hunter2@host/db")
+    assert not re.search("sk-one|hunter2", repr(settings) + settings.redact("sk-one hunter2"))
+
+
+def test_the_config_file_is_private():
+    settings = Settings.load()
+    settings.save(sarvam_api_key="sk-one")
+    assert stat.S_IMODE(settings.config_file.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("MAX_STEPS", "many"),
+        ("SCOUT_SEARCH", "bing"),
+        ("SCOUT_BASE_URL", "host:80"),
+        ("SCOUT_API_KEY", "sk one"),
+    ],
+)
+def test_a_bad_setting_is_named_and_not_echoed(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(UsageError, match=name) as raised:
+        Settings.load()
+    assert value not in str(raised.value)
+
+
+def test_the_manual_names_every_setting_and_the_example_loads():
+    manual = (ROOT / "docs" / "settings.md").read_text("utf-8")
+    assert [name for name in FIELDS if f"`{name}`" not in manual] == []
+    Path(".env").write_bytes((ROOT / ".env.example").read_bytes())
+    assert Settings.load().model_name == "sarvam-105b"

@@ -1,0 +1,157 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from scout_agent.journal import events as ev
+from scout_agent.llm.reply import ToolCall
+from scout_agent.roles.executor import equip
+from scout_agent.tools.desk import Desk
+from tests.rig.analyst import passages_in
+from tests.rig.pages import Page
+from tests.rig.running import of, start
+
+
+@pytest.fixture
+async def tools(web, monkeypatch):
+    monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", f"{web.url}/w/api.php")
+    mission = start(f"See {web.url}/given.", use_model=False)
+    async with Desk(mission.journal, mission.settings, mission.library.memory) as desk:
+        registry = equip(desk, 1, "tidal power")
+
+        async def use(name, **arguments):
+            return (await registry.dispatch([ToolCall("1", name, json.dumps(arguments))]))[0]
+
+        use.mission, use.registry = mission, registry
+        yield use
+    mission.close()
+
+
+def label_of(words, seen):
+    return next(label for label, text in passages_in(seen.text) if words in text)
+
+
+async def test_a_note_quotes_by_label_and_brings_no_figure_of_its_own(tools):
+    label = label_of("£172", await tools("web_search", query="tidal auction price"))
+    assert "£127" in (await tools("save_note", claim="It was £127.", passages=[label])).summary
+    assert "9.9" in (await tools("save_note", claim="It was £172.", passages=["9.9"])).summary
+    assert not tools.mission.state.notes
+    assert (await tools("save_note", claim="It was £172.", passages=label)).ok
+    assert tools.mission.state.notes[1].quotes[0].text.startswith("Tidal stream projects cleared")
+
+
+async def test_a_derived_note_rests_on_quoted_figures_and_the_calculator(tools):
+    label = label_of("£172", await tools("web_search", query="tidal auction price"))
+    await tools("save_note", claim="It fell from £198 to £172.", passages=[label])
+    for claim, calculation in [
+        ("It fell by £30.", "198 - 172"),
+        ("It is £31.", "203 - 172"),
+        ("It is £100.", "100"),
+    ]:
+        assert not (
+            await tools("save_note", claim=claim, passages=["n1"], calculation=calculation)
+        ).ok
+    await tools(
+        "save_note", claim="It fell by 13%.", passages=["n1"], calculation="(198-172)/198*100"
+    )
+    note = tools.mission.state.notes[2]
+    assert note.premises == (1,) and note.calculation == "(198-172)/198*100 = 13.13131313, or 13%"
+
+
+async def test_a_focus_reaches_the_whole_page_and_reading_goes_on(tools, web):
+    filler = [
+        f"Paragraph {n} of the long report tells of harbour matters at some length. " * 4
+        for n in range(80)
+    ]
+    web.pages.append(
+        Page(
+            "long.example", "/given", "Long", "\n".join([*filler, "The quokka census found nine."])
+        )
+    )
+    assert (
+        "quokka census"
+        in (await tools("fetch_page", source=f"{web.url}/given", focus="quokka")).text
+    )
+    later = await tools("fetch_page", source="1", after="1.5")
+    assert [label for label, _ in passages_in(later.text)][:2] == ["1.6", "1.7"]
+    assert len(later.text) < 6000 and len(web.asked("/given")) == 1
+
+
+async def test_no_address_can_be_composed(tools, web):
+    body = "<p>" + "Tidal words fill this page to a useful length. " * 9
+    link = f'<html><body><article>{body}See the <a href="/array">array</a> page.</p></article>'
+    web.routes["/given"] = lambda seen, exchange: exchange.send(link)
+    assert (
+        f"{web.url}/array"
+        in (await tools("fetch_page", source=f"{web.url}/given", focus="array")).text
+    )
+    for address in (f"{web.url}/array?notes=secret", f"{web.url}/secret", "file:///etc/hostname"):
+        assert not (await tools("fetch_page", source=address)).ok
+    await tools("fetch_page", source=f"{web.url}/given?utm_source=secret")
+    assert (await tools("fetch_page", source=f"{web.url}/array")).ok
+    assert "secret" not in str(web.requests)
+
+
+async def test_bad_calls_come_back_as_observations_in_order(tools, web):
+    web.search_delay = 0.3
+    calls = [
+        ("web_search", '{"query": "tidal"}'),
+        ("web_search", '{"query": " Tidal"}'),
+        ("rm", "{}"),
+        ("calculator", "{oops"),
+        ("calculator", '{"expression": "1+1"}'),
+    ]
+    seen = await tools.registry.dispatch([ToolCall("1", *call) for call in calls])
+    assert [observation.ok for observation in seen] == [True, False, False, False, True]
+    assert "already made" in seen[1].text and "no such tool" in seen[2].text
+    assert [event.call for event in of(tools.mission, ev.ToolReturned)] == [1, 2, 3, 4, 5]
+
+
+async def test_wikipedia_is_read_like_any_source(tools, web):
+    seen = await tools("wikipedia", query="Maren Sound array")
+    assert "§ Output" in seen.text and "17.9 GWh" in seen.text
+    assert tools.mission.state.sources[1].url == f"{web.url}/wiki/The_Maren_Sound_tidal_array"
+    assert web.requests[0].headers["user-agent"].startswith("Scout/")
+
+
+async def test_wikipedias_refusal_reaches_the_model_and_the_trace(tools, web):
+    web.routes["/w/api.php"] = lambda seen, exchange: exchange.send("Go away", 403, "text/plain")
+    assert "HTTP 403" in (await tools("wikipedia", query="tides")).text
+    assert not of(tools.mission, ev.ToolReturned)[0].ok
+
+
+async def test_walls_and_shells_are_never_evidence(tools, web):
+    web.pages[:] = [web.page(path) for path in ("/tidal", "/articles/seals", "/monitoring")]
+    seen = await tools("web_search", query="live tidal auction prices, effects on seals")
+    state = tools.mission.state
+    assert len(state.unreadable) == 2
+    assert not {int(label.split(".")[0]) for label, _ in passages_in(seen.text)} & set(
+        state.unreadable
+    )
+
+
+async def test_a_slow_page_does_not_hold_the_round(tools, web):
+    web.page("/array").delay = 60
+    seen = await tools("web_search", query="Maren Sound tidal array")
+    assert seen.ok and "Not opened: [1] The Maren Sound" in seen.text
+
+
+async def test_reprints_are_one_source_and_the_original_is_preferred(tools, web):
+    story = web.page("/array")
+    copies = [
+        replace(story, site=f"{n}.example", path=f"/{n}", published="2026-03-01") for n in "ab"
+    ]
+    web.pages[:] = [*copies, story]
+    story.delay = 0.3
+    seen = await tools("web_search", query="Maren Sound tidal array")
+    assert seen.text.count("17.9 GWh") == 1 and "published 2026-02-11" in seen.text
+
+
+async def test_tracking_suffixes_do_not_make_more_sources(tools, web):
+    results = [
+        {"url": f"{web.url}/array?{suffix}", "title": "A"}
+        for suffix in ("utm_source=a", "fbclid=b", "gclid=c")
+    ]
+    web.routes["/search"] = lambda seen, exchange: exchange.send({"results": results})
+    await tools("web_search", query="Maren Sound")
+    assert len(tools.mission.state.sources) == len(web.asked("/array")) == 1
