@@ -73,6 +73,8 @@ class PlanProposed(Event):
 class PlanSettled(Event):
     """The first plan is complete and, if it was under review, approved."""
 
+    makeshift: bool = False  # the Planner failed, and the goal stands in for a plan
+
 
 @dataclass(frozen=True)
 class Replanned(Event):

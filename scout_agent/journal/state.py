@@ -44,6 +44,7 @@ class AgentState:
     phases: list[ev.Phase] = field(default_factory=list)  # every phase entered, in order
     recalled: ev.Recalled | None = None
     plan: Literal["open", "proposed", "settled"] = "open"
+    makeshift: bool = False
     steps: dict[int, StepState] = field(default_factory=dict)
     replans: list[ev.Replanned] = field(default_factory=list)
     steering: list[str] = field(default_factory=list)
@@ -103,9 +104,8 @@ class AgentState:
                 self.model, self.search, self.memory = event.model, event.search, event.memory
                 self.currency = event.currency
             case ev.MissionResumed(model):
+                self._reopen()
                 self.status, self.reason, self.model = "running", "", model
-                for step in self.steps_with("running", "failed"):
-                    self.steps[step.id].status = "pending"
             case ev.PhaseEntered(phase):
                 self.phases.append(phase)
             case ev.Recalled():
@@ -114,8 +114,8 @@ class AgentState:
                 self.steps[step.id] = StepState(step)
             case ev.PlanProposed():
                 self.plan = "proposed"
-            case ev.PlanSettled():
-                self.plan = "settled"
+            case ev.PlanSettled(makeshift):
+                self.plan, self.makeshift = "settled", makeshift
             case ev.Replanned():
                 self.replans.append(event)
                 self.heard = event.heard
@@ -162,6 +162,16 @@ class AgentState:
                 self.notices.append(text)
             case ev.MissionEnded(status, reason):
                 self.status, self.reason = status, reason
+
+    def _reopen(self) -> None:
+        """Finished work stays finished, unless all of it came to nothing, as with no network."""
+        fruitless = self.status == "failed" and not self.notes
+        if fruitless:
+            self.unreadable.clear()
+        for step in self.steps_with("running", "failed") + self.steps_with("done") * fruitless:
+            self.steps[step.id].status = "pending"
+        if self.makeshift and not self.steps_with("done"):
+            self.plan, self.makeshift, self.steps = "open", False, {}
 
     def _keep_unchanged_sections(self, outline: Outline) -> None:
         """What was written stays only where the new outline asks for the very same section."""

@@ -27,7 +27,6 @@ S = TypeVar("S", bound=Shape)
 Watcher = Callable[[str], None]  # given the text so far; a retry starts it again from nothing
 PULSE = 0.1  # seconds between two reports of a growing reply
 USUAL_REPLY_TOKENS = 700
-LONGEST_REPLY = 400_000
 
 
 class Adapted(Exception):
@@ -167,7 +166,8 @@ class Model:
     ) -> None:
         from openai import AsyncStream
 
-        number, told, pulse = next(self._numbers), 0, 0.0
+        loop, number, told = asyncio.get_running_loop(), next(self._numbers), 0
+        pulse: asyncio.TimerHandle | None = None
 
         def report() -> None:
             nonlocal told, pulse
@@ -175,26 +175,24 @@ class Model:
                 self.emit(ev.Thought(number, request.role, request.step, thought))
             if watch:
                 watch(reply.text)
-            told, pulse = told + len(thought), monotonic()
+            told, pulse = told + len(thought), None
 
         report()
         # Plain dictionaries: the SDK's typed chunks cost more time than all else in a call.
+        plain = AsyncStream[object]
         stream = await sdk.post(
-            "/chat/completions",
-            body=body,
-            cast_to=object,
-            stream=True,
-            stream_cls=AsyncStream[object],
+            "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=plain
         )
-        # The SDK's own time-out is reset by keep-alive comments; this one only by chunks.
-        async with stream, asyncio.timeout(self.settings.chunk_timeout) as silence:
-            async for chunk in stream:
-                silence.reschedule(asyncio.get_running_loop().time() + self.settings.chunk_timeout)
-                reply.add(chunk)
-                if monotonic() - pulse > PULSE:
-                    report()
-                    if reply.size > LONGEST_REPLY:
-                        raise ValueError("endless reply")
+        try:
+            # The SDK's own time-out is reset by keep-alive comments; this one only by chunks.
+            async with stream, asyncio.timeout(self.settings.chunk_timeout) as silence:
+                async for chunk in stream:
+                    silence.reschedule(loop.time() + self.settings.chunk_timeout)
+                    reply.add(chunk)
+                    pulse = pulse or loop.call_later(PULSE, report)
+        finally:
+            if pulse:
+                pulse.cancel()
         report()
 
     def _refusal(self, error: "APIStatusError", body: Json) -> Exception:

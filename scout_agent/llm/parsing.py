@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 from scout_agent.evidence.text import clean
 
@@ -24,6 +24,12 @@ class Shape(BaseModel):
         allow_inf_nan=False,
         json_schema_serialization_defaults_required=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare(cls, value: Any) -> Any:
+        """A bare string in place of an object is its first field."""
+        return {next(iter(cls.model_fields)): value} if isinstance(value, str) else value
 
     @field_validator("*", mode="before")
     @classmethod

@@ -7,6 +7,7 @@ from typing import Any
 from scout_agent.evidence.text import clean
 
 Json = dict[str, Any]
+LONGEST_REPLY, MOST_CALLS = 400_000, 500
 THINKING = re.compile(r"\s*<think>(.*?)(?:</think>\s*|\Z)", re.DOTALL)
 
 
@@ -45,7 +46,7 @@ class Reply:
     @property
     def size(self) -> int:
         """Characters received."""
-        return len(self.content + self._reasoning) + sum(len(c.arguments) for c in self.calls)
+        return sum(map(len, (self.content, self._reasoning, *(c.arguments for c in self.calls))))
 
     def add(self, chunk: Any) -> None:
         """Raises ValueError for a chunk that is not shaped like one."""
@@ -60,6 +61,8 @@ class Reply:
                 self._add_delta(choice.get("delta") or {})
         except (AttributeError, TypeError, KeyError, OverflowError) as error:
             raise ValueError("not a chunk") from error
+        if self.size > LONGEST_REPLY or len(self.calls) > MOST_CALLS:
+            raise ValueError("an endless reply")
 
     def _add_delta(self, delta: Json) -> None:
         self.content += clean(delta.get("content") or "")

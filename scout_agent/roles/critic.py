@@ -21,7 +21,7 @@ class Gap(Shape):
 
 class Review(Shape):
     score: float
-    gaps: list[Gap | str] = []
+    gaps: list[Gap] = []
 
 
 async def review(journal: Journal, model: Model) -> ev.Critiqued | None:
@@ -35,12 +35,10 @@ async def review(journal: Journal, model: Model) -> ev.Critiqued | None:
     except ModelError as error:
         journal.emit(ev.Noticed(f"The report has no score. {error}"))
         return None
-    gaps = [Gap(question=gap) if isinstance(gap, str) else gap for gap in given.gaps]
+    gaps = [gap for gap in given.gaps if gap.question][:MAX_GAPS]
     steps = tuple(
         Step(n, gap.question[:400], (gap.query[:400],) * bool(gap.query), (), "critic", gap.section)
-        for n, gap in enumerate(
-            [gap for gap in gaps if gap.question][:MAX_GAPS], max(state.steps) + 1
-        )
+        for n, gap in enumerate(gaps, max(state.steps) + 1)
     )
     score = min(max(given.score, 0), 10)
     kept = state.score is None or score >= state.score

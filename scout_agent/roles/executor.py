@@ -1,6 +1,7 @@
 """The Executor: one step's loop of reading, taking notes and searching on."""
 
 import json
+from textwrap import shorten
 
 from scout_agent.errors import ModelError
 from scout_agent.evidence.text import terms
@@ -46,9 +47,8 @@ async def execute(step: Step, desk: Desk, model: Model | None, turns: int) -> No
     if not model:
         await quote_best_passages(step, desk)
     claims = [note.claim for note in desk.state.notes_of(step.id) if not note.is_bare_quote]
-    desk.emit(
-        ev.StepFinished(step.id, "done", " ".join((summary or " ".join(claims[:4])).split())[:600])
-    )
+    summary = shorten(summary.strip() or " ".join(claims[:2]), 600, placeholder="…")
+    desk.emit(ev.StepFinished(step.id, "done", summary))
 
 
 async def quote_best_passages(step: Step, desk: Desk) -> None:
@@ -96,7 +96,10 @@ async def _converse(
     step: Step, tools: Registry, model: Model, turns: int, opening: list[Observation]
 ) -> str:
     state = tools.space.desk.state
-    background = _background(step, tools.space.desk)
+    turns += bool(step.needs and not step.queries)
+    background = _background(step, tools.space.desk) + f"You have {turns} turns at most.\n" * (
+        turns > 1
+    )
 
     def first(passages: list[str]) -> list[Json]:
         shown = "\n\n".join(passages) or "Nothing has been searched for yet."
@@ -107,7 +110,6 @@ async def _converse(
     messages = first([seen.text for seen in opening])
     gists = {1: first([seen.gist or seen.text for seen in opening])[1]["content"]}
     definitions = [tool.definition for tool in tools.tools.values()]
-    turns += bool(step.needs and not step.queries)
     # One turn more is granted only to a step that would otherwise end with nothing saved.
     for turn in range(1, turns + 2):
         last = turn >= turns

@@ -38,16 +38,18 @@ class Plan(Shape):
     headings: list[str] = []
 
 
-async def plan(journal: Journal, model: Model | None, effort: Effort) -> None:
-    """Without a plan from the model, the goal is the one step."""
-    state = journal.state
+async def plan(journal: Journal, model: Model | None, effort: Effort) -> bool:
+    """Without a plan from the model, the goal is the one step. Returns whether the model failed."""
+    state, failed = journal.state, False
     if model:
         try:
             await _ask(journal, model, effort)
         except ModelError as error:
             journal.emit(ev.Noticed(f"Planning failed. {error}"))
+            failed = not state.steps
     if not state.steps:
         journal.emit(ev.StepPlanned(goal_as_step(state)))
+    return failed
 
 
 def goal_as_step(state: AgentState) -> Step:
@@ -63,10 +65,7 @@ async def _ask(journal: Journal, model: Model, effort: Effort) -> None:
         for item in list(items)[taken:]:
             taken += 1
             with suppress(ValidationError):
-                given = PlannedStep.model_validate(
-                    {"question": item} if isinstance(item, str) else item
-                )
-                step = given.numbered(len(state.steps) + 1, state)
+                step = PlannedStep.model_validate(item).numbered(len(state.steps) + 1, state)
                 known = (entry.step.question for entry in state.steps.values())
                 if len(state.steps) < most and step.question not in known:
                     journal.emit(ev.StepPlanned(step))

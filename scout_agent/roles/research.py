@@ -49,8 +49,8 @@ class Research:
             executor.equip(self.desk, 0, brief.goal).dispatch(search if plans else [])
         )
         try:
-            await planner.plan(self.journal, self.model if plans else None, self.effort)
-            self.journal.emit(ev.PlanProposed() if brief.review_plan else ev.PlanSettled())
+            failed = await planner.plan(self.journal, self.model if plans else None, self.effort)
+            self.journal.emit(ev.PlanProposed() if brief.review_plan else ev.PlanSettled(failed))
             await ahead
         finally:
             await cancel(ahead)

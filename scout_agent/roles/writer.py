@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Iterable
 
 from scout_agent.errors import ModelError
-from scout_agent.evidence.draft import headers, with_marks
-from scout_agent.evidence.report import sentences_in
+from scout_agent.evidence.draft import with_marks
+from scout_agent.evidence.report import Block, Table, sentences_in
 from scout_agent.journal import events as ev
 from scout_agent.journal.brief import Section
 from scout_agent.journal.files import Journal
@@ -24,7 +24,7 @@ TASKS = {
     ' way round, if there are many). Keep cells to a phrase. An empty one says "not found [gap]".',
     "opening": "Write the opening: answer the goal directly in the first sentence, then give the"
     " two or three things that matter most, drawing the parts together rather than copying them.",
-    "whole": "Write the whole answer: directly in the first sentence, then only what the reader"
+    "whole": "Write the whole answer: in the first few words, then only what the reader"
     " needs in order to trust it.",
 }
 OPENING_WORDS, SHORT_ANSWER_WORDS = 90, 300
@@ -96,10 +96,16 @@ def as_written(section: Section, state: AgentState) -> str:
     """A section under its heading: as checked, or as drafted while its check is under way."""
     text = state.drafts.get(section.id, "")
     if checked := state.sections.get(section.id):
-        pairs = zip(headers(checked.blocks), sentences_in(checked.blocks), strict=True)
-        cells_and_prose = ((head, s) for head, s in pairs if s.verdict or not head)
-        text = " ".join(f"\n{head}" * bool(head) + with_marks(s) for head, s in cells_and_prose)
+        text = "\n".join(map(_as_marked, checked.blocks))
     return f"## {section.id}. {section.heading}\n{text}" if section.id else text
+
+
+def _as_marked(block: Block) -> str:
+    if isinstance(block, Table):
+        return "\n".join(
+            map(" | ".join, [block.header, *(map(with_marks, row) for row in block.rows)])
+        )
+    return "- " * (block.kind != "paragraph") + " ".join(map(with_marks, sentences_in([block])))
 
 
 async def _check(section: Section, text: str, journal: Journal, model: Model) -> None:

@@ -9,6 +9,7 @@ from typing import Self
 
 from scout_agent.errors import SourceError, StorageError
 from scout_agent.evidence.notes import Finding, Source
+from scout_agent.evidence.text import terms
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.memory import Memory
@@ -31,6 +32,7 @@ ABOUT_NOW = re.compile(
     re.IGNORECASE,
 )
 PLACES_PER_REPUTATION = 12  # a site's record moves a hit up or down by at most half of this
+PLACES_PER_TITLE = 8  # and a title that holds the whole query moves it up by this
 
 
 class Desk:
@@ -138,7 +140,13 @@ class Desk:
             record = await in_thread(self.memory.reputation, sites) if self.memory else {}
         except StorageError:
             record = {}
-        places = [n - PLACES_PER_REPUTATION * record.get(site, 0.5) for n, site in enumerate(sites)]
+        wanted = set(terms(query))
+        places = [
+            n
+            - PLACES_PER_REPUTATION * record.get(site, 0.5)
+            - PLACES_PER_TITLE * len(wanted & set(terms(hit.title))) / max(len(wanted), 1)
+            for n, (hit, site) in enumerate(zip(hits, sites, strict=True))
+        ]
         return [hit for _, hit in sorted(zip(places, hits, strict=True), key=lambda p: p[0])]
 
     async def _open(self, url: str, text: str) -> Page:

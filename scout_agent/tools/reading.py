@@ -75,9 +75,7 @@ async def fetch_page(space: Workspace, call: FetchPage) -> Observation:
     if (number := shelf.readable(source.id)) is None:
         raise SourceError(f"{source.site}: {space.desk.state.unreadable[source.id]}")
     focus, after = call.focus or space.question, call.after.strip("[] ").rpartition(".")[2]
-    labels = (
-        [] if after.isdecimal() else await shelf.best(focus, CHARS_PER_FETCH, [number], space.shown)
-    )
+    labels = [] if after.isdecimal() else await shelf.best(focus, CHARS_PER_FETCH, [number])
     if not labels:
         labels = _reading_on(space, number, int(after[:9]) if after.isdecimal() else 0)
     wanted = set(terms(focus))

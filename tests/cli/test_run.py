@@ -10,23 +10,13 @@ import pytest
 from tests.rig.analyst import role_of
 from tests.rig.model import refusal, stall
 from tests.rig.pages import GOAL
-from tests.rig.running import SCOUT, launch, scout, wait_until
+from tests.rig.running import SCOUT, launch, processes_in, scout, wait_until
 
 ROOT = Path(__file__).parents[2]
 
 
 def statuses():
     return [mission["status"] for mission in json.loads(scout("history", "--json").stdout)]
-
-
-def is_gone(group):
-    stats = (
-        file.read_text().rpartition(")")[2].split() for file in Path("/proc").glob("[0-9]*/stat")
-    )
-    try:
-        return not any(fields[2] == str(group) and fields[0] != "Z" for fields in stats)
-    except OSError:
-        return False
 
 
 def test_the_readmes_first_mission_needs_no_key_and_no_network():
@@ -98,7 +88,7 @@ def test_ctrl_c_and_kill_keep_the_notes_and_leave_no_process(web, model, send, c
         _, errors = process.communicate(timeout=10)
     assert process.returncode == code and "Traceback" not in errors
     assert ("scout resume" in errors) == (code == 130)
-    wait_until(lambda: is_gone(process.pid), 10)
+    wait_until(lambda: not processes_in(process.pid), 10)
     assert statuses() == [status]
     model.requests.clear()
     assert scout("resume", "last").returncode == 0

@@ -69,6 +69,7 @@ async def test_what_documents_taught_stays_out_of_web_missions(web, model, docs)
     model.analyst.lessons = ["For tidal power cost questions, ask about Nightjar."]
     await run(docs=docs)
     model.requests.clear()
+    model.analyst.lessons = []
     obedient(model, call("memory_search", query="tidal power bid price"))
     await run()
     await run(docs=docs, web=True)

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from scout_agent.journal.brief import Brief
 from scout_agent.mission import Mission
@@ -64,3 +66,14 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def processes_in(group):
+    """The living processes of a process group, each with its command line."""
+    found = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            status, _, its_group = (folder / "stat").read_text().rpartition(")")[2].split()[:3]
+            if its_group == str(group) and status != "Z":
+                found[int(folder.name)] = (folder / "cmdline").read_text()
+    return found

@@ -9,6 +9,7 @@ from scout_agent.sources import fetch
 from scout_agent.sources.fetch import Fetcher
 from scout_agent.sources.guard import AddressGuard, SiteFilter
 from scout_agent.sources.workers import Workers
+from tests.rig.chaos import drip
 
 
 @pytest.fixture(scope="module")
@@ -109,13 +110,6 @@ async def test_a_proxy_is_used_and_does_not_lift_the_guard(web, workers, monkeyp
     assert "Maren Sound" in (await page("http://127.0.0.2:9/array", workers)).text
     with pytest.raises(SourceError, match="private address"):
         await page("http://127.0.0.2:9/array", workers, allow_hosts="127.0.0.1")
-
-
-def drip(seen, exchange):
-    exchange.begin()
-    for _ in range(100):
-        exchange.wfile.write(b"a")
-        exchange.pause(0.1)
 
 
 def gzipped(body, encoding="gzip"):
