@@ -38,9 +38,9 @@ class ScoutApp(App[None]):
     """Screens are imported when they open, so that the first paint waits for none of them."""
 
     TITLE = "Scout"
-    CSS_PATH = ["app.tcss", "screens/launch.tcss"]  # noqa: RUF012
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide"), (170, "-vast")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (24, "-tall"), (32, "-lofty")]  # noqa: RUF012
+    CSS_PATH = ["app.tcss", "screens/launch.tcss"]
+    HORIZONTAL_BREAKPOINTS = [(0, "-tight"), (80, "-roomy"), (170, "-vast")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (24, "-tall"), (32, "-lofty")]
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+n", "go('launch')", "New mission", show=False),
         Binding("ctrl+r", "go('history')", "History", tooltip="Every stored mission"),
@@ -58,6 +58,8 @@ class ScoutApp(App[None]):
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)
+        for name in [name for name, theme in self.available_themes.items() if theme.ansi]:
+            self.unregister_theme(name)  # highlights are tints, which 16 colours cannot mix
         self._theme_file = settings.config_file.with_name("theme")
         wanted = os.environ.get("TEXTUAL_THEME", "")
         with suppress(OSError):
@@ -93,6 +95,10 @@ class ScoutApp(App[None]):
             self.action_go("setup")
         for remark in self.settings.remarks:
             self.warn(remark)
+
+    def on_unmount(self) -> None:
+        if "library" in vars(self):
+            self.library.close()
 
     def _keep_theme(self, theme: Theme) -> None:
         if theme.name != self._first_theme or self._theme_file.exists():
@@ -157,8 +163,10 @@ class ScoutApp(App[None]):
             self.is_starting = False
             self.page.flash("")
         self.missions[feed.id] = feed
+        # Nothing that befalls the screen from here on may keep the mission from running.
+        ending = asyncio.shield(asyncio.get_running_loop().run_in_executor(None, feed.run))
         self.show(feed)
-        await asyncio.to_thread(feed.run)
+        await ending
         self.announce(feed)
 
     def resume(self, id: str, wrap_up: bool = False) -> None:
@@ -231,4 +239,7 @@ def run(settings: Settings, opening: "Feed | None" = None) -> int:
     finally:
         for feed in app.running:
             feed.stop()
+    for id, feed in app.missions.items():
+        if feed.mission.state.status == "stopped":
+            print(f'scout: stopped. Go on with "scout resume {id}".', file=sys.stderr)
     return app.return_code or 0

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from scout_tui.app import ScoutApp
 
 T = TypeVar("T")
+NARROW = 100  # columns
 SECOND_PRESS = 4  # seconds
 BACK = Binding("escape", "back", "Back")
 
@@ -125,7 +126,7 @@ class Deck(ScoutScreen):
             self.turn_to(self.current if self.current in self.panes else self.panes[0])
 
     def arrange_panes(self) -> None:
-        self.set_class(self.zoomed or self.app.size.width < 100, "-solo")
+        self.set_class(self.zoomed or self.app.size.width < NARROW, "-solo")
         tabs = self.query_one("#tabs", Line)
         names = (
             ink((f" {id.title()} ", f"reverse {KEY}" if id == self.current else MUTED)).stylize(

@@ -13,7 +13,7 @@ from scout_tui.feeds import Feed, Live, Replay
 from scout_tui.look import ACCENT, KEY, MUTED, bar, ink, keys
 from scout_tui.screens.base import ScoutScreen
 from scout_tui.screens.dialogs import Prompt
-from scout_tui.screens.mission import MissionScreen
+from scout_tui.screens.mission import MissionScreen, has_report
 from scout_tui.screens.report import ReportScreen
 from scout_tui.screens.review import Review
 from scout_tui.widgets.chrome import Line
@@ -25,10 +25,8 @@ def screen_for(feed: Feed, report: bool = True) -> ScoutScreen:
         return ReplayScreen(feed)
     if isinstance(feed, Live) and feed.is_moving:
         return LiveScreen(feed)
-    if report and feed.is_over:
-        state = AgentState.fold(feed.events)
-        if state.report and state.status in ("done", "partial"):
-            return ReportScreen(feed, state)
+    if report and feed.is_over and has_report(state := AgentState.fold(feed.events)):
+        return ReportScreen(feed, state)
     return MissionScreen(feed)
 
 
@@ -50,8 +48,9 @@ class LiveScreen(MissionScreen):
 
     def redraw(self, everything: bool) -> None:
         super().redraw(everything)
-        waits = self.state.plan == "proposed" and self.state.status == "running"
-        if waits and not self._reviewed:
+        # A resumed mission's old events pass through a review that is long over.
+        waits = self.state.plan == self.feed.mission.state.plan == "proposed"
+        if waits and self.feed.is_moving and not self._reviewed:
             self._reviewed = True
             self.app.bell()
             self.app.push_screen(Review(self.state.steps_with("pending")), self._settle)

@@ -16,7 +16,7 @@ from scout_tui.screens.base import BACK, Deck
 from scout_tui.widgets.chrome import KeyBar, Line, Masthead
 from scout_tui.widgets.document import Draft
 from scout_tui.widgets.flow import Flow
-from scout_tui.widgets.progress import memory_rows, plan_rows, setting, telemetry
+from scout_tui.widgets.progress import memory_rows, plan_rows, reading_rows, setting, telemetry
 from scout_tui.widgets.rows import Listing, Sheet
 from scout_tui.widgets.trace import Trace
 
@@ -25,9 +25,14 @@ BATCH = 500  # events taken in between two looks at the keyboard
 STREAMED = (ev.Thought, ev.Drafted, ev.ModelCalled, ev.ToolCalled, ev.ToolReturned)
 
 
+def has_report(state: AgentState) -> bool:
+    """Whether the report, rather than how the mission ended, is the first thing to see."""
+    return bool(state.report) and state.status in ("done", "partial")
+
+
 class MissionScreen(Deck):
     CSS_PATH = "mission.tcss"
-    PANES = ("trace", "plan", "draft", "memory")
+    PANES = ("trace", "plan", "draft", "sources", "memory")
     ABOUT = "The mission as it unfolds. A loop in the diagram lights up when it is taken."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "report", "Report", tooltip="Read the finished report"),
@@ -42,10 +47,11 @@ class MissionScreen(Deck):
         self.feed, self.state = feed, AgentState()
         self.trace, self.draft = Trace(), Draft()
         self.plan = Listing("Plan", "The steps appear here.", id="plan")
+        self.sources = Sheet("Sources", "Pages appear here as they are read.", id="sources")
         self.memory = Sheet("Memory", id="memory")
         self._tokens: list[int] = []
         self._wait: ev.Indexing | ev.Waiting | None = None
-        self._changed, self._was_moving = True, feed.is_moving
+        self._changed, self._was_moving, self._concluding = True, feed.is_moving, False
 
     def compose(self) -> ComposeResult:
         yield Masthead()
@@ -53,7 +59,7 @@ class MissionScreen(Deck):
         yield Static(id="ending", classes="-absent")
         yield Line(id="tabs")
         with Horizontal(id="panes"):
-            yield Vertical(self.plan, self.memory, id="side", classes="column")
+            yield Vertical(self.plan, self.sources, self.memory, id="side", classes="column")
             yield Vertical(self.trace, self.draft.add_class("-absent"), id="main", classes="column")
         yield Line(id="telemetry")
         yield from self.controls()
@@ -65,12 +71,21 @@ class MissionScreen(Deck):
     def on_mount(self) -> None:
         self.turn_to("trace")
         self._clock = self.set_interval(FRAME_SECONDS, self.catch_up)
-        if isinstance(self.feed, Watched):
+        if isinstance(self.feed, Watched) and self.feed.is_moving:
             self.run_worker(self.feed.follow(self.app.library))
         self.catch_up()
 
-    def on_resize(self) -> None:
+    def arrange_panes(self) -> None:
+        super().arrange_panes()
+        self.set_present("sources", self.has_class("-solo") or self.app.size.height >= 32)
+        self._draw_plan()
         self._draw_telemetry()
+
+    def _draw_plan(self) -> None:
+        roomy = self.has_class("-solo") or self.app.size.height > 50
+        self.plan.show(plan_rows(self.state, summarise=roomy))
+        if (running := self.state.steps_with("running")) and self.focused is not self.plan:
+            self.plan.select(list(self.state.steps).index(running[0].id))
 
     def catch_up(self) -> None:
         # Asked in this order, a feed that has come to rest has handed over every event.
@@ -93,7 +108,10 @@ class MissionScreen(Deck):
         (self._clock.resume if moving else self._clock.pause)()
         came_to_rest, self._was_moving = self._was_moving and not moving, moving
         if came_to_rest and self.feed.is_over:
-            self._conclude()
+            self._concluding = True
+            if isinstance(self.feed, Watched):
+                self.app.announce(self.feed)
+            self.on_screen_resume()
 
     def _take(self, event: ev.Event) -> None:
         self.state.apply(event)
@@ -111,7 +129,8 @@ class MissionScreen(Deck):
             return
         self.query_one(Masthead).show(ink(state.brief.goal), setting(state, self.feed.is_demo))
         self.query_one(Flow).show(state)
-        self.plan.show(plan_rows(state))
+        self._draw_plan()
+        self.sources.show(reading_rows(state))
         self.memory.show(memory_rows(state))
         self.set_present("memory", bool(self.memory.items))
         drafting = bool(state.report or (state.outline and state.outline.sections))
@@ -139,7 +158,7 @@ class MissionScreen(Deck):
 
     def _draw_telemetry(self) -> None:
         seconds = self.state.usage.seconds + self.feed.quiet()
-        figures = telemetry(self.state, seconds, self._tokens, brief=self.app.size.width < 100)
+        figures = telemetry(self.state, seconds, self._tokens, self.app.size.width)
         waiting = self._waiting_for(seconds) if self.feed.is_moving else BLANK
         self.query_one("#telemetry", Line).show(figures, waiting)
 
@@ -157,10 +176,10 @@ class MissionScreen(Deck):
         slow = now - since >= 3
         return dotted((f"waiting for {name}", MUTED), duration(now - since)) if slow else BLANK
 
-    def _conclude(self) -> None:
-        if isinstance(self.feed, Watched):
-            self.app.announce(self.feed)
-        if self.state.report and self.state.status in ("done", "partial") and self.is_active:
+    def on_screen_resume(self) -> None:
+        """A mission that ends leads on to its report, once no dialog is in the way."""
+        if self._concluding and self.app.screen is self and has_report(self.state):
+            self._concluding = False
             self.action_report()
 
     def _allows(self, action: str) -> bool:

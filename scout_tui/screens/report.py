@@ -13,7 +13,7 @@ from scout_agent.journal.state import AgentState
 from scout_tui import terminal
 from scout_tui.feeds import Feed
 from scout_tui.look import MUTED, ink, keys
-from scout_tui.screens.base import BACK, Deck
+from scout_tui.screens.base import BACK, NARROW, Deck
 from scout_tui.screens.dialogs import Menu, Prompt
 from scout_tui.screens.page import PageScreen
 from scout_tui.widgets.chrome import KeyBar, Line, Masthead
@@ -72,7 +72,8 @@ class ReportScreen(Deck):
         )
         self.critic, self.pinned = Sheet("Critic", id="critic"), Sheet("Pinned", id="pinned")
         self._text_of = cache(feed.folder.source_text)
-        self._hovering = False
+        self._hovering, self._placed_at = False, 0
+        self._pin_at: int | None = None
 
     def compose(self) -> ComposeResult:
         yield Masthead()
@@ -94,7 +95,6 @@ class ReportScreen(Deck):
         self.query_one(Masthead).show(ink(state.brief.goal), setting(state, self.feed.is_demo))
         document.set_report(self.report)
         document.border_title = headline(state, self.report)
-        document.border_subtitle = telemetry(state, state.usage.seconds, (), brief=True)
         self.outline.show(outline_rows(document.items))
         self.sources.show(source_rows(self.report, document.marks))
         self.critic.show(critic_rows(state, self.report))
@@ -115,7 +115,7 @@ class ReportScreen(Deck):
         document.light(index)
         mark, spot = document.marks[index], document.locate(index)
         page, top = self._text_of(mark.citation.source), document.scroll_offset.y
-        sheet = self.size.width < 100
+        sheet = self.size.width < NARROW
         popover.set_class(sheet, "-sheet")
         if sheet:
             popover.absolute_offset = None
@@ -137,12 +137,12 @@ class ReportScreen(Deck):
 
     def close_popover(self) -> None:
         self.popover.display = self._hovering = False
-        if "pinned" not in self.panes:
-            self.document.light(None)
+        self.document.light(self._pin_at)
 
     def on_document_pointed(self, event: Document.Pointed) -> None:
         if event.mark is not None:
-            self._hovering = True
+            # A sheet can open under the mouse, so it has to outstay the mouse's leaving.
+            self._hovering = self.size.width >= NARROW
             self.cite(event.mark, scroll=False)
             if event.clicked:
                 self._pin()
@@ -155,6 +155,8 @@ class ReportScreen(Deck):
             self.close_popover()
 
     def on_resize(self) -> None:
+        room = self.size.width - 6 if self.size.width < NARROW else self.size.width * 2 // 3 - 6
+        self.document.border_subtitle = telemetry(self.state, self.state.usage.seconds, (), room)
         self.close_popover()
 
     def action_turn(self, by: int) -> None:
@@ -188,21 +190,21 @@ class ReportScreen(Deck):
             self.pinned.border_title = ink(f"Pinned · [{mark.citation.n}]")
             self.pinned.show(pinned_rows(mark, self.state, self._text_of(mark.citation.source)))
             self.pinned.scroll_line(0)
-            self._set_pinned(True)
-            self.close_popover()
+            self._set_pin(self.document.active)
             self.turn_to("pinned")
 
-    def _set_pinned(self, pinned: bool) -> None:
-        self.set_present("pinned", pinned)
+    def _set_pin(self, mark: int | None) -> None:
+        self._pin_at = mark
+        self.close_popover()
+        self.set_present("pinned", mark is not None)
         for id in ("outline", "sources", "critic"):
-            self.set_present(id, not pinned)
+            self.set_present(id, mark is None)
 
     def action_back(self) -> None:
         if self.popover.display:
             self.close_popover()
-        elif "pinned" in self.panes:
-            self._set_pinned(False)
-            self.close_popover()
+        elif self._pin_at is not None:
+            self._set_pin(None)
         else:
             super().action_back()
 

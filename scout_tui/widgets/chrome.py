@@ -37,7 +37,7 @@ class Masthead(Line):
     def render(self) -> Content:
         title = ink(("◈ Scout", KEY), "  ", self.left.stylize_before("bold"))
         right = self.right.stylize_before(MUTED)
-        fits = min(title.cell_length, 44) + right.cell_length + 2 <= self.size.width
+        fits = min(title.cell_length, 36) + right.cell_length + 2 <= self.size.width
         return spread(title, right if fits else BLANK, self.size.width)
 
 

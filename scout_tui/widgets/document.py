@@ -85,7 +85,7 @@ class Document(Rows[Piece]):
         self.refresh()
 
     def locate(self, mark: int) -> Region:
-        """Where the lit sentence is in the document: from its first line to its `[n]`."""
+        """Where the lit sentence is in the document: its last few lines, at its `[n]`."""
         piece = self.marks[mark].piece
         top, rows, x = self.line_of(piece), [], 0
         for y, line in enumerate(self.lines_of(piece)):
@@ -93,7 +93,8 @@ class Document(Rows[Piece]):
                 meta = style.meta if isinstance(style, Style) else {}
                 rows += [y] * ("lit" in meta)
                 x = line[:start].cell_length if meta.get("citation") == mark else x
-        first, last = min(rows, default=0), max(rows, default=0)
+        last = max(rows, default=0)
+        first = max(min(rows, default=0), last - 4)
         return Region(x, top + first, 3, last - first + 1)
 
     def first_in_sight(self) -> int:

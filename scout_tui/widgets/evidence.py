@@ -29,6 +29,7 @@ from scout_tui.widgets.rows import Row
 
 CONTEXT = 90  # characters shown on each side of a quote
 FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+HEADING = re.compile(r"^#+ .*$", re.MULTILINE)
 WIDTH = 78
 FRAME = 4  # the border and padding, across
 
@@ -43,25 +44,32 @@ def in_context(quote: Quote, page: str | None, claim: str, reach: int = CONTEXT)
     marked = ink(("“", KEY), marked, ("”", KEY))
     if not page or not reach:
         return marked
-    before = re.sub(r"\s+", " ", page[max(quote.start - reach, 0) : quote.start])
-    after = re.sub(r"\s+", " ", page[quote.end : quote.end + reach])
-    if quote.start > reach:
-        before = "…" + before.split(" ", 1)[-1]
-    if quote.end + reach < len(page):
-        after = after.rsplit(" ", 1)[0] + "…"
+    # What lies beyond a heading is no context.
+    before = HEADING.split(page[max(quote.start - 3 * reach, 0) : quote.start])[-1]
+    after = HEADING.split(page[quote.end : quote.end + 3 * reach])[0]
+    before, after = (re.sub(r"\s+", " ", words) for words in (before.lstrip(), after.rstrip()))
+    if len(before) > reach:
+        before = "…" + before[-reach:].split(" ", 1)[-1]
+    if len(after) > reach:
+        after = after[:reach].rsplit(" ", 1)[0] + "…"
     return ink((before, FAINT), marked, (after, FAINT))
 
 
 def _place_of(quote: Quote) -> Content:
-    page = f"page {quote.page}" if quote.page else ""
-    return ink((" · ".join(filter(None, (*quote.context.split("\n"), page))), f"italic {MUTED}"))
+    """Its heading, its table's header unless the quote shows that, and its page."""
+    lines = (line for line in quote.context.split("\n") if line not in quote.text)
+    page = [f"page {quote.page}"] * bool(quote.page)
+    return ink((" · ".join([*lines, *page]), f"italic {MUTED}"))
 
 
-def _verdict(mark: Mark, state: AgentState) -> Content:
-    notes = (state.notes[n] for n in mark.citation.notes if n in state.notes)
-    origin = "; ".join(f"note {note.id}, step {note.step}" for note in notes)
-    verdict = VERDICTS[mark.sentence.verdict or "unchecked"]
-    return dotted(verdict, (mark.sentence.calculation, SECOND), (origin, MUTED))
+def _verdict(mark: Mark, state: AgentState) -> list[Content]:
+    notes = [state.notes[n] for n in mark.citation.notes if n in state.notes]
+    numbers = {"note": {note.id for note in notes}, "step": {note.step for note in notes}}
+    origin = (
+        (f"{name} {', '.join(map(str, sorted(ns)))}", MUTED) for name, ns in numbers.items() if ns
+    )
+    verdict = dotted(VERDICTS[mark.sentence.verdict or "unchecked"], *origin)
+    return [*filter(None, [ink((mark.sentence.calculation, SECOND))]), verdict]
 
 
 def _origin(source: Source) -> list[Content]:
@@ -79,14 +87,15 @@ class Popover(Widget):
         source, inner = state.sources[mark.citation.source], width - FRAME
         head = [fit(line, inner) for line in _origin(source)]
         spacer = [BLANK] * (most > 13)
-        room = max(most - 5 - 2 * len(spacer), 1)
+        foot = [fit(line, inner) for line in _verdict(mark, state)]
+        room = max(most - 4 - len(foot) - 2 * len(spacer), 1)
         for reach in (CONTEXT, CONTEXT // 3, 0):
             texts = _quotes(mark, page, reach)
             if len(body := [line for text in texts for line in text.wrap(inner)]) <= room:
                 break
         else:
             body[room - 1 :] = [ink("… ", keys(("enter", "shows all of it")))]
-        lines = [*head, *spacer, *body, *spacer, fit(_verdict(mark, state), inner)]
+        lines = [*head, *spacer, *body, *spacer, *foot]
         self._text = ink("\n").join(lines)
         self.border_title = ink(f"[{mark.citation.n}] ", source.title or source.site)
         self.border_subtitle = keys(("enter", "pin"), ("v", "page"), ("o", "open"), ("y", "copy"))
@@ -99,10 +108,13 @@ class Popover(Widget):
         self, sentence: Region, within: Region, mark: Mark, state: AgentState, page: str | None
     ) -> None:
         """Below the sentence where that has the room, else on whichever side has more."""
-        width = min(WIDTH, within.width - 4)
+        # A sliver of the report beside it would only be noise.
+        width = WIDTH if within.width > WIDTH + 14 else within.width - 3
         above, below = sentence.y - within.y, within.bottom - sentence.bottom
         height = self.fill(mark, state, page, width, max(above, below))
-        x = max(min(sentence.x - width // 3, within.right - width - 2), within.x + 2)
+        left, right = within.x + 1, within.right - width - 2
+        x = min(max(sentence.x - width // 3, left), right)
+        x = left if x < left + 8 else right if x > right - 6 else x
         self.absolute_offset = Offset(
             x, sentence.bottom if height <= below else sentence.y - height
         )
@@ -124,7 +136,7 @@ def _quotes(mark: Mark, page: str | None, reach: int) -> Iterator[Content]:
 def pinned_rows(mark: Mark, state: AgentState, page: str | None) -> list[Row]:
     source = state.sources[mark.citation.source]
     texts = [ink((source.title, "bold")), *_origin(source), BLANK, *_quotes(mark, page, CONTEXT)]
-    texts += [BLANK, _verdict(mark, state), BLANK, ink(("Notes from this source", KEY))]
+    texts += [BLANK, *_verdict(mark, state), BLANK, ink(("Notes from this source", KEY))]
     return [Row(text) for text in texts] + [
         Row(
             ink((note.claim, "" if note.id in mark.citation.notes else MUTED)),

@@ -52,13 +52,13 @@ class Flow(Widget):
         return self._boxes() if self.nodes and self.size.height >= 4 else self._line()
 
     def _line(self) -> Content:
-        roomy = self.size.width >= 70
-        names = []
+        gap, parts = " › " if self.size.width >= 64 else "  ", []
         for node in self.nodes:
             sign, tone = SIGNS[node.status]
-            looped = ("↻", SECOND) if node.name == "Research" and any(self.loops) else ""
-            names.append(ink((sign + " " * roomy, tone), (node.name, _name_style(node)), looped))
-        return ink((" › " if roomy else "  ", FAINT)).join(names)
+            looped = node.name == "Research" and any(self.loops)
+            after = (f"↻{gap[1:]}", SECOND) if looped else (gap, FAINT)
+            parts += [(f"{sign} ", tone), (node.name, _name_style(node)), after]
+        return ink(*parts[:-1])
 
     def _boxes(self) -> Content:
         room = self.size.width
@@ -129,7 +129,7 @@ def _caption(state: AgentState, phase: Phase) -> str:
             return f"{steps - len(state.steps_with('pending', 'running'))} of {steps}"
         case "write" if state.report and state.phase != "write":
             return f"{len(state.report.sources)} cited"
-        case "write" if state.outline:
+        case "write" if state.outline and phase in state.phases:
             return f"{len(state.sections)} of {len(state.outline.sections)}"
         case "critique" if state.score is not None:
             return f"{state.score:g}/10"

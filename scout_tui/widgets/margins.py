@@ -27,7 +27,9 @@ def headline(state: AgentState, report: Report) -> Content:
 
 def outline_rows(pieces: Sequence[Piece]) -> list[Row]:
     return [Row(ink("The answer"), key=0)] + [
-        Row(ink(piece.block.text), ink("  " * max(piece.block.level - 2, 0)), key=index)
+        Row(
+            ink(piece.block.text), ink("  " * max(piece.block.level - 2, 0)), key=index, wraps=False
+        )
         for index, piece in enumerate(pieces)
         if isinstance(piece.block, Heading)
     ]
@@ -44,6 +46,7 @@ def source_rows(report: Report, marks: Sequence[Mark]) -> list[Row]:
             ink((f"×{uses[n]}", MUTED)),
             ink((source.title, MUTED)),
             first.get(n),
+            wraps=False,
         )
         for n, source in enumerate(report.sources, 1)
     ]

@@ -8,8 +8,10 @@ from textual.content import Content
 from scout_agent.journal.state import AgentState, StepState
 from scout_tui.look import (
     ACCENT,
+    BAD,
     BLANK,
     FAINT,
+    GOOD,
     MUTED,
     SECOND,
     SIGNS,
@@ -31,15 +33,15 @@ def setting(state: AgentState, is_demo: bool) -> Content:
     return dotted(state.model or "no model", state.memory and f"memory: {state.memory}")
 
 
-def plan_rows(state: AgentState) -> list[Row]:
+def plan_rows(state: AgentState, summarise: bool) -> list[Row]:
     notes = Counter(note.step for note in state.notes.values())
-    rows = [_step_row(entry, notes[number]) for number, entry in state.steps.items()]
+    rows = [_step_row(entry, notes[number], summarise) for number, entry in state.steps.items()]
     changes = [("↻", r.reason) for r in state.replans if r.decision == "revise" and r.reason]
     changes += [("›", f"For the replanner: {text}") for text in state.steering[state.heard :]]
     return rows + [Row(ink((why, f"italic {MUTED}")), ink((f"{s} ", SECOND))) for s, why in changes]
 
 
-def _step_row(entry: StepState, notes: int) -> Row:
+def _step_row(entry: StepState, notes: int, summarise: bool) -> Row:
     step, status = entry.step, entry.status
     sign, tone = SIGNS[status]
     gone = f"strike {MUTED}"
@@ -47,10 +49,12 @@ def _step_row(entry: StepState, notes: int) -> Row:
     waits = f"after {', '.join(map(str, step.needs))}" if step.needs and status == "pending" else ""
     facts = dotted(
         (status if status in ("skipped", "dropped", "failed") else "", tone),
-        (count(notes, "note") if notes else "", MUTED),
+        (count(notes, "note") if notes else "", GOOD),
         (waits, FAINT),
         (ORIGINS[step.origin], SECOND),
     )
+    if summarise and entry.summary:
+        facts = ink((entry.summary, MUTED), "\n" if facts else "", facts)
     lead = ink((sign, tone), (f" {step.id} ", MUTED))
     return Row(ink((step.question, style)), lead, under=facts, key=step.id)
 
@@ -68,16 +72,34 @@ def memory_rows(state: AgentState) -> list[Row]:
     ]
 
 
-def telemetry(state: AgentState, seconds: float, calls: Sequence[int], brief: bool) -> Content:
-    """`calls` holds the tokens of each model call; `brief` suits a narrow terminal."""
-    usage = state.usage
+def reading_rows(state: AgentState) -> list[Row]:
+    """The sources that were opened: those that gave the most notes first, the unreadable last."""
+    notes = Counter(n for note in state.notes.values() for n in {q.source for q in note.quotes})
+    rows = [
+        Row(
+            ink((state.sources[n].site, "" if notes[n] else MUTED)),
+            ink(("● ", GOOD) if notes[n] else ("○ ", FAINT)),
+            ink((count(notes[n], "note") if notes[n] else "", MUTED)),
+            wraps=False,
+        )
+        for n in sorted(state.read, key=lambda n: (-notes[n], n))
+    ]
+    return rows + [
+        Row(ink((state.sources[n].site, MUTED)), ink(("✗ ", BAD)), under=ink((reason, FAINT)))
+        for n, reason in state.unreadable.items()
+    ]
+
+
+def telemetry(state: AgentState, seconds: float, calls: Sequence[int], width: int) -> Content:
+    """`calls` holds the tokens of each model call. The less room, the fewer words."""
+    usage, brief, tight = state.usage, width < 100, width < 70
     tokens = usage.input_tokens + usage.output_tokens
     total = ink(f"{tokens / 1000:.1f}k" if tokens >= 1000 else str(tokens), (" tokens", MUTED))
     cost = f"{state.currency}{usage.cost:.2f}"
     return dotted(
         ink(duration(seconds)).highlight_regex("[a-z]+", style=MUTED),
         _figure(usage.model_calls, "call" if brief else "model call") if state.model else "",
-        _figure(usage.tool_calls, "tool" if brief else "tool call"),
+        "" if tight else _figure(usage.tool_calls, "tool" if brief else "tool call"),
         ink(total, BLANK if brief else _sparkline(calls[-10:])) if state.model else "",
         _figure(len(state.read), "source"),
         ink(("~" if brief else "about ", MUTED), cost) if usage.cost else "",

@@ -125,6 +125,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self._starts = [0, *accumulate(heights)]
         self.virtual_size = Size(width, self._starts[-1] or len(self._placeholder()))
         self.scroll_line(self._starts[-1] if self.following else self._starts[top] + into)
+        self.vertical_scrollbar.position = self.scroll_y  # it hears of no move while hidden
         self._placing = False
         self.refresh()
 
@@ -195,15 +196,16 @@ class Row:
     aside: Content = BLANK
     under: Content = BLANK
     key: int | str | None = None  # what the row stands for
+    wraps: bool = True
 
 
 class Listing(Rows[Row]):
     def draw(self, item: Row, width: int) -> list[Content]:
         room = width - (item.aside.cell_length + 2 if item.aside else 0)
-        first, *rest = hang(item.lead, item.text, room)
+        first, *rest = hang(item.lead, item.text, room) if item.wraps else [item.lead + item.text]
         indent = Content.blank(item.lead.cell_length)
-        under = hang(indent, item.under, width) if item.under else []
-        return [spread(fit(first, room), item.aside, width), *rest, *under]
+        under = hang(indent, item.under, width) if item.wraps else [fit(indent + item.under, width)]
+        return [spread(fit(first, room), item.aside, width), *rest, *under * bool(item.under)]
 
     @property
     def key(self) -> int | str | None:

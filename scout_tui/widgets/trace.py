@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from scout_agent.evidence.report import sentences_in
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
 from scout_tui.look import (
@@ -72,16 +73,21 @@ class Trace(Rows[Entry]):
     def clear(self) -> None:
         self.entries: list[Entry] = []
         self.calls: dict[int, Entry] = {}  # the tool calls that have not returned
-        self._thoughts: dict[int, Entry] = {}
+        self._thoughts: dict[tuple[str, int | None], Entry] = {}  # by role and step
 
     def add(self, event: ev.Event, state: AgentState) -> None:
         """Take in an event that `state` has applied; `sync` then shows it."""
         match event:
-            case ev.Thought(call, text=text) if call in self._thoughts:
-                self._thoughts[call].detail += text
-                self.redraw(self._thoughts[call])
-            case ev.Thought(call, _, step, text):
-                self._thoughts[call] = self._append(Entry("think", BLANK, BLANK, text, step), event)
+            case ev.Thought(_, role, step, text):
+                if (role, step) not in self._thoughts:
+                    thought = Entry("think", BLANK, PENDING, step=step)
+                    self._thoughts[role, step] = self._append(thought, event)
+                self._thoughts[role, step].detail += text
+                self.redraw(self._thoughts[role, step])
+            case ev.ModelCalled(role, step) if (role, step) in self._thoughts:
+                thought = self._thoughts.pop((role, step))
+                thought.result = BLANK
+                self.redraw(thought)
             case ev.ToolCalled(call, step, tool, subject):
                 self.calls[call] = Entry(TOOLS.get(tool, "tool"), ink(subject), PENDING, step=step)
                 self.calls[call].at = event.at
@@ -96,11 +102,10 @@ class Trace(Rows[Entry]):
             case _ if entry := _entry(event, state):
                 self._append(entry, event)
         if isinstance(event, ev.MissionEnded | ev.MissionResumed):
-            self._thoughts.clear()
-            while self.calls:
-                _, entry = self.calls.popitem()
-                entry.result = ink(("cut short", MUTED))
-                self.redraw(entry)
+            for unfinished in (*self.calls.values(), *self._thoughts.values()):
+                unfinished.result = ink(("cut short", MUTED))
+                self.redraw(unfinished)
+            self.calls, self._thoughts = {}, {}
 
     def _append(self, entry: Entry, event: ev.Event) -> Entry:
         entry.at = event.at
@@ -139,13 +144,16 @@ class Trace(Rows[Entry]):
         tag = (f"{item.tag:<7}", TONES.get(item.tag, ACCENT))
         lead = ink(clock, (f"{item.step or '':>2} ", MUTED), tag)
         thought = item.tag == "think"
-        text = ink((item.detail.strip(), f"italic {MUTED}")) if thought else item.text
+        words, room = item.detail.strip(), max(width - lead.cell_length - 4, 1)
+        if item.result is PENDING and not item.is_open and len(words) > room:
+            words = f"…{words[-room:]}"  # a thought in progress shows its newest words
+        text = ink((words, f"italic {MUTED}")) if thought else item.text
         if not item.is_open:
-            return [spread(ink(lead, text), item.result.truncate(width // 3, ellipsis=True), width)]
+            return [spread(ink(lead, text), item.result.truncate(width // 2, ellipsis=True), width)]
         lines = hang(lead, ink(text, "  ", item.result), width)
         if item.detail and not thought and item.detail not in item.result.plain:
             gutter = ink(fit(BLANK, lead.cell_length), ("│ ", RULE))
-            lines += hang(gutter, ink((item.detail.strip(), MUTED)), width, gutter)
+            lines += hang(gutter, ink((words, MUTED)), width, gutter)
         return lines
 
 
@@ -181,19 +189,20 @@ def _entry(event: ev.Event, state: AgentState) -> Entry | None:
             quotes = (f"“{q.text}” {state.sources[q.source].site}" for q in note.quotes)
             detail = "\n".join((note.calculation, *quotes))
             return Entry("note", ink(note.claim), detail=detail, step=note.step)
-        case ev.Outlined(outline):
+        case ev.Outlined(outline) if outline.sections:
             headings = "\n".join(section.heading for section in outline.sections)
             size = ink((count(len(outline.sections), "section"), MUTED))
             return Entry("write", ink(outline.title or "The outline"), size, headings)
-        case ev.SectionChecked(number, _, removed, failure):
+        case ev.SectionChecked(number, blocks, removed, failure):
             sections = state.outline.sections if state.outline else ()
             heading = next((s.heading for s in sections if s.id == number), "") or "The answer"
-            result = (f"{len(removed)} removed", WARN) if removed else ("✓", GOOD)
-            result = (f"✗ {failure}", BAD) if failure else result
+            claims = sum(bool(sentence.verdict) for sentence in sentences_in(blocks))
+            kept = (f"✗ {failure}", BAD) if failure else (f"{count(claims, 'claim')} kept", MUTED)
+            result = dotted(kept, (f"{len(removed)} removed" if removed else "", WARN))
             cuts = "\n".join(f"{cut.text} ({cut.reason})" for cut in removed)
-            return Entry("check", ink(heading), ink(result), cuts, is_open=bool(removed or failure))
-        case ev.Critiqued(score, gaps, kept):
-            fate = "" if kept else "worse, so the earlier draft stays"
+            return Entry("check", ink(heading), result, cuts, is_open=bool(removed or failure))
+        case ev.Critiqued(score, gaps):
+            fate = "" if event.kept else "worse, so the earlier draft stays"
             verdict = dotted((f"{score:g}/10", "bold"), count(len(gaps), "gap"), fate)
             return Entry("critic", verdict, detail="\n".join(gaps), is_open=True)
         case ev.Waiting(service, reason, seconds):

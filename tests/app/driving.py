@@ -1,0 +1,165 @@
+"""Drives the app: headless through Textual's pilot, or as a process on a real terminal."""
+
+import asyncio
+import os
+import re
+import select
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager, suppress
+
+from scout_tui.app import ScoutApp
+from scout_tui.feeds import DEMO, Feed, demo
+
+SURROUNDINGS = (
+    *("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY", "TMUX", "DISPLAY", "WAYLAND_DISPLAY"),
+    *("NO_COLOR", "FORCE_COLOR", "TEXTUAL_THEME", "EDITOR", "PAGER", "COLUMNS", "LINES"),
+)
+SCOUT = (sys.executable, "-m", "scout_tui")
+ESCAPES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07]*\x07)")
+PATIENCE = 30
+
+
+def feed_of(folder=DEMO):
+    return Feed(folder, folder.read()[0])
+
+
+def paused_demo(share):
+    replay = demo()
+    replay.toggle()
+    replay.seek(share)
+    return replay
+
+
+def lines_of(app):
+    return [strip.text for strip in app.screen._compositor.render_strips()]
+
+
+def text_of(app):
+    return "\n".join(lines_of(app))
+
+
+async def settle(pilot):
+    """Wait until lookups have come back and the screen has stopped changing."""
+    app, before = pilot.app, None
+    while True:
+        await pilot.pause(0.02)
+        busy = any(w.description != "mission" and not w.is_finished for w in app.workers)
+        if (now := text_of(app)) == before and not busy:
+            return
+        before = now
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def text(self):
+        return text_of(self.app)
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.pilot.pause()
+
+    async def type(self, text):
+        """In one burst, as over a slow line."""
+        from textual.events import Key
+        from textual.keys import _character_to_key
+
+        for sign in text:
+            self.app.post_message(Key("space" if sign == " " else _character_to_key(sign), sign))
+        await self.pilot.pause()
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline and self.app.is_running, self.text
+            await asyncio.sleep(0.03)
+        await self.pilot.pause()
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.text for text in texts))
+
+    async def loses(self, text):
+        await self.until(lambda: text not in self.text)
+
+
+@asynccontextmanager
+async def driving(settings, opening=None, size=(140, 40)):
+    app = ScoutApp(settings, opening)
+    try:
+        async with app.run_test(size=size, notifications=True) as pilot:
+            await pilot.pause()
+            yield Driver(pilot)
+    finally:
+        for feed in app.running:
+            feed.stop()
+        await asyncio.to_thread(app.finish_missions)
+
+
+class Terminal:
+    """A process on a pseudo-terminal of its own, which is its controlling one if `controls`."""
+
+    def __init__(self, *command, size=(100, 30), controls=True, **variables):
+        import termios
+
+        self.line, end = os.openpty()
+        termios.tcsetwinsize(end, size[::-1])
+        login = "import os, sys; os.login_tty(0); os.execvp(sys.argv[1], sys.argv[1:])"
+        self.process = subprocess.Popen(
+            (sys.executable, "-SIc", login, *command) if controls else command,
+            stdin=end,
+            stdout=end,
+            stderr=end,
+            start_new_session=not controls,
+            env=os.environ | {"TERM": "xterm-256color", "COLORTERM": ""} | variables,
+        )
+        os.close(end)
+        self.output = b""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        self.hang_up()
+
+    def read(self, seconds):
+        """Whatever arrives first within that time."""
+        with suppress(OSError):
+            if select.select([self.line], [], [], seconds)[0]:
+                self.output += (chunk := os.read(self.line, 1 << 16))
+                return chunk
+        return b""
+
+    def listen(self, seconds):
+        """All that arrives in that time."""
+        start, deadline = len(self.output), time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.read(left)
+        return self.output[start:]
+
+    def send(self, keys):
+        self.output = b""
+        os.write(self.line, keys.encode())
+
+    def expect(self, text):
+        """Wait for `text` to be drawn, since the last key."""
+        deadline = time.monotonic() + PATIENCE
+        while text not in (drawn := ESCAPES.sub("", self.output.decode(errors="replace"))):
+            assert time.monotonic() < deadline, (text, " ".join(drawn.split())[-2000:])
+            self.read(0.1)
+
+    def wait(self):
+        deadline = time.monotonic() + PATIENCE
+        while self.process.poll() is None and time.monotonic() < deadline:
+            self.read(0.01) if self.line else time.sleep(0.01)
+        return self.process.returncode
+
+    def hang_up(self):
+        if self.line:
+            os.close(self.line)
+        self.line = None

@@ -1,0 +1,113 @@
+"""The Mission screen on stored, replayed and watched missions."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scout_agent.journal import events as ev
+from scout_agent.journal.brief import Outline, Section
+from scout_agent.journal.files import Journal, MissionFolder
+from scout_agent.journal.state import AgentState
+from scout_tui.feeds import DEMO, REPLAY_SECONDS, Running, Watched, demo
+from scout_tui.widgets.document import Draft
+from scout_tui.widgets.typeset import typeset
+from tests.app.driving import driving, feed_of, paused_demo, settle
+from tests.app.stories import beginning, long_draft, small, store
+
+MARKDOWN = st.lists(st.sampled_from([*"|-#*[]`\n 原x", "[n1", "1. ", "| a | b |\n", "long " * 9]))
+
+
+def running(events):
+    feed = Running(DEMO)
+    feed.events += events
+    return feed
+
+
+async def test_seeking_back_shows_what_playing_up_to_there_showed(offline):
+    async with driving(offline, paused_demo(0.3)) as user:
+        await settle(user.pilot)
+        early = user.text
+        await user.press("9")
+        await user.sees("fill the gaps ×1", "replan ×1", "Draft")
+        await user.press("3")
+        await user.until(lambda: user.text == early)
+        seen = user.app.screen.state.events
+        await user.press("full_stop", "full_stop", "comma")
+        assert user.app.screen.state.events == seen + 1
+
+
+def test_a_replay_lasts_twenty_seconds_at_normal_speed(monkeypatch):
+    now = [0]
+    monkeypatch.setattr("scout_tui.feeds.monotonic", lambda: now[0])
+    replay = demo()
+    while replay.due() < len(replay.events):
+        now[0] += 0.25
+    assert abs(now[0] - REPLAY_SECONDS) <= 0.25
+    assert not replay.is_moving
+
+
+async def test_the_trace_follows_until_scrolled_and_folds_and_filters(offline):
+    def search(n):
+        call = ev.ToolCalled(n, n % 2 + 1, "web_search", f"query {n}.")
+        return [call, ev.ToolReturned(n, True, "8 hits", f"details of {n}.")]
+
+    feed = running([*beginning("Tides?"), *(e for n in range(5000) for e in search(n))])
+    async with driving(offline, feed, (80, 24)) as user:
+        await user.sees("query 4999.")
+        await user.press("up", "enter")
+        feed.events += [event for n in range(5000, 5050) for event in search(n)]
+        await user.sees("details of 4998.", "end follow", "5,050 tools")
+        assert "query 5049." not in user.text
+        await user.press("end")
+        await user.sees("query 5049.")
+        await user.press("f")
+        await user.sees("Trace · step 1", "query 5048.")
+        assert "query 5049." not in user.text
+
+
+async def test_a_long_list_streams_while_keys_work(offline):
+    events = long_draft(2000)
+    feed = running(events[:-1000])
+    async with driving(offline, feed, (80, 24)) as user:
+        await user.sees("not yet checked", "Item 999 of")
+        await user.press("home")
+        feed.events += events[-1000:]
+        await user.until(lambda: user.app.screen.state.events == len(events))
+        assert "Item 0 of the list says a little about tides [·]." in user.text
+        await user.press("end")
+        await user.sees("Item 1999 of")
+
+
+@given(MARKDOWN, st.integers(12, 90))
+def test_any_half_written_draft_fits_its_width(parts, width):
+    outline = Outline("Title", (Section(0, "", ()),))
+    draft = Draft()
+    draft.sync(AgentState.fold([ev.Outlined(outline), ev.Drafted(0, "".join(parts))]))
+    lines = [line for piece in draft.items for line in typeset(piece, width)]
+    assert max(line.cell_length for line in lines) <= width
+
+
+async def test_watching_follows_another_writer_to_the_report(offline):
+    events = small("Tides?")
+    journal = Journal(MissionFolder(offline.data_dir / "missions" / events[0].id))
+    for event in events[:9]:
+        journal.emit(event)
+    async with driving(offline) as user:
+        await user.sees("● Tides?")
+        await user.press("shift+tab", "enter")
+        await user.sees("● Research")
+        assert isinstance(user.app.screen.feed, Watched)
+        assert "steer" not in user.text
+        for event in events[9:]:
+            journal.emit(event)
+        journal.close()
+        await user.sees("Report · 8/10")
+        await user.press("t")
+        await settle(user.pilot)
+        assert user.app.screen.state.events == len(events)
+
+
+async def test_a_journal_without_an_ending_is_interrupted(offline):
+    async with driving(
+        offline, feed_of(store(offline, small("Tides?", status="interrupted")))
+    ) as user:
+        await user.sees("■ Interrupted", "c resume")

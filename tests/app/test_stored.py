@@ -1,0 +1,72 @@
+"""History, Memory, and what works on every screen."""
+
+from scout_tui.app import ScoutApp
+from tests.app.driving import driving, feed_of
+from tests.app.stories import LESSONS, stock
+
+
+async def test_history_is_searched_and_forgetting_takes_two_presses(offline):
+    ferry = stock(offline)[-1]
+    async with driving(offline) as user:
+        await user.press("ctrl+r")
+        await user.sees("10 missions", "mean 6.5")
+        await user.type("/xx")
+        await user.sees("No mission matches")
+        await user.press("ctrl+u", *"ferry", "enter")
+        await user.sees("1 mission ")
+        await user.press("x")
+        await user.sees("x again deletes")
+        assert ferry.journal.exists()
+        await user.press("x")
+        await user.sees("No mission matches")
+        assert not ferry.path.exists()
+
+
+async def test_a_second_press_on_another_mission_deletes_nothing(offline):
+    folders = stock(offline)
+    async with driving(offline) as user:
+        await user.press("ctrl+r")
+        await user.sees("10 missions")
+        await user.press("x", "down", "x")
+        await user.sees(f"deletes {folders[-2].path.name}")
+    assert all(folder.journal.exists() for folder in folders)
+
+
+async def test_a_damaged_journal_is_named_and_the_rest_are_listed(offline):
+    stock(offline)[0].journal.write_text("not a journal\n")
+    async with driving(offline, size=(200, 55)) as user:
+        await user.sees("damaged", "electric ferry")
+
+
+async def test_memory_is_searched_as_you_type_and_an_entry_can_be_removed(offline):
+    stock(offline)
+    async with driving(offline) as user:
+        await user.sees("electric ferry")
+        await user.press("ctrl+l")
+        await user.sees("5 findings", "3 lessons", "walled.example")
+        await user.type("/freig")
+        await user.sees("1 finding ", "740 metres")
+        await user.press("enter", "tab", "x", "x")
+        await user.sees("2 lessons")
+        assert {lesson.text for lesson in user.app.library.memory.lessons()} == set(LESSONS[1:])
+        await user.press("shift+tab", "enter")
+        await user.sees("claims supported", "740 metres")
+
+
+async def test_the_palette_runs_a_screens_action_and_a_theme_is_kept(offline):
+    async with driving(offline, feed_of()) as user:
+        await user.press("ctrl+p", *"trace")
+        await user.sees("How the mission went")
+        await user.press("enter")
+        await user.sees("✓ Learn")
+        user.app.theme = "scout-light"
+        await user.until(lambda: ScoutApp(offline).theme == "scout-light")
+
+
+async def test_a_tiny_terminal_breaks_no_screen(offline):
+    stock(offline)
+    async with driving(offline, feed_of(), (20, 6)) as user:
+        await user.press("n", "enter", "v", "escape", "t", "tab", "tab", "?", "escape")
+        await user.press("ctrl+r", "ctrl+l", "f2", "ctrl+n")
+        await user.pilot.resize_terminal(100, 30)
+        await user.sees("electric ferry")
