@@ -21,7 +21,7 @@ from scout_agent.sources.extract import decode, is_pdf
 from scout_agent.sources.folders import bytes_of, cited_file
 from scout_agent.sources.reader import Reader
 
-LONGEST_REPORT = 1_000_000  # characters
+LONGEST_REPORT, LONGEST_SENTENCE = 1_000_000, 5_000  # characters
 MOST_SOURCES, MOST_SOURCES_OF_A_CLAIM = 1_000, 20
 QUOTES_PER_SOURCE = 5
 
@@ -79,6 +79,10 @@ async def verify_text(
     if len(markdown) > LONGEST_REPORT:
         raise UsageError(f"The report is longer than {LONGEST_REPORT:,} characters.", "Split it.")
     stated = await asyncio.to_thread(statements, markdown)
+    if line := next((one.line for one in stated if len(one.text) > LONGEST_SENTENCE), 0):
+        raise UsageError(
+            f"Line {line} has a sentence of more than {LONGEST_SENTENCE:,} characters."
+        )
     addresses = list(dict.fromkeys(address for one in stated for address in _addresses(one)))
     if len(addresses) > MOST_SOURCES:
         raise UsageError(f"The report cites more than {MOST_SOURCES:,} sources.", "Split it.")

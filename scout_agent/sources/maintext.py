@@ -8,6 +8,7 @@ import re
 import warnings
 from collections import Counter
 from copy import deepcopy
+from itertools import compress
 
 from lxml import etree
 
@@ -21,7 +22,9 @@ MOST_ELEMENTS = 12_000  # past this, a page is nearly all content and trafilatur
 RUN = 4  # words in a row by which a block is recognised
 TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 FURNITURE = "self::nav or self::footer or self::aside or self::noscript or @role='navigation'"
-IN_FURNITURE = etree.XPath(f"ancestor::*[{FURNITURE} or self::figure]")
+IN_FURNITURE = etree.XPath(
+    f"ancestor::*[{FURNITURE} or self::figure or starts-with(@class, 'nav')]"
+)
 IN_LIST = etree.XPath("ancestor-or-self::li")
 IN_REFERENCE = etree.XPath(
     "self::p[code] or ancestor-or-self::*"
@@ -48,8 +51,9 @@ def _chosen(blocks: list[Block], main: str) -> list[Block]:
     if not any(kept):
         return []
     lines = {_letters(line) for line in main.split("\n")} - {""}
-    listed = [_letters(block.text) in lines for block in blocks]
-    reference = [_is_reference(block) for block in blocks]
+    listed = [_letters(b.text) in lines and not IN_FURNITURE(b.element) for b in blocks]
+    lists = {b.element.getparent() for b in compress(blocks, kept) if b.tag == "li"}
+    reference = [_is_reference(block, lists) for block in blocks]
     first, last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)
     while any(listed[last + 1 : last + 3]) or any(reference[last + 1 : last + 2]):
         last += 1
@@ -78,8 +82,10 @@ def _takes_runs(block: Block, runs: Counter[tuple[str, ...]]) -> bool:
     return found
 
 
-def _is_reference(block: Block) -> bool:
+def _is_reference(block: Block, lists: set[Element]) -> bool:
     """Code, data, definitions and full list items belong to the main text that they touch."""
+    if block.tag == "li" and block.element.getparent() in lists:
+        return True
     if block.linked > 0.7 * len(block.text) or IN_FURNITURE(block.element):
         return False
     return bool(IN_REFERENCE(block.element) or (len(block.text) > 50 and IN_LIST(block.element)))

@@ -13,7 +13,7 @@ WIDEST = 100
 def show(text: Text, indent: int = 0) -> None:
     """Wrapped and styled on a terminal; plain, unbroken lines in a pipe."""
     console = Console()
-    if console.is_terminal:
+    if console.is_terminal and text:
         console.print(Padding.indent(text, indent), width=min(console.width, WIDEST))
     else:
         print_line(" " * indent + text.plain)

@@ -153,7 +153,7 @@ def test_the_python_calls_work_from_a_plain_script(web, model):
         "async def main():\n"
         f"    print([type(e).__name__ async for e in scout_agent.events({GOAL!r})][-1])\n"
         "asyncio.run(main())\n"
-        "print('textual' in sys.modules or 'rich' in sys.modules)\n"
+        "print('textual' in sys.modules or 'scout_tui' in sys.modules)\n"
     )
     done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
     assert (done.stdout.split(), done.stderr) == (["done", "MissionEnded", "False"], "")
