@@ -90,7 +90,7 @@ def test_only_documents_in_the_report_s_folder_are_opened(tmp_path):
         cited_file(inside.as_uri(), None)
 
 
-@pytest.mark.parametrize("limit", ["LONGEST_REPORT", "MOST_SOURCES"])
+@pytest.mark.parametrize("limit", ["LONGEST_REPORT", "LONGEST_SENTENCE", "MOST_SOURCES"])
 async def test_limits(monkeypatch, limit):
     monkeypatch.setattr(module, limit, 1)
     with pytest.raises(UsageError, match="than 1 "):

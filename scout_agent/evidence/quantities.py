@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -36,15 +36,18 @@ def any_of(spellings: Iterable[str]) -> str:
 
 
 MONTH, DAY, YEAR = any_of(MONTHS), r"(?:3[01]|[12]\d|0?[1-9])(?!\d)", r"[12]\d{3}(?!\d)"
-NTH, OF = r"(?:st|nd|rd|th|er|\.)?", r"(?:\s(?:of|de))?"
+NTH, NTH_ENGLISH, OF = r"(?:st|nd|rd|th|er|\.)?", "(?:st|nd|rd|th)?", r"(?:\s(?:of|de))?"
+UNTIL = r"\s?(?:[-–]|to|and)\s?"
 DATES = [
     re.compile(rf"(?<![\d.,]){pattern}")
     for pattern in (
         rf"(?P<y>{YEAR})[-/.](?P<m>1[0-2]|0?[1-9])[-/.](?P<d>{DAY})",
         rf"(?P<d>{DAY})[-/.](?P<either>{DAY})[-/.](?P<y>{YEAR})",
         rf"(?:(?P<y>{YEAR})\s?年\s?)?(?P<m>\d\d?)\s?月(?:\s?(?P<d>{DAY})\s?[日号])?",
-        rf"(?P<d>{DAY}){NTH}{OF}[\s-](?P<m>{MONTH})(?!\.?\s{DAY},)(?:\.?,?{OF}[\s-](?P<y>{YEAR}))?",
-        rf"(?P<m>{MONTH})\.?\s(?:the\s)?(?P<d>{DAY})(?![.,]\d|%)(?:st|nd|rd|th)?(?:\s?,?\s(?P<y>{YEAR}))?",
+        rf"(?:(?P<also>{DAY}){NTH}{UNTIL})?(?P<d>{DAY}){NTH}{OF}[\s-](?P<m>{MONTH})"
+        rf"(?!\.?\s{DAY},)(?:\.?,?{OF}[\s-](?P<y>{YEAR}))?",
+        rf"(?P<m>{MONTH})\.?\s(?:the\s)?(?P<d>{DAY})(?![.,]\d|%){NTH_ENGLISH}"
+        rf"(?:{UNTIL}(?P<also>{DAY})(?![.,]\d|%){NTH_ENGLISH})?(?:\s?,?\s(?P<y>{YEAR}))?",
         rf"(?P<m>{MONTH})\.?,?{OF}\s(?P<y>{YEAR})",
     )
 ]
@@ -53,7 +56,7 @@ PREFIX = any_of(s for s, u in UNITS.items() if u.dimension in CURRENCIES and not
 HAN = "".join(HAN_DIGITS)
 NUMERAL = (
     r"\d{1,3}(?:[ \u00a0\u2009\u202f'’]\d{3}(?!\d)){1,5}(?:[.,]\d{1,20})?"
-    r"|\d{1,40}(?:[.,]\d{1,20}){0,8}|(?<![\w.)])\.\d{1,20}"
+    r"|\d{1,40}(?:[.,]\d{1,20}){0,8}|(?<![\w.)])\.\d{1,20}|(?<=[\d⁻])[⁰¹²³⁴-⁹]{1,3}"
 )
 AMOUNT = re.compile(
     rf"(?P<minus>(?<![^\s(|=:])[-−]|minus\s)?(?:(?P<prefix>{PREFIX}|百分之)\s?)?"
@@ -62,11 +65,12 @@ AMOUNT = re.compile(
     rf"(?:(?:\s{SCALE}(?:\sand)?){{1,2}}\s{SPELLED}|(?<=ty)[\s-](?!second){SPELLED}){{0,6}})"
     rf"|(?P<han>[{HAN}十][{HAN}十百千万亿]{{0,15}}(?<![万亿])))"
     rf"(?P<scales>(?:[\s-]?(?!{UNIT}){SCALE}){{0,3}})(?P<letter>[kKmMbBT](?![{LETTER}]))?"
-    rf"(?:[\s-]?(?P<unit>{UNIT}))?"
+    rf"(?:(?!(?<=[12]\d\d0)s)[\s-]?(?P<unit>{UNIT}))?"
 )
+FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 RANGE = re.compile(r"\s?(?:[-–—~/]|to|and|or|bis|से|至|到)\s?")
 TOKEN = re.compile(f"{SCALE}|{SPELLED}|[{HAN}]")
-ENGLISH = re.compile(r"\b(?:the|of|and|is|are|was|were|has|with|for|from|by|at|to)\b", re.I)
+ENGLISH = re.compile(r"\b(?:the|of|and|is|are|was|were|has|with|for|from|by|at|to|it)\b", re.I)
 DECIMAL_COMMA = re.compile(r"\b(?:der|das|und|ist|von|mit|les?|la|des?|est|el|del|di|em|[вис])\b")
 
 
@@ -81,25 +85,46 @@ class Date:
 class Amount:
     start: int
     end: int
+    written: str
     digits: str  # empty where it is spelled out
     values: frozenset[Decimal]  # before the scale; 8.880 has two
     scale: Decimal
     unit: Unit | None
+    before: str  # the few words on either side
+    after: str
+
+    @property
+    def is_count(self) -> bool:
+        """A small number in words, which may be no figure at all: "one reason", "at first"."""
+        small = all(value * self.scale <= 12 for value in self.values)
+        return small and not (self.digits or self.unit)
+
+    @property
+    def is_ordinal(self) -> bool:
+        return self.written.lower() in ORDINALS or bool(re.match(r"(?:st|nd|rd|th)\b", self.after))
+
+    @property
+    def is_year(self) -> bool:
+        return bool(re.fullmatch(r"(?:1[4-9]|20)\d\d", self.written))
 
 
 def find(text: str) -> tuple[list[Date], list[Amount]]:
     rest = re.sub(r"[^\D0-9]", lambda digit: str(unicodedata.decimal(digit[0])), text)
+    rest = FOOTNOTE.sub(lambda mark: "\0" * len(mark[0]), rest)
     dates = []
 
     def take(found: re.Match[str]) -> str:
         if found.groupdict().get("m") in ("may", "march"):
             return found[0]
-        dates.append(_date(text[slice(*found.span())], found.groupdict()))
+        written, parts = text[slice(*found.span())], found.groupdict()
+        dates.append(_date(written, parts))
+        if parts.get("also"):
+            dates.append(_date(written, parts | {"d": parts["also"]}))
         return "\0" * len(found[0])
 
     for pattern in DATES:
         rest = pattern.sub(take, rest)
-    return dates, list(_amounts(rest))
+    return dates, _amounts(rest)
 
 
 def unit_of(written: str) -> Unit | None:
@@ -118,20 +143,29 @@ def _date(written: str, parts: dict[str, str]) -> Date:
     return Date(written, year, frozenset({(month, day)}))
 
 
-def _amounts(text: str) -> Iterator[Amount]:
+def _amounts(text: str) -> list[Amount]:
     """From last to first, since the 5 of "5 to 6 million" takes after the 6."""
     english, continental = len(ENGLISH.findall(text)), len(DECIMAL_COMMA.findall(text))
     marks = "," if english > continental else ".," if continental else "?"
-    after = None
+    amounts: list[Amount] = []
     for found in reversed(list(AMOUNT.finditer(text))):
         amount = _amount(found, marks)
-        if after and RANGE.fullmatch(text, amount.end, after.start):
-            amount = _in_range(amount, after)
-        yield (after := amount)
+        if amounts and RANGE.fullmatch(text, amount.end, amounts[-1].start):
+            amount = _in_range(amount, amounts[-1])
+        elif amounts and amount.end == amounts[-1].start and amount.scale > amounts[-1].scale:
+            amount = _joined(amount, amounts.pop())
+        amounts.append(amount)
+    return amounts
+
+
+def _joined(large: Amount, small: Amount) -> Amount:
+    """3万5千 is one number."""
+    values = {a + b * small.scale / large.scale for a in large.values for b in small.values}
+    return replace(large, end=small.end, values=frozenset(values), unit=large.unit or small.unit)
 
 
 def _in_range(low: Amount, high: Amount) -> Amount:
-    if low.scale != 1 or re.fullmatch(YEAR, low.digits) or not (low.values and high.values):
+    if low.scale != 1 or low.is_year or not (low.values and high.values):
         return low
     scale = high.scale if min(low.values) < max(high.values) else low.scale
     return replace(low, scale=scale, unit=low.unit or high.unit)
@@ -139,6 +173,8 @@ def _in_range(low: Amount, high: Amount) -> Amount:
 
 def _amount(found: re.Match[str], marks: str) -> Amount:
     unit = unit_of(found["prefix"] or found["unit"] or "")
+    if (found["words"] or "").lower().endswith(tuple(ORDINALS)) or found["han"] == "一":
+        unit = None  # "the first year" is no length of time
     scale = Decimal(1)
     for word in TOKEN.findall(found["scales"]):
         scale *= scale_of(word)
@@ -146,15 +182,15 @@ def _amount(found: re.Match[str], marks: str) -> Amount:
         unit = UNITS["m"]
     elif found["letter"]:
         scale *= SCALE_LETTERS[found["letter"]]
-    if found["unit"] == "s" and re.fullmatch(r"(?:[12]\d)?\d0s", found[0]):
-        unit = None  # the 1990s
-    if found["digits"]:
-        values = _readings(found["digits"], marks)
+    if digits := unicodedata.normalize("NFKC", found["digits"] or ""):
+        values = _readings(digits, marks)
     else:
-        values, scale = {_spelled(found["words"] or found["han"], found["scales"]) / scale}, scale
+        values = {_spelled(found["words"] or found["han"], found["scales"]) / scale}
     if found["minus"]:
         values = {-value for value in values}
-    return Amount(*found.span(), found["digits"] or "", frozenset(values), scale, unit)
+    start, end = found.span()
+    sides = found.string[max(0, start - 24) : start], found.string[end : end + 24]
+    return Amount(start, end, found[0], digits, frozenset(values), scale, unit, *sides)
 
 
 def _readings(digits: str, marks: str) -> set[Decimal]:

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from scout_agent.evidence.text import WORD
 
 TRACKING = re.compile(
-    r"utm_.*|mc_[ce]id|_hs.*|_g[al]|.*clid|[gw]braid|igshid|mkt_tok|ref_src|ref|cmpid|ocid|smid"
+    r"utm_.*|mc_[ce]id|_hs.*|_g[al]|.*clid|[gw]braid|igshid|mkt_tok|ref_src|cmpid|ocid|smid"
     r"|srsltid|ncid|amp|guccounter|at_(?:medium|campaign)",
     re.IGNORECASE,
 )

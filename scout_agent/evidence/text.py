@@ -45,7 +45,7 @@ BREAK = re.compile(
     r"|(?P<stop>(?<![.!?])[.!?]++[\"'”’»)]*+(?:\[\d{1,3}\])*+(?=\s)|[।॥。！？]++[\"”’」』）)]*+)"
     r"|(?P<line>\n\s*)"
 )
-NEXT_SIGN = re.compile(r"\s*(.?)")
+NEXT_WORD = re.compile(r"\s*(\S{0,20})")
 LINE_MARKER = re.compile(r"[-*+•|#>]\s|\d{1,3}[.)]\s")
 ITEM_NUMBER = re.compile(r"\s*[\d.]+")
 WRAPPED_LINE = range(45, 125)  # the lengths at which editors and typesetters break a line
@@ -96,8 +96,9 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def _ends_sentence(text: str, stop: re.Match[str], start: int) -> bool:
     if stop[0][0] not in ".!?":
         return True
-    following = NEXT_SIGN.match(text, stop.end())
-    sign = following[1] if following else ""
+    following = NEXT_WORD.match(text, stop.end())
+    word = following[1] if following else ""
+    sign = word[:1]
     before = text[max(0, stop.start() - 12) : stop.start()]
     if stop[0] != ".":
         return not sign.islower()
@@ -107,8 +108,8 @@ def _ends_sentence(text: str, stop: re.Match[str], start: int) -> bool:
         return sign.isupper()
     if stop.start() - start < 12 and ITEM_NUMBER.fullmatch(text, start, stop.start()):
         return False
-    # Manuals open sentences with names such as `pg_dump`, so only a short word is suspect.
-    return not (sign.islower() and re.search(r"\b[^\W\d]{1,4}$", before))
+    # Manuals open sentences with names in lower case, so only a short word before is suspect.
+    return not (sign.islower() and "_" not in word and re.search(r"\b[^\W\d]{1,4}$", before))
 
 
 def _is_wrap(text: str, gap: re.Match[str]) -> bool:

@@ -48,12 +48,12 @@ IMPLIED = {
     "twice": "2",
     "double": "2",
     "doubled": "2",
-    "both": "2",
-    "pair": "2",
     "tripled": "3",
-    "single": "1",
     "decade": "10 years",
     "century": "100 years",
+    "pound": "£ lb",
+    "pounds": "£ lb",
+    "degrees": "°C °F",
 }
 SCALES = _sized(
     """10 十, 12 dozen, 1e2 hundred सौ 百, 1e3 thousand thousands हज़ार हजार tausend mille тыс тысяч 千,

@@ -17,12 +17,13 @@ BLOCKS = {
     *("li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
 }
 UNSEEN = (
-    *("head", "script", "style", "template", "svg", "button", "select", "textarea", "iframe"),
+    *("title", "script", "style", "template", "svg", "button", "select", "textarea", "iframe"),
     *("annotation", "rt", "rp", etree.Comment, etree.ProcessingInstruction),
 )
 HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
 FOOTNOTE_MARK = re.compile(r"\[\w{1,3}\]|\[(?:edit|citation needed)\]|[¶#§🔗]")
 SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
+LONGEST_ASIDE = 500
 WIDEST_SPAN, WIDEST_TABLE, LONGEST_CELL = 30, 100, 1_500
 
 
@@ -43,14 +44,23 @@ def tidy(tree: Element) -> None:
     etree.strip_elements(tree, *UNSEEN, with_tail=False)
     for element in list(tree.iter("a", "sup", "span", "div", "p")):
         hidden = HIDDEN.search(element.get("style", "")) or element.get("hidden") == ""
+        text = _opening(element) if hidden or element.tag in ("a", "sup") else ""
         # A large hidden part is content that a script reveals, such as a tab.
-        aside = hidden and len(element.text_content()) < 500
-        mark = element.text_content().strip() if element.tag in ("a", "sup") else ""
+        aside = hidden and len(text) < LONGEST_ASIDE
+        mark = text.strip()
         if aside or FOOTNOTE_MARK.fullmatch(mark):
             element.clear(keep_tail=True)
         elif element.tag == "sup" and re.fullmatch(r"[-−+]?\d+", mark):
             element.clear(keep_tail=True)
             element.text = mark.translate(SUPERSCRIPTS)
+
+
+def _opening(element: Element) -> str:
+    text = ""
+    for piece in element.itertext():
+        if len(text := text + piece[:LONGEST_ASIDE]) >= LONGEST_ASIDE:
+            break
+    return text
 
 
 def blocks_of(root: Element) -> list[Block]:
@@ -65,7 +75,10 @@ def blocks_of(root: Element) -> list[Block]:
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if element.tag in BLOCKS:
-            around.append(element) if event == "start" else around.pop()
+            if event == "start":
+                around.append(element)
+            else:
+                around.pop()
             close()
         if event == "end":
             parts.append(element.tail or "")
@@ -88,10 +101,9 @@ def as_text(blocks: list[Block]) -> str:
 def _laid_out(blocks: list[Block]) -> Iterator[str]:
     previous = ""
     for block in blocks:
-        tight = previous == "dt" or previous == block.tag == "li"
-        yield "\n" if tight else "\n\n"
-        if block.tag in HEADINGS:
-            yield HEADINGS[block.tag] + block.text.replace("\n", " ")
+        yield "\n" if previous == block.tag and block.tag in ("li", "dt") else "\n\n"
+        if block.tag in HEADINGS or (block.tag == "dt" and previous != "dt"):
+            yield HEADINGS.get(block.tag, HEADINGS["h6"]) + block.text.replace("\n", " ")
         else:
             yield "- " * (block.tag == "li") + block.text
         previous = block.tag
@@ -116,7 +128,8 @@ def _whole(element: Element) -> Block | None:
         return None
     rows = [row.xpath("td|th") for row in element.iter("tr")]
     longest = max((len(cell.text_content()) for row in rows for cell in row), default=0)
-    if len(rows) < 2 or max(map(len, rows)) < 2 or longest > LONGEST_CELL:
+    has_columns = any(len(row) > 1 for row in rows) or element.find("thead") is not None
+    if len(rows) < 2 or not has_columns or longest > LONGEST_CELL:
         return None  # it only lays the page out
     lines = [f"| {' | '.join(row)} |" for row in _with_one_header(rows) if any(row)]
     anchors = element.xpath(".//a[@href]")
@@ -149,7 +162,7 @@ def _grid(rows: list[list[Element]]) -> Iterator[list[str]]:
                 break
             for inner in cell.iterdescendants("br", *BLOCKS):
                 inner.text, inner.tail = f" {inner.text or ''}", f" {inner.tail or ''}"
-            text = _flat(cell).replace("|", "¦")
+            text = _flat(cell)
             repeated = text if len(text) < 100 else ""
             for column in range(_span(cell, "colspan") if len(row) > 1 else 1):
                 for below in range(1, _span(cell, "rowspan")):

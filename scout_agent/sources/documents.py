@@ -7,23 +7,27 @@ import os
 import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from scout_agent.errors import SourceError, StorageError, UsageError
 from scout_agent.evidence.text import clean, terms
-from scout_agent.sources.extract import LARGEST_FILE, Page, decode, extract, is_html, is_pdf
-from scout_agent.sources.folders import documents_under, type_of
+from scout_agent.sources.extract import Page, decode, extract, is_html, is_pdf
+from scout_agent.sources.folders import (
+    SECONDS_TO_READ,
+    bytes_of,
+    documents_under,
+    read_file,
+    type_of,
+)
 from scout_agent.sources.workers import Workers
 
 MOST_DOCUMENTS = 50_000
-SECONDS_TO_READ = 60
 BATCH = 32
 FORMAT = 1  # part of the index's name; raise it when `terms` or the tables change
 SCHEMA = """
-    PRAGMA journal_mode = WAL;
     CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, url UNIQUE, stamp, title, fault);
     CREATE VIRTUAL TABLE IF NOT EXISTS words
         USING fts5(title, body, tokenize = "ascii tokenchars '.'");
@@ -117,14 +121,16 @@ class Documents:
         try:
             self._index.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(sqlite3.connect(self._index, timeout=30)) as database, database:
-                database.execute("PRAGMA synchronous = NORMAL")
+                database.execute("PRAGMA synchronous = OFF")  # it can be built again
                 yield database
         except (OSError, sqlite3.Error) as error:
-            raise StorageError(
-                f"Cannot use the index {self._index}: {error}.", "It is safe to delete."
-            ) from None
+            if type(error) is sqlite3.DatabaseError:  # damaged, not merely busy or full
+                self._index.unlink(missing_ok=True)
+            raise StorageError(f"Cannot use the index {self._index}: {error}.") from None
 
     def _drop_outdated(self, stamps: dict[str, str]) -> list[str]:
+        with suppress(StorageError), self._database() as database:
+            database.execute("PRAGMA schema_version")  # finds a damaged index, which then goes
         with self._database() as database:
             database.executescript(SCHEMA)
             known = dict(database.execute("SELECT url, stamp FROM files"))
@@ -159,20 +165,6 @@ class Documents:
         return remarks
 
 
-def read_file(path: Path) -> Page:
-    return extract(_bytes_of(path), type_of(path), path.absolute().as_uri())
-
-
-def _bytes_of(path: Path) -> bytes:
-    try:
-        if not path.is_file():
-            raise SourceError("not a file" if path.exists() else "no such file")
-        with path.open("rb") as file:
-            return file.read(min(path.stat().st_size, LARGEST_FILE) + 1)
-    except OSError as error:
-        raise SourceError((error.strerror or "unreadable").lower()) from None
-
-
 def _stamp(path: Path) -> str:
     try:
         status = path.stat()
@@ -193,7 +185,7 @@ def _skim_all(paths: list[Path]) -> list[Entry]:
 def _skim_one(path: Path) -> Entry:
     """Finding a web page's main text is slow, and the index can do without it."""
     try:
-        body = _bytes_of(path)
+        body = bytes_of(path)
         if (
             type_of(path) == "text/html"
             and not is_pdf(body)

@@ -9,7 +9,6 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from importlib import import_module
 from urllib.parse import unquote, urlsplit
 
 from scout_agent.errors import SourceError
@@ -31,6 +30,7 @@ HTML_TAG = re.compile(r"</(?:p|div|h[1-6]|li|td|body|article|script|span|a)>|<(?
 MARKDOWN_BLOCK = re.compile(r"(?:\A|\n\n)(?:#{1,6} .*\n\n|```)")
 MARKDOWN_INLINE = re.compile(r"\]\([/#h]|\w\*\*\W|\n```")
 WIKI_HEADING = re.compile(r"^(={2,6}) (.{1,200}) \1$", re.MULTILINE)
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 BINARY_SIGN = re.compile("[\x00-\x08\x0e-\x1a]")
 
 
@@ -44,7 +44,8 @@ class Page:
 
 
 def warm() -> None:
-    import_module("scout_agent.sources.webpage")
+    """Reading one small page loads the libraries and the word lists that they read on first use."""
+    extract(b"<html><p>Ready.</p></html>", "text/html", "file:///")
 
 
 def extract(body: bytes, content_type: str, url: str) -> Page:
@@ -71,7 +72,7 @@ def name_of(url: str) -> str:
 def decode(body: bytes, content_type: str = "") -> str:
     import chardet
 
-    declared = CHARSET.search(content_type)
+    declared = not body.startswith((codecs.BOM_LE, codecs.BOM_BE)) and CHARSET.search(content_type)
     guess = chardet.detect(
         body,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -83,7 +84,7 @@ def decode(body: bytes, content_type: str = "") -> str:
         raise SourceError("not text, HTML or PDF")
     if len(text) > LONGEST_TEXT:
         raise SourceError(f"longer than {LONGEST_TEXT:,} characters")
-    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff").replace("\0", ""))
 
 
 def is_html(text: str, content_type: str) -> bool:
@@ -101,6 +102,7 @@ def _text_page(text: str, content_type: str, url: str) -> Page:
         from scout_agent.sources.webpage import read_html
 
         return read_html(text, url)
+    text = COLOUR_CODE.sub("", text)
     if text.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             return Page("", json.dumps(json.loads(text), ensure_ascii=False, indent=1))

@@ -1,11 +1,19 @@
-"""Which files under a path are documents."""
+"""Which local files are documents, and reading one."""
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from pathspec import GitIgnoreSpec
 
+from scout_agent.errors import SourceError
+from scout_agent.sources.extract import LARGEST_FILE, Page, extract
+
+SECONDS_TO_READ = 60
 CONTENT_TYPES = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), "text/markdown"),
     **dict.fromkeys((".txt", ".text", ".rst"), "text/plain"),
@@ -40,6 +48,57 @@ def type_of(path: Path) -> str:
     return CONTENT_TYPES.get(path.suffix.lower(), "")
 
 
+def read_file(path: Path) -> Page:
+    return extract(bytes_of(path), type_of(path), path.absolute().as_uri())
+
+
+def bytes_of(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise SourceError("not a file" if path.exists() else "no such file")
+        if path.stat().st_size > LARGEST_FILE:
+            raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise SourceError((error.strerror or "unreadable").lower()) from None
+
+
+def path_of(address: str) -> Path:
+    """The file that a relative or `file:` address names."""
+    try:
+        parts = urlsplit(address)
+        if parts.scheme in ("", "file") and parts.netloc in ("", "localhost"):
+            return Path(url2pathname(parts.path.replace("%5C", "/")))
+    except (OSError, ValueError):
+        pass
+    raise SourceError("not an http(s) address or a file")
+
+
+def cited_file(address: str, folder: Path | None) -> Path:
+    """A report may be anyone's, so it opens only the documents of its own folder."""
+    named = path_of(address)
+    if folder is None:
+        raise SourceError("a local file, and the report has no folder")
+    try:
+        root = folder.resolve()
+        # Checked before the disk is asked too: on Windows, a look at \\host\share connects to it.
+        inside = named.drive.lower() in ("", root.drive.lower())
+        path = (root / named).resolve() if inside else named
+        if not (inside and path.is_relative_to(root)):
+            raise SourceError("outside the report's folder")
+        if not path.exists() and len(named.parts) == 1:  # Scout's reports give only the name
+            alike = [p for p in islice(documents_under(root), 10_000) if p.name == named.name]
+            if len(alike) > 1:
+                raise SourceError("several files in the report's folder have this name")
+            path = alike[0] if alike else path
+    except (OSError, ValueError, RuntimeError):
+        raise SourceError("not a valid file name") from None
+    is_document = type_of(path) or path.suffix.lower() == ".csv"
+    if not is_document or any(part.startswith(".") for part in path.relative_to(root).parts):
+        raise SourceError("hidden, or not a document")
+    return path
+
+
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
         return list(os.scandir(folder))
@@ -62,7 +121,16 @@ def _rules_in(folder: Path) -> Rules:
         lines = (folder / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
     except OSError:
         return ()
-    return ((folder, GitIgnoreSpec.from_lines(lines)),)
+    return ((folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines))),)
+
+
+def _is_pattern(line: str) -> bool:
+    """git passes over a malformed line, where pathspec would refuse the whole file."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:

@@ -8,7 +8,6 @@ import re
 import warnings
 from collections import Counter
 from copy import deepcopy
-from itertools import compress
 
 from lxml import etree
 
@@ -52,8 +51,12 @@ def _chosen(blocks: list[Block], main: str) -> list[Block]:
         return []
     lines = {_letters(line) for line in main.split("\n")} - {""}
     listed = [_letters(b.text) in lines and not IN_FURNITURE(b.element) for b in blocks]
-    lists = {b.element.getparent() for b in compress(blocks, kept) if b.tag == "li"}
-    reference = [_is_reference(block, lists) for block in blocks]
+    reference = [_is_reference(block) for block in blocks]
+    # A list is taken whole, its short items too.
+    items = [(i, b.element.getparent()) for i, b in enumerate(blocks) if b.tag == "li"]
+    lists = {parent for index, parent in items if kept[index] or reference[index]}
+    for index, parent in items:
+        reference[index] = parent in lists
     first, last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)
     while any(listed[last + 1 : last + 3]) or any(reference[last + 1 : last + 2]):
         last += 1
@@ -82,10 +85,8 @@ def _takes_runs(block: Block, runs: Counter[tuple[str, ...]]) -> bool:
     return found
 
 
-def _is_reference(block: Block, lists: set[Element]) -> bool:
+def _is_reference(block: Block) -> bool:
     """Code, data, definitions and full list items belong to the main text that they touch."""
-    if block.tag == "li" and block.element.getparent() in lists:
-        return True
     if block.linked > 0.7 * len(block.text) or IN_FURNITURE(block.element):
         return False
     return bool(IN_REFERENCE(block.element) or (len(block.text) > 50 and IN_LIST(block.element)))

@@ -11,19 +11,20 @@ WALLS = {
     "a bot wall": r"""
         (verify|verifying|confirm|prove|sure)( that)? you('re| are) (a |not a )?(human|robot|bot)
         |are you a (robot|human)|checking (your browser|if the site connection)|^just a moment
-        |unusual (traffic|activity) from your|^attention required|^access (is )?denied|ray id
+        |unusual (traffic|activity) from your|^attention required|^access (is )?denied\W*$|ray id
         |you (have been|were|are) blocked|press (&|and) hold|pardon our interruption|incident id
         |(complete|solve) the (security check|captcha|challenge)|security of your connection
         |you don't have permission to access|^(your )?request (was |has been )?(blocked|unsucc)
-        |^too many requests|sind sie ein mensch|请完成.{0,4}验证|人机验证""",
+        |^too many requests\W*$|sind sie ein mensch|请完成.{0,4}验证|人机验证""",
     "a consent page": r"""
         \b(we|this (web)?site|our partners) uses? cookies|^before you continue|we value your privacy
         |^(accept|reject|allow) (all|cookies)|by (clicking|continuing).{0,60} you (agree|consent)
         |^manage (your )?(cookie|privacy|consent|preferences|options)|your (privacy|cookie) choices
+        |(change|withdraw) your (consent|choices|settings|preferences)|^your privacy\W*$
         |we and our.{0,12} partners|wir (verwenden|nutzen) cookies|alle akzeptieren
         |nous utilisons des cookies|tout accepter|utilizamos cookies""",
     "a sign-in page": r"""
-        (^|please |must |need to )(sign|log) ?in (to|or|with)\b|^(sign|log) ?in\W*$|please (sign|log) ?in
+        (^|must |need to )(sign|log) ?in (to|or|with)\b|^(sign|log) ?in\W*$|please (sign|log) ?in
         |forgot(ten)? (your )?password|(don't|already) have an account|must be (logged|signed) in
         |subscribe (now )?to (continue|read|unlock)|already a subscriber|for subscribers only
         |create a free account|bitte melden sie sich an|请先?登录""",
@@ -53,7 +54,8 @@ def refuse_wall(title: str, text: str, url: str) -> None:
     titled = _reason(re.split(r" [-|–·] ", title)[0])
     walled = sum(len(s) for s, reason in zip(sentences, reasons, strict=True) if reason)
     signs = [reason for reason in (titled, *reasons) if reason]
-    if signs and (walled > len(text) * 0.35 or (titled and (walled or len(text) < 300))):
+    share = walled / max(len(text), 1)
+    if share > 0.35 or (titled and (share > 0.1 or len(text) < 300)):
         raise SourceError(max(signs, key=signs.count))
 
 

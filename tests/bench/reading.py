@@ -62,8 +62,8 @@ def pages(data):
     precision, recall = mean(precisions), mean(recalls)
     print(
         f"main text: shingle F1 {harmonic_mean([precision, recall]):.3f}"
-        f" (precision {precision:.3f}, recall {recall:.3f}), snippet F1 {hits / (hits + errors):.3f},"
-        f" CPU p95 {quantiles(times, n=20)[-1]:.0f} ms"
+        f" (precision {precision:.3f}, recall {recall:.3f}),"
+        f" snippet F1 {hits / (hits + errors):.3f}, CPU p95 {quantiles(times, n=20)[-1]:.0f} ms"
     )
 
 

@@ -32,7 +32,8 @@ def read(markdown):
         f"{ONE}【1†L4-L9】. {TWO}【1†L1】【2†L2】.{LIST}",
         f"{ONE} [[1]](#ref1). {TWO} [[1]]({A})[2]({B}).{LIST}",
         f"{ONE} ([a.example]({A})). {TWO}. ([Pier Trust]({A}), [Seal Watch]({B}))",
-        f'{ONE}. ([Pier Trust][1]) {TWO}. ([Pier Trust][1], [Seal Watch][2])\n\n[1]: {A} "P"\n[2]: {B}',
+        f"{ONE}. ([Pier Trust][1]) {TWO}. ([Pier Trust][1], [Seal Watch][2])"
+        f'\n\n[1]: {A} "P"\n[2]: {B}',
         f"{ONE}. [Pier history]({A}) {TWO} [source]({A}) [source]({B}).",
         f"The [pier]({A}) **opened** in 1904. [Seals]({A}) rest\r\n[there]({B}).",
         f"- {ONE} ({A}).\n- {TWO} (source: <{A}>; {B}).",
@@ -99,7 +100,34 @@ def test_scout_s_own_report_reads_back():
 
 
 PIECES = [
-    *'[ ] ( ) [1] [^a] : | - ` \\ " < > <sup> # 1. . * \ue000 &#57344; &#27; \x1b 【 】 !'.split(),
+    *[
+        "[",
+        "]",
+        "(",
+        ")",
+        "[1]",
+        "[^a]",
+        ":",
+        "|",
+        "-",
+        "`",
+        "\\",
+        '"',
+        "<",
+        ">",
+        "<sup>",
+        "#",
+        "1.",
+        ".",
+        "*",
+        "\ue000",
+        "&#57344;",
+        "&#27;",
+        "\x1b",
+        "【",
+        "】",
+        "!",
+    ],
     A,
 ]
 

@@ -123,7 +123,35 @@ def test_a_wrong_figure_is_named_as_written(claim, quote, missing):
     assert missing_figures(claim, [quote]) == [missing]
 
 
-PIECES = [*"0 1 05 31 2024 8,880 . , - / % $ m k s 万 十 一 ३ ² İ ſ".split(), " ", " to ", "May"]
+PIECES = [
+    *[
+        "0",
+        "1",
+        "05",
+        "31",
+        "2024",
+        "8,880",
+        ".",
+        ",",
+        "-",
+        "/",
+        "%",
+        "$",
+        "m",
+        "k",
+        "s",
+        "万",
+        "十",
+        "一",
+        "३",
+        "²",
+        "İ",
+        "ſ",
+    ],
+    " ",
+    " to ",
+    "May",
+]
 WORDS = [" one", " million", " about ", " MW", "Python ", " second", " a dozen", " minus "]
 
 

@@ -13,7 +13,11 @@ def best(text, question):
     return passages[rank(passages, question)[0][0]]
 
 
-@given(st.lists(st.sampled_from(["# ", "| a ", "\n", "\f", " ", "Go on. ", "x" * 400, FILLER])))
+@given(
+    st.lists(
+        st.sampled_from(["# ", "###### ", "| a ", "\n", "\f", " ", "Go on. ", "x" * 400, FILLER])
+    )
+)
 def test_passages_are_exact_ordered_and_bounded(pieces):
     text = "".join(pieces)
     passages = cut(text)
@@ -37,6 +41,12 @@ def test_every_part_of_a_table_knows_its_heading_and_header():
     assert {p.context for p in passages[:-1]} == {"Output\n| Site | MW |"}
     assert all(p.text.startswith("|") and p.text.endswith("|") for p in passages[:-1])
     assert passages[-1].context == "Output"
+
+
+def test_a_definition_is_not_mixed_with_the_next():
+    passages = cut(f"## Limits\n\n###### depth\n\n{FILLER * 5}\n\n###### width\n\nDefault: 4.")
+    assert [p.context for p in passages] == ["Limits › depth"] * 2 + ["Limits › width"]
+    assert passages[-1].text == "width\n\nDefault: 4."
 
 
 def test_pages_are_counted_past_empty_ones():

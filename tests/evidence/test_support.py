@@ -39,6 +39,11 @@ def test_best_passages_cover_the_claim_between_them():
     assert best_passages("Seals rest.", []) == []
 
 
+def test_a_figure_from_an_unrelated_passage_is_no_evidence():
+    passages = cut("# A\n\nThe pier has 12 berths.\n# B\n\nWe counted 40 seals.")
+    assert [p.context for p in best_passages("The pier has 40 berths.", passages)] == ["A"]
+
+
 @pytest.mark.parametrize(
     ("claim", "quote", "verbatim"),
     [

@@ -49,8 +49,9 @@ def test_an_article_without_its_furniture():
     ("markup", "text"),
     [
         ("<pre># set\nif a:\n  b()</pre>", "    # set\n    if a:\n      b()"),
-        ("<dl><dt>depth</dt><dd>Default: 4.</dd></dl>", "depth\nDefault: 4."),
+        ("<dl><dt>depth</dt><dd>Default: 4.</dd></dl>", "###### depth\n\nDefault: 4."),
         ("<ul><li>High water</li><li>Low water</li></ul>", "- High water\n- Low water"),
+        ("<table><tr><th>Sign<th>Use<tr><td>||<td>joins</table>", "| Sign | Use |\n| || | joins |"),
         ("<p>It holds 10<sup>6</sup> litres at most.</p>", "It holds 10⁶ litres at most."),
         ('<p>It is <span style="display: none">not </span>open.</p>', "It is open."),
         (
@@ -90,8 +91,8 @@ def test_markdown_loses_its_markers_only():
 
 
 def test_wiki_headings_and_control_characters():
-    page = read("Lead \x1b[31mtext.\n\n== History ==\nOld.", "text/plain")
-    assert (page.title, page.text) == ("tides.html", "Lead [31mtext.\n\n## History\nOld.")
+    page = read(f"{SECOND} \x1b[31mRed.\x07\0\n\n== History ==\nOld.", "text/plain")
+    assert (page.title, page.text) == ("tides.html", f"{SECOND} Red.\n\n## History\nOld.")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
@@ -120,7 +121,8 @@ def test_pdf_pages_and_broken_words():
             "Harbour",
             """<h1>Your privacy</h1><p>We and our 812 partners store and access information on
             your device. Partners may process personal data for advertising and measurement, and to
-            develop services. You can change your settings at any time.</p><button>Accept all</button>""",
+            develop services. You can change your settings at any time.</p>
+            <button>Accept all</button>""",
             "consent",
         ),
         ("Harbour", "<p>Wir verwenden Cookies, um Inhalte zu zeigen.</p>", "consent"),
