@@ -56,10 +56,14 @@ IMPLIED = {
     "degrees": "°C °F",
 }
 SCALES = _sized(
-    """10 十, 12 dozen, 1e2 hundred सौ 百, 1e3 thousand thousands हज़ार हजार tausend mille тыс тысяч 千,
-    1e4 万 萬, 1e5 lakh lakhs lac लाख, 1e6 million millions millionen millones millón milhões milioni
-    mio mn mln मिलियन млн миллионов, 1e7 crore crores cr करोड़ करोड, 1e8 亿 億, 1e9 billion billions bn
-    milliarde milliarden milliard milliards mrd mil_millones अरब बिलियन млрд миллиардов,
+    """10 十, 12 dozen, 1e2 hundred सौ 百,
+    1e3 thousand thousands हज़ार हजार tausend mille тыс тысяч 千,
+    1e4 万 萬, 1e5 lakh lakhs lac लाख,
+    1e6 million millions millionen millones millón milhões milioni
+    mio mn mln मिलियन млн миллионов,
+    1e7 crore crores cr करोड़ करोड, 1e8 亿 億,
+    1e9 billion billions bn milliarde milliarden milliard milliards mrd mil_millones
+    अरब बिलियन млрд миллиардов,
     1e12 trillion trillions tn trn billionen ट्रिलियन 兆"""
 )
 SCALE_LETTERS = _sized("1e3 k K, 1e6 m M, 1e9 b B, 1e12 T")  # as in $5m; alone, 5m is a length
@@ -73,9 +77,11 @@ _UNITS = {
         1e12 TW terawatt terawatts""",
     "energy": """1 Wh, 1e3 kWh kilowatt_hour kilowatt_hours 千瓦时, 1e6 MWh megawatt_hour
         megawatt_hours 兆瓦时, 1e9 GWh gigawatt_hour gigawatt_hours, 1e12 TWh terawatt_hours""",
-    "length": """1e-9 nm, 1e-3 mm millimetres millimeters 毫米, 0.01 cm centimetres centimeters 厘米,
+    "length": """1e-9 nm, 1e-3 mm millimetres millimeters 毫米,
+        0.01 cm centimetres centimeters 厘米,
         1 m metre metres meter meters मीटर 米, 1e3 km kilometre kilometres kilometer kilometers
-        किलोमीटर किमी 公里 千米 км, 0.0254 inch inches, 0.3048 ft foot feet, 1609.344 mi mile miles""",
+        किलोमीटर किमी 公里 千米 км, 0.0254 inch inches, 0.3048 ft foot feet,
+        1609.344 mi mile miles""",
     "speed": "1 km/h kph kilometres_per_hour kilometers_per_hour, 1.609344 mph miles_per_hour",
     "mass": """1e-3 mg milligrams, 1 g gram grams, 1e3 kg kilogram kilograms किलोग्राम 公斤 千克,
         1e6 tonne tonnes ton tons tonnen टन 吨, 453.59237 lb lbs""",
