@@ -1,6 +1,5 @@
 """Finds and loads stored missions, on this machine or in MongoDB."""
 
-import asyncio
 import os
 import shutil
 import sqlite3
@@ -68,6 +67,8 @@ class Library:
 
     async def follow(self, id: str) -> AsyncIterator[Event]:
         """Every event so far, then each new one until the mission ends or its process dies."""
+        import asyncio  # 20 ms that listing missions need not pay
+
         folder, offset, running = await asyncio.to_thread(self.folder, id), 0, True
         while running:
             # The lock is asked first, so that the last read has all that was written.
