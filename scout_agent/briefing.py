@@ -8,10 +8,8 @@ from pydantic import TypeAdapter, ValidationError
 from scout_agent.errors import UsageError
 from scout_agent.evidence.text import clean
 from scout_agent.journal.brief import Brief
-from scout_agent.llm.client import require_model
 from scout_agent.settings import Settings
 from scout_agent.sources.guard import domain_of
-from scout_agent.sources.search import require_search
 
 MAX_GOAL = 10_000
 RANGES = {
@@ -46,12 +44,12 @@ def checked(brief: Brief, settings: Settings) -> Brief:
 
 def require_services(brief: Brief, settings: Settings) -> None:
     if brief.use_model:
-        require_model(settings)
+        settings.require_model()
         if brief.max_cost and not any(settings.prices):
             hint = "Set SCOUT_PRICE_INPUT and SCOUT_PRICE_OUTPUT."
             raise UsageError("--max-cost needs this model's prices.", hint)
     if brief.uses_web:
-        require_search(settings)
+        settings.require_search()
 
 
 def _domains(given: tuple[str, ...]) -> tuple[str, ...]:

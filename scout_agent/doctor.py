@@ -59,7 +59,7 @@ async def _search(settings: Settings, wikipedia: bool) -> str:
             if wikipedia:
                 await search.wikipedia(settings, http, lambda _: None).find("water")
                 return "answers"
-            search.require_search(settings)
+            settings.require_search()
             provider = search.web_search(settings, Brief(""), http, workers, lambda _: None)
             return f"{settings.search} gave {len(await provider.find('water'))} results"
     except SourceError as error:

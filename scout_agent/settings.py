@@ -214,6 +214,19 @@ class Settings(BaseModel):
     def _at_provider(self) -> bool:
         return urlsplit(self.endpoint)[:2] == urlsplit(self.preset.base_url)[:2]
 
+    def require_model(self) -> None:
+        if not self.endpoint:
+            raise UsageError("No model address is set.", "Set SCOUT_BASE_URL, or pass --no-model.")
+        if not self.has_model:
+            hint = f"Set {self.preset.key_variable}, or pass --no-model for a digest of quotes."
+            raise UsageError("No model key is set.", hint)
+
+    def require_search(self) -> None:
+        if self.search == "searxng" and not self.search_url:
+            raise UsageError("SearXNG has no address.", "Set SCOUT_SEARCH_URL.")
+        if self.search == "tavily" and not (self.tavily_api_key or self.search_url):
+            raise UsageError("Tavily has no key.", "Set TAVILY_API_KEY.")
+
     def redact(self, text: str) -> str:
         """Hide every key and password; a service may echo one in its error."""
         secrets = [v.get_secret_value() for v in vars(self).values() if isinstance(v, SecretStr)]

@@ -37,17 +37,9 @@ class ToolsRefused(ModelError):
     pass
 
 
-def require_model(settings: Settings) -> None:
-    if not settings.endpoint:
-        raise UsageError("No model address is set.", "Set SCOUT_BASE_URL, or pass --no-model.")
-    if not settings.has_model:
-        hint = f"Set {settings.preset.key_variable}, or pass --no-model for a digest of quotes."
-        raise UsageError("No model key is set.", hint)
-
-
 class Model:
     def __init__(self, settings: Settings, emit: Emit) -> None:
-        require_model(settings)
+        settings.require_model()
         self.settings, self.emit, self.dialect = settings, emit, Dialect(settings)
         self.allowance = float("inf")  # no call starts that would take the spending past this
         self.calls_tools = False

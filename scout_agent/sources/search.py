@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 import httpx
 
-from scout_agent.errors import SourceError, UsageError
+from scout_agent.errors import SourceError
 from scout_agent.evidence.text import clean
 from scout_agent.journal.brief import Brief
 from scout_agent.journal.files import Emit
@@ -205,13 +205,6 @@ class Wikipedia:
         if not isinstance(answer := reply.get("query"), dict):
             raise SourceError("Wikipedia answered with an error.")
         return answer
-
-
-def require_search(settings: Settings) -> None:
-    if settings.search == "searxng" and not settings.search_url:
-        raise UsageError("SearXNG has no address.", "Set SCOUT_SEARCH_URL.")
-    if settings.search == "tavily" and not (settings.tavily_api_key or settings.search_url):
-        raise UsageError("Tavily has no key.", "Set TAVILY_API_KEY.")
 
 
 def web_search(

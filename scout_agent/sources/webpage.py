@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from html import escape
 from urllib.parse import urldefrag, urljoin
 
@@ -16,6 +17,7 @@ from scout_agent.sources.maintext import main_blocks
 from scout_agent.sources.walls import refuse_wall
 
 MOST_LINKS = 300
+DATE_DECLARATIONS = "//meta | //script[@type='application/ld+json'] | (//time[@datetime])[1]"
 SHORTEST_ARTICLE = 500
 FRONT_MATTER = re.compile(r"\A---\n([\w-]+:.*\n(?:.*\n){0,100}?)---\n")
 FIELD = re.compile(r"""^(title|date): *["']?(.*?)["']?$""", re.MULTILINE)
@@ -24,14 +26,12 @@ ARTICLE_BODY = re.compile(r'"articleBody"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
 def read_html(source: str, url: str) -> Page:
-    from htmldate import find_date
-
     tree = _parse(source)
     named = " ".join(tree.xpath("string(//title)").split())
     title = tree.xpath("normalize-space(//meta[@property='og:title']/@content)") or named
     base = next(_absolute(tree.xpath("//base/@href"), url), url)
     original = next(_absolute(tree.xpath("//link[@rel='canonical']/@href"), base), "")
-    published = find_date(tree, extensive_search=False, original_date=True, url=url) or ""
+    published = _published(tree, url)
     is_news = "article" in tree.xpath("//meta[@property='og:type']/@content")
     is_scripted = tree.find(".//script") is not None
     tidy(tree)
@@ -63,6 +63,17 @@ def read_markdown(source: str, url: str) -> Page:
     title = fields.get("title") or next((b.text for b in blocks[:5] if b.tag in HEADINGS), "")
     date = re.match(r"\d{4}-\d\d-\d\d", fields.get("date", ""))
     return Page(title, as_text(blocks), date[0] if date else "", _links(blocks, url))
+
+
+def _published(tree: Element, url: str) -> str:
+    """Only a date that the page declares: one found in its text may be about anything."""
+    from htmldate import find_date
+
+    declared = html.Element("html")
+    declared.extend(map(deepcopy, tree.xpath(DATE_DECLARATIONS)))
+    for element in declared:
+        element.tail = None
+    return find_date(declared, extensive_search=False, original_date=True, url=url) or ""
 
 
 def _parse(source: str) -> Element:

@@ -2,6 +2,7 @@
 
 import asyncio
 import faulthandler
+import gc
 import multiprocessing
 import os
 import signal
@@ -89,6 +90,9 @@ class _Spawner(SpawnContext):
 
 def _settle(warm: Callable[[], None] | None) -> None:
     warnings.simplefilter("ignore")
+    gc.set_threshold(50_000)
+    if sys.platform != "win32":
+        os.nice(5)  # the mission and the screen come first
     # The terminal's signals are the parent's to act on.
     for name in ("SIGINT", "SIGHUP"):
         signal.signal(getattr(signal, name, signal.SIGINT), signal.SIG_IGN)

@@ -1,5 +1,6 @@
 """The command line: one module per command, each loading the agent only when it runs."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -37,6 +38,10 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage; looking for it takes a fifth of start-up.
+    gc.set_threshold(200_000)
+    # httpx would load Rich, Pygments and Click for a command line of its own.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")
@@ -49,3 +54,5 @@ def main() -> None:
         sys.exit(Exit.INTERRUPTED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        gc.freeze()  # spares the exit a last collection

@@ -1,8 +1,5 @@
 """`scout history`: stored missions, their scores and the trend."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,17 +21,6 @@ def register(app: typer.Typer) -> None:
     app.command(epilog="Example: scout history tidal")(history)
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Imports and rows make no garbage, and looking for it would slow this short command."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 def history(
     words: Annotated[list[str] | None, typer.Argument(help="Words that the goal holds.")] = None,
     limit: Annotated[
@@ -48,7 +34,7 @@ def history(
     """List missions, newest first, with their scores."""
     terminal = on_terminal() and not json
     limit = limit or (SCREENFUL if terminal else None)
-    with _uncollected(), open_library() as library:
+    with open_library() as library:
         found = library.history(" ".join(words or ()), limit and limit + 1)
     shown = found[:limit]
     if json:

@@ -16,6 +16,11 @@ FIRST = "The harbour’s tide gauge has recorded the water level every ten minut
 SECOND = "Readings are sent to the coastguard, who publish them on the following morning."
 
 
+def test_a_date_in_the_text_is_not_the_day_of_publication():
+    body = f"<p>{FIRST} It prints <code>2012-05-08 10:00:00</code>.</p><p>{SECOND}</p>"
+    assert extract(html(body).encode(), "text/html", URL).published == ""
+
+
 def html(body, head="<title>Tides</title>"):
     return f"<!doctype html><html><head>{head}</head><body>{body}</body></html>"
 
