@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -95,6 +96,14 @@ class ScoutApp(App[None]):
             self.action_go("setup")
         for remark in self.settings.remarks:
             self.warn(remark)
+
+    async def on_event(self, event: events.Event) -> None:
+        """Over a slow line keys come in bursts; those after one that opens a screen wait for it."""
+        while isinstance(event, events.Key) and self.screen_stack and not self.screen.is_mounted:
+            if self.return_code is not None:
+                return
+            await asyncio.sleep(0.002)
+        await super().on_event(event)
 
     def on_unmount(self) -> None:
         if "library" in vars(self):
@@ -230,6 +239,7 @@ def run(settings: Settings, opening: "Feed | None" = None) -> int:
     terminal.on_hangup(carry_on)
     sys.setswitchinterval(0.001)  # a busy agent must hand the interpreter back to a key quickly
     gc.freeze()
+    gc.set_threshold(2000, 10, 1000)  # a full collection holds the screen for a tenth of a second
     loop = asyncio.new_event_loop()
     try:
         app.run(loop=loop)

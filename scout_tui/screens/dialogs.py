@@ -31,6 +31,9 @@ class Prompt(Dialog[str]):
     def compose(self) -> ComposeResult:
         yield self._box
 
+    def on_mount(self) -> None:
+        self.set_focus(self.query_one(Field))
+
     def on_input_submitted(self, event: Field.Submitted) -> None:
         event.stop()
         if text := ink(event.value).plain.strip():

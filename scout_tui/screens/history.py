@@ -9,7 +9,7 @@ from scout_agent.library import Summary
 from scout_tui.look import MUTED, count, ink, keys
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.widgets.chrome import KeyBar, Masthead
-from scout_tui.widgets.fields import SEARCH, TYPING_PAUSE, Labelled, Search
+from scout_tui.widgets.fields import SEARCH, Labelled, Search
 from scout_tui.widgets.missions import Missions, Trend
 
 
@@ -31,6 +31,7 @@ class HistoryScreen(ScoutScreen):
     def __init__(self) -> None:
         super().__init__()
         self.missions, self.trend = Missions("Missions", "Looking…"), Trend()
+        self._stored: list[Summary] = []
         self.search = Search("words of the question, or an id", self.missions)
 
     def compose(self) -> ComposeResult:
@@ -49,22 +50,32 @@ class HistoryScreen(ScoutScreen):
         self.reload()
 
     def on_input_changed(self) -> None:
+        self._list()
         self.missions.select(0)
-        self.reload(TYPING_PAUSE)
 
-    def reload(self, delay: float = 0) -> None:
-        words = self.search.value
-        self.attempt(lambda: self.app.library.history(words), self._list, "history", delay)
+    def reload(self) -> None:
+        self.attempt(lambda: self.app.library.history(), self._keep, "history")
 
-    def _list(self, found: list[Summary]) -> None:
+    def _keep(self, stored: list[Summary]) -> None:
+        self._stored = stored
+        self._list()
+        for remark in self.app.library.memory.take_remarks():
+            self.app.warn(remark)
+
+    def _list(self) -> None:
+        """Searched here, as asking the library would look at every journal for every letter."""
+        found = self._stored
+        for word in self.search.value.casefold().split():
+            is_id = len(word) > 3
+            found = [
+                m for m in found if word in m.goal.casefold() or (is_id and m.id.startswith(word))
+            ]
         nothing = ink(("No missions yet. ", MUTED), keys(("n", "starts one.")))
         self.missions.empty = ink(("No mission matches.", MUTED)) if self.search.value else nothing
         self.missions.border_subtitle = count(len(found), "mission")
         self.missions.show(found)
         self.trend.show(found)
         self.on_rows_moved()
-        for remark in self.app.library.memory.take_remarks():
-            self.app.warn(remark)
 
     def on_rows_moved(self) -> None:
         self.trend.choose(self._chosen)

@@ -26,10 +26,11 @@ from scout_tui.look import (
 )
 from scout_tui.screens.base import BACK, Deck
 from scout_tui.widgets.chrome import KeyBar, Line, Masthead
-from scout_tui.widgets.fields import SEARCH, TYPING_PAUSE, Labelled, Search
+from scout_tui.widgets.fields import SEARCH, Labelled, Search
 from scout_tui.widgets.rows import Rows
 
 MOST_FINDINGS = 100
+TYPING_PAUSE = 0.08
 
 
 class Lessons(Rows[Lesson]):

@@ -15,7 +15,6 @@ from textual.widgets import Input, Label
 from scout_tui.look import KEY, MUTED, ink
 
 SEARCH = Binding("slash", "search", "Search", priority=True)
-TYPING_PAUSE = 0.08
 
 
 class Field(Input):

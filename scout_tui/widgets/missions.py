@@ -50,34 +50,35 @@ class Trend(Widget):
     """A column for each scored mission, oldest on the left, around the one that is chosen."""
 
     ALLOW_SELECT = False
-    _scored: Sequence[tuple[str, float]] = ()
+    _scored: Sequence["Summary"] = ()
     _chosen = ""
 
     def show(self, missions: Sequence["Summary"]) -> None:
-        self._scored = [(m.id, m.score) for m in reversed(missions) if m.score is not None]
+        self._scored = [m for m in missions if m.score is not None]
         self.display = bool(self._scored)
-        if scores := [score for _, score in self._scored]:
-            recent = f"last five {fmean(scores[-5:]):.1f}" if len(scores) > 5 else ""
+        if scores := [mission.score or 0 for mission in self._scored]:
+            recent = f"last five {fmean(scores[:5]):.1f}" if len(scores) > 5 else ""
             self.border_title = dotted("Critic's scores", f"mean {fmean(scores):.1f}", recent)
             self.border_subtitle = "older → newer"
         self.refresh()
 
     def choose(self, id: str) -> None:
-        self._chosen = id
-        self.refresh()
+        if id != self._chosen:
+            self._chosen = id
+            self.refresh()
 
     def render(self) -> Content:
         height, room = self.size.height, self.size.width - 5
         pitch = min(max(room // max(len(self._scored), 1), 2), 14)
         gap = 1 + pitch // 6
-        at = next((n for n, (id, _) in enumerate(self._scored) if id == self._chosen), None)
+        at = next((n for n, m in enumerate(self._scored) if m.id == self._chosen), 0)
         fits = max(room // pitch, 1)
-        end = len(self._scored) - (0 if at is None else (len(self._scored) - 1 - at) // fits * fits)
+        page = [(m.id, m.score or 0) for m in reversed(self._scored[at - at % fits :][:fits])]
         lines = []
         for row in reversed(range(height)):
             label = {height - 1: "10 ┤ ", 0: " 0 ┤ "}.get(row, "   │ ")
             line = [ink((label, FAINT))]
-            for id, score in self._scored[max(end - fits, 0) : end]:
+            for id, score in page:
                 eighths = min(max(round(score / 10 * height * 8) - row * 8, 0), 8)
                 tone = ACCENT if id == self._chosen else f"{tone_of(score)} 65%"
                 cells = (EIGHTHS[eighths] * (pitch - gap), tone)

@@ -18,7 +18,7 @@ from textual.style import Style
 from scout_tui.look import ACCENT, BLANK, MUTED, fit, hang, ink, spread
 
 T = TypeVar("T")
-NEARBY = 30  # items laid out beyond the visible ones; the rest count as one line until they near
+NEARBY = 12  # items laid out beyond the visible ones; the rest count as one line until they near
 
 
 class Rows(ScrollView, Generic[T], can_focus=True):
@@ -55,6 +55,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self.cursor = 0
         self.following = self.follows
         self._drawn: dict[int, tuple[T, list[Content]]] = {}
+        self._painted: dict[int, tuple[Content, bool]] = {}
         self._starts = [0]
         self._width = 0
         self._placing = False
@@ -110,27 +111,45 @@ class Rows(ScrollView, Generic[T], can_focus=True):
     def _place(self, near: int | None = None) -> None:
         """Measure the items around `near`, keeping the top line where it is."""
         width = self.scrollable_content_region.width - 2 * self.has_cursor - 1
-        if self._placing or width <= 0:
-            return
-        if width != self._width:
+        if width > 0 and width != self._width:
             self._width, self._drawn = width, {}
-        self._placing = True
         top = min(self.index_at(self.scroll_offset.y), len(self.items))
         into = self.scroll_offset.y - self._starts[top]
-        near, reach = top if near is None else near, self.rows_in_sight + NEARBY
+        near, reach = top if near is None else near, (self.rows_in_sight + NEARBY) * (width > 0)
         for index in range(max(near - reach, 0), min(near + reach, len(self.items))):
             self.lines_of(index)
         drawn = self._drawn
-        heights = (len(drawn[key][1]) if key in drawn else 1 for key in map(id, self.items))
+        heights = [len(drawn[key][1]) if key in drawn else 1 for key in map(id, self.items)]
         self._starts = [0, *accumulate(heights)]
-        self.virtual_size = Size(width, self._starts[-1] or len(self._placeholder()))
-        self.scroll_line(self._starts[-1] if self.following else self._starts[top] + into)
-        self.vertical_scrollbar.position = self.scroll_y  # it hears of no move while hidden
-        self._placing = False
-        self.refresh()
+        if width > 0:
+            self._placing = True
+            self.virtual_size = Size(width, self._starts[-1] or len(self._placeholder()))
+            self.scroll_line(self._starts[-1] if self.following else self._starts[top] + into)
+            self.vertical_scrollbar.position = self.scroll_y  # it hears of no move while hidden
+            self._placing = False
+            self._repaint_changes()
+
+    def _repaint_changes(self) -> None:
+        """Over a slow line, a word that streams in should cost one row and not the pane."""
+        for y in range(self.rows_in_sight):
+            (line, lit), (was, was_lit) = self._line_at(y), self._painted.get(y, (None, False))
+            if line is not was or lit != was_lit:
+                self.refresh_line(y + self.scroll_offset.y)
+
+    def _line_at(self, y: int) -> tuple[Content, bool]:
+        """What a row of the pane holds, and whether the cursor is on it."""
+        y += self.scroll_offset.y
+        index = self.index_at(y)
+        if not self.items:
+            return (self._placeholder()[y:] or [BLANK])[0], False
+        if index >= min(len(self.items), len(self._starts) - 1):
+            return BLANK, False
+        line = (self.lines_of(index)[y - self._starts[index] :] or [BLANK])[0]
+        here = self.has_cursor and index == self.cursor and line is not BLANK
+        return line, here and self.has_focus and not self.following
 
     def _placeholder(self) -> list[Content]:
-        return hang(ink("  " * self.has_cursor), self.empty, max(self._width, 12))
+        return hang(BLANK, self.empty, max(self._width, 12))
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
@@ -144,19 +163,12 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self.show(self.items)
 
     def render_line(self, y: int) -> Strip:
-        y += self.scroll_offset.y
-        index, style, line = self.index_at(y), self.visual_style, BLANK
-        if not self.items:
-            line = (self._placeholder()[y:] or [BLANK])[0]
-        elif index < min(len(self.items), len(self._starts) - 1):
-            line = (self.lines_of(index)[y - self._starts[index] :] or [BLANK])[0]
-            if self.has_cursor and line is not BLANK:
-                lit = index == self.cursor and self.has_focus and not self.following
-                line = ink(("▌ ", ACCENT) if lit else "  ", line)
-                style += Style.parse("on $primary 12%") if lit else Style()
-        return Strip(line.render_segments(style)).adjust_cell_length(
-            self.size.width, style.rich_style
-        )
+        line, lit = self._painted[y] = self._line_at(y)
+        style = self.visual_style + Style.parse("on $primary 12%") if lit else self.visual_style
+        if self.has_cursor:
+            line = Content.assemble(("▌ ", ACCENT) if lit else "  ", line)
+        strip = Strip(line.render_segments(style))
+        return strip.adjust_cell_length(self.size.width, style.rich_style)
 
     def on_click(self, event: events.Click) -> None:
         spot = event.get_content_offset(self)

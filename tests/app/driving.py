@@ -9,6 +9,9 @@ import sys
 import time
 from contextlib import asynccontextmanager, suppress
 
+from textual.events import Key
+from textual.keys import _character_to_key
+
 from scout_tui.app import ScoutApp
 from scout_tui.feeds import DEMO, Feed, demo
 
@@ -65,11 +68,8 @@ class Driver:
 
     async def type(self, text):
         """In one burst, as over a slow line."""
-        from textual.events import Key
-        from textual.keys import _character_to_key
-
         for sign in text:
-            self.app.post_message(Key("space" if sign == " " else _character_to_key(sign), sign))
+            self.app.post_message(Key(_character_to_key(sign), sign))
         await self.pilot.pause()
 
     async def until(self, condition):

@@ -64,8 +64,7 @@ async def test_steering_reaches_the_replanner_and_a_step_can_be_skipped(settings
     async with driving(settings) as user:
         await launch(user)
         await user.sees("0 of 3", "What are the effects on wildlife?")
-        await user.press("s")
-        await user.type("Only [b]seals")
+        await user.type("sOnly [b]seals")
         await user.press("enter")
         await user.until(lambda: model.prompts("replanner"))
         assert "Only [b]seals" in model.prompts("replanner")[0]

@@ -1,7 +1,12 @@
 """The Mission screen on stored, replayed and watched missions."""
 
+import asyncio
+import random
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from textual.events import Key
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.brief import Outline, Section
@@ -14,6 +19,24 @@ from tests.app.driving import driving, feed_of, paused_demo, settle
 from tests.app.stories import beginning, long_draft, small, store
 
 MARKDOWN = st.lists(st.sampled_from([*"|-#*[]`\n 原x", "[n1", "1. ", "| a | b |\n", "long " * 9]))
+
+
+KEYS = [
+    *"0123456789zfnpvtrjk",
+    "tab",
+    "shift+tab",
+    "enter",
+    "escape",
+    "end",
+    "home",
+    "pagedown",
+    "right",
+    "left",
+    "comma",
+    "full_stop",
+    "f1",
+    "f5",
+]
 
 
 def running(events):
@@ -84,6 +107,20 @@ def test_any_half_written_draft_fits_its_width(parts, width):
     draft.sync(AgentState.fold([ev.Outlined(outline), ev.Drafted(0, "".join(parts))]))
     lines = [line for piece in draft.items for line in typeset(piece, width)]
     assert max(line.cell_length for line in lines) <= width
+
+
+@pytest.mark.parametrize("seed", [3, 24])
+async def test_no_burst_of_keys_and_resizes_breaks_a_replay(offline, seed):
+    chance = random.Random(seed)
+    async with driving(offline, paused_demo(0.4), (80, 24)) as user:
+        for _ in range(5):
+            for key in chance.choices(KEYS, k=12):
+                user.app.post_message(Key(key, key if len(key) == 1 else None))
+                await asyncio.sleep(chance.choice([0, 0, 0.02]))
+            await user.pilot.resize_terminal(chance.randint(30, 190), chance.randint(8, 50))
+        await user.pilot.resize_terminal(100, 30)
+        await user.press("escape", "escape", "ctrl+l")
+        await user.sees("Knowledge")
 
 
 async def test_watching_follows_another_writer_to_the_report(offline):

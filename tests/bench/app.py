@@ -37,9 +37,9 @@ def answer(terminal, key, text):
     return time.perf_counter() - start
 
 
-def report_keys(name, terminal, presses, between=lambda: None):
+def report_keys(name, terminal, presses, between=lambda: None, count=100):
     times = []
-    for key, text in islice(cycle(presses), 100):
+    for key, text in islice(cycle(presses), count):
         between()
         terminal.listen(random.uniform(0.04, 0.1))
         times.append(1000 * answer(terminal, key, text))
@@ -94,12 +94,14 @@ def live_mission(model):
     with app() as terminal:
         terminal.expect(PROMPT)
         report_idle("Launch", terminal)
-        answer(terminal, "Is tidal power working?\r", "Recall")
+        answer(terminal, "Is tidal power working?\r", "── Plan")
         report_keys("a mission starts and streams", terminal, [(HOME, "follow"), (END, "─╯")])
-        report_keys("a dialog over it", terminal, [("?", "Help"), ("q", "Trace")])
+        report_keys("a dialog over it", terminal, [("?", "Help"), ("q", "Trace")], count=40)
         report_memory("a live mission", terminal)
         terminal.expect("Sources say")
-        report_keys("its draft streams", terminal, [("z", "next"), ("z", "Plan ─")])
+        terminal.listen(3)
+        report_keys("its draft streams", terminal, [(HOME, "▍Is tidal"), (END, "say")], count=60)
+        report_keys("zooming it", terminal, [("z", "next"), ("z", "Plan ─")], count=30)
         terminal.expect("claims supported")
         report_keys("citations", terminal, [("n", "]")])
         report_idle("Report", terminal)
