@@ -60,6 +60,9 @@ class Model:
         if not self._sdk.cancel() and not self._sdk.exception():
             await self._sdk.result().close()
 
+    async def connected(self) -> "AsyncOpenAI":
+        return await asyncio.shield(self._sdk)
+
     def _connect(self) -> "AsyncOpenAI":
         from openai import AsyncOpenAI, omit
 
@@ -114,13 +117,13 @@ class Model:
         except Transient as failure:
             error = ModelError(f"The model failed: {failure.reason}.")
             self._given_up += 1
-            self._fatal = error if self._given_up > 1 else None
+            self._fatal = error if self._given_up > 1 or not self._answered else None
             raise error from None
         finally:
             self._committed -= estimate
 
     async def _attempt(self, request: Request, watch: Watcher | None) -> Reply:
-        sdk = await asyncio.shield(self._sdk)
+        sdk = await self.connected()
         import openai
 
         body, reply, start = self.dialect.body(request), Reply(), monotonic()

@@ -20,6 +20,7 @@ from scout_agent.tools.notes import SAVE_NOTE, keep
 from scout_agent.tools.registry import Observation, Registry, Workspace
 
 LAST_TURN = "\n\nThis is your last turn: save your notes and write the summary."
+ONLY_TURN = "\n\nThis is your only turn: save your notes. They will serve as the summary."
 CHARS_AT_HAND, CHARS_FOR_FOLLOW_UP, CHARS_FOR_DIGEST = 900, 7000, 4000
 
 
@@ -113,7 +114,7 @@ async def _converse(
     # One turn more is granted only to a step that would otherwise end with nothing saved.
     for turn in range(1, turns + 2):
         last = turn >= turns
-        messages[-1]["content"] += LAST_TURN * last
+        messages[-1]["content"] += (LAST_TURN if turns > 1 else ONLY_TURN) * last
         reply = await act(model, Request("executor", messages, "low", step.id, tools=definitions))
         calls = [call for call in reply.calls if not last or call.name == SAVE_NOTE.name]
         seen = await tools.dispatch(calls)

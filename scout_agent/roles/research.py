@@ -4,10 +4,11 @@ import asyncio
 
 from scout_agent.journal import events as ev
 from scout_agent.llm.client import Model
-from scout_agent.pacing import cancel
 from scout_agent.roles import executor, planner, replanner
 from scout_agent.roles.effort import Effort
 from scout_agent.tools.desk import Desk
+
+HEAD_START = 0.05  # lets the Planner's request leave before the workers take the processor
 
 
 class Research:
@@ -25,10 +26,15 @@ class Research:
         self.journal.listeners.append(self._notice)
         try:
             async with asyncio.TaskGroup() as group:
+                ahead = None
                 if self.state.plan == "open":
                     group.create_task(self._plan())
+                    if self.model and self.state.brief.kind == "research":
+                        ahead = group.create_task(self._search_ahead(self.model))
                 while await self._advance(group):
                     pass
+                if ahead:
+                    ahead.cancel()
         finally:
             self.journal.listeners.remove(self._notice)
 
@@ -40,20 +46,20 @@ class Research:
             self.journal.emit(ev.StepFinished(step.id, "failed", reason))
 
     async def _plan(self) -> None:
-        brief = self.state.brief
         self.journal.enter("plan")
-        # The goal itself is searched while the model thinks; its pages are at hand for every step.
-        search = executor.calls_to("web_search", "query", [" ".join(brief.goal.split())[:400]])
-        plans = self.model and brief.kind == "research"
-        ahead = asyncio.create_task(
-            executor.equip(self.desk, 0, brief.goal).dispatch(search if plans else [])
+        model = self.model if self.state.brief.kind == "research" else None
+        failed = await planner.plan(self.journal, model, self.effort)
+        review = self.state.brief.review_plan
+        self.journal.emit(ev.PlanProposed() if review else ev.PlanSettled(failed))
+
+    async def _search_ahead(self, model: Model) -> None:
+        """The goal is searched while the model thinks; its pages are at hand for every step."""
+        await model.connected()
+        await asyncio.sleep(HEAD_START)
+        goal = " ".join(self.state.brief.goal.split())[:400]
+        await executor.equip(self.desk, 0, goal).dispatch(
+            executor.calls_to("web_search", "query", [goal])
         )
-        try:
-            failed = await planner.plan(self.journal, self.model if plans else None, self.effort)
-            self.journal.emit(ev.PlanProposed() if brief.review_plan else ev.PlanSettled(failed))
-            await ahead
-        finally:
-            await cancel(ahead)
 
     async def _advance(self, group: asyncio.TaskGroup) -> bool:
         state, model = self.state, self.model

@@ -53,7 +53,6 @@ class Desk:
         )
         stack.callback(self._readers.close)
         stack.callback(searchers.close)
-        self._readers.start()
         self._fetcher = await stack.enter_async_context(
             Fetcher(settings, self._readers, self.permits)
         )
@@ -109,6 +108,7 @@ class Desk:
 
     async def find(self, query: str, web: bool) -> list[Hit]:
         """Hits from the local documents and, where `web` allows it, from the web, in turns."""
+        self._readers.start()  # they load their libraries while the search is awaited
         found = await in_thread(self.documents.search, query, search.HITS) if self.documents else []
         local = [Hit(url, title) for url, title in found]
         if not (web and self.brief.uses_web):

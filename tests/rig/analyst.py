@@ -78,6 +78,8 @@ class Analyst:
         queries = self.questions.get(question, [])[turn + 1 :]
         if not passages_in(prompt) and not turn:
             queries = [question]
+        if "your only turn" in prompt:
+            return "", calls
         if queries and "your last turn" not in prompt:
             return "", [*calls, call("web_search", query=queries[0])]
         return self.summary(question), calls
@@ -129,6 +131,11 @@ class Analyst:
         for fact, note in cycle(facts):
             if words >= wanted:
                 break
+            if sentences and wanted - words < len(
+                fact.split()
+            ):  # end as near to the length as can be
+                long_enough = (f for f in facts if len(f[0].split()) + 2 >= wanted - words)
+                fact, note = min(long_enough, key=lambda pair: len(pair[0].split()))
             sentences.append(f"Sources say: {fact} [{note}].")
             words += len(fact.split()) + 2
         paragraphs = (" ".join(sentences[n : n + 4]) for n in range(0, len(sentences), 4))

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
 from urllib.parse import parse_qsl, urlsplit
 
 
@@ -59,9 +60,7 @@ class Listener(ThreadingHTTPServer):
     request_queue_size = 128
 
     def server_bind(self):
-        # The base class looks its own name up, which would ask a name server.
-        self.socket.bind(self.server_address)
-        self.server_address = self.socket.getsockname()
+        TCPServer.server_bind(self)  # HTTPServer would ask a name server for its own name
 
 
 class Server:

@@ -1,5 +1,7 @@
 """The benchmark's fixed work: the goal, the sub-questions and the report length of the peers."""
 
+import math
+
 from tests.rig.analyst import Analyst, passages_in
 
 GOAL = "Compare how SQLite and PostgreSQL handle concurrent writes, locking and crash recovery"
@@ -48,8 +50,7 @@ class Worker(Analyst):
         questions = {
             question: queries[:rounds] for question, queries in list(QUESTIONS.items())[:steps]
         }
-        # A section runs over by up to a sentence, which is about ten words on average.
-        words = (REPORT_WORDS - ANSWER_WORDS) // steps - 5
+        words = math.ceil((REPORT_WORDS - ANSWER_WORDS) / steps)
         super().__init__(questions, 6 if rounds == 1 else 3, words, ANSWER_WORDS)
         self.rewrites, self.sources, self.judged = rewrites, set(), 0
         self.lessons = [
