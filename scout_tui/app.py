@@ -18,6 +18,7 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.theme import Theme
+from textual.widgets import Input
 
 from scout_agent.errors import ScoutError
 from scout_agent.settings import Settings
@@ -108,6 +109,10 @@ class ScoutApp(App[None]):
     def on_unmount(self) -> None:
         if "library" in vars(self):
             self.library.close()
+
+    def on_command_palette_opened(self) -> None:
+        for field in self.screen.query(Input):
+            field.cursor_blink = False
 
     def _keep_theme(self, theme: Theme) -> None:
         if theme.name != self._first_theme or self._theme_file.exists():

@@ -88,7 +88,8 @@ class LaunchScreen(ScoutScreen):
         self.query_one(Masthead).show(BLANK, ink(where))
 
     def on_screen_resume(self) -> None:
-        self.call_after_refresh(self.reload)
+        if self.app.screen is self:
+            self.call_after_refresh(self.reload)
 
     def reload(self) -> None:
         def look() -> tuple[list["Summary"], str]:

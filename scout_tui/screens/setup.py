@@ -19,7 +19,7 @@ from scout_tui.widgets.fields import Field, Labelled, Options
 from scout_tui.widgets.rows import Listing, Row
 
 WAYS_ON = {
-    "save": ("Test and save", "in a file that only you can read"),
+    "save": ("Test and save", "where only you can read it"),
     "back": ("Go on without a model", "for a digest of quotes"),
     "app.demo": ("Watch the demo", "no key, no network"),
 }

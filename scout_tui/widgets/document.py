@@ -132,13 +132,13 @@ class Draft(Document):
         if state.report and (state.phase != "write" or state.status != "running"):
             if state.report is not self._report:
                 self._report, self.following = state.report, False
-                self.border_title = ink("Draft · ", ("✓ checked", GOOD))
+                self.retitle(ink("Draft · ", ("✓ checked", GOOD)))
                 self.set_report(state.report)
                 self.scroll_line(0)
         elif outline := state.outline:
             self.following |= self._report is not None
             self._report = None
-            self.border_title = ink("Draft · ", ("grey is not yet checked", WARN))
+            self.retitle(ink("Draft · ", ("grey is not yet checked", WARN)))
             parts = [_title(outline.title or state.brief.goal)]
             for section in sorted(outline.sections, key=lambda section: section.id != 0):
                 parts += self._section(state, section.id, section.heading)

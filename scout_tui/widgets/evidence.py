@@ -29,7 +29,7 @@ from scout_tui.widgets.rows import Row
 
 CONTEXT = 90  # characters shown on each side of a quote
 FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-HEADING = re.compile(r"^#+ .*$", re.MULTILINE)
+BREAK = re.compile(r"^(?:#+ |\|).*$", re.MULTILINE)
 WIDTH = 78
 FRAME = 4  # the border and padding, across
 
@@ -44,9 +44,9 @@ def in_context(quote: Quote, page: str | None, claim: str, reach: int = CONTEXT)
     marked = ink(("“", KEY), marked, ("”", KEY))
     if not page or not reach:
         return marked
-    # What lies beyond a heading is no context.
-    before = HEADING.split(page[max(quote.start - 3 * reach, 0) : quote.start])[-1]
-    after = HEADING.split(page[quote.end : quote.end + 3 * reach])[0]
+    # What lies beyond a heading or a table is no context.
+    before = BREAK.split(page[max(quote.start - 3 * reach, 0) : quote.start])[-1]
+    after = BREAK.split(page[quote.end : quote.end + 3 * reach])[0]
     before, after = (re.sub(r"\s+", " ", words) for words in (before.lstrip(), after.rstrip()))
     if len(before) > reach:
         before = "…" + before[-reach:].split(" ", 1)[-1]

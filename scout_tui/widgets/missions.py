@@ -5,18 +5,20 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from textual.content import Content
+from textual.strip import Strip
 from textual.widget import Widget
 
 from scout_tui.look import (
     ACCENT,
-    BLANK,
     FAINT,
     MUTED,
     SECOND,
     SIGNS,
+    Part,
     bar,
     dotted,
     duration,
+    fit,
     ink,
     local_time,
     spread,
@@ -51,7 +53,7 @@ class Trend(Widget):
 
     ALLOW_SELECT = False
     _scored: Sequence["Summary"] = ()
-    _chosen = ""
+    _chosen: int | None = None
 
     def show(self, missions: Sequence["Summary"]) -> None:
         self._scored = [m for m in missions if m.score is not None]
@@ -63,27 +65,23 @@ class Trend(Widget):
         self.refresh()
 
     def choose(self, id: str) -> None:
-        if id != self._chosen:
-            self._chosen = id
+        at = next((n for n, mission in enumerate(self._scored) if mission.id == id), None)
+        if at != self._chosen:
+            self._chosen = at
             self.refresh()
 
-    def render(self) -> Content:
+    def render_line(self, y: int) -> Strip:
         height, room = self.size.height, self.size.width - 5
-        pitch = min(max(room // max(len(self._scored), 1), 2), 14)
-        gap = 1 + pitch // 6
-        at = next((n for n, m in enumerate(self._scored) if m.id == self._chosen), 0)
-        fits = max(room // pitch, 1)
-        page = [(m.id, m.score or 0) for m in reversed(self._scored[at - at % fits :][:fits])]
-        lines = []
-        for row in reversed(range(height)):
-            label = {height - 1: "10 ┤ ", 0: " 0 ┤ "}.get(row, "   │ ")
-            line = [ink((label, FAINT))]
-            for id, score in page:
-                eighths = min(max(round(score / 10 * height * 8) - row * 8, 0), 8)
-                tone = ACCENT if id == self._chosen else f"{tone_of(score)} 65%"
-                cells = (EIGHTHS[eighths] * (pitch - gap), tone)
-                if not row and eighths == 8 and pitch > 3:
-                    cells = (f"{score:.2g}".center(pitch - gap), f"reverse {tone}")
-                line.append(ink(cells, " " * gap))
-            lines.append(BLANK.join(line))
-        return ink("\n").join(lines)
+        pitch = min(max(room // max(len(self._scored), 1), 3), 14)
+        gap, fits, row = 1 + pitch // 6, max(room // pitch, 1), height - 1 - y
+        newest = (self._chosen or 0) // fits * fits
+        line: list[Part] = [({height - 1: "10 ┤ ", 0: " 0 ┤ "}.get(row, "   │ "), FAINT)]
+        for at in reversed(range(len(self._scored))[newest : newest + fits]):
+            score = self._scored[at].score or 0
+            eighths = min(max(round(score / 10 * height * 8) - row * 8, 0), 8)
+            tone = ACCENT if at == self._chosen else f"{tone_of(score)} 65%"
+            cells = (EIGHTHS[eighths] * (pitch - gap), tone)
+            if not row and eighths == 8 and pitch > 3:
+                cells = (f"{score:.2g}".center(pitch - gap), f"reverse {tone}")
+            line += [cells, " " * gap]
+        return Strip(fit(ink(*line), self.size.width).render_segments(self.visual_style))

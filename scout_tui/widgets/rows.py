@@ -49,7 +49,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
 
     def __init__(self, title: str, empty: Content | str = "", id: str | None = None) -> None:
         super().__init__(name=title, id=id, classes="pane")
-        self.border_title = ink(title)
+        self.border_title = self._title = ink(title)
         self.empty = ink((empty, MUTED)) if isinstance(empty, str) else empty
         self.items: Sequence[T] = ()
         self.cursor = 0
@@ -73,11 +73,16 @@ class Rows(ScrollView, Generic[T], can_focus=True):
 
     def show(self, items: Sequence[T]) -> None:
         if items is not self.items:
-            self._drawn = {id(i): self._drawn[id(i)] for i in items if id(i) in self._drawn}
+            self._drawn = {key: self._drawn[key] for key in self._drawn.keys() & map(id, items)}
         self.items = items
         last = max(len(items) - 1, 0)
         self.cursor = last if self.following else min(self.cursor, last)
         self._place(last if self.following else None)
+
+    def retitle(self, title: Content) -> None:
+        """Setting a title repaints the whole pane, even when it is the same."""
+        if title != self._title:
+            self.border_title = self._title = title
 
     def redraw(self, item: T) -> None:
         self._drawn.pop(id(item), None)
@@ -164,7 +169,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         line, lit = self._painted[y] = self._line_at(y)
-        style = self.visual_style + Style.parse("on $primary 12%") if lit else self.visual_style
+        style = self.visual_style + Style.parse("on $foreground 10%") if lit else self.visual_style
         if self.has_cursor:
             line = Content.assemble(("▌ ", ACCENT) if lit else "  ", line)
         strip = Strip(line.render_segments(style))

@@ -115,7 +115,7 @@ class Trace(Rows[Entry]):
     def sync(self) -> None:
         everything = self.step is None
         self.show(self.entries if everything else [e for e in self.entries if e.step == self.step])
-        self.border_title = "Trace" if everything else f"Trace · step {self.step}"
+        self.retitle(ink("Trace" if everything else f"Trace · step {self.step}"))
 
     def filter(self, step: int | None) -> None:
         self.step, self.following = step, True

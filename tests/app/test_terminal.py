@@ -102,7 +102,7 @@ def test_a_crash_shows_no_locals_and_costs_no_mission(settings):
     assert last_mission(settings).status == "done"
 
 
-def test_the_editor_and_the_pager_get_the_terminal_and_give_it_back(offline, tmp_path):
+def test_the_editor_and_the_pager_get_the_terminal_and_give_it_back(offline):
     store(offline, small("Tides?"))
     editor = """sh -c 'printf "From the\\\\r\\\\neditor" > "$0"'"""
     with Terminal(*SCOUT, "open", "last", PAGER="cat", EDITOR=editor) as terminal:
@@ -119,7 +119,7 @@ def test_the_editor_and_the_pager_get_the_terminal_and_give_it_back(offline, tmp
 
 
 @pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
-def test_in_tmux_a_goal_can_have_two_lines_and_a_copy_arrives(offline, tmp_path):
+def test_in_tmux_a_goal_can_have_two_lines_and_a_copy_arrives(offline, monkeypatch):
     def tmux(*words):
         command = ["tmux", "-u", "-f/dev/null", "-S", "socket", *words]
         return subprocess.run(command, capture_output=True, encoding="utf-8").stdout
@@ -129,6 +129,7 @@ def test_in_tmux_a_goal_can_have_two_lines_and_a_copy_arrives(offline, tmp_path)
         eventually(lambda: sees in tmux("capture-pane", "-p"))
 
     store(offline, small("Tides?"))
+    monkeypatch.setenv("SSH_TTY", "/dev/pts/1")  # keeps it from this machine's own clipboard
     tmux("new-session", "-d", "-x80", "-y24", *SCOUT, "open", "last")
     try:
         press(sees="claims supported")
