@@ -17,7 +17,7 @@ from scout_agent.memory.local import file_name, names_in
 from scout_agent.memory.records import FINAL, NAME, record_of, summary_of
 from scout_agent.settings import Settings
 
-__all__ = ["Library", "Summary"]
+__all__ = ["Library", "Summary", "mentions"]
 POLL_SECONDS = 0.05
 LIST_THEM = 'List them with "scout history".'
 
@@ -61,7 +61,7 @@ class Library:
         summaries = (
             self._confirm(mission) if isinstance(mission, index.Entry) else mission
             for mission in listed
-            if all(_mentions(mission.id, mission.goal, word) for word in words)
+            if all(mentions(mission.id, mission.goal, word) for word in words)
         )
         return list(islice(filter(None, summaries), limit))
 
@@ -175,5 +175,5 @@ def _load(folder: MissionFolder) -> tuple[AgentState, list[Event]]:
     return state, events
 
 
-def _mentions(id: str, goal: str, word: str) -> bool:
+def mentions(id: str, goal: str, word: str) -> bool:
     return word in goal.casefold() or (len(word) > 3 and id.startswith(word))

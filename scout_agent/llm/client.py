@@ -184,6 +184,9 @@ class Model:
                 async for chunk in stream:
                     silence.reschedule(loop.time() + self.settings.chunk_timeout)
                     reply.add(chunk)
+                    if not pulse and reply.is_looping:
+                        reply.finish = "length"
+                        break
                     pulse = pulse or loop.call_later(PULSE, report)
         finally:
             if pulse:

@@ -48,6 +48,12 @@ class Reply:
         """Characters received."""
         return sum(map(len, (self.content, self._reasoning, *(c.arguments for c in self.calls))))
 
+    @property
+    def is_looping(self) -> bool:
+        """A weak model can say one thing over and over until its budget is spent."""
+        recent = self.content[-6000:]
+        return recent.count(recent[-150:]) >= 8 and len(recent) > 1200
+
     def add(self, chunk: Any) -> None:
         """Raises ValueError for a chunk that is not shaped like one."""
         try:

@@ -7,7 +7,7 @@ from scout_agent.journal.files import Journal
 from scout_agent.llm.client import Model
 from scout_agent.llm.dialect import Request
 from scout_agent.llm.parsing import Shape
-from scout_agent.roles.prompting import prompt
+from scout_agent.roles.prompting import listed, prompt
 from scout_agent.roles.writer import as_written
 
 MAX_GAPS = 2
@@ -28,10 +28,10 @@ async def review(journal: Journal, model: Model) -> ev.Critiqued | None:
     state = journal.state
     assert state.outline
     report = "\n\n".join(as_written(section, state) for section in state.outline.sections)
+    in_vain = (step.question for step in state.steps_with("done") if not state.notes_of(step.id))
+    messages = prompt("critic", state, tried=listed("Searched for in vain", in_vain), report=report)
     try:
-        given = await model.ask_for(
-            Review, Request("critic", prompt("critic", state, report=report))
-        )
+        given = await model.ask_for(Review, Request("critic", messages))
     except ModelError as error:
         journal.emit(ev.Noticed(f"The report has no score. {error}"))
         return None

@@ -14,6 +14,7 @@ from scout_agent.evidence.report import (
     assemble,
     sentences_in,
 )
+from scout_agent.evidence.text import terms
 from scout_agent.journal import events as ev
 from scout_agent.journal.brief import Section
 from scout_agent.journal.state import AgentState, StepState
@@ -23,6 +24,7 @@ DIGEST = (
     "No model wrote this digest: it holds the passages that best match the question, word for word."
 )
 MAX_OPEN_QUESTIONS = 4
+REWORDED = 0.6  # the share of its words that a question has in common with a rewording
 
 
 def compose(state: AgentState, gaps: Iterable[str] = ()) -> Report:
@@ -37,10 +39,8 @@ def compose(state: AgentState, gaps: Iterable[str] = ()) -> Report:
     for section in body:
         blocks += [Heading(section.heading), *_section(section, state, is_digest)]
     if questions := _open_questions(state, gaps):
-        blocks += [
-            Heading(outline.questions_heading),
-            *(Prose((Sentence(q),), "bullet") for q in questions),
-        ]
+        blocks += [Heading(outline.questions_heading), Prose((Sentence(outline.questions_lead),))]
+        blocks += [Prose((Sentence(question),), "bullet") for question in questions]
     goal = " ".join(state.brief.goal.split())
     title = outline.title or (goal if len(goal) <= 160 else f"{goal[:159]}…")
     return replace(
@@ -115,10 +115,21 @@ def _section(section: Section, state: AgentState, is_digest: bool) -> list[Block
 
 
 def _open_questions(state: AgentState, gaps: Iterable[str]) -> list[str]:
+    """The outline's, or else the steps that found nothing; then the critic's."""
     assert state.outline
     tried = state.steps_with("done", "skipped", "failed") if len(state.steps) > 1 else []
     unanswered = [step.question for step in tried if not state.notes_of(step.id)]
-    # The critic has read the report itself, so its gaps replace the outline's guesses.
-    asked = [*unanswered, *(list(gaps) or state.outline.open_questions)]
-    sound = (q for q in asked if q.endswith(("?", "？", "؟")) and invents_nothing(q, state))
-    return list(dict.fromkeys(sound))[:MAX_OPEN_QUESTIONS]
+    asked: list[str] = []
+    for group in (state.outline.open_questions or unanswered, gaps):
+        earlier = [set(terms(question)) for question in asked]
+        asked += [q for q in group if _is_question(q, state) and not _rewords(q, earlier)]
+    return list(dict.fromkeys(asked))[:MAX_OPEN_QUESTIONS]
+
+
+def _is_question(text: str, state: AgentState) -> bool:
+    return text.endswith(("?", "？", "؟")) and invents_nothing(text, state)
+
+
+def _rewords(question: str, earlier: list[set[str]]) -> bool:
+    own = set(terms(question))
+    return any(len(own & other) >= REWORDED * min(len(own), len(other)) for other in earlier)

@@ -19,8 +19,6 @@ from scout_agent.tools.desk import Desk
 from scout_agent.tools.notes import SAVE_NOTE, keep
 from scout_agent.tools.registry import Observation, Registry, Workspace
 
-LAST_TURN = "\n\nThis is your last turn: save your notes and write the summary."
-ONLY_TURN = "\n\nThis is your only turn: save your notes. They will serve as the summary."
 CHARS_AT_HAND, CHARS_FOR_FOLLOW_UP, CHARS_FOR_DIGEST = 900, 7000, 4000
 
 
@@ -98,9 +96,7 @@ async def _converse(
 ) -> str:
     state = tools.space.desk.state
     turns += bool(step.needs and not step.queries)
-    background = _background(step, tools.space.desk) + f"You have {turns} turns at most.\n" * (
-        turns > 1
-    )
+    background = _background(step, tools.space.desk)
 
     def first(passages: list[str]) -> list[Json]:
         shown = "\n\n".join(passages) or "Nothing has been searched for yet."
@@ -114,7 +110,7 @@ async def _converse(
     # One turn more is granted only to a step that would otherwise end with nothing saved.
     for turn in range(1, turns + 2):
         last = turn >= turns
-        messages[-1]["content"] += (LAST_TURN if turns > 1 else ONLY_TURN) * last
+        messages[-1]["content"] += _reminder(turn, turns)
         reply = await act(model, Request("executor", messages, "low", step.id, tools=definitions))
         calls = [call for call in reply.calls if not last or call.name == SAVE_NOTE.name]
         seen = await tools.dispatch(calls)
@@ -135,16 +131,22 @@ async def _converse(
     raise AssertionError("the last turn returns")
 
 
+def _reminder(turn: int, turns: int) -> str:
+    if turn < turns:
+        return f"\n\nThis is turn {turn} of at most {turns}."
+    if turns == 1:
+        return "\n\nThis is your only turn: save your notes. They will serve as the summary."
+    return "\n\nThis is your last turn: save your notes and write the summary."
+
+
 def _background(step: Step, desk: Desk) -> str:
     state = desk.state
-    needed = [state.steps[number] for number in step.needs]
-    others = (
-        other.question for other in state.steps_with("pending", "running", "done") if other != step
-    )
+    busy = (other for other in state.steps_with("pending", "running") if other.id != step.id)
+    done = (f"{s.question} {state.steps[s.id].summary}" for s in state.steps_with("done"))
     notes = (note for number in (*step.needs, step.id) for note in state.notes_of(number))
     return (
-        listed("Others look into", (q for q in others if all(q != e.step.question for e in needed)))
-        + listed("Already answered", (f"{e.step.question} {e.summary}" for e in needed))
+        listed("Others look into", (other.question for other in busy))
+        + listed("Already answered", done)
         + listed("Already saved", (f"n{note.id}: {note.claim}" for note in notes))
         + (f"It follows up on: {state.brief.follows}\n" if state.brief.follows else "")
     )

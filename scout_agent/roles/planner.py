@@ -96,7 +96,7 @@ async def _ask(journal: Journal, model: Model, effort: Effort) -> None:
 def _name_report(journal: Journal, given: Plan) -> None:
     goal = journal.state.brief.goal
     title = given.title if not missing_figures(given.title, [goal]) else ""
-    sound = len(given.headings) == 2 and all(0 < len(h) < 40 for h in given.headings)
+    sound = len(given.headings) <= 3 and all(0 < len(h) < 90 for h in given.headings)
     journal.emit(ev.Outlined(Outline(title[:120], (), (), *(given.headings if sound else ()))))
 
 

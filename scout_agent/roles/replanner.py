@@ -108,7 +108,7 @@ def _sections(given: Finish, state: AgentState) -> Iterable[Section]:
     placed: set[int] = set()
     for number, planned in enumerate(given.sections[:MAX_SECTIONS], 1):
         named = [str(note).lower().removeprefix("n") for note in planned.notes]
-        # A table may rest on the same notes as the prose that explains it.
+        # One passage can hold a cell's figure and also something for prose to say.
         free = (n for n in state.notes if planned.shape == "table" or n not in placed)
         notes = tuple(n for n in free if str(n) in named)
         placed.update(notes if planned.shape != "table" else ())

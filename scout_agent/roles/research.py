@@ -3,6 +3,7 @@
 import asyncio
 
 from scout_agent.journal import events as ev
+from scout_agent.journal.brief import Step
 from scout_agent.llm.client import Model
 from scout_agent.roles import executor, planner, replanner
 from scout_agent.roles.effort import Effort
@@ -64,9 +65,9 @@ class Research:
     async def _advance(self, group: asyncio.TaskGroup) -> bool:
         state, model = self.state, self.model
         self._changed.clear()
-        pending, settled = state.steps_with("pending"), state.plan == "settled"
+        settled = state.plan == "settled"
         steered = len(state.steering) > state.heard
-        reconsiders = self._news and pending and not (self.effort.hurried or state.critiques)
+        reconsiders = self._news and self._ready() and not (self.effort.hurried or state.critiques)
         if model and settled and (steered or reconsiders):
             self._news = False
             await replanner.replan(self.journal, model, self.effort)
@@ -84,10 +85,13 @@ class Research:
             model and len(state.steering) > state.heard
         )
 
-    def _start_ready(self, group: asyncio.TaskGroup) -> None:
+    def _ready(self) -> list[Step]:
         open_ = {step.id for step in self.state.steps_with("pending", "running")}
         ready = [step for step in self.state.steps_with("pending") if open_.isdisjoint(step.needs)]
-        for step in ready[: max(self.effort.parallel - len(self.state.steps_with("running")), 0)]:
+        return ready[: max(self.effort.parallel - len(self.state.steps_with("running")), 0)]
+
+    def _start_ready(self, group: asyncio.TaskGroup) -> None:
+        for step in self._ready():
             self.journal.enter("research")
             self.journal.emit(ev.StepStarted(step.id))
             work = executor.execute(step, self.desk, self.model, self.effort.turns)

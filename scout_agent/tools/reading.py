@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, islice
 from time import monotonic
 
 from pydantic import Field
@@ -16,7 +16,7 @@ from scout_agent.sources.search import Hit
 from scout_agent.sources.shelf import Label
 from scout_agent.tools.registry import Observation, Tool, Workspace
 
-PAGES_SHOWN, SPARE_PAGES = 4, 2
+PAGES_SHOWN, SPARE_PAGES, LINKS_SHOWN = 4, 2, 4
 CHARS_PER_HIT, CHARS_PER_FETCH = 1500, 5000
 PATIENCE = 1.5  # seconds that a slow page may hold up a round which has others to show
 
@@ -78,9 +78,7 @@ async def fetch_page(space: Workspace, call: FetchPage) -> Observation:
     labels = [] if after.isdecimal() else await shelf.best(focus, CHARS_PER_FETCH, [number])
     if not labels:
         labels = _reading_on(space, number, int(after[:9]) if after.isdecimal() else 0)
-    wanted = set(terms(focus))
-    links = [url for url in _links(space, [number]) if wanted & set(terms(url.split("/", 3)[-1]))]
-    also = [f"Links: {' '.join(links[:6])}"] if links else []
+    also = _promising_links(space, [number], focus)
     return show(space, labels, f"{len(labels)} passages from {source.site}", also)
 
 
@@ -102,8 +100,9 @@ async def read_hits(
     # A snippet helps to choose a page; it has no label, so it can never be cited.
     rest = [n for n in found if shelf.readable(n) not in ready and n not in state.unreadable]
     also = [f"Not opened: [{n}] {found[n].title}: {found[n].snippet[:100]}" for n in rest[:3]]
+    also += _promising_links(space, ready, query)
     labels = [label for picked in picks for label in picked]
-    return show(space, labels, f"{len(hits)} hits, {len(ready)} read", also)
+    return show(space, labels, f"{len(hits)} found, {len(ready)} read", also)
 
 
 async def _read_enough(
@@ -172,6 +171,17 @@ def _links(space: Workspace, sources: Iterable[int]) -> list[str]:
     """After local text, even the choice of a link could carry some of it out."""
     links = (url for number in sources for url in space.desk.shelf.links.get(number, ()))
     return list(filter(space.desk.permits, links)) if space.may_query_web else []
+
+
+def _promising_links(space: Workspace, sources: list[int], focus: str) -> list[str]:
+    """The unread links whose paths share most words with the focus."""
+    wanted, shelf = set(terms(focus)), space.desk.shelf
+    shared = {
+        url: len(wanted & set(terms(url.split("/", 3)[-1]))) for url in _links(space, sources)
+    }
+    best = sorted(filter(shared.get, shared), key=lambda url: -shared[url])
+    unread = list(islice((url for url in best if not shelf.find(url)), LINKS_SHOWN))
+    return [f"Links: {' '.join(unread)}"] if unread else []
 
 
 def _source_named(space: Workspace, name: str) -> Source:

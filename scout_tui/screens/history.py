@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from scout_agent.library import Summary
+from scout_agent.library import Summary, mentions
 from scout_tui.look import MUTED, count, ink, keys
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.widgets.chrome import KeyBar, Masthead
@@ -66,10 +66,7 @@ class HistoryScreen(ScoutScreen):
         """Searched here, as asking the library would look at every journal for every letter."""
         found = self._stored
         for word in self.search.value.casefold().split():
-            is_id = len(word) > 3
-            found = [
-                m for m in found if word in m.goal.casefold() or (is_id and m.id.startswith(word))
-            ]
+            found = [mission for mission in found if mentions(mission.id, mission.goal, word)]
         nothing = ink(("No missions yet. ", MUTED), keys(("n", "starts one.")))
         self.missions.empty = ink(("No mission matches.", MUTED)) if self.search.value else nothing
         self.missions.border_subtitle = count(len(found), "mission")

@@ -130,6 +130,12 @@ async def test_keep_alive_comments_do_not_hide_a_stall(model):
     assert events[0].reason == "it timed out"
 
 
+async def test_a_model_that_repeats_itself_is_cut_short(model):
+    model.next("other", stream(*[{"content": "Round and round it goes. " * 9}] * 400, gap=0.01))
+    reply, _ = await ask()
+    assert reply.finish == "length" and len(reply.text) < 225 * 200
+
+
 async def test_retry_after_is_honoured(model):
     model.next("other", refusal(429, "slow", "rate_limit_exceeded_error", {"Retry-After": "0.3"}))
     _, events = await ask()
