@@ -138,7 +138,8 @@ def with_marks(sentence: Sentence) -> str:
     """A sentence as a writer would have written it."""
     numbers = dict.fromkeys(number for citation in sentence.citations for number in citation.notes)
     words, stop = sentence.parts()
-    return words + "".join(f" [n{number}]" for number in numbers) + stop
+    gap = " [gap]" * (sentence.verdict == "unchecked" and not numbers)
+    return words + "".join(f" [n{number}]" for number in numbers) + gap + stop
 
 
 def headers(blocks: Iterable[Block]) -> Iterator[str]:

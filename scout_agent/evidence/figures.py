@@ -23,6 +23,7 @@ NAME_BEFORE = re.compile(r"(?:\b[A-Z][A-Za-z]*-?|\b[a-uw-z][a-z]*)$")
 VERSION_BEFORE = re.compile(r"(?:\b[A-Z]\w*|\b[Vv]ersions?|\bv)\s?$")
 YEAR_BEFORE = re.compile(r"\b([12]\d)\d\d\s?[-–/]\s?$")
 LONE_MONTH = re.compile(rf"\b(?:[Ii]n|[Ss]ince|[Uu]ntil) ((?=[A-Z]){quantities.MONTH})(?! [A-Z\d])")
+ANOTHER = re.compile(r"\b[Aa] $")  # "a second writer" is one more, not number two
 IDIOM = re.compile(r",| (?:of|another|to|at)\b")
 MONTH, UNIT, SCALE = map(re.compile, (quantities.MONTH, quantities.UNIT, quantities.SCALE))
 
@@ -137,7 +138,7 @@ def _has_amount(amount: Amount, stated: Stated) -> bool:
         return any(other.digits[:-1] == digits[:-1] for other in quoted)
     # A writer may count what a quote lists, or call carbon dioxide CO2. Only a rival is a fault.
     if amount.is_count:
-        idiom = amount.values == {1} or IDIOM.match(amount.after)
+        idiom = amount.values == {1} or IDIOM.match(amount.after) or ANOTHER.search(amount.before)
         return bool(idiom) or not any(_is_rival(other, amount) for other in quoted)
     return bool(_name(amount)) and all(_name(other) != _name(amount) for other in quoted)
 

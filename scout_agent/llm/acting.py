@@ -1,6 +1,7 @@
 """A turn with tools: by native function calling, or as JSON in the prompt where that fails."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 
 from scout_agent.errors import ModelError
@@ -9,6 +10,7 @@ from scout_agent.llm.dialect import Request
 from scout_agent.llm.parsing import parse
 from scout_agent.llm.reply import Json, Reply, ToolCall
 
+Choices = dict[str, list[str]]
 IN_PROMPT = """
 
 Call tools by replying with one JSON object and nothing else:
@@ -17,30 +19,36 @@ The tools:
 """
 
 
-async def act(model: Model, request: Request) -> Reply:
-    if "tools" not in model.dialect.refused:
-        try:
+async def act(model: Model, request: Request, choices: Choices | None = None) -> Reply:
+    """`choices` names what a list argument may hold; a server with grammars then enforces it."""
+    if model.calls_tools != "in JSON" and "tools" not in model.dialect.refused:
+        with suppress(ToolsRefused):
             reply = await model.ask(request)
-        except ToolsRefused:
-            return await _act_in_json(model, request)
-        model.calls_tools |= bool(reply.calls)
-        if model.calls_tools:
-            return reply
+            model.calls_tools = "natively" if reply.calls else model.calls_tools
+            if model.calls_tools == "natively":
+                return reply
     # Prose from a model that has yet to call anything may mean that the server ignores tools.
-    reply = await _act_in_json(model, request)
-    if reply.calls and not model.calls_tools:
-        model.dialect.refused.add("tools")
+    reply = await _act_in_json(model, request, choices or {})
+    model.calls_tools = model.calls_tools or ("in JSON" if reply.calls else None)
     return reply
 
 
-async def _act_in_json(model: Model, request: Request) -> Reply:
+async def _act_in_json(model: Model, request: Request, choices: Choices) -> Reply:
     tools = [tool["function"] for tool in request.tools or ()]
     messages = _as_plain_turns(request.messages)
     messages[0]["content"] += IN_PROMPT + "\n".join(map(json.dumps, tools))
-    call = {"anyOf": [_object(name={"const": t["name"]}, arguments=t["parameters"]) for t in tools]}
-    schema = _object(
-        calls={"type": "array", "items": call, "maxItems": 8}, summary={"type": "string"}
-    )
+    call = [
+        _object(name={"const": t["name"]}, arguments=_narrowed(t["parameters"], choices))
+        for t in tools
+    ]
+    # A weak model takes the shortest way out, so its first turn must hold a call.
+    some: Json = {
+        "type": "array",
+        "items": {"anyOf": call},
+        "minItems": int(len(messages) == 2),
+        "maxItems": 8,
+    }
+    schema = _object(calls=some, summary={"type": "string", "maxLength": 600})
     answer = await model.ask(replace(request, messages=messages, tools=None, schema=schema))
     data = parse(answer.text)
     if not isinstance(data, dict) or not isinstance(listed := data.get("calls") or [], list):
@@ -51,6 +59,15 @@ async def _act_in_json(model: Model, request: Request) -> Reply:
         if isinstance(call, dict)
     ]
     return Reply(str(data.get("summary") or ""), calls, answer.finish)
+
+
+def _narrowed(parameters: Json, choices: Choices) -> Json:
+    listed = {
+        name: {"type": "array", "items": {"enum": choices[name]}, "minItems": 1, "maxItems": 3}
+        for name in parameters.get("properties", ())
+        if choices.get(name)
+    }
+    return parameters | {"properties": parameters.get("properties", {}) | listed}
 
 
 def _as_plain_turns(messages: list[Json]) -> list[Json]:

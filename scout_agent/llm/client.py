@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from time import monotonic
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
 from pydantic import ValidationError
 
@@ -42,7 +42,7 @@ class Model:
         settings.require_model()
         self.settings, self.emit, self.dialect = settings, emit, Dialect(settings)
         self.allowance = float("inf")  # no call starts that would take the spending past this
-        self.calls_tools = False
+        self.calls_tools: Literal["natively", "in JSON"] | None = None
         self.judges_well = True
         rpm = settings.preset.rpm if settings.rpm is None else settings.rpm
         self._service = Service("model", emit, at_once=12, rpm=rpm, tries=5)

@@ -43,7 +43,8 @@ async def execute(step: Step, desk: Desk, model: Model | None, turns: int) -> No
         await quote_best_passages(step, desk)
         desk.emit(ev.StepFinished(step.id, "failed", str(error)))
         return
-    if not model:
+    # An empty hand from a model that has never called a tool natively proves little.
+    if not model or model.calls_tools != "natively":
         await quote_best_passages(step, desk)
     claims = [note.claim for note in desk.state.notes_of(step.id) if not note.is_bare_quote]
     summary = shorten(summary.strip() or " ".join(claims[:2]), 600, placeholder="…")
@@ -111,7 +112,8 @@ async def _converse(
     for turn in range(1, turns + 2):
         last = turn >= turns
         messages[-1]["content"] += _reminder(turn, turns)
-        reply = await act(model, Request("executor", messages, "low", step.id, tools=definitions))
+        request = Request("executor", messages, "low", step.id, tools=definitions)
+        reply = await act(model, request, {"passages": tools.space.citable()})
         calls = [call for call in reply.calls if not last or call.name == SAVE_NOTE.name]
         seen = await tools.dispatch(calls)
         saved = [o.ok for call, o in zip(calls, seen, strict=True) if call.name == SAVE_NOTE.name]

@@ -16,17 +16,20 @@ from scout_agent.roles.checker import check
 from scout_agent.roles.effort import Effort
 from scout_agent.roles.prompting import prompt, with_quotes
 
-IF_UNKNOWN = ' If the answer hangs on something that was not found, say so, ending with "[gap]".'
+IF_UNKNOWN = (
+    " If the answer hangs on something that was not found, give the answer that the rest points to"
+    ' with its condition ("X, if Y"), then say what was not found, ending that with "[gap]".'
+)
 TASKS = {
     "prose": 'Write "{heading}".',
     "list": 'Write "{heading}" as a list of whole sentences, one item for each point.',
     "table": 'Write "{heading}" as one table and nothing else: a row for each criterion, which'
     " its first cell names without a note, and a column for each thing compared (or the other"
-    " way round, if there are many). No two rows overlap. Keep cells to a phrase; an empty one"
-    ' says "not found [gap]".',
+    " way round, if there are many). A row compares like with like, and no two overlap. A cell"
+    ' gives the usual case in ten words or so, without rare exceptions, or "not found [gap]".',
     "opening": "Write the opening, which the parts follow directly. Answer the goal in the first"
     " sentence, touch each thing that it asks for, and say what that means for the reader. Stay"
-    " a level above the parts: reuse none of their sentences, and leave them the detail."
+    " a level above the parts: reuse none of their sentences or lists, and leave them the detail."
     + IF_UNKNOWN,
     "whole": "Write the whole answer: in the first few words, then only the links in the chain"
     " that the reader needs in order to trust it." + IF_UNKNOWN,

@@ -37,6 +37,9 @@ class Workspace:
     may_query_web: bool = True
     shown: set[Label] = field(default_factory=set)
 
+    def citable(self) -> list[str]:
+        return [*map(str, sorted(self.shown)), *(f"n{n}" for n in self.desk.state.notes)]
+
 
 @dataclass(frozen=True)
 class Tool:

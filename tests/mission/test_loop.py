@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 from dataclasses import replace
 from datetime import date
@@ -175,6 +176,13 @@ async def test_a_server_without_tools_still_gives_a_report(model):
     model.always["executor"] = no_tools
     mission = await run()
     assert mission.state.status == "done" and "£172" in said(mission)
+
+
+async def test_a_model_that_calls_nothing_gets_the_best_passages_as_notes(web, model):
+    model.always["executor"] = {"calls": [], "summary": "It is all in the text."}
+    assert "£172" in said(await run())
+    schema = model.bodies("executor")[-1]["response_format"]["json_schema"]["schema"]
+    assert re.search(r'"passages": {"type": "array", "items": {"enum": \["\d', json.dumps(schema))
 
 
 @pytest.mark.parametrize(("second", "kept"), [(9, True), (3, False)])
