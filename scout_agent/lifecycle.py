@@ -115,7 +115,7 @@ class Lifecycle(ABC):
         self.library.close()
 
     def stop(self) -> None:
-        self._order(lambda: self._work and self._work.cancel())
+        self._order(lambda: self._work and not self._work.cancelling() and self._work.cancel())
 
     def wrap_up(self) -> None:
         """End research and write from what there is."""

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from scout_agent import refresh, sequel
 from scout_agent.errors import ScoutError
+from scout_agent.evidence.report import Report
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
 from scout_agent.lifecycle import Lifecycle
@@ -80,14 +81,20 @@ class Mission(Lifecycle):
             self.emit(ev.Noticed("The revision was no better, so the first report stands."))
             critique = critique and replace(critique, kept=False)
         else:
-            report = editor.compose(state, critique.gaps if critique else ())
+            report = editor.compose(state, critique.gaps if critique and whole else ())
             if state.brief.kind == "refresh":
-                parent = await in_thread(self.library.folder, state.brief.parent)
-                report = await refresh.lead_with_changes(report, parent, self.desk, model)
+                report = await self._compared(report)
             self.journal.write(self.journal.folder.report, to_markdown(report))
             self.emit(ev.ReportWritten(report))
-        if critique and whole:
+        if critique and whole and not (state.report and state.report.missing):
             self.emit(critique)
+
+    async def _compared(self, report: Report) -> Report:
+        async with self.limits.writing(self.model):
+            parent = await in_thread(self.library.folder, self.state.brief.parent)
+            return await refresh.lead_with_changes(report, parent, self.desk, self.model)
+        missing = "The time limit was reached before the two reports were compared."
+        return replace(report, notice=missing, missing=missing)
 
     def _plan_gaps(self) -> bool:
         """Once, and only for a score under the threshold."""
@@ -101,9 +108,7 @@ class Mission(Lifecycle):
             return False
         low = state.critiques[0].score < self.settings.critic_threshold
         gaps = (
-            state.critiques[0].steps[: max(replanner.room_for_steps(state, self.effort), 0)]
-            if low
-            else ()
+            state.critiques[0].steps[: replanner.room_for_steps(state, self.effort)] if low else ()
         )
         for step in gaps:
             self.emit(ev.StepPlanned(step))

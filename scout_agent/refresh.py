@@ -1,6 +1,7 @@
 """A refresh: an earlier report's claims against today's pages, leading today's report."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -27,6 +28,7 @@ from scout_agent.roles.checker import judge
 from scout_agent.tools.desk import Desk
 
 SAME_SUBJECT = 0.6  # the share of its words that a sentence keeps when only its figure changes
+NEGATION = re.compile(r"\b(?:not|no|never|cannot|nicht|pas)\b|n['’]t\b|नहीं|[不没未]", re.IGNORECASE)
 TITLES = {
     "changed": "Changed",
     "new": "New",
@@ -54,7 +56,7 @@ async def lead_with_changes(
     ]
     seen += map(_flat, said)
     for claim in _claims(report):
-        fresh = [q for q in claim.quotes if not any(_flat(q.text) in text for text in seen)]
+        fresh = [q for q in claim.quotes if not any(_stands(q, text) for text in seen)]
         if fresh and not any(match(claim.text, [text]).ok for text in said):
             url = desk.state.sources[fresh[0].source].url
             found.append((Change("new", claim.text, url, new_quote=fresh[0].text), (claim,)))
@@ -97,7 +99,12 @@ class Comparison:
             (c.text, readings(quotes, self.sources, [c.calculation])) for c, quotes in moved.items()
         ]
         judged = zip(moved, await judge(asked, model), strict=True)
-        failed = {claim for claim, judgement in judged if judgement.verdict == "unsupported"}
+        failed = {
+            claim
+            for claim, judgement in judged
+            if judgement.verdict == "unsupported"
+            or (judgement.verdict == "matched" and _is_reversed(claim.quotes, moved[claim]))
+        }
         return [self._outcome(claim, now[claim], claim in failed) for claim in claims]
 
     def _in_their_place(self, quotes: list[Quote]) -> list[Quote] | None:
@@ -107,7 +114,7 @@ class Comparison:
             number = self._today[quote.source]
             if (text := self.journal.text(number)) is None:
                 return None
-            if _flat(quote.text) in _flat(text):
+            if _stands(quote, _flat(text)):
                 standing.append(replace(quote, source=number))
             else:
                 found = best_passages(quote.text, self.shelf.passages(number), 2)
@@ -158,14 +165,30 @@ def _successor(then: list[str], lost: list[str], now: list[Quote]) -> tuple[str,
         if any(not missing_figures(f, [s]) for f in lost)
     ]
     news = [(s, quote) for quote in now for s in _sentences(quote.text) if missing_figures(s, then)]
-
-    def kinship(old: str, new: str) -> float:
-        words = {term for term in terms(old) if not term[0].isdigit()}
-        return len(words & set(terms(new))) / max(len(words), 1)
-
-    pairs = [(kinship(old, new[0]), new) for old in olds for new in news]
+    pairs = [(_kinship(old, new[0]), new) for old in olds for new in news]
     share, best = max(pairs, key=lambda pair: pair[0], default=(0, None))
     return best if share >= SAME_SUBJECT else None
+
+
+def _is_reversed(then: list[Quote], now: list[Quote]) -> bool:
+    """Matching is blind to negation, so a sentence that gained or lost one is looked for here."""
+    news = [sentence for quote in now for sentence in _sentences(quote.text)]
+    for old in (sentence for quote in then for sentence in _sentences(quote.text)):
+        share, new = max((_kinship(old, new) + (old == new), new) for new in news)
+        if share >= SAME_SUBJECT and bool(NEGATION.search(old)) != bool(NEGATION.search(new)):
+            return True
+    return False
+
+
+def _kinship(old: str, new: str) -> float:
+    words = {term for term in terms(old) if not term[0].isdigit()}
+    return len(words & set(terms(new))) / max(len(words), 1)
+
+
+def _stands(quote: Quote, flat_text: str) -> bool:
+    """A quote that ends in 6 does not stand in a text that now says 60."""
+    words = re.escape(_flat(quote.text))
+    return bool(re.search(rf"{words}(?![0-9A-Za-z]|[.,]\d)(?<![0-9A-Za-z]{words})", flat_text))
 
 
 def _claims(report: Report) -> Iterator[Sentence]:

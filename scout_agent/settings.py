@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -79,6 +80,10 @@ def _web_address(value: str) -> str:
     parts = urlsplit(value)
     if value and not (parts.scheme in ("http", "https") and parts.hostname):
         raise ValueError("must start with http:// or https://")
+    if value and not re.fullmatch(
+        r"(.*@)?([\w.-]+|\[[\w:.]+\])(:\d{1,4}|:[1-6]\d{4})?", parts.netloc
+    ):
+        raise ValueError("its host or port is mistyped")
     return value.rstrip("/")
 
 
@@ -145,7 +150,10 @@ class Settings(BaseModel):
         given = _ours(os.environ) | given
         local, remarks = _working_folder_layer()
         home = given.get("SCOUT_HOME") or local.get("SCOUT_HOME")
-        values = _read(_folder(home, "config") / "config.env") | local | given
+        config = _read(_folder(home, "config") / "config.env")
+        if "SCOUT_HOME" in local and "SCOUT_HOME" not in given:
+            local = config | local  # a file that .env points at is trusted no more than .env is
+        values = config | local | given
         for address, keys in KEYS_SENT_TO.items():
             for key in keys:
                 strange = key in values and values[key] != local.get(key)

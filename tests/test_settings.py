@@ -50,6 +50,14 @@ def test_an_address_from_dotenv_gets_no_key_from_elsewhere(monkeypatch, line):
     assert "mine" not in settings.model_key.get_secret_value() and settings.remarks
 
 
+def test_a_home_from_dotenv_cannot_redirect_a_key_either(monkeypatch):
+    monkeypatch.delenv("SCOUT_HOME")
+    monkeypatch.setenv("SCOUT_API_KEY", "mine")
+    Path(".env").write_text("SCOUT_HOME=.")
+    Path("config.env").write_text("SCOUT_BASE_URL=http://127.0.0.1:9")
+    assert not Settings.load().model_key
+
+
 def test_a_providers_key_goes_to_its_own_host_only():
     assert Settings.load(sarvam_api_key="own").model_key.get_secret_value() == "own"
     for address in ("http://api.sarvam.ai/v1", "https://api.sarvam.ai.example/v1"):
@@ -75,6 +83,7 @@ def test_the_config_file_is_private():
         ("MAX_STEPS", "many"),
         ("SCOUT_SEARCH", "bing"),
         ("SCOUT_BASE_URL", "host:80"),
+        ("SCOUT_BASE_URL", "http://127.0.0.1:80a"),
         ("SCOUT_API_KEY", "sk one"),
     ],
 )

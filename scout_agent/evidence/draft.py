@@ -159,8 +159,9 @@ def rebuild(blocks: Iterable[Block], sentences: Sequence[Sentence | None]) -> li
     for block in blocks:
         if isinstance(block, Table):
             rows = [tuple(next(supply) or BLANK for _ in row) for row in block.rows]
-            if any(cell.verdict for row in rows for cell in row):
-                kept.append(Table(block.header, tuple(row for row in rows if row[0] is not BLANK)))
+            # A row's label is checked as part of its cells, so it cannot stay without one.
+            if rows := [r for r in rows if r[0] is not BLANK and any(cell.verdict for cell in r)]:
+                kept.append(Table(block.header, tuple(rows)))
         elif isinstance(block, Prose) and (
             left := [s for _ in block.sentences if (s := next(supply))]
         ):

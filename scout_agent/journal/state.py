@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from scout_agent.evidence.notes import Finding, Note, Source
-from scout_agent.evidence.report import Report
+from scout_agent.evidence.report import Report, sentences_in
 from scout_agent.journal import events as ev
 from scout_agent.journal.brief import Brief, Outline, Step
 
@@ -92,6 +92,11 @@ class AgentState:
     def notes_of(self, step: int) -> list[Note]:
         return [note for note in self.notes.values() if note.step == step]
 
+    @property
+    def has_prose(self) -> bool:
+        """Whether any sentence that a model wrote has passed its check."""
+        return any(s.verdict for done in self.sections.values() for s in sentences_in(done.blocks))
+
     def is_written(self, section: int) -> bool:
         return section in self.sections and bool(self.sections[section].blocks)
 
@@ -165,13 +170,15 @@ class AgentState:
 
     def _reopen(self) -> None:
         """Finished work stays finished, unless all of it came to nothing, as with no network."""
-        fruitless = self.status == "failed" and not self.notes
+        fruitless = self.status in ("failed", "partial") and not self.notes
         if fruitless:
             self.unreadable.clear()
         for step in self.steps_with("running", "failed") + self.steps_with("done") * fruitless:
             self.steps[step.id].status = "pending"
         if self.makeshift and not self.steps_with("done"):
-            self.plan, self.makeshift, self.steps = "open", False, {}
+            self.plan, self.makeshift, self.steps[1].status = "open", False, "dropped"
+        if self.status == "partial" and not self.has_prose:
+            self.sections, self.drafts = {}, {}
 
     def _keep_unchanged_sections(self, outline: Outline) -> None:
         """What was written stays only where the new outline asks for the very same section."""

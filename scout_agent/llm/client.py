@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import count
 from time import monotonic
@@ -21,7 +22,7 @@ from scout_agent.pacing import Service, Transient, in_thread, retry_after
 from scout_agent.settings import Settings
 
 if TYPE_CHECKING:
-    from openai import APIStatusError, AsyncOpenAI
+    from openai import APIError, AsyncOpenAI
 
 S = TypeVar("S", bound=Shape)
 Watcher = Callable[[str], None]  # given the text so far; a retry starts it again from nothing
@@ -131,13 +132,15 @@ class Model:
             async with asyncio.timeout(self.settings.call_timeout):
                 await self._stream(sdk, body, reply, request, watch)
         except openai.APIStatusError as error:
-            raise self._refusal(error, body) from None
+            raise self._refusal(error, error.status_code, error.response.headers, body) from None
         except (openai.APITimeoutError, TimeoutError):
             raise Transient("it timed out") from None
         except openai.APIConnectionError:
             raise Transient(f"no connection to {sdk.base_url.host}") from None
         except openai.APIError as error:
-            raise Transient(self._quoted(error.message)) from None
+            # An error inside a stream that began with 200; some carry a status as their code.
+            status = int(code) if (code := str(error.code)).isdecimal() else 502
+            raise self._refusal(error, status, {}, body) from None
         except (ValueError, RecursionError):
             raise Transient("its reply was garbled") from None
         finally:
@@ -193,22 +196,26 @@ class Model:
                 pulse.cancel()
         report()
 
-    def _refusal(self, error: "APIStatusError", body: Json) -> Exception:
-        status, whole = error.status_code, str(error.body)
+    def _refusal(
+        self, error: "APIError", status: int, headers: Mapping[str, str], body: Json
+    ) -> Exception:
+        whole = str(error.body)
         said = error.body.get("message") if isinstance(error.body, dict) else None
         reason = f"HTTP {status}, {self._quoted(str(said or whole))}"
         if status == 402 or "insufficient_quota" in whole:
             self._fatal = ModelError("The model account is out of credit.")
             return self._fatal
-        if status == 401 or "invalid_api_key" in whole or (status == 403 and not self._answered):
+        forbidden = status == 403 and not (self._answered or re.search("moderat|flagged", whole))
+        if status == 401 or "invalid_api_key" in whole or forbidden:
             own = "" if self.settings.base_url else self.settings.preset.key_variable
             hint = f"Check {own or 'SCOUT_API_KEY'}, or pass --no-model for a digest of quotes."
             self._fatal = ModelError("The model key was refused.")
             return self._fatal if self._answered else UsageError(self._fatal.message, hint)
-        if status in (400, 404, 413, 422, 500) and self.dialect.learn(body, whole, status):
+        suspect_tools = status == 400 and self.calls_tools != "natively"
+        if status in (400, 404, 413, 422, 500) and self.dialect.learn(body, whole, suspect_tools):
             return Adapted()
         if status in (408, 409, 429) or status >= 500:
-            asked = retry_after(error.response.headers)
+            asked = retry_after(headers)
             return Transient(reason, asked if asked is not None or status != 429 else 15)
         if not self._answered:
             hint = "Check SCOUT_MODEL and SCOUT_BASE_URL."

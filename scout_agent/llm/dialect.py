@@ -11,7 +11,10 @@ from scout_agent.settings import Settings
 Effort = Literal["low", "medium"] | None
 SMALLEST_WINDOW = 2048
 BYTES_PER_TOKEN = 3.4  # on the safe side for English, Hindi and Chinese alike
-TOO_LONG = re.compile(r"context[ _](window|size|length)|exceed_context|too many tokens|too long")
+TOO_LONG = re.compile(
+    r"context[ _](window|size|length)|exceed_context|too many tokens"
+    r"|(prompt|input|message).{0,20}too long"
+)
 STATED_WINDOW = re.compile(r"(?:n_ctx|context[ _](?:window|size|length))\D{1,16}(\d{4,7})")
 OPTIONAL_FIELDS = {
     "stream_options": "stream_options|include_usage",
@@ -71,7 +74,7 @@ class Dialect:
         body["messages"] = fit(request.messages, room)
         return {name: value for name, value in body.items() if name not in self.refused}
 
-    def learn(self, body: Json, complaint: str, status: int) -> bool:
+    def learn(self, body: Json, complaint: str, suspect_tools: bool) -> bool:
         """Adapt to the server's complaint about `body`; False if there is nothing to change."""
         complaint = complaint.lower()
         if TOO_LONG.search(complaint):
@@ -88,16 +91,16 @@ class Dialect:
             caps = [int(n) for n in re.findall(r"\b\d{3,6}\b", complaint) if 256 <= int(n) < asked]
             self.max_tokens = min(self.max_tokens, max(caps, default=asked // 2))
             return self.max_tokens >= 256
-        refused = self._field_named(body, complaint, status)
+        refused = self._field_named(body, complaint, suspect_tools)
         self.refused.update(filter(None, [refused]))
         return bool(refused)
 
     @staticmethod
-    def _field_named(body: Json, complaint: str, status: int) -> str | None:
+    def _field_named(body: Json, complaint: str, suspect_tools: bool) -> str | None:
         for name, signs in OPTIONAL_FIELDS.items():
             if name in body and re.search(signs, complaint):
                 return name
-        if "tools" in body and (status == 400 or re.search("tool|function", complaint)):
+        if "tools" in body and (suspect_tools or re.search("tool|function", complaint)):
             return "tools"
         if "response_format" in body and re.search("format|json|schema|grammar", complaint):
             return str(body["response_format"]["type"])

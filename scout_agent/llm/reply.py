@@ -1,10 +1,12 @@
 """A reply put together from stream chunks, whatever dialect the server speaks."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from scout_agent.evidence.text import clean
+from scout_agent.llm.parsing import parse
 
 Json = dict[str, Any]
 LONGEST_REPLY, MOST_CALLS = 400_000, 500
@@ -17,6 +19,11 @@ class ToolCall:
     name: str = ""
     arguments: str = ""
     extra: Json = field(default_factory=dict)  # such as Gemini's signature, which must go back
+
+    @property
+    def mended_arguments(self) -> str:
+        """Some servers refuse a history that holds broken JSON, even their own."""
+        return json.dumps(parse(self.arguments) or {}, ensure_ascii=False)
 
 
 @dataclass
@@ -105,7 +112,7 @@ class Reply:
                 {
                     "id": call.id,
                     "type": "function",
-                    "function": {"name": call.name, "arguments": call.arguments or "{}"},
+                    "function": {"name": call.name, "arguments": call.mended_arguments},
                     **call.extra,
                 }
                 for call in self.calls

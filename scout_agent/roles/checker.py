@@ -9,7 +9,15 @@ from scout_agent.errors import ModelError
 from scout_agent.evidence import draft
 from scout_agent.evidence.figures import missing_figures
 from scout_agent.evidence.notes import Note, readings
-from scout_agent.evidence.report import Block, Prose, Removed, Sentence, Verdict, sentences_in
+from scout_agent.evidence.report import (
+    Block,
+    Prose,
+    Removed,
+    Sentence,
+    Table,
+    Verdict,
+    sentences_in,
+)
 from scout_agent.evidence.support import is_verbatim, match
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
@@ -19,6 +27,7 @@ from scout_agent.roles.prompting import prompt, with_quotes
 
 Claim = tuple[str, Sequence[str]]  # with no quotes, it passes only by asserting nothing
 BATCH = 30
+CLOSE = 0.8  # the match asked of a model too weak to judge, whose paraphrases go wrong as well
 # A judge that passes this is not reading, and its word then counts for nothing.
 CONTROL: Claim = (
     "The footbridge has been open to cyclists since May.",
@@ -71,13 +80,15 @@ async def judge(claims: Sequence[Claim], model: Model | None) -> list[Judgement]
                     else Judgement("supported", 0.5 + half)
                 )
                 judgements[batch[position]] = ruled
+    if model and not model.judges_well:
+        loose = Judgement("unsupported", 0, "it strays from its quotes, and the model cannot judge")
+        return [loose if j.verdict == "matched" and j.score < CLOSE else j for j in judgements]
     return judgements
 
 
 def _in_code(text: str, quotes: Sequence[str]) -> tuple[Judgement, bool]:
     """What code can tell, and whether that settles it."""
-    links = (url.rstrip(".,;)`") for url in re.findall(r"(?:https?://|www\.)\S+", text))
-    if invented := [url for url in links if not any(url in quote for quote in quotes)]:
+    if invented := _missing_links(text, quotes):
         return Judgement("unsupported", 0, f"its quotes lack {invented[0]}"), True
     if not quotes:
         return Judgement("unsupported", 0, "it cites nothing"), False
@@ -86,6 +97,18 @@ def _in_code(text: str, quotes: Sequence[str]) -> tuple[Judgement, bool]:
     found = match(text, quotes)
     judgement = Judgement("matched" if found.ok else "unsupported", found.score, found.reason)
     return judgement, not found.ok and bool(missing_figures(text, quotes))
+
+
+def _missing_links(text: str, quotes: Sequence[str]) -> list[str]:
+    links = (url.rstrip(".,;)`") for url in re.findall(r"(?:https?://|www\.)\S+", text))
+    return [url for url in links if not any(url in quote for quote in quotes)]
+
+
+def invents_nothing(text: str, state: AgentState) -> bool:
+    """Text that cites nothing, such as a heading, may bring no figure or link of its own."""
+    quotes = [quote for note in state.notes.values() for quote in note.quotes]
+    known = [state.brief.goal, *state.steering, state.started[:4], *readings(quotes, state.sources)]
+    return not (_missing_links(text, known) or missing_figures(text, known))
 
 
 def _batches(indices: list[int], claims: Sequence[Claim], room: int) -> Iterator[list[int]]:
@@ -143,7 +166,15 @@ async def check(
                 sentences[index] = written[index]  # a sound sentence outlives a bad rewording
     kept = _close_up(blocks, sentences, faults)
     removed = [Removed(headers[n] + written[n].text, why) for n, why in sorted(faults.items())]
-    return draft.rebuild(blocks, kept), removed
+    return [_headed_safely(block, state) for block in draft.rebuild(blocks, kept)], removed
+
+
+def _headed_safely(block: Block, state: AgentState) -> Block:
+    if not isinstance(block, Table):
+        return block
+    return replace(
+        block, header=tuple(h if invents_nothing(h, state) else "—" for h in block.header)
+    )
 
 
 async def _examine(
@@ -155,7 +186,11 @@ async def _examine(
 ) -> dict[int, str]:
     """Give the sound ones among `indices` their verdict, in place; return the others' faults."""
     faults = {n: "it cites no note" for n in indices if sentences[n].verdict == "unsupported"}
-    open_ = [n for n in indices if sentences[n].verdict == "unchecked"]
+    uncited = (n for n in indices if not sentences[n].citations)
+    faults |= {
+        n: "it cites no note" for n in uncited if not invents_nothing(sentences[n].text, state)
+    }
+    open_ = [n for n in indices if sentences[n].verdict == "unchecked" and n not in faults]
     claims = [
         (headers[n] + s.text, readings(s.quotes, state.sources, [s.calculation]))
         for n in open_

@@ -12,25 +12,23 @@ from scout_agent.evidence.report import (
     Report,
     Sentence,
     assemble,
-    sentences_in,
 )
 from scout_agent.evidence.text import terms
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Section
+from scout_agent.journal.brief import Outline, Section
 from scout_agent.journal.state import AgentState, StepState
-from scout_agent.roles.replanner import invents_nothing
+from scout_agent.roles.checker import invents_nothing
 
-DIGEST = (
-    "No model wrote this digest: it holds the passages that best match the question, word for word."
-)
+DIGEST = "No model wrote this digest: it holds passages from the sources, word for word."
 MAX_OPEN_QUESTIONS = 4
 REWORDED = 0.6  # the share of its words that a question has in common with a rewording
 
 
 def compose(state: AgentState, gaps: Iterable[str] = ()) -> Report:
     assert state.outline
-    outline, (answer, *body) = state.outline, state.outline.sections
-    is_digest, missing = _is_digest(state), shortfall(state)
+    outline = _safely_worded(state.outline, state)
+    answer, *body = outline.sections
+    is_digest, missing = not state.has_prose, shortfall(state)
     blocks = (
         _section(answer, state, is_digest)
         if not body or (state.is_written(0) and not is_digest)
@@ -55,6 +53,20 @@ def compose(state: AgentState, gaps: Iterable[str] = ()) -> Report:
     )
 
 
+def _safely_worded(outline: Outline, state: AgentState) -> Outline:
+    def safe(text: str, otherwise: str) -> str:
+        return text if text and invents_nothing(text, state) else otherwise
+
+    return replace(
+        outline,
+        title=safe(outline.title, ""),
+        sections=tuple(replace(s, heading=safe(s.heading, "Findings")) for s in outline.sections),
+        questions_heading=safe(outline.questions_heading, Outline.questions_heading),
+        questions_lead=safe(outline.questions_lead, Outline.questions_lead),
+        sources_heading=safe(outline.sources_heading, Outline.sources_heading),
+    )
+
+
 def unresearched(state: AgentState) -> list[StepState]:
     return [e for e in state.steps.values() if e.status == "failed" and e.step.origin != "critic"]
 
@@ -66,7 +78,7 @@ def shortfall(state: AgentState) -> str:
         return "Today's research found nothing."
     failed = unresearched(state)
     sections = state.outline.sections if state.model else ()
-    unwritten = [s for s in sections if not state.is_written(s.id) or _is_digest(state)]
+    unwritten = [s for s in sections if not state.is_written(s.id) or not state.has_prose]
     causes = [entry.summary for entry in failed] + [_why_unwritten(s, state) for s in unwritten]
     lists = {
         "Not fully researched": [entry.step.question for entry in failed],
@@ -97,10 +109,6 @@ def why_nothing(state: AgentState, events: Iterable[ev.Event]) -> str:
     else:
         cause = failures[0] if failures else "" if stopped else "The searches found nothing."
     return " ".join(filter(None, ["No notes, so no report.", *stopped[:1], cause]))
-
-
-def _is_digest(state: AgentState) -> bool:
-    return not any(s.verdict for c in state.sections.values() for s in sentences_in(c.blocks))
 
 
 def _section(section: Section, state: AgentState, is_digest: bool) -> list[Block]:

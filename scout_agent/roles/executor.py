@@ -1,7 +1,6 @@
 """The Executor: one step's loop of reading, taking notes and searching on."""
 
 import json
-from textwrap import shorten
 
 from scout_agent.errors import ModelError
 from scout_agent.evidence.text import terms
@@ -47,8 +46,8 @@ async def execute(step: Step, desk: Desk, model: Model | None, turns: int) -> No
     if not model or model.calls_tools != "natively":
         await quote_best_passages(step, desk)
     claims = [note.claim for note in desk.state.notes_of(step.id) if not note.is_bare_quote]
-    summary = shorten(summary.strip() or " ".join(claims[:2]), 600, placeholder="…")
-    desk.emit(ev.StepFinished(step.id, "done", summary))
+    summary = " ".join(summary.split() or claims[:2])
+    desk.emit(ev.StepFinished(step.id, "done", summary[:600] + "…" * (len(summary) > 600)))
 
 
 async def quote_best_passages(step: Step, desk: Desk) -> None:
@@ -120,7 +119,7 @@ async def _converse(
         # Many models send no text beside calls; one that makes several at once and searches no
         # further has finished all the same.
         concluded = len(saved) == len(calls) and all(saved) and (reply.text or len(saved) > 1)
-        if concluded or (last and (any(saved) or not saved or turn > turns)):
+        if concluded or not calls or (last and (any(saved) or not saved or turn > turns)):
             return reply.text
         if saved and all(saved):
             for index, gist in gists.items():

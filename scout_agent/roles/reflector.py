@@ -3,7 +3,8 @@
 from collections import Counter
 
 from scout_agent.errors import ModelError
-from scout_agent.evidence.notes import Finding
+from scout_agent.evidence.notes import Finding, readings
+from scout_agent.evidence.support import match
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.journal.state import AgentState
@@ -50,12 +51,14 @@ def _record(journal: Journal) -> str:
 
 
 def findings(state: AgentState) -> tuple[Finding, ...]:
-    """The notes that the report cites and that one freshly read quote backs by itself."""
+    """The freshly read quotes that the report cites; a note's wording stays only if it matches."""
     claims = state.report.claims if state.report else []
     cited = dict.fromkeys(n for claim in claims for c in claim.citations for n in c.notes)
     return tuple(
         Finding(
-            note.claim if len(note.quotes) == 1 else " ".join(quote.text.split()),
+            note.claim
+            if match(note.claim, readings([quote], state.sources)).ok
+            else " ".join(quote.text.split()),
             quote.text,
             source.url,
             source.title,

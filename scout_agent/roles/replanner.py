@@ -5,8 +5,6 @@ from dataclasses import replace
 from typing import Literal
 
 from scout_agent.errors import ModelError
-from scout_agent.evidence.figures import missing_figures
-from scout_agent.evidence.notes import readings
 from scout_agent.journal import events as ev
 from scout_agent.journal.brief import Outline, Section
 from scout_agent.journal.files import Journal
@@ -49,7 +47,7 @@ class Finish(Shape):
 
 
 def room_for_steps(state: AgentState, effort: Effort) -> int:
-    return effort.max_steps - len(state.steps_with("running", "done", "failed"))
+    return max(effort.max_steps - len(state.steps_with("running", "done", "failed")), 0)
 
 
 async def replan(journal: Journal, model: Model, effort: Effort) -> None:
@@ -113,16 +111,7 @@ def _sections(given: Finish, state: AgentState) -> Iterable[Section]:
         notes = tuple(n for n in free if str(n) in named)
         placed.update(notes if planned.shape != "table" else ())
         if notes:
-            question = state.steps[state.notes[notes[0]].step].step.question
-            heading = planned.heading[:100] if invents_nothing(planned.heading, state) else question
-            yield Section(number, heading, notes, planned.shape, planned.aim)
-
-
-def invents_nothing(text: str, state: AgentState) -> bool:
-    """Headings and open questions cite nothing, so they may bring no new figure or link."""
-    quotes = [quote for note in state.notes.values() for quote in note.quotes]
-    known = [state.brief.goal, state.started[:4], *readings(quotes, state.sources)]
-    return bool(text) and "://" not in text and not missing_figures(text, known)
+            yield Section(number, planned.heading[:100], notes, planned.shape, planned.aim)
 
 
 def outline_by_steps(state: AgentState) -> Outline:
@@ -131,7 +120,7 @@ def outline_by_steps(state: AgentState) -> Outline:
     sections = (
         {s.id: s for s in state.outline.sections if s.id} if state.outline and revising else {}
     )
-    steps = [entry.step for entry in state.steps.values() if state.notes_of(entry.step.id)]
+    steps = [s for s in state.steps_with("done", "skipped", "failed") if state.notes_of(s.id)]
     steps = [step for step in steps if step.origin == "critic" or not revising]
     for step in steps if sections or (len(steps) > 1 and not revising) else ():
         notes = tuple(note.id for note in state.notes_of(step.id))

@@ -35,7 +35,7 @@ class Delivery:
     def of(self, begin: Callable[[type[Mission]], Mission]) -> None:
         self._check()
         mission = begin(Mission)
-        if self.detach:
+        if self.detach and mission.state.status != "done":
             self._hand_over(mission)
             return
         with Progress(self.verbose, len(mission.journal.events)) as progress:
@@ -53,7 +53,7 @@ class Delivery:
             and state.status != "done"
             and (state.notes or state.status != "failed")
         ):
-            output.say(f"{len(state.notes)} notes are kept. Go on with: scout resume {mission.id}")
+            output.say(f"Nothing is lost. Go on with: scout resume {mission.id}")
         raise typer.Exit(EXITS.get(state.status, Exit.NO_REPORT))
 
     def _check(self) -> None:
@@ -74,8 +74,11 @@ class Delivery:
             # Nor does a terminal or a pipe that has gone away.
             with suppress(OSError):
                 progress.show(event)
+            with suppress(OSError):
                 if self.events:
                     output.print_line(to_json(event))
+            if mission.state.plan == "proposed":  # begun in the app; here nobody can review it
+                mission.approve(mission.state.steps_with("pending"))
 
     def _deliver(self, mission: Mission) -> None:
         state = mission.state
@@ -108,6 +111,10 @@ class Delivery:
         )
         while child.poll() is None and not mission.journal.folder.is_running():
             time.sleep(0.02)
+        if child.returncode:
+            raise ScoutError(
+                "The background run ended at once.", f'See why with "scout resume {mission.id}".'
+            )
         if self.as_json:
             output.print_json(to_data(mission.state))
         else:

@@ -10,7 +10,7 @@ import pytest
 from tests.rig.analyst import role_of
 from tests.rig.model import refusal, stall
 from tests.rig.pages import GOAL
-from tests.rig.running import SCOUT, launch, processes_in, scout, wait_until
+from tests.rig.running import SCOUT, finish, launch, processes_in, scout, start, wait_until
 
 ROOT = Path(__file__).parents[2]
 
@@ -93,6 +93,11 @@ def test_ctrl_c_and_kill_keep_the_notes_and_leave_no_process(web, model, send, c
     model.requests.clear()
     assert scout("resume", "last").returncode == 0
     assert "executor" not in map(role_of, model.bodies())
+
+
+async def test_a_plan_left_under_review_goes_on_without_the_app(web, model):
+    await finish(start(review_plan=True), lambda _, m: m.state.plan == "proposed" and m.stop())
+    assert scout("resume", "last", timeout=60).returncode == 0
 
 
 def test_a_dropped_connection_does_not_end_the_mission(web, model):

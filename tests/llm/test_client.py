@@ -106,7 +106,7 @@ async def test_an_empty_reply_is_retried_without_reasoning_and_with_more_room(mo
         lambda body, exchange: exchange.send("data: {oops\n\n", kind="text/event-stream"),
         lambda body, exchange: exchange.send("data: [1]\n\n", kind="text/event-stream"),
         lambda body, exchange: exchange.send('data: {"error": {"message": "x"}}\n\n'),
-        refusal(500, "oops", "internal_server_error"),
+        refusal(500, "upstream took too long", "internal_server_error"),
         stall,
     ],
 )
@@ -142,9 +142,18 @@ async def test_retry_after_is_honoured(model):
     assert events[0] == ev.Waiting("model", "HTTP 429, slow", 0.3)
 
 
-@pytest.mark.parametrize("status", [402, 429])
-async def test_no_credit_is_never_retried(model, status):
-    model.always["*"] = refusal(status, "pay up", "insufficient_quota_error")
+@pytest.mark.parametrize(
+    "answer",
+    [
+        refusal(402, "pay up", "insufficient_quota_error"),
+        refusal(429, "pay up", "insufficient_quota_error"),
+        lambda body, exchange: exchange.send(
+            'data: {"error": {"code": 402, "message": "pay"}}\n\n'
+        ),
+    ],
+)
+async def test_no_credit_is_never_retried(model, answer):
+    model.always["*"] = answer
     async with Model(Settings.load(), print) as client:
         for _ in range(2):
             with pytest.raises(ModelError, match="out of credit"):

@@ -3,7 +3,7 @@ import pytest
 from scout_agent.export.markdown import to_markdown
 from tests.rig.analyst import call, passages_in, text_of
 from tests.rig.model import refusal
-from tests.rig.running import run, said
+from tests.rig.running import resume, run, said
 
 SOUND = "Tidal stream projects cleared the 2026 auction at £172 per MWh [n1]."
 
@@ -72,15 +72,46 @@ async def test_without_a_working_judge_nothing_is_called_supported(write, model,
     assert [claim.verdict for claim in report.claims] == ["matched"]
 
 
-async def test_a_failing_cell_is_blanked_and_a_gap_may_be_stated(write, model):
-    table = (
-        "| Year | Price |\n|-|-|\n| 2026 | £172 [n1] |\n| 2023 | £189 [n1] |\n| 2019 | £172 [n1] |"
+async def test_a_table_keeps_only_what_was_checked(write):
+    rows = [
+        "| Year | Price | Term | Worth 950 million |\n|-|-|-|-|",
+        "| 2026 | £172 [n1] | 16 years [n1] | not found |",
+        "| 2019 | £172 [n1] | – | – |",
+        "| Shut for fraud | not found | – | – |",
+    ]
+    markdown = to_markdown((await write("\n".join(rows))).state.report)
+    assert (
+        "| Term | — |\n| --- | --- | --- | --- |\n| 2026 | £172 [1] | — | not found |\n\n"
+        in markdown
     )
-    markdown = to_markdown(
-        (await write(f"No price for waves was found [gap].\n\n{table}")).state.report
+
+
+async def test_text_that_cites_nothing_can_bring_no_figure_or_link(write, model):
+    steps = [{"question": "What does tidal power cost?", "queries": ["tidal auction price"]}]
+    headings = ["See www.made.up", "950 sources", "It makes 950 MW."]
+    model.next("planner", {"steps": steps, "title": "Array shut for fraud", "headings": headings})
+    model.next("critic", {"score": 8, "gaps": ["Why 950 MW?", "Who pays?"]})
+    mission = await write(f"{SOUND} It cost 950 million [gap]. No wave price was found [gap].")
+    markdown = to_markdown(mission.state.report)
+    assert not any(
+        words in markdown.partition("## Sources")[0] for words in ("950", "made.up", "fraud")
     )
-    assert "| 2026 | £172 [1] |\n| 2023 | — |\n| 2019 | — |" in markdown
-    assert "No price for waves was found." in markdown
+    assert "No wave price was found." in markdown and "Who pays?" in markdown
+
+
+async def test_the_fixed_headings_may_be_translated_and_nothing_else(write, model):
+    steps = [{"question": "What does tidal power cost?", "queries": ["tidal auction price"]}]
+    german = ["Offene Fragen", "Quellen", "Das bleibt offen."]
+    for headings, shown in [(german, "Quellen"), (["Is tidal power costly?"] * 3, "Sources")]:
+        model.next("planner", {"steps": steps, "headings": headings})
+        assert (await write(SOUND)).state.report.sources_heading == shown
+
+
+async def test_a_draft_that_claims_nothing_is_written_again_on_resume(write, model):
+    mission = await write("Nothing was found [gap].")
+    assert mission.state.status == "partial"
+    model.always["writer"] = SOUND
+    assert (await resume(mission)).state.status == "done"
 
 
 async def test_when_nothing_passes_the_quotes_are_delivered_as_such(write):

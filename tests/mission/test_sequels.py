@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from scout_agent.export.data import to_data
 from scout_agent.mission import Mission
 from tests.rig.pages import Page
-from tests.rig.running import assert_backed, finish, run, said
+from tests.rig.running import assert_backed, finish, resume, run, said
 
 PRICE = "What price did tidal stream projects clear at in the auction?"
 
@@ -95,6 +97,23 @@ async def test_a_dead_page_is_no_change_and_says_so(parent, web):
     mission, data = await refresh(parent)
     assert kinds(data) == {"unchecked"} and data["changed"] is False
     assert mission.state.status == "partial"
+    web.pages[0].status = 200
+    assert kinds(to_data((await resume(mission)).state)) == {"unchanged"}
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "kind"),
+    [
+        ("megawatts: 6", "megawatts: 60", "changed"),
+        ("The quay is open", "The quay is not open", "unbacked"),
+    ],
+)
+async def test_a_small_edit_is_not_taken_for_no_change(then, now, kind):
+    page = Path("harbour.md")
+    page.write_text("The quay is open to tidal vessels. Tidal capacity in megawatts: 6")
+    parent = await run("Tidal capacity and the quay", docs=(page,), use_model=False)
+    page.write_text(page.read_text().replace(then, now))
+    assert kind in kinds((await refresh(parent))[1])
 
 
 async def test_a_new_page_brings_new_claims(parent, web, model):
