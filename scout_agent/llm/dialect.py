@@ -13,7 +13,7 @@ SMALLEST_WINDOW = 2048
 BYTES_PER_TOKEN = 3.4  # on the safe side for English, Hindi and Chinese alike
 TOO_LONG = re.compile(
     r"context[ _](window|size|length)|exceed_context|too many tokens"
-    r"|(prompt|input|message).{0,20}too long"
+    r"|(prompt|input).{0,20}too long"
 )
 STATED_WINDOW = re.compile(r"(?:n_ctx|context[ _](?:window|size|length))\D{1,16}(\d{4,7})")
 OPTIONAL_FIELDS = {

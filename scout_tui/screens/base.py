@@ -35,6 +35,12 @@ class ScoutScreen(Screen[None]):
     ABOUT = ""  # opens its help
     _asked = ("", 0.0)
 
+    async def on_event(self, event: events.Event) -> None:
+        """A screen that is left before it has opened lacks some of its widgets."""
+        opening = isinstance(event, events.Mount | events.Resize | events.ScreenResume)
+        if not opening or self in self.app.screen_stack:
+            await super().on_event(event)
+
     def reload(self) -> None:
         """The stored missions have changed."""
 

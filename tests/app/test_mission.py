@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -21,6 +22,7 @@ from tests.app.stories import beginning, long_draft, small, store
 MARKDOWN = st.lists(st.sampled_from([*"|-#*[]`\n 原x", "[n1", "1. ", "| a | b |\n", "long " * 9]))
 
 
+PLACES = ("history", "setup", "memory", "launch", "memory")
 KEYS = [
     *"0123456789zfnpvtrjk",
     "tab",
@@ -119,7 +121,18 @@ async def test_no_burst_of_keys_and_resizes_breaks_a_replay(offline, seed):
                 await asyncio.sleep(chance.choice([0, 0, 0.02]))
             await user.pilot.resize_terminal(chance.randint(30, 190), chance.randint(8, 50))
         await user.pilot.resize_terminal(100, 30)
+        await user.until(lambda: not user.app.is_starting and not user.app.running)
         await user.press("escape", "escape", "ctrl+l")
+        await user.sees("Knowledge")
+
+
+@pytest.mark.parametrize("ticks", range(0, 12, 2))
+async def test_a_screen_may_be_left_before_it_has_opened(offline, ticks):
+    async with driving(offline, paused_demo(0.4), (80, 24)) as user:
+        for leave in (user.app.action_demo, *(partial(user.app.action_go, p) for p in PLACES)):
+            leave()
+            for _ in range(ticks):
+                await asyncio.sleep(0)
         await user.sees("Knowledge")
 
 

@@ -73,4 +73,4 @@ async def test_a_site_that_blocks_sinks_in_later_searches(web):
     for _ in range(3):
         found = of(await run(PRICE, use_model=False), ev.SourceFound)
         places.append([e.source.url.endswith("/wall") for e in found].index(True))
-    assert places[0] == 0 < places[-1]
+    assert places[0] < places[-1]

@@ -181,7 +181,8 @@ async def test_a_server_without_tools_still_gives_a_report(model):
 @pytest.mark.parametrize("summary", ["", "潮" * 900], ids=["empty", "unspaced"])
 async def test_a_model_that_calls_nothing_gets_the_best_passages_as_notes(model, summary):
     model.always["executor"] = {"calls": [], "summary": summary}
-    assert "£172" in said(await run())
+    state = (await run()).state
+    assert state.status == "done" and all(note.is_bare_quote for note in state.notes.values())
     schema = model.bodies("executor")[-1]["response_format"]["json_schema"]["schema"]
     assert re.search(r'"passages": {"type": "array", "items": {"enum": \["\d', json.dumps(schema))
 
