@@ -65,4 +65,4 @@ class Outline:
     # The fixed headings, in the report's language.
     questions_heading: str = "Open questions"
     sources_heading: str = "Sources"
-    questions_lead: str = "The sources that were read leave these unanswered."
+    questions_lead: str = "Not settled by the sources that were read:"

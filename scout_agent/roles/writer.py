@@ -18,7 +18,8 @@ from scout_agent.roles.prompting import prompt, with_quotes
 
 IF_UNKNOWN = (
     " If the answer hangs on something that was not found, give the answer that the rest points to"
-    ' with its condition ("X, if Y"), then say what was not found, ending that with "[gap]".'
+    ' with its condition ("… is X, if Y"). If there is no answer at all, say that it was not found,'
+    ' ending with "[gap]".'
 )
 TASKS = {
     "prose": 'Write "{heading}".',
@@ -26,13 +27,13 @@ TASKS = {
     "table": 'Write "{heading}" as one table and nothing else: a row for each criterion, which'
     " its first cell names without a note, and a column for each thing compared (or the other"
     " way round, if there are many). A row compares like with like, and no two overlap. A cell"
-    ' gives the usual case in ten words or so, without rare exceptions, or "not found [gap]".',
+    ' gives the default case in ten words or so, without rare exceptions, or "not found [gap]".',
     "opening": "Write the opening, which the parts follow directly. Answer the goal in the first"
-    " sentence, touch each thing that it asks for, and say what that means for the reader. Stay"
-    " a level above the parts: reuse none of their sentences or lists, and leave them the detail."
-    + IF_UNKNOWN,
-    "whole": "Write the whole answer: in the first few words, then only the links in the chain"
-    " that the reader needs in order to trust it." + IF_UNKNOWN,
+    " sentence, naming the things that matter most rather than describing them. Touch each thing"
+    " that it asks for, and say what the reader should do or conclude. Reuse no sentence of the"
+    " parts, and leave them the detail." + IF_UNKNOWN,
+    "whole": "Write the whole answer: one full sentence that gives it, then only what that leaves"
+    " out of the chain of facts behind it." + IF_UNKNOWN,
 }
 OPENING_WORDS, SHORT_ANSWER_WORDS = 90, 300
 
