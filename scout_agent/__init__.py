@@ -1,6 +1,7 @@
 """Scout's agent: a question in, a cited report out."""
 
 from collections.abc import AsyncIterator
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -12,10 +13,17 @@ if TYPE_CHECKING:
 def research(goal: str, settings: "Settings | None" = None, **options: Any) -> dict[str, Any]:
     """Run a mission and return what `scout run --json` prints. `options` are fields of Brief."""
     import asyncio
+    from concurrent.futures import ThreadPoolExecutor
 
     from scout_agent.export.data import to_data
 
-    return to_data(asyncio.run(_start(goal, settings, options).run()))
+    mission = _start(goal, settings, options)
+    # In a thread, as the caller's may be running a loop already, as a notebook's does.
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return to_data(thread.submit(asyncio.run, mission.run()).result())
+        finally:
+            mission.stop()
 
 
 def events(goal: str, settings: "Settings | None" = None, **options: Any) -> "AsyncIterator[Event]":
@@ -24,8 +32,17 @@ def events(goal: str, settings: "Settings | None" = None, **options: Any) -> "As
 
 
 def _start(goal: str, settings: "Settings | None", options: dict[str, Any]) -> "Mission":
+    from dataclasses import fields
+
+    from scout_agent.errors import UsageError
     from scout_agent.journal.brief import Brief
     from scout_agent.mission import Mission
     from scout_agent.settings import Settings
 
+    if unknown := options.keys() - {field.name for field in fields(Brief)}:
+        raise UsageError(f"There is no option {', '.join(sorted(unknown))}.")
+    for name in options.keys() & {"docs", "sites", "exclude_sites"}:
+        options[name] = (
+            [options[name]] if isinstance(options[name], str | PathLike) else options[name]
+        )
     return Mission.start(Brief(goal, **options), settings or Settings.load())

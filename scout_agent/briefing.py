@@ -1,5 +1,6 @@
 """A brief is checked before anything is stored or paid for."""
 
+import re
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -54,6 +55,6 @@ def require_services(brief: Brief, settings: Settings) -> None:
 
 def _domains(given: tuple[str, ...]) -> tuple[str, ...]:
     names = [name for entry in given for name in entry.replace(",", " ").split()]
-    if wrong := [name for name in names if not domain_of(name)]:
+    if wrong := [name for name in names if not re.search(r"\w\.\w|^localhost$|:", domain_of(name))]:
         raise UsageError(f"{wrong[0]!r} is not a domain.", "Give one such as example.org.")
     return tuple(map(domain_of, names))

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable
 from dataclasses import dataclass
 
-from scout_agent.errors import ScoutError, SourceError
+from scout_agent.errors import ModelError, ScoutError, SourceError
 from scout_agent.journal.brief import Brief
 from scout_agent.llm.client import Model
 from scout_agent.llm.dialect import Request
@@ -48,7 +48,11 @@ async def _check(name: str, trial: Awaitable[str]) -> Check:
 async def _model(settings: Settings) -> str:
     """Only a completion tests a key: some servers list their models to anyone."""
     async with Model(settings.model_copy(update={"max_tokens": 256}), lambda _: None) as model:
-        await model.ask(Request("doctor", [{"role": "user", "content": "Reply with: ready"}]))
+        try:
+            await model.ask(Request("doctor", [{"role": "user", "content": "Reply with: ready"}]))
+        except ModelError as error:
+            hint = "Check that the server runs at that address (SCOUT_BASE_URL), and the account."
+            raise ModelError(error.message, hint) from None
     return settings.redact(f"{settings.model_name} answers at {settings.endpoint}")
 
 

@@ -83,7 +83,9 @@ class Library:
         """Delete a mission and what it taught, on every machine; returns its whole id."""
         folder = self._at(name := self._resolve(id))
         if folder.path.exists() and folder.is_running():
-            raise UsageError(f"Mission {name} is running now.", "Stop it first.")
+            raise UsageError(
+                f"Mission {name} is running now.", f'Stop it with "scout stop {name}".'
+            )
         try:
             self.memory.forget(name)
         except StorageError:

@@ -161,10 +161,17 @@ class Lifecycle(ABC):
         while self._orders and self._work and not self._work.done():
             self._orders.popleft()()
 
+    def _look_for_stop_request(self) -> None:
+        if self.journal.folder.stop_request.exists():
+            self.stop()
+        elif self._work and not self._work.done():
+            self._work.get_loop().call_later(0.2, self._look_for_stop_request)
+
     async def _run_to_its_end(self) -> None:
         self.limits = Limits(self.state.brief)
         self._work = asyncio.create_task(self.conduct())
         self._obey()
+        self._look_for_stop_request()
         try:
             await self._work
         except asyncio.CancelledError:

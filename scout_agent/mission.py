@@ -57,6 +57,9 @@ class Mission(Lifecycle):
         async with self.limits.research(self.model):
             await research.run()
         if reason := self.limits.reached():
+            if not self.state.read_afresh:
+                async with self.limits.writing(self.model):
+                    await research.search_goal()
             await research.cut_short(reason)
         if not self.state.notes and self.state.brief.kind != "refresh":
             raise ScoutError(editor.why_nothing(self.state, self.journal.events))

@@ -3,11 +3,13 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from scout_agent.evidence.draft import headers
 from scout_agent.evidence.figures import missing_figures
-from scout_agent.evidence.notes import Quote, readings
+from scout_agent.evidence.notes import Quote, Source, readings
 from scout_agent.evidence.report import (
     Block,
     Change,
@@ -25,6 +27,7 @@ from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
 from scout_agent.roles.checker import judge
+from scout_agent.sources.folders import path_of
 from scout_agent.tools.desk import Desk
 
 SAME_SUBJECT = 0.6  # the share of its words that a sentence keeps when only its figure changes
@@ -57,6 +60,7 @@ async def lead_with_changes(
     seen += map(_flat, said)
     for claim in _claims(report):
         fresh = [q for q in claim.quotes if not any(_stands(q, text) for text in seen)]
+        fresh = [q for q in fresh if not _untouched(desk.state.sources[q.source], parent.started)]
         if fresh and not any(match(claim.text, [text]).ok for text in said):
             url = desk.state.sources[fresh[0].source].url
             found.append((Change("new", claim.text, url, new_quote=fresh[0].text), (claim,)))
@@ -138,6 +142,8 @@ class Comparison:
             return replace(change, kind="unbacked"), (self._as_it_was(claim),)
         words, quote = successor
         old, new = ", ".join(lost), ", ".join(missing_figures(words, then))
+        if len(_sentences(claim.text)) > 1:  # a whole passage, which may have changed elsewhere too
+            words = _flat(quote.text)
         today = Sentence(words, (Citation(quote.source, (quote,)),), "supported", 1)
         told = Sentence(f"{old} → {new}. Was:"), self._as_it_was(claim), Sentence("Now:"), today
         return replace(
@@ -150,7 +156,10 @@ class Comparison:
         for citation in claim.citations:
             text = "\n\n".join(quote.text for quote in citation.quotes)
             kept = self.shelf.recollect(self.parent.sources[citation.source], text).id
-            starts = ((quote, text.index(quote.text)) for quote in citation.quotes)
+            starts = (
+                (quote, (self.journal.text(kept) or text).index(quote.text))
+                for quote in citation.quotes
+            )
             quotes = (replace(q, source=kept, start=at, end=at + len(q.text)) for q, at in starts)
             citations.append(Citation(kept, tuple(quotes)))
         return replace(claim, citations=tuple(citations))
@@ -168,6 +177,16 @@ def _successor(then: list[str], lost: list[str], now: list[Quote]) -> tuple[str,
     pairs = [(_kinship(old, new[0]), new) for old in olds for new in news]
     share, best = max(pairs, key=lambda pair: pair[0], default=(0, None))
     return best if share >= SAME_SUBJECT else None
+
+
+def _untouched(source: Source, since: str) -> bool:
+    with suppress(OSError):
+        stamp = path_of(source.url).stat() if source.is_local else None
+        return bool(
+            stamp
+            and max(stamp.st_mtime, stamp.st_ctime) < datetime.fromisoformat(since).timestamp()
+        )
+    return False
 
 
 def _is_reversed(then: list[Quote], now: list[Quote]) -> bool:

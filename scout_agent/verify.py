@@ -17,8 +17,8 @@ from scout_agent.journal.files import Emit
 from scout_agent.llm.client import Model
 from scout_agent.roles.checker import Judgement, judge
 from scout_agent.settings import Settings
-from scout_agent.sources.extract import decode, is_pdf
-from scout_agent.sources.folders import bytes_of, cited_file
+from scout_agent.sources.extract import decode, is_html, is_pdf
+from scout_agent.sources.folders import bytes_of, cited_file, type_of
 from scout_agent.sources.reader import Reader
 
 LONGEST_REPORT, LONGEST_SENTENCE = 1_000_000, 5_000  # characters
@@ -62,7 +62,8 @@ async def verify(
     try:
         if is_pdf(body := bytes_of(path)):
             raise SourceError("a PDF, not Markdown")
-        markdown = decode(body)
+        if is_html(markdown := decode(body), "") and type_of(path) != "text/markdown":
+            raise SourceError("HTML, not Markdown")
     except SourceError as error:
         raise UsageError(f"Cannot read {path}: {error}.") from None
     return await verify_text(markdown, path.absolute().parent, settings, use_model, emit)

@@ -99,10 +99,6 @@ def keys(*pairs: tuple[str, str]) -> Content:
     return ink("  ").join(ink((key, KEY), (f" {does}", MUTED)) for key, does in pairs)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def duration(seconds: float) -> str:
     minutes, rest = divmod(int(seconds), 60)
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"

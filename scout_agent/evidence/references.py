@@ -22,7 +22,9 @@ WEB_ADDRESS = re.compile(
 DOCUMENT = r"\.(?:md|markdown|mdx|txt|text|rst|x?html?|pdf)"
 # Scout's own reports give a local document as "Title (name.pdf, read 2027-01-01)".
 FILE_NAME = re.compile(
-    rf"\(([^()]{{1,200}}?{DOCUMENT})(?:, [^()]*)?\)$|(?<![^\s`])([^\s`]{{1,200}}{DOCUMENT})\b", re.I
+    rf"\(((?:[^()]|\([^()]{{0,50}}\)){{1,200}}?{DOCUMENT})(?:, [^()]*)?\)$"
+    rf"|(?<![^\s`])([^\s`]{{1,200}}{DOCUMENT})\b",
+    re.I,
 )
 
 

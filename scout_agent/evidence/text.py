@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
-import Stemmer
+import snowballstemmer
 
 CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
@@ -74,8 +74,8 @@ def _terms_of(word: str) -> tuple[str, ...]:
     if plain[0].isdecimal():
         return ("".join(str(unicodedata.decimal(sign, ".")) for sign in plain),)
     script = unicodedata.name(plain[0], "").partition(" ")[0]
-    # A stemmer holds state, so threads must not share one; making one costs a microsecond.
-    return (Stemmer.Stemmer(STEMMERS.get(script, "english"), 0).stemWord(plain),)
+    # A stemmer holds state, so threads must not share one; making one is cheap.
+    return (snowballstemmer.stemmer(STEMMERS.get(script, "english")).stemWord(plain),)
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:

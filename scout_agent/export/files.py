@@ -15,11 +15,22 @@ from scout_agent.export.data import to_data
 from scout_agent.export.layout import day, lay_out
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.state import AgentState
+from scout_agent.sources.folders import UNREAD_TYPES
 
 FORMATS = ("md", "html", "pdf", "json")
 NAME_BYTES = 80
 INDEX = "index.html"
 OURS = b'<meta name="generator" content="Scout">'
+
+
+def format_of(file: Path) -> str:
+    """By its suffix; Markdown, unless the name promises something else."""
+    suffix = file.suffix.lower()
+    if suffix in UNREAD_TYPES:
+        raise UsageError(
+            f"Scout cannot write {suffix} files.", f"Choose from {', '.join(FORMATS)}."
+        )
+    return suffix[1:] if suffix[1:] in FORMATS else "md"
 
 
 def export(state: AgentState, format: str, target: Path | None = None) -> Path:

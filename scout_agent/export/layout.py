@@ -20,6 +20,7 @@ from scout_agent.evidence.report import (
     runs,
     sentences_in,
 )
+from scout_agent.evidence.wording import count
 from scout_agent.export.markdown import describe, link_to
 from scout_agent.journal.state import AgentState
 
@@ -65,7 +66,7 @@ def day(started: str) -> str:
 
 
 def _facts(state: AgentState, report: Report) -> Iterator[str]:
-    yield f"{len(report.sources)} source{'s' * (len(report.sources) != 1)}"
+    yield count(len(report.sources), "source")
     yield "digest of quotes" if report.mode == "digest" else f"written by {state.model}"
     if state.score is not None:
         yield f"critic’s\xa0score\xa0{state.score:g}/10"

@@ -28,7 +28,7 @@ def to_pdf(layout: Data) -> bytes:
     try:
         import typst
     except ImportError:
-        hint = "Install it with: pip install 'typst>=0.15,<0.16' (Scout's \"pdf\" extra)."
+        hint = 'Install it with: pip install ".[pdf]" in Scout\'s folder.'
         raise UsageError("PDF export needs typst.", hint) from None
     fonts = typst.Fonts()
     joining = [font for font in DEVANAGARI_FONTS if font in fonts.families()]

@@ -28,6 +28,11 @@ class MissionFolder:
     def report(self) -> Path:
         return self.path / "report.md"
 
+    @property
+    def stop_request(self) -> Path:
+        """Another process asks for a stop by making this file."""
+        return self.path / "stop"
+
     def source(self, number: int) -> Path:
         return self.path / "sources" / f"{number}.txt"
 
@@ -109,6 +114,7 @@ class Journal:
 
     def _take_up(self) -> None:
         self.folder.journal.touch(mode=0o600)
+        self.folder.stop_request.unlink(missing_ok=True)
         self.events, whole = self.folder.read()
         if self.events:
             self.state = fold(self.events, str(self.folder.journal))
@@ -145,8 +151,11 @@ class Journal:
 
     def write(self, file: Path, text: str) -> None:
         with self._surviving_disk_failure():
-            file.touch(mode=0o600)
-            file.write_bytes(text.encode())
+            # Replaced whole, so that a kill cannot leave a quote without its source.
+            draft = file.with_suffix(".part")
+            draft.touch(mode=0o600)
+            draft.write_bytes(text.encode())
+            draft.replace(file)
 
     def close(self) -> None:
         self._lock.release()

@@ -93,6 +93,10 @@ class AgentState:
         return [note for note in self.notes.values() if note.step == step]
 
     @property
+    def read_afresh(self) -> list[Source]:
+        return [self.sources[n] for n in self.read if self.sources[n].origin != "memory"]
+
+    @property
     def has_prose(self) -> bool:
         """Whether any sentence that a model wrote has passed its check."""
         return any(s.verdict for done in self.sections.values() for s in sentences_in(done.blocks))
@@ -170,7 +174,7 @@ class AgentState:
 
     def _reopen(self) -> None:
         """Finished work stays finished, unless all of it came to nothing, as with no network."""
-        fruitless = self.status in ("failed", "partial") and not self.notes
+        fruitless = self.status in ("failed", "partial") and not (self.notes and self.read_afresh)
         if fruitless:
             self.unreadable.clear()
         for step in self.steps_with("running", "failed") + self.steps_with("done") * fruitless:

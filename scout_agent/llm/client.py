@@ -136,7 +136,7 @@ class Model:
         except (openai.APITimeoutError, TimeoutError):
             raise Transient("it timed out") from None
         except openai.APIConnectionError:
-            raise Transient(f"no connection to {sdk.base_url.host}") from None
+            raise Transient(f"no connection to {sdk.base_url.netloc.decode()}") from None
         except openai.APIError as error:
             # An error inside a stream that began with 200; some carry a status as their code.
             status = int(code) if (code := str(error.code)).isdecimal() else 502
@@ -218,7 +218,8 @@ class Model:
             asked = retry_after(headers)
             return Transient(reason, asked if asked is not None or status != 429 else 15)
         if not self._answered:
-            hint = "Check SCOUT_MODEL and SCOUT_BASE_URL."
+            hint = "Check the model's name (SCOUT_MODEL) and address (SCOUT_BASE_URL),"
+            hint += " which most often ends in /v1."
             return UsageError(f"The server refused the request: {reason}.", hint)
         return ModelError(f"The server refused a request: {reason}.")
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from scout_agent.errors import StorageError, UsageError
 from scout_agent.evidence.notes import Finding
 from scout_agent.evidence.text import clean
+from scout_agent.evidence.wording import count
 from scout_agent.journal.events import Event, Recalled
 from scout_agent.journal.state import AgentState
 from scout_agent.memory import index, ranking
@@ -114,9 +115,11 @@ class Memory:
             self.local.read(name)
         if self.sharing:
             self.sharing.exchange()
-        count = self.local.ask(lambda db: db.execute("SELECT count(*) FROM missions").fetchone()[0])
+        stored = self.local.ask(
+            lambda db: db.execute("SELECT count(*) FROM missions").fetchone()[0]
+        )
         place = "MongoDB, with a copy" if self.sharing else "local files"
-        return f"{place} in {self._settings.data_dir}; {count:,} mission{'s' * (count != 1)}"
+        return f"{place} in {self._settings.data_dir}; {count(stored, 'mission')}"
 
     def ask(self, work: Work[T], fresh: float = FRESH_SECONDS) -> T:
         """Run `work` on an index that is at most `fresh` seconds behind MongoDB."""

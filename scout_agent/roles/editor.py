@@ -14,6 +14,7 @@ from scout_agent.evidence.report import (
     assemble,
 )
 from scout_agent.evidence.text import terms
+from scout_agent.evidence.wording import count
 from scout_agent.journal import events as ev
 from scout_agent.journal.brief import Outline, Section
 from scout_agent.journal.state import AgentState, StepState
@@ -80,6 +81,8 @@ def shortfall(state: AgentState) -> str:
     sections = state.outline.sections if state.model else ()
     unwritten = [s for s in sections if not state.is_written(s.id) or not state.has_prose]
     causes = [entry.summary for entry in failed] + [_why_unwritten(s, state) for s in unwritten]
+    if not state.read_afresh and state.brief.kind != "ask":
+        causes.insert(0, "No page could be read today, so this rests on recalled findings alone.")
     lists = {
         "Not fully researched": [entry.step.question for entry in failed],
         "Not written": [section.heading or "the answer" for section in unwritten],
@@ -101,8 +104,10 @@ def _why_unwritten(section: Section, state: AgentState) -> str:
 def why_nothing(state: AgentState, events: Iterable[ev.Event]) -> str:
     failures = [e.summary for e in events if isinstance(e, ev.ToolReturned) and not e.ok]
     stopped = [entry.summary for entry in state.steps.values() if entry.status == "failed"]
-    if state.read:
-        cause = f"None of the {len(state.read)} sources that were read bears on the question."
+    if state.read_afresh:
+        cause = (
+            f"Nothing in the {count(len(state.read_afresh), 'source')} read bears on the question."
+        )
     elif state.unreadable:
         reasons = list(dict.fromkeys(state.unreadable.values()))
         cause = f"No source could be read ({'; '.join(reasons[:3])})."
@@ -117,9 +122,16 @@ def _section(section: Section, state: AgentState, is_digest: bool) -> list[Block
     notes = (state.notes[number] for number in section.notes)
     alone = {q: Note(note.id, note.step, q.text, (q,)) for note in notes for q in note.quotes}
     return [
-        Prose((Sentence(" ".join(note.claim.split()), cite([note]), "supported", 1),), "quote")
+        Prose((Sentence(_on_one_line(note.claim), cite([note]), "supported", 1),), "quote")
         for note in alone.values()
     ]
+
+
+def _on_one_line(quote: str) -> str:
+    lines = quote.splitlines()
+    if all(line.startswith("|") for line in lines):
+        quote = "; ".join(line.strip("| ").replace(" | ", " · ") for line in lines)
+    return " ".join(quote.split())
 
 
 def _open_questions(state: AgentState, gaps: Iterable[str]) -> list[str]:

@@ -18,6 +18,7 @@ from scout_agent.tools.desk import Desk
 from scout_agent.tools.notes import SAVE_NOTE, keep
 from scout_agent.tools.registry import Observation, Registry, Workspace
 
+SURE_PLACES = 5  # a passage ranked lower must hold much of what the best one holds
 CHARS_AT_HAND, CHARS_FOR_FOLLOW_UP, CHARS_FOR_DIGEST = 900, 7000, 4000
 
 
@@ -52,14 +53,18 @@ async def execute(step: Step, desk: Desk, model: Model | None, turns: int) -> No
 
 async def quote_best_passages(step: Step, desk: Desk) -> None:
     """The Executor's fallback: a step without notes takes the best passages as they are."""
-    if desk.state.notes_of(step.id):
+    if any(
+        desk.state.sources[n.quotes[0].source].origin != "memory"
+        for n in desk.state.notes_of(step.id)
+    ):
         return
     noted = {quote for note in desk.state.notes.values() for quote in note.quotes}
     chars = max(CHARS_FOR_DIGEST // len(desk.state.steps), 1200)
     labels = await desk.shelf.best(" ".join([step.question, *step.queries]), chars)
     if _coverage(step.question, labels, desk) >= 1 / 3:
-        for quote in map(desk.shelf.quote, labels):
-            if quote not in noted:
+        shares = [_coverage(step.question, [label], desk) for label in labels]
+        for place, quote in enumerate(map(desk.shelf.quote, labels)):
+            if quote not in noted and (place < SURE_PLACES or shares[place] > max(shares) * 0.6):
                 keep(desk, step.id, quote.text, [quote])
 
 

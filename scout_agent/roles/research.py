@@ -57,6 +57,9 @@ class Research:
         """The goal is searched while the model thinks; its pages are at hand for every step."""
         await model.connected()
         await asyncio.sleep(HEAD_START)
+        await self.search_goal()
+
+    async def search_goal(self) -> None:
         goal = " ".join(self.state.brief.goal.split())[:400]
         await executor.equip(self.desk, 0, goal).dispatch(
             executor.calls_to("web_search", "query", [goal])

@@ -1,7 +1,7 @@
-"""The Writer: one for each section, all at once, and then the opening answer."""
+"""The Writer: one for a whole brief; else one for each section at once, and the answer last."""
 
 import asyncio
-from collections.abc import Iterable
+import re
 
 from scout_agent.errors import ModelError
 from scout_agent.evidence.draft import with_marks
@@ -35,27 +35,41 @@ TASKS = {
     "whole": "Write the whole answer: one full sentence that gives it, then only what that leaves"
     " out of the chain of facts behind it." + IF_UNKNOWN,
 }
+ALL_PARTS = (
+    ' Then write every other part, in order, under its "## " heading, in prose or as a list as the'
+    " outline says; no fact is told twice."
+)
 OPENING_WORDS, SHORT_ANSWER_WORDS = 90, 300
+Assignment = dict[str, object]
 
 
 async def draft(journal: Journal, model: Model, effort: Effort, checks: asyncio.TaskGroup) -> None:
     """Returns once all text is written; the last of its checks go on in `checks`."""
     state, slots = journal.state, asyncio.Semaphore(effort.parallel)
     assert state.outline
-
-    async def write(sections: Iterable[Section]) -> list[asyncio.Task[None]]:
-        async def one(section: Section) -> asyncio.Task[None]:
-            async with slots:
-                text = await _write(section, journal, model, effort)
-            return checks.create_task(_check(section, text, journal, model))
-
-        unwritten = [section for section in sections if not state.is_written(section.id)]
-        return [await task for task in [checks.create_task(one(s)) for s in unwritten]]
-
     answer, *body = state.outline.sections
+    checking: dict[int, asyncio.Task[None]] = {}
+
+    async def write(sections: list[Section], assignment: Assignment) -> None:
+        async with slots:
+            texts = await _write(sections, assignment, journal, model)
+        for section, text in texts.items():
+            checking[section.id] = checks.create_task(_check(section, text, journal, model))
+
+    async def write_each(sections: list[Section]) -> None:
+        left = (s for s in sections if s.id not in checking and not state.is_written(s.id))
+        await asyncio.gather(
+            *(checks.create_task(write([s], _one_part(s, state, effort))) for s in left)
+        )
+
+    # A brief reads better from one hand; a comparison's table and topics divide cleanly.
+    if body and not (effort.hurried or state.sections or any(s.shape == "table" for s in body)):
+        await write([answer, *body], _all_parts(state, effort))
     if not effort.hurried:
-        await asyncio.gather(*await write(body))
-    await write([answer, *body] if effort.hurried else [answer])
+        await write_each(body)
+        if answer.id not in checking:
+            await asyncio.gather(*checking.values())
+    await write_each([answer, *body] if effort.hurried else [answer])
 
 
 def is_drafted(state: AgentState) -> bool:
@@ -63,41 +77,74 @@ def is_drafted(state: AgentState) -> bool:
     return all(state.drafts.get(section.id) for section in state.outline.sections)
 
 
-async def _write(section: Section, journal: Journal, model: Model, effort: Effort) -> str:
-    told = ""
-
+async def _write(
+    sections: list[Section], assignment: Assignment, journal: Journal, model: Model
+) -> dict[Section, str]:
     def watch(text: str) -> None:
-        nonlocal told
-        restart = not text.startswith(told) or not (told or text)
-        if (restart and journal.state.drafts.get(section.id)) or text != told:
-            journal.emit(ev.Drafted(section.id, text if restart else text[len(told) :], restart))
-        told = text
+        texts = _divided(text, sections)
+        for section in sections:
+            told, now = journal.state.drafts.get(section.id, ""), texts.get(section, "")
+            if now != told:
+                grown = now.startswith(told)
+                journal.emit(ev.Drafted(section.id, now[len(told) :] if grown else now, not grown))
 
-    messages = prompt("writer", journal.state, **_assignment(section, journal.state, effort))
     try:
-        return (await model.ask(Request("writer", messages), watch)).text
+        reply = await model.ask(
+            Request("writer", prompt("writer", journal.state, **assignment)), watch
+        )
     except ModelError as error:
         watch("")
-        journal.emit(ev.SectionChecked(section.id, (), failure=str(error)))
-        return ""
+        for section in sections:
+            journal.emit(ev.SectionChecked(section.id, (), failure=str(error)))
+        return {}
+    return _divided(reply.text, sections)
 
 
-def _assignment(section: Section, state: AgentState, effort: Effort) -> dict[str, object]:
+def _divided(text: str, sections: list[Section]) -> dict[Section, str]:
+    """One writer's text by section: a heading names its section, or else means the next one."""
+    if len(sections) == 1:
+        return {sections[0]: text}
+    opening, *parts = re.split(r"(?m)^## ?", text)
+    texts, position = {sections[0]: opening}, 0
+    for part in parts:
+        heading, _, words = part.partition("\n")
+        named = (n for n, s in enumerate(sections) if n and s.heading == heading.strip())
+        position = next(named, min(position + 1, len(sections) - 1))
+        texts[sections[position]] = texts.get(sections[position], "") + words
+    return {section: words.strip() for section, words in texts.items() if words.strip()}
+
+
+def _all_parts(state: AgentState, effort: Effort) -> Assignment:
     assert state.outline
-    body = state.outline.sections[1:]
-    material = "Notes:\n" + with_quotes((state.notes[n] for n in section.notes), state)
+    parts = (f"## {s.heading}\n{_notes(s, state)}" for s in state.outline.sections[1:])
+    return _assignment(state, "\n\n".join(parts), TASKS["opening"] + ALL_PARTS, effort.words)
+
+
+def _one_part(section: Section, state: AgentState, effort: Effort) -> Assignment:
+    assert state.outline
+    body, material = state.outline.sections[1:], _notes(section, state)
     if section.id:
         share = len(section.notes) / sum(len(other.notes) for other in body)
-        task = TASKS[section.shape].format(heading=section.heading)
-        words = max(round((effort.words - OPENING_WORDS) * share, -1), 30)
-    elif body:
-        task, words = TASKS["opening"], min(OPENING_WORDS, effort.words // 3)
-        if not effort.hurried and all(state.is_written(other.id) for other in body):
-            material = "The checked parts:\n" + "\n\n".join(as_written(s, state) for s in body)
-    else:
-        task, words = TASKS["whole"], state.brief.words or SHORT_ANSWER_WORDS
-    parts = ["- the answer", *(f"- {s.heading} ({s.shape}) {s.aim}".rstrip() for s in body)]
-    return {"outline": "\n".join(parts), "material": material, "task": task, "words": int(words)}
+        words = max(round((effort.words - OPENING_WORDS) * share / 10) * 10, 30)
+        return _assignment(
+            state, material, TASKS[section.shape].format(heading=section.heading), words
+        )
+    if not body:
+        return _assignment(state, material, TASKS["whole"], state.brief.words or SHORT_ANSWER_WORDS)
+    if not effort.hurried and all(state.is_written(other.id) for other in body):
+        material = "The checked parts:\n" + "\n\n".join(as_written(s, state) for s in body)
+    return _assignment(state, material, TASKS["opening"], min(OPENING_WORDS, effort.words // 3))
+
+
+def _assignment(state: AgentState, material: str, task: str, words: int) -> Assignment:
+    assert state.outline
+    parts = (f"- {s.heading} ({s.shape}) {s.aim}".rstrip() for s in state.outline.sections[1:])
+    outline = "\n".join(["- the answer", *parts])
+    return {"outline": outline, "material": material, "task": task, "words": words}
+
+
+def _notes(section: Section, state: AgentState) -> str:
+    return "Notes:\n" + with_quotes((state.notes[number] for number in section.notes), state)
 
 
 def as_written(section: Section, state: AgentState) -> str:
@@ -117,7 +164,7 @@ def _as_marked(block: Block) -> str:
 
 
 async def _check(section: Section, text: str, journal: Journal, model: Model) -> None:
-    if text:
-        notes = {number: journal.state.notes[number] for number in section.notes}
-        blocks, removed = await check(text, notes, journal.state, model)
-        journal.emit(ev.SectionChecked(section.id, tuple(blocks), tuple(removed)))
+    named = {*section.notes, *map(int, re.findall(r"\bn(\d{1,9})\b", text))}
+    notes = {number: note for number, note in journal.state.notes.items() if number in named}
+    blocks, removed = await check(text, notes, journal.state, model)
+    journal.emit(ev.SectionChecked(section.id, tuple(blocks), tuple(removed)))

@@ -6,6 +6,7 @@ import html
 import os
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
@@ -52,6 +53,7 @@ class Documents:
         self._index = cache_dir / "documents" / f"{name}-{FORMAT}.sqlite"
         self._workers = workers
         self._files: dict[str, Path] = {}
+        self._others = Counter[str]()
 
     async def index(self, progress: Callable[[int, int], None]) -> list[str]:
         """Read the new and changed files, and return a remark on each that cannot be read."""
@@ -75,7 +77,9 @@ class Documents:
         finally:
             for task in tasks:
                 task.cancel()
-        return await asyncio.to_thread(self._remarks)
+        others = ", ".join(f"{n} {suffix}" for suffix, n in self._others.items())
+        skipped = [f"Skipped, as Scout cannot read their type: {others}."] if others else []
+        return await asyncio.to_thread(self._remarks) + skipped
 
     def search(self, query: str, limit: int) -> list[tuple[str, str]]:
         """The address and title of the best documents."""
@@ -96,7 +100,9 @@ class Documents:
 
     async def _survey(self) -> dict[str, str]:
         """Walk in slices, so that a stop never waits for a huge or slow folder."""
-        found = ((p, _stamp(p)) for root in self._roots for p in documents_under(root))
+        found = (
+            (p, _stamp(p)) for root in self._roots for p in documents_under(root, self._others)
+        )
         stamps: dict[str, str] = {}
         while some := await asyncio.to_thread(list, islice(found, 200)):
             for path, stamp in some:

@@ -58,6 +58,7 @@ class Fetcher:
     ) -> None:
         self.workers, self.permits, self.seconds = workers, permits, settings.tool_timeout
         self.guard = AddressGuard(settings.allow_hosts)
+        self.downloading: set[str] = set()
         self._slots = asyncio.Semaphore(40)
         self._client = http_client(settings)
         # Passing a transport instead would switch the proxy variables off.
@@ -70,6 +71,7 @@ class Fetcher:
         await self._client.aclose()
 
     async def page(self, url: str) -> Page:
+        self.downloading.add(url)
         try:
             async with self._slots, asyncio.timeout(self.seconds):
                 body, content_type, final = await self._download(url)
@@ -79,6 +81,8 @@ class Fetcher:
             raise SourceError("not a valid address") from None
         except (httpx.HTTPError, OSError, zlib.error) as error:
             raise SourceError(f"connection failed ({type(error).__name__})") from None
+        finally:
+            self.downloading.discard(url)
         return await self.workers.run(self.seconds, extract, body, content_type, final)
 
     async def _download(self, url: str) -> tuple[bytes, str, str]:

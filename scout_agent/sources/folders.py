@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -20,11 +21,15 @@ CONTENT_TYPES = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
     ".pdf": "application/pdf",
 }
+UNREAD_TYPES = (".csv", ".doc", ".docx", ".epub", ".odt", ".ppt", ".pptx", ".rtf", ".xls", ".xlsx")
 Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
 
 
-def documents_under(root: Path) -> Iterator[Path]:
-    """Nothing hidden, ignored by git, or reached by a link; a file named outright is taken."""
+def documents_under(root: Path, others: Counter[str] | None = None) -> Iterator[Path]:
+    """Nothing hidden, ignored by git, or reached by a link; a file named outright is taken.
+
+    `others` counts, by suffix, the files that people would expect to be read and that are not.
+    """
     if not root.is_dir():
         yield root
         return
@@ -42,10 +47,12 @@ def documents_under(root: Path) -> Iterator[Path]:
                 pending.append((path, rules))
             elif is_document:
                 yield path
+            elif others is not None and path.suffix.lower() in UNREAD_TYPES:
+                others[path.suffix.lower()] += 1
 
 
 def type_of(path: Path) -> str:
-    return CONTENT_TYPES.get(path.suffix.lower(), "")
+    return "text/plain" if path.name == "README" else CONTENT_TYPES.get(path.suffix.lower(), "")
 
 
 def read_file(path: Path) -> Page:
@@ -90,7 +97,9 @@ def cited_file(address: str, folder: Path | None) -> Path:
             alike = [p for p in islice(documents_under(root), 10_000) if p.name == named.name]
             if len(alike) > 1:
                 raise SourceError("several files in the report's folder have this name")
-            path = alike[0] if alike else path
+            if not alike:
+                raise SourceError("not in the report's folder, which is all that may be read")
+            path = alike[0]
     except (OSError, ValueError, RuntimeError):
         raise SourceError("not a valid file name") from None
     is_document = type_of(path) or path.suffix.lower() == ".csv"

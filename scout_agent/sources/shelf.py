@@ -68,12 +68,19 @@ class Shelf:
 
     def recollect(self, source: Source, text: str) -> Source:
         """Words that a page once held; they never stand in for reading it."""
-        for known in self.state.sources.values():
-            if (known.origin, known.url) == ("memory", source.url) and self.journal.text(
-                known.id
-            ) == text:
-                return known
-        return self.adopt(replace(source, origin="memory"), text)
+        same = ("memory", source.url, source.retrieved)
+        known = next(
+            (s for s in self.state.sources.values() if (s.origin, s.url, s.retrieved) == same), None
+        )
+        if not (known and (before := self.journal.text(known.id))):
+            return self.adopt(replace(source, origin="memory"), text)
+        if text not in before:
+            # Appended, so that offsets and labels already given stay as they are.
+            shift = len(before) + 2
+            added = (replace(p, start=p.start + shift, end=p.end + shift) for p in cut(text))
+            self.journal.store_text(known.id, f"{before}\n\n{text}")
+            self._passages[known.id] += added
+        return known
 
     def read(self, source: Source, step: int, text: str = "") -> "asyncio.Task[None]":
         """Start reading, unless that is done or under way; the outcome is in the state."""

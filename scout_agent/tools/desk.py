@@ -53,7 +53,7 @@ class Desk:
         )
         stack.callback(self._readers.close)
         stack.callback(searchers.close)
-        self._fetcher = await stack.enter_async_context(
+        self.fetcher = await stack.enter_async_context(
             Fetcher(settings, self._readers, self.permits)
         )
         http = await stack.enter_async_context(http_client(settings))
@@ -155,4 +155,4 @@ class Desk:
         if text:
             body, seconds = text.encode(errors="replace"), self.settings.tool_timeout
             return await self._readers.run(seconds, extract, body, "text/plain; charset=utf-8", url)
-        return await self._fetcher.page(url)
+        return await self.fetcher.page(url)

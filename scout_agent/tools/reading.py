@@ -10,6 +10,7 @@ from pydantic import Field
 from scout_agent.errors import SourceError
 from scout_agent.evidence.notes import Source
 from scout_agent.evidence.text import terms
+from scout_agent.evidence.wording import count
 from scout_agent.llm.parsing import Shape
 from scout_agent.pacing import in_thread
 from scout_agent.sources.search import Hit
@@ -17,6 +18,7 @@ from scout_agent.sources.shelf import Label
 from scout_agent.tools.registry import Observation, Tool, Workspace
 
 PAGES_SHOWN, SPARE_PAGES, LINKS_SHOWN = 4, 2, 4
+PAGES_FOR_DIGEST = 7  # no prompt grows with them
 CHARS_PER_HIT, CHARS_PER_FETCH = 1500, 5000
 PATIENCE = 1.5  # seconds that a slow page may hold up a round which has others to show
 
@@ -49,7 +51,9 @@ class MemorySearch(Shape):
 
 async def web_search(space: Workspace, call: WebSearch) -> Observation:
     hits = await space.desk.find(call.query, space.may_query_web)
-    return await read_hits(space, hits, call.query)
+    return await read_hits(
+        space, hits, call.query, PAGES_SHOWN if space.desk.state.model else PAGES_FOR_DIGEST
+    )
 
 
 async def wikipedia(space: Workspace, call: Wikipedia) -> Observation:
@@ -66,7 +70,7 @@ async def memory_search(space: Workspace, call: MemorySearch) -> Observation:
     findings = desk.citable(await in_thread(desk.memory.search, call.query, False, 5))
     sources = [desk.shelf.recall(finding).id for finding in findings]
     labels = [Label(s, n + 1) for s in sources for n in range(len(desk.shelf.passages(s)))]
-    return show(space, labels, f"{len(findings)} findings")
+    return show(space, labels, count(len(findings), "finding"))
 
 
 async def fetch_page(space: Workspace, call: FetchPage) -> Observation:
@@ -79,14 +83,14 @@ async def fetch_page(space: Workspace, call: FetchPage) -> Observation:
     if not labels:
         labels = _reading_on(space, number, int(after[:9]) if after.isdecimal() else 0)
     also = _promising_links(space, [number], focus)
-    return show(space, labels, f"{len(labels)} passages from {source.site}", also)
+    return show(space, labels, f"{count(len(labels), 'passage')} from {source.site}", also)
 
 
 async def read_hits(
     space: Workspace,
     hits: list[Hit],
     query: str,
-    pages: int = PAGES_SHOWN,
+    pages: int,
     spare: int = SPARE_PAGES,
     chars: int = CHARS_PER_HIT,
 ) -> Observation:
@@ -109,26 +113,28 @@ async def _read_enough(
     space: Workspace, found: dict[int, Hit], pages: int, spare: int
 ) -> list[int]:
     """Read the best hits, and go on without the slow ones once patience has run out."""
-    shelf, state, deadline = space.desk.shelf, space.desk.state, monotonic() + PATIENCE
+    desk, state, start = space.desk, space.desk.state, monotonic()
     while True:
         hopeful = [number for number in found if number not in state.unreadable]
         # Spares hide a slow network; text that is already here needs none.
         here = all(found[n].text or state.sources[n].is_local for n in hopeful[:pages])
         tried = hopeful[: pages if here else pages + spare]
-        reads = {n: shelf.read(state.sources[n], space.step, found[n].text) for n in tried}
-        waiting = [n for n, read in reads.items() if not read.done()]
+        reads = {n: desk.shelf.read(state.sources[n], space.step, found[n].text) for n in tried}
         for read in reads.values():
             if read.done():
                 read.result()  # a bug in reading keeps its traceback
-        ready = list(dict.fromkeys(filter(None, map(shelf.readable, tried))))[:pages]
-        left = deadline - monotonic()
-        if not set(waiting) & set(tried[:pages]) or (
-            left <= 0 and 2 * len(ready) > pages and not here
-        ):
+        ready = list(dict.fromkeys(filter(None, map(desk.shelf.readable, tried))))[:pages]
+        awaited = [state.sources[n].url for n in tried[:pages] if not reads[n].done()]
+        # A page that has arrived is worth more waiting: only this machine is slow, not the site.
+        patience = PATIENCE if desk.fetcher.downloading.issuperset(awaited) else 10 * PATIENCE
+        left = start + patience - monotonic()
+        if not awaited or (left <= 0 and 2 * len(ready) >= min(pages + 1, len(hopeful))):
             return ready
-        pending = [reads[n] for n in waiting]
+        pending = [read for read in reads.values() if not read.done()]
         await asyncio.wait(
-            pending, timeout=left if left > 0 else None, return_when="FIRST_COMPLETED"
+            pending,
+            timeout=min(left, PATIENCE / 10) if left > 0 else None,
+            return_when="FIRST_COMPLETED",
         )
 
 

@@ -100,7 +100,7 @@ class Registry:
             arguments = tool.arguments.model_validate(given)
             made = (name, " ".join(arguments.model_dump_json().casefold().split()))
             if made in self._made and not tool.may_repeat:
-                raise SourceError("this very call was already made; try something else")
+                raise SourceError("already tried")
             self._made.add(made)
             async with asyncio.timeout(seconds):
                 return await tool.run(self.space, arguments)

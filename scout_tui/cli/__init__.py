@@ -7,12 +7,13 @@ from importlib import import_module
 
 import typer
 
-from scout_agent.errors import Exit, ScoutError
+from scout_agent.errors import Exit, ScoutError, UsageError
 
 # Each module has `register(app)`.
 MODULES = (
     "app",
     "run",
+    "stop",
     "history",
     "show",
     "export",
@@ -28,6 +29,7 @@ MODULES = (
 def build() -> typer.Typer:
     app = typer.Typer(
         help="Scout researches a question and writes a report that quotes its sources.",
+        epilog='Start with: scout run "your question, in quotes". Alone, scout opens the app.',
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
@@ -46,6 +48,8 @@ def main() -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")
     try:
+        if len(sys.argv) > 1 and " " in sys.argv[1]:
+            raise UsageError("That is no command.", 'To research it: scout run "your question".')
         build()(prog_name="scout")
     except ScoutError as error:
         print(f"scout: error: {error}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing
+from typing import Annotated
 
 import typer
 
@@ -16,7 +17,15 @@ def register(app: typer.Typer) -> None:
         app.command()(command)
 
 
-def launch(context: typer.Context) -> None:
+def launch(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        typer.echo(f"scout {metadata.version('scout-agent')}")
+        raise typer.Exit
     if context.invoked_subcommand:
         return
     if not _has_terminal():

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from scout_agent.errors import StorageError, UsageError
+from scout_agent.evidence.wording import count
 from scout_tui.cli.output import print_line, say
 from scout_tui.cli.stored import open_library
 
@@ -50,12 +51,11 @@ def export(
         raise UsageError("--all writes an HTML site.", "Pass --format html -o FOLDER.")
     with open_library() as library:
         if id is None:
-            count = files.export_site(_reported(library, include_local), target)
-            say(f"Wrote {count} report{'s' * (count != 1)}.")
+            written = files.export_site(_reported(library, include_local), target)
+            say(f"Wrote {count(written, 'report')}.")
             return print_line(str(target / files.INDEX))
         state, _ = library.load(id)
-    suffix = target.suffix.lower().removeprefix(".")
-    chosen = format or (suffix if suffix in files.FORMATS else "md")
+    chosen = format or files.format_of(target)
     if output == "-":
         return typer.echo(files.to_bytes(state, chosen), nl=False)
     if output.endswith(("/", os.sep)):

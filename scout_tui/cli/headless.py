@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ import typer
 
 from scout_agent.errors import Exit, ScoutError, UsageError
 from scout_agent.export.data import to_data
+from scout_agent.export.files import export, format_of
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.events import to_json
 from scout_agent.mission import Mission
@@ -32,8 +33,8 @@ class Delivery:
     verbose: bool
     detach: bool = False
 
-    def of(self, begin: Callable[[type[Mission]], Mission]) -> None:
-        self._check()
+    def of(self, begin: Callable[[type[Mission]], Mission], docs: Sequence[str] = ()) -> None:
+        self._check(docs)
         mission = begin(Mission)
         if self.detach and mission.state.status != "done":
             self._hand_over(mission)
@@ -56,7 +57,7 @@ class Delivery:
             output.say(f"Nothing is lost. Go on with: scout resume {mission.id}")
         raise typer.Exit(EXITS.get(state.status, Exit.NO_REPORT))
 
-    def _check(self) -> None:
+    def _check(self, docs: Sequence[str]) -> None:
         """Before the mission is paid for."""
         if self.as_json and self.events:
             raise UsageError("--json and --events both want stdout.", "Choose one.")
@@ -64,6 +65,13 @@ class Delivery:
             place = self.file if self.file.exists() else self.file.parent
             if self.file.is_dir() or not self.file.parent.is_dir() or not os.access(place, os.W_OK):
                 raise UsageError(f"Cannot write the file {self.file}.")
+            format_of(self.file)
+            inside = any(
+                self.file.resolve().is_relative_to(Path(d).expanduser().resolve()) for d in docs
+            )
+            if inside and self.file.exists():
+                hint = "Choose a name outside --docs, or the next mission would cite this report."
+                raise UsageError(f"{self.file} is one of the documents.", hint)
 
     async def _follow(self, mission: Mission, progress: Progress) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM):
@@ -89,11 +97,11 @@ class Delivery:
             output.print_markdown(markdown)
         if self.file and markdown:
             try:
-                self.file.write_bytes(markdown.encode())
-            except OSError as error:
+                export(state, format_of(self.file), self.file)
+            except ScoutError:
                 if not (self.as_json or self.events):
                     output.print_markdown(markdown)
-                raise ScoutError(f"Cannot write {self.file}: {error.strerror}.") from None
+                raise
 
     def _hand_over(self, mission: Mission) -> None:
         mission.close()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scout_agent.evidence.wording import count
 from scout_tui.cli.output import Json, print_json, print_line, say
 from scout_tui.cli.stored import Cell, flat, on_terminal, open_library, print_table
 
@@ -68,7 +69,7 @@ def _row(mission: "Summary") -> list[Cell]:
 
 
 def _caption(shown: list["Summary"], more: bool) -> str:
-    caption = f"{len(shown):,} mission{'s' * (len(shown) != 1)}{' (-n shows more)' * more}"
+    caption = f"{count(len(shown), 'mission')}{' (-n shows more)' * more}"
     scores = [mission.score for mission in shown if mission.score is not None][:30][::-1]
     if len(scores) > 1:
         trend = "".join(BARS[round(score / 10 * (len(BARS) - 1))] for score in scores)

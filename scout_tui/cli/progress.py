@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from typing import NamedTuple, Self
 
+from scout_agent.evidence.wording import count
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
 
@@ -78,11 +79,13 @@ class Progress:
             case ev.Indexing(done, total) if done == total or not self._terminal:
                 yield Line("index", f"{done:,} of {total:,} documents")
             case ev.Recalled(lessons, findings) if lessons or findings:
-                yield Line("recall", f"{len(lessons)} lessons, {len(findings)} findings")
+                yield Line(
+                    "recall", f"{count(len(lessons), 'lesson')}, {count(len(findings), 'finding')}"
+                )
             case ev.StepPlanned(step):
                 yield Line("step", step.question, step.id)
             case ev.StepFinished(step, outcome, summary):
-                yield Line(outcome, summary, step, f"{len(state.notes_of(step))} notes")
+                yield Line(outcome, summary, step, count(len(state.notes_of(step)), "note"))
             case ev.Replanned(decision, reason) if reason:
                 yield Line("replan", f"{decision}: {reason}")
             case ev.Thought(_, role, step, text) if self.verbose:
@@ -116,10 +119,10 @@ class Progress:
 
 def _telemetry(state: AgentState) -> str:
     usage = state.usage
-    parts = [f"{len(state.read)} sources read", f"{len(state.notes)} notes"]
+    parts = [f"{count(len(state.read_afresh), 'source')} read", count(len(state.notes), "note")]
     if state.model:
         parts += [
-            f"{usage.model_calls} model calls",
+            count(usage.model_calls, "model call"),
             f"{usage.input_tokens + usage.output_tokens:,} tokens",
         ]
     return " · ".join(parts + [f"about {state.currency}{usage.cost:.2f}"] * bool(usage.cost))

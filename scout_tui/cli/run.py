@@ -81,7 +81,9 @@ def run(
         use_model=not no_model,
         use_memory=not no_memory,
     )
-    Delivery(output, as_json, events, verbose, detach).of(lambda m: m.start(brief, load_settings()))
+    Delivery(output, as_json, events, verbose, detach).of(
+        lambda m: m.start(brief, load_settings()), brief.docs
+    )
 
 
 def resume(

@@ -3,6 +3,7 @@
 import typer
 
 from scout_agent.errors import Exit
+from scout_agent.evidence.wording import count
 from scout_tui.cli.output import Json, MissionId, print_json, print_markdown, say
 from scout_tui.cli.stored import open_library
 
@@ -23,7 +24,7 @@ def show(id: MissionId, json: Json = False) -> None:
     if state.report:
         print_markdown(to_markdown(state.report))
     if state.status != "done" or not state.report:
-        notes = f"{len(state.notes)} note{'s' * (len(state.notes) != 1)}"
+        notes = count(len(state.notes), "note")
         has = f"a report and {notes}" if state.report else f"{notes} and no report"
         way_on = "watch" if state.status == "running" else "resume"
         parts = f"Mission {state.id} ({state.status}) has {has}.", state.reason

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scout_agent.evidence.wording import count
 from scout_tui.cli.output import Json, NoModel, load_settings, print_json, say
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def _show(claims: list["Claim"]) -> None:
         show(Text.assemble(("Dead link ", "bold red"), link.url, (f"  {link.error}", "dim")))
     counts = Counter[str](claim.verdict for claim in claims)
     tally = [Text(f"{s} {counts[v]} {v}", tone) for v, (s, tone) in SIGNS.items() if counts[v]]
-    total = Text(f"{len(claims)} sentence{'s' * (len(claims) != 1)}", "bold")
+    total = Text(count(len(claims), "sentence"), "bold")
     show(Text("  ").join([total, *tally]))
     if counts["matched"]:
         show(Text("≈ Figures, names and wording were found; the meaning was not judged.", "dim"))

@@ -15,7 +15,7 @@ from scout_tui import terminal
 from scout_tui.look import BLANK, GOOD, MUTED, WARN, dotted, ink, keys
 from scout_tui.screens.base import ScoutScreen
 from scout_tui.widgets.chrome import KeyBar, Line, Masthead
-from scout_tui.widgets.fields import Field, Labelled, Options
+from scout_tui.widgets.fields import Field, Labelled, Options, edit_in_turn
 from scout_tui.widgets.missions import Missions
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ class Goal(TextArea):
         if event.key in ("enter", "ctrl+j", "shift+enter"):
             event.stop().prevent_default()
             await self.run_action("screen.start" if event.key == "enter" else "new_line")
+        await edit_in_turn(self, event)
 
     def action_new_line(self) -> None:
         self.insert("\n")

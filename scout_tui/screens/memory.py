@@ -8,22 +8,10 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from scout_agent.evidence.notes import Source
+from scout_agent.evidence.wording import count
 from scout_agent.memory import Domain, Known, Lesson
 from scout_agent.memory.records import Kind
-from scout_tui.look import (
-    ACCENT,
-    BAD,
-    BLANK,
-    FAINT,
-    MUTED,
-    SECOND,
-    bar,
-    count,
-    hang,
-    ink,
-    spread,
-    tone_of,
-)
+from scout_tui.look import ACCENT, BAD, BLANK, FAINT, MUTED, SECOND, bar, hang, ink, spread, tone_of
 from scout_tui.screens.base import BACK, Deck
 from scout_tui.widgets.chrome import KeyBar, Line, Masthead
 from scout_tui.widgets.fields import SEARCH, Labelled, Search

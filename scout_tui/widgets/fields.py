@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
@@ -10,11 +11,21 @@ from textual.content import Content
 from textual.message import Message
 from textual.reactive import reactive
 from textual.widget import Widget
-from textual.widgets import Input, Label
+from textual.widgets import Input, Label, TextArea
 
 from scout_tui.look import KEY, MUTED, ink
 
 SEARCH = Binding("slash", "search", "Search", priority=True)
+
+
+async def edit_in_turn(field: Input | TextArea, event: events.Key) -> None:
+    """Letters are typed at once and bindings later, so in a burst an edit would come too late."""
+    kind = Input if isinstance(field, Input) else TextArea
+    for binding in Binding.make_bindings(kind.BINDINGS):
+        edits = binding.action.startswith(("delete", "cursor_left", "cursor_right", "home", "end"))
+        if edits and binding.key == event.key:
+            event.stop().prevent_default()
+            await field.run_action(binding.action)
 
 
 class Field(Input):
@@ -23,6 +34,9 @@ class Field(Input):
     def __init__(self, placeholder: str = "", value: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
         self.cursor_blink = False
+
+    async def on_key(self, event: events.Key) -> None:
+        await edit_in_turn(self, event)
 
 
 class Search(Field):

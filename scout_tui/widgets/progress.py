@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
+from scout_agent.evidence.wording import count
 from scout_agent.journal.state import AgentState, StepState
 from scout_tui.look import (
     ACCENT,
@@ -16,7 +17,6 @@ from scout_tui.look import (
     SECOND,
     SIGNS,
     WARN,
-    count,
     dotted,
     duration,
     ink,

@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from scout_agent.evidence.report import sentences_in
+from scout_agent.evidence.wording import count
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
 from scout_tui.look import (
@@ -20,7 +21,6 @@ from scout_tui.look import (
     SECOND,
     SIGNS,
     WARN,
-    count,
     dotted,
     fit,
     hang,

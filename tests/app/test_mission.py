@@ -161,3 +161,15 @@ async def test_a_journal_without_an_ending_is_interrupted(offline):
         offline, feed_of(store(offline, small("Tides?", status="interrupted")))
     ) as user:
         await user.sees("■ Interrupted", "c resume")
+
+
+@pytest.mark.parametrize("place", ["launch", "history"])
+async def test_an_edit_in_a_burst_of_keys_acts_in_its_turn(offline, place):
+    async with driving(offline) as user:
+        user.app.action_go(place)
+        await user.press(*["slash"] * (place == "history"))
+        for key in ("a", "b", "ctrl+u", "x", "y", "backspace", "z"):
+            user.app.post_message(Key(key, key if len(key) == 1 else None))
+        await user.pilot.pause()
+        field = user.app.focused
+        assert (field.value if place == "history" else field.text) == "xz"

@@ -21,18 +21,19 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.request import urlopen
 
-from tests.rig.work import GOAL, REPORT_WORDS
+from tests.rig.work import BRIEF, GOAL, REPORT_WORDS
 
 WEB, STAND_IN, MODEL = 8811, 8815, 8814
 PEER_TERMS = {"SCOUT_REASONING": "off", "SCOUT_SEARCH": "tavily"}
-CASES = {  # flags, variables, the pace, requests a minute, the reasoning tokens that it must pay
-    "quick": (["--depth", "quick"], {}, 1, 0, 4 * 120),
-    "peer-terms": ([], PEER_TERMS, 1, 0, 0),
-    "standard": ([], {}, 1, 0, 400 + 9 * 120),
-    "deep": (["--depth", "deep"], {}, 1, 0, 400 + 20 * 120),
-    "40-rpm": ([], {"SCOUT_RPM": "40"}, 1, 40, 400 + 9 * 120),
-    "parallel-1": (["--parallel", "1"], {}, 1, 0, 400 + 9 * 120),
-    "pace-0": ([], {}, 0, 0, 400 + 9 * 120),
+CASES = {  # arguments, variables, pace, requests a minute, the least reasoning tokens
+    "quick": ([GOAL, "--depth", "quick"], {}, 1, 0, 4 * 120),
+    "peer-terms": ([GOAL], PEER_TERMS, 1, 0, 0),
+    "standard": ([GOAL], {}, 1, 0, 400 + 9 * 120),
+    "brief": ([BRIEF], {}, 1, 0, 400 + 9 * 120),
+    "deep": ([GOAL, "--depth", "deep"], {}, 1, 0, 400 + 20 * 120),
+    "40-rpm": ([GOAL], {"SCOUT_RPM": "40"}, 1, 40, 400 + 9 * 120),
+    "parallel-1": ([GOAL, "--parallel", "1"], {}, 1, 0, 400 + 9 * 120),
+    "pace-0": ([GOAL], {}, 0, 0, 400 + 9 * 120),
 }
 
 
@@ -63,7 +64,7 @@ def megabytes(pid):
     return 0
 
 
-def run_once(flags, variables, reasoning):
+def run_once(arguments, variables, reasoning):
     meter(MODEL, reset=True)
     with tempfile.TemporaryDirectory() as home:
         env = {
@@ -74,7 +75,7 @@ def run_once(flags, variables, reasoning):
             "SCOUT_WIKIPEDIA_URL": f"http://127.0.0.1:{WEB}/w/api.php",
             "SCOUT_ALLOW_HOSTS": "127.0.0.0/8",
         }
-        command = [sys.executable, "-m", "scout_tui", "run", GOAL, "--json", *flags]
+        command = [sys.executable, "-m", "scout_tui", "run", *arguments, "--json"]
         start, sizes, pipe = time.monotonic(), [0], subprocess.PIPE
         with subprocess.Popen(
             command, env=env | variables, cwd=home, stdout=pipe, stderr=pipe
@@ -128,7 +129,7 @@ def main():
     parser.add_argument("--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"))
     options = parser.parse_args()
     for name in options.cases:
-        flags, variables, pace, rpm, reasoning = CASES[name]
+        arguments, variables, pace, rpm, reasoning = CASES[name]
         upstream = ("--upstream", f"http://127.0.0.1:{STAND_IN}")
         with ExitStack() as servers:
             servers.enter_context(serving("tests.bench.paced.web", WEB, "--pace", pace))
@@ -136,7 +137,7 @@ def main():
             servers.enter_context(
                 serving("tests.bench.paced.pace", MODEL, *upstream, "--pace", pace, "--rpm", rpm)
             )
-            runs = [run_once(flags, variables, reasoning) for _ in range(options.runs)]
+            runs = [run_once(arguments, variables, reasoning) for _ in range(options.runs)]
         medians = {key: round(statistics.median(run[key] for run in runs), 2) for key in runs[0]}
         print(json.dumps({"case": name, **medians}), flush=True)
     for name, command in options.peer:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import scout_agent
+from scout_agent.errors import UsageError
 from tests.rig.analyst import role_of
 from tests.rig.model import refusal, stall
 from tests.rig.pages import GOAL
@@ -115,6 +117,35 @@ def test_detach_returns_the_id_of_a_running_mission(web, model):
     assert json.loads(scout("show", done.stdout.strip(), "--json").stdout)["status"] == "running"
     wait_until(Path("r.md").exists)
     assert statuses() == ["done"]
+
+
+def test_a_detached_mission_can_be_stopped(web, model):
+    model.next("outliner", stall)
+    scout("run", GOAL, "--detach")
+    wait_until(lambda: model.bodies("outliner"))
+    assert scout("stop", "last").returncode == 0 and statuses() == ["stopped"]
+    assert scout("resume", "last").returncode == 0
+
+
+def test_the_output_file_gets_its_own_format_and_spares_the_documents():
+    Path("notes").mkdir()
+    Path("notes/minutes.docx").touch()
+    page = Path("notes/plan (final) [v2] #1.md")
+    page.write_text(text := "Logs are kept for ninety days on the archive server.")
+    ask = ("run", "How long are logs kept?", "--docs", "notes", "--no-model", "-o")
+    assert [scout(*ask, name).returncode for name in (page, "r.docx")] == [2, 2]
+    assert "1 .docx" in scout(*ask, "r.html").stderr and page.read_text() == text
+    assert Path("r.html").read_text("utf-8").lower().startswith("<!doctype html")
+    scout(*ask, "r.md")
+    (claim,) = json.loads(scout("verify", "r.md", "--no-model", "--json").stdout)["claims"]
+    assert claim["verdict"] == "supported"
+
+
+async def test_research_works_inside_a_running_loop_and_names_a_wrong_option():
+    Path("a.md").write_text("Logs are kept for ninety days on the archive server.")
+    assert "ninety" in scout_agent.research("logs kept", docs="a.md", use_model=False)["markdown"]
+    with pytest.raises(UsageError, match="no option deep"):
+        scout_agent.research("logs", deep=True)
 
 
 def test_eight_scouts_on_one_home_lose_nothing(web):

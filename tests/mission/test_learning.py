@@ -9,7 +9,8 @@ from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
 from scout_agent.sources import shelf
 from tests.rig.analyst import call
-from tests.rig.running import of, run
+from tests.rig.pages import skerrin
+from tests.rig.running import assert_backed, of, resume, run
 
 PRICE = "What price did tidal stream projects clear at in the auction?"
 
@@ -46,9 +47,17 @@ async def learned_last_year(web, monkeypatch):
     return Earlier.today().isoformat()
 
 
-async def test_a_finding_is_cited_with_its_age_once_its_page_is_gone(learned_last_year):
-    markdown = to_markdown((await run(PRICE, use_model=False)).state.report)
+async def test_a_finding_is_cited_with_its_age_once_its_page_is_gone(learned_last_year, web):
+    mission = await run(PRICE, use_model=False)
+    report, markdown = mission.state.report, to_markdown(mission.state.report)
     assert "£172" in markdown and f"recalled, read {learned_last_year}" in markdown
+    assert mission.state.status == "partial" and "recalled findings alone" in report.notice
+    assert (
+        len({source.url for source in report.sources}) == len(report.sources) < len(report.claims)
+    )
+    assert_backed(mission.state, mission.journal.folder)
+    web.pages += skerrin()
+    assert (await resume(mission)).state.status == "done"
 
 
 async def test_an_old_finding_does_not_answer_a_question_about_now(learned_last_year):

@@ -6,6 +6,7 @@ from datetime import date
 
 import pytest
 
+from scout_agent.evidence.report import sentences_in
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
 from scout_agent.journal.brief import Step
@@ -38,6 +39,25 @@ async def test_a_whole_mission(model):
     }
     assert date.today().isoformat() in model.prompts("planner")[0]
     assert all("Write in Welsh" in prompt for prompt in model.prompts("writer"))
+
+
+async def test_a_brief_has_one_writer_and_a_section_it_skips_gets_its_own(model):
+    def skipping(body, exchange):
+        opening, first, _, third = model.analyst.reply(body).split("## ")
+        return "## ".join([opening, first, third])
+
+    model.analyst.first_shape = "prose"
+    model.next("writer", skipping)
+    mission = await run()
+    assert (mission.state.status, len(model.bodies("writer"))) == ("done", 2)
+    assert 'Write "What does tidal power cost"' in model.prompts("writer")[1]
+    for section in mission.state.outline.sections:
+        cited = {
+            n
+            for s in sentences_in(mission.state.sections[section.id].blocks)
+            for n in s.citations[0].notes
+        }
+        assert cited and cited <= set(section.notes)
 
 
 async def test_without_a_model_the_report_is_a_digest_of_quotes():
@@ -233,6 +253,12 @@ async def test_the_time_limit_leaves_time_to_write(model):
     mission = await run(max_time=12)
     assert mission.state.status == "partial" and "time limit" in mission.state.reason
     assert mission.state.report.mode == "model" and mission.state.usage.seconds < 12
+
+
+async def test_a_planner_that_outlasts_the_limit_still_leaves_a_digest(web, model):
+    model.always["*"], web.search_delay = stall, 6
+    state = (await run(max_time=10)).state
+    assert (state.status, state.report.mode) == ("partial", "digest")
 
 
 async def test_the_cost_limit_holds_and_a_report_is_delivered(model, monkeypatch):

@@ -56,6 +56,7 @@ class Analyst:
         self.section_words, self.answer_words = section_words, answer_words
         self.lies = ["footbridge"]  # the judge objects to a statement that holds one of these
         self.lessons = ["For tidal power questions, search for auction results by name."]
+        self.first_shape = "table"  # with "prose" the report is a brief
         self._asked_by = {}
 
     def reply(self, body):
@@ -113,9 +114,23 @@ class Analyst:
             }
             for question, numbers in by_question.items()
         ]
+        sections[0]["shape"] = self.first_shape
         return {"sections": sections, "open_questions": ["What is still unknown?"], "steps": []}
 
     def writer(self, prompt, body):
+        if "Then write every other part" in prompt:
+            parts = [part.partition("\n") for part in prompt.split("\n## ")[1:]]
+            texts = (
+                f"## {head}\n{self.prose(notes, self.section_words)}" for head, _, notes in parts
+            )
+            return "\n\n".join([self.prose(prompt, self.answer_words), *texts])
+        text = self.prose(prompt, self.section_words if 'Write "' in prompt else self.answer_words)
+        if "as one table" not in prompt:
+            return text
+        cells = re.findall(r"Sources say: .+?\[n\d+\]", text)
+        return "\n".join(["| Topic | Finding |", "|-|-|", *(f"| General | {c} |" for c in cells)])
+
+    def prose(self, prompt, wanted):
         if "The checked parts:" in prompt:
             facts = re.findall(r"Sources say: (.+?) \[(n\d+)\]", prompt)
         else:
@@ -125,7 +140,6 @@ class Analyst:
                 for n, claim in notes
             )
             facts = [(s[:-1], n) for n, text in quoted for s in prose_in(text.partition("\n")[0])]
-        wanted = self.section_words if 'Write "' in prompt else self.answer_words
         sentences, words = [], 0
         # Not word for word, or the checker would have no need to ask the judge.
         for fact, note in cycle(facts):

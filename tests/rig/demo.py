@@ -126,10 +126,16 @@ ANSWER = (
     " the price has fallen by about 13% since 2023 {price} {wind} {fall}."
 )
 GROWTH = " Growth now waits on a larger export cable, planned for 2029 {limit} {consent}."
+MUSINGS = {
+    ARRAYS: "The grid's table lists both arrays, and the operator adds detail on the larger.",
+    COST: "Two auction prices allow a percentage. Offshore wind is the yardstick.",
+    WILDLIFE: "The journal is blocked, but the trust's study gives findings and their limits.",
+    RELIABLE_NAMED: "The operator and the grid disagree, as they count outages differently.",
+    CABLE: "The council states both the present limit and the planned replacement.",
+}
 THOUGHTS = {
     "planner": "The goal has two halves: whether it works, and its cost. Working covers output,"
     " reliability and harm done. Reliability has to wait until I know which array is the largest.",
-    "executor": "The passages give figures with their dates. I will save each with its label.",
     "replanner": "The first step has named the largest array, so the last can ask by name.",
     "outliner": "Two arrays with shared criteria suit a table. The rest reads better as prose.",
 }
@@ -197,13 +203,28 @@ class Demo(Analyst):
         return {"score": 6, "gaps": [{"question": CABLE, "query": "mainland cable export consent"}]}
 
 
+def learn_a_lesson(settings):
+    """An earlier mission, so that the demo has something to recall."""
+    analyst = Analyst({"Who works at the yard?": ["yard apprentices"]}, notes_per_turn=1)
+    analyst.lessons = ["For the cost of tidal power, search for auction results by name."]
+    with ScriptedModel(analyst) as model:
+        earlier = settings.model_copy(update={"base_url": model.url})
+        asyncio.run(Mission.start(Brief("Does tidal power bring jobs?"), earlier).run())
+
+
+def thought(body):
+    if question := re.search(r"Your question: (.*)", text_of(body)):
+        return MUSINGS[question[1]]
+    return THOUGHTS.get(role_of(body), "")
+
+
 def record(folder):
     look_up = socket.getaddrinfo
     socket.getaddrinfo = lambda host, *rest, **more: look_up("127.0.0.1", *rest, **more)
     with Web(named=True) as web, ScriptedModel(Demo(lambda: mission.state)) as model:
         os.environ.update(http_proxy=web.url, no_proxy="127.0.0.1")
         web.search_delay, model.first_token, model.gap = 0.9, 0.8, 0.1
-        model.thoughts = lambda body: THOUGHTS.get(role_of(body), "") * bool(text_of(body))
+        model.thoughts = thought
         for number, page in enumerate(web.pages):
             page.delay = 0.3 + 0.1 * number
         with tempfile.TemporaryDirectory() as home:
@@ -219,6 +240,7 @@ def record(folder):
                 price_output=60,
                 currency="₹",
             )
+            learn_a_lesson(settings)
             mission = Mission.start(Brief(GOAL), settings)
             state = asyncio.run(mission.run())
             assert (state.status, state.score) == ("done", 9), state.reason

@@ -5,6 +5,7 @@ import math
 from tests.rig.analyst import Analyst, passages_in
 
 GOAL = "Compare how SQLite and PostgreSQL handle concurrent writes, locking and crash recovery"
+BRIEF = "Brief me on writes, locking and crash recovery in SQLite and PostgreSQL"
 REPORT_WORDS, ANSWER_WORDS = 1000, 80
 QUESTIONS = {  # each with the query of each search round; the third is for `--depth deep`
     "How does SQLite handle concurrent writers?": [
@@ -59,6 +60,7 @@ class Worker(Analyst):
         ]
 
     def planner(self, prompt, body):
+        self.first_shape = "prose" if BRIEF in prompt else "table"
         return super().planner(prompt, body) | {
             "title": "Writes, locks and recovery in SQLite and PostgreSQL"
         }

@@ -103,7 +103,7 @@ async def test_bad_calls_come_back_as_observations_in_order(tools, web):
     ]
     seen = await tools.registry.dispatch([ToolCall("1", *call) for call in calls])
     assert [observation.ok for observation in seen] == [True, False, False, False, True]
-    assert "already made" in seen[1].text and "no such tool" in seen[2].text
+    assert "already tried" in seen[1].text and "no such tool" in seen[2].text
     assert [event.call for event in of(tools.mission, ev.ToolReturned)] == [1, 2, 3, 4, 5]
 
 
