@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from scout_agent.journal.events import Event
-    from scout_agent.mission import Mission
+    from scout_agent.lifecycle import Mission
     from scout_agent.settings import Settings
 
 
@@ -36,7 +36,7 @@ def _start(goal: str, settings: "Settings | None", options: dict[str, Any]) -> "
 
     from scout_agent.errors import UsageError
     from scout_agent.journal.brief import Brief
-    from scout_agent.mission import Mission
+    from scout_agent.lifecycle import Mission
     from scout_agent.settings import Settings
 
     if unknown := options.keys() - {field.name for field in fields(Brief)}:

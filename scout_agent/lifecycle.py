@@ -1,7 +1,6 @@
 """What surrounds a mission's work: how it is begun, controlled, followed and ended."""
 
 import asyncio
-from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import suppress
@@ -24,7 +23,7 @@ from scout_agent.settings import Settings
 SECONDS_TO_REMEMBER_A_STOP = 0.15  # the library catches up from the journal if this is too short
 
 
-class Lifecycle(ABC):
+class Mission:
     """The controls are safe to call from any thread, before the mission runs as well."""
 
     def __init__(self, journal: Journal, settings: Settings, library: Library) -> None:
@@ -81,9 +80,6 @@ class Lifecycle(ABC):
             raise UsageError("That mission has no report to compare with.", hint)
         brief = replace(parent.brief, kind="refresh", parent=parent.id, review_plan=False)
         return cls.start(replace(brief, use_model=use_model and brief.use_model), settings)
-
-    @abstractmethod
-    async def conduct(self) -> None: ...
 
     async def run(self) -> AgentState:
         """Cancelling this stops the mission. A refused key is raised once the ending is stored."""
@@ -168,8 +164,13 @@ class Lifecycle(ABC):
             self._work.get_loop().call_later(0.2, self._look_for_stop_request)
 
     async def _run_to_its_end(self) -> None:
+        # Loaded only now, so that the mission is stored and shown before its libraries load.
+        from scout_agent.mission import conduct
+
         self.limits = Limits(self.state.brief)
-        self._work = asyncio.create_task(self.conduct())
+        self._work = asyncio.create_task(
+            conduct(self.journal, self.settings, self.library, self.limits)
+        )
         self._obey()
         self._look_for_stop_request()
         try:

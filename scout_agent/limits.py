@@ -4,9 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from math import inf
+from typing import TYPE_CHECKING
 
 from scout_agent.journal.brief import Brief
-from scout_agent.llm.client import Model
+
+if TYPE_CHECKING:
+    from scout_agent.llm.client import Model
 
 RESEARCH_SHARE = 0.55  # of the money, and of the time unless there is plenty
 SECONDS_TO_WRITE = 60
@@ -36,7 +39,7 @@ class Limits:
             self._research.reschedule(0)
 
     @asynccontextmanager
-    async def research(self, model: Model | None) -> AsyncIterator[None]:
+    async def research(self, model: "Model | None") -> AsyncIterator[None]:
         async with self._within(model, self._research_ends, self.cost * RESEARCH_SHARE) as timeout:
             self._research = timeout
             try:
@@ -45,13 +48,13 @@ class Limits:
                 self._research = None
 
     @asynccontextmanager
-    async def writing(self, model: Model | None) -> AsyncIterator[None]:
+    async def writing(self, model: "Model | None") -> AsyncIterator[None]:
         async with self._within(model, self._start + self.seconds - SECONDS_TO_SAVE, self.cost):
             yield
 
     @asynccontextmanager
     async def _within(
-        self, model: Model | None, deadline: float, cost: float
+        self, model: "Model | None", deadline: float, cost: float
     ) -> AsyncIterator[asyncio.Timeout]:
         if model:
             model.allowance = cost

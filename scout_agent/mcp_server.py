@@ -14,8 +14,8 @@ from scout_agent.errors import ScoutError
 from scout_agent.export.data import to_data
 from scout_agent.journal import events as ev
 from scout_agent.journal.brief import Brief, Depth
+from scout_agent.lifecycle import Mission
 from scout_agent.memory import Memory
-from scout_agent.mission import Mission
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
 

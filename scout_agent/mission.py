@@ -4,7 +4,7 @@ Each phase does only what the journal still lacks, so a resumed mission takes th
 """
 
 import asyncio
-from contextlib import AsyncExitStack
+from contextlib import nullcontext
 from dataclasses import replace
 
 from scout_agent import refresh, sequel
@@ -12,36 +12,49 @@ from scout_agent.errors import ScoutError
 from scout_agent.evidence.report import Report
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
-from scout_agent.lifecycle import Lifecycle
+from scout_agent.journal.files import Journal
+from scout_agent.library import Library
+from scout_agent.limits import Limits
 from scout_agent.llm.client import Model
 from scout_agent.pacing import in_thread
 from scout_agent.roles import critic, editor, reflector, replanner, writer
 from scout_agent.roles.effort import effort_for
 from scout_agent.roles.research import Research
+from scout_agent.settings import Settings
 from scout_agent.tools.desk import Desk
 
 
-class Mission(Lifecycle):
-    async def conduct(self) -> None:
-        self.effort = effort_for(self.state.brief, self.settings)
-        async with AsyncExitStack() as stack:
-            model = Model(self.settings, self.emit) if self.state.model else None
-            self.model = model and await stack.enter_async_context(model)
-            self.desk = await stack.enter_async_context(
-                Desk(self.journal, self.settings, self.library.memory)
-            )
-            self.group = await stack.enter_async_context(asyncio.TaskGroup())
-            self.lessons: asyncio.Task[tuple[str, ...]] | None = None
+async def conduct(journal: Journal, settings: Settings, library: Library, limits: Limits) -> None:
+    async with (
+        Model(settings, journal.emit) if journal.state.model else nullcontext() as model,
+        Desk(journal, settings, library.memory) as desk,
+        asyncio.TaskGroup() as background,
+    ):
+        phases = Phases(desk, model, library, limits, background)
+        await phases.recall()
+        await phases.plan_and_research()
+        await phases.write_and_critique()
+        if phases.plan_gaps():
+            await phases.plan_and_research()
+            await phases.write_and_critique()
+        await phases.learn()
 
-            await self._recall()
-            await self._research()
-            await self._write_and_critique()
-            if self._plan_gaps():
-                await self._research()
-                await self._write_and_critique()
-            await self._learn()
 
-    async def _recall(self) -> None:
+class Phases:
+    def __init__(
+        self,
+        desk: Desk,
+        model: Model | None,
+        library: Library,
+        limits: Limits,
+        background: asyncio.TaskGroup,
+    ) -> None:
+        self.desk, self.model, self.library, self.limits = desk, model, library, limits
+        self.journal, self.state, self.emit = desk.journal, desk.state, desk.emit
+        self.effort, self.background = effort_for(desk.brief, desk.settings), background
+        self.lessons: asyncio.Task[tuple[str, ...]] | None = None
+
+    async def recall(self) -> None:
         desk, brief = self.desk, self.state.brief
         if not self.state.recalled:
             self.journal.enter("recall")
@@ -52,7 +65,7 @@ class Mission(Lifecycle):
                 sequel.inherit(await in_thread(self.library.folder, brief.parent), desk)
             self.emit(await desk.recall())
 
-    async def _research(self) -> None:
+    async def plan_and_research(self) -> None:
         research = Research(self.desk, self.model, self.effort)
         async with self.limits.research(self.model):
             await research.run()
@@ -66,14 +79,14 @@ class Mission(Lifecycle):
         if not self.state.outlined:
             self.emit(ev.Outlined(replanner.outline_by_steps(self.state)))
 
-    async def _write_and_critique(self) -> None:
+    async def write_and_critique(self) -> None:
         state, model, critique = self.state, self.model, None
         if state.reviewed:
             return
         self.journal.enter("write")
         if model and state.notes:
             if state.brief.use_memory and not (self.lessons or state.lessons):
-                self.lessons = self.group.create_task(reflector.reflect(self.journal, model))
+                self.lessons = self.background.create_task(reflector.reflect(self.journal, model))
             async with self.limits.writing(model), asyncio.TaskGroup() as checks:
                 await writer.draft(self.journal, model, self.effort, checks)
                 if writer.is_drafted(state) and not editor.unresearched(state):
@@ -99,25 +112,18 @@ class Mission(Lifecycle):
         missing = "The time limit was reached before the two reports were compared."
         return replace(report, notice=missing, missing=missing)
 
-    def _plan_gaps(self) -> bool:
+    def plan_gaps(self) -> bool:
         """Once, and only for a score under the threshold."""
-        state = self.state
-        if (
-            len(state.critiques) != 1
-            or not state.reviewed
-            or self.limits.reached()
-            or not self.model
-        ):
+        state, threshold = self.state, self.desk.settings.critic_threshold
+        if len(state.critiques) != 1 or not state.reviewed or self.limits.reached():
             return False
-        low = state.critiques[0].score < self.settings.critic_threshold
-        gaps = (
-            state.critiques[0].steps[: replanner.room_for_steps(state, self.effort)] if low else ()
-        )
+        room = replanner.room_for_steps(state, self.effort)
+        gaps = state.critiques[0].steps[:room] if state.critiques[0].score < threshold else ()
         for step in gaps:
             self.emit(ev.StepPlanned(step))
         return bool(gaps)
 
-    async def _learn(self) -> None:
+    async def learn(self) -> None:
         self.journal.enter("learn")
         lessons = self.state.lessons
         if self.lessons:

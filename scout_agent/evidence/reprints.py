@@ -12,7 +12,7 @@ TRACKING = re.compile(
     re.IGNORECASE,
 )
 SHINGLE = 5  # words
-COMPARED = 30_000  # characters from the start of each text
+COMPARED = 10_000  # characters from the start of each text
 FEWEST_SHINGLES = 30
 SHARED_OF_SHORTER, SHARED_OF_LONGER = 0.75, 0.4
 

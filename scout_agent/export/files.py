@@ -15,7 +15,6 @@ from scout_agent.export.data import to_data
 from scout_agent.export.layout import day, lay_out
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.state import AgentState
-from scout_agent.sources.folders import UNREAD_TYPES
 
 FORMATS = ("md", "html", "pdf", "json")
 NAME_BYTES = 80
@@ -26,7 +25,7 @@ OURS = b'<meta name="generator" content="Scout">'
 def format_of(file: Path) -> str:
     """By its suffix; Markdown, unless the name promises something else."""
     suffix = file.suffix.lower()
-    if suffix in UNREAD_TYPES:
+    if suffix in (".doc", ".docx", ".epub", ".odt", ".rtf"):
         raise UsageError(
             f"Scout cannot write {suffix} files.", f"Choose from {', '.join(FORMATS)}."
         )

@@ -18,12 +18,14 @@ with warnings.catch_warnings(action="ignore"):  # urllib3 warns of a SOCKS extra
     import trafilatura
 
 MOST_ELEMENTS = 12_000  # past this, a page is nearly all content and trafilatura is slow
+LONG_PROSE = 12_000  # characters
 RUN = 4  # words in a row by which a block is recognised
 TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 FURNITURE = "self::nav or self::footer or self::aside or self::noscript or @role='navigation'"
 IN_FURNITURE = etree.XPath(
     f"ancestor::*[{FURNITURE} or self::figure or starts-with(@class, 'nav')]"
 )
+HAS_COMMENTS = etree.XPath("//@*[name() = 'id' or name() = 'class'][contains(., 'omment')]")
 IN_LIST = etree.XPath("ancestor-or-self::li")
 IN_REFERENCE = etree.XPath(
     "self::p[code] or ancestor-or-self::*"
@@ -32,7 +34,7 @@ IN_REFERENCE = etree.XPath(
 
 
 def main_blocks(tree: Element) -> list[Block]:
-    if tree.xpath("count(//*)") <= MOST_ELEMENTS:
+    if tree.xpath("count(//*)") <= MOST_ELEMENTS and not _is_long_document(tree):
         copy = deepcopy(tree)
         etree.strip_attributes(copy, "colspan", "rowspan")  # trafilatura would fill in every cell
         main = trafilatura.extract(copy, include_comments=False)
@@ -40,7 +42,15 @@ def main_blocks(tree: Element) -> list[Block]:
             return chosen
     for element in tree.xpath(f"//*[{FURNITURE}]"):
         element.clear(keep_tail=True)
-    return blocks_of(tree)
+    blocks = blocks_of(tree)
+    return [b for b in blocks if b.tag in HEADINGS or b.linked < 0.7 * len(b.text)] or blocks
+
+
+def _is_long_document(tree: Element) -> bool:
+    """A manual or a paper: so much prose, so few links and no comments that little is to choose."""
+    prose = sum(map(len, tree.xpath("//p//text()[not(ancestor::a)]")))
+    linked = sum(map(len, tree.xpath("//a//text()")))
+    return prose > max(LONG_PROSE, 4 * linked) and not HAS_COMMENTS(tree)
 
 
 def _chosen(blocks: list[Block], main: str) -> list[Block]:

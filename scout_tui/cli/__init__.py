@@ -44,6 +44,7 @@ def main() -> None:
     gc.set_threshold(200_000)
     # httpx would load Rich, Pygments and Click for a command line of its own.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # it would scan every package
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")

@@ -21,7 +21,7 @@ from scout_tui.widgets.missions import Missions
 if TYPE_CHECKING:
     from scout_agent.journal.brief import Depth
     from scout_agent.library import Summary
-    from scout_agent.mission import Mission
+    from scout_agent.lifecycle import Mission
 
 WORDMARK = (
     "▄▀▀▀▀ ▄▀▀▀▀ ▄▀▀▀▄ █   █ ▀▀█▀▀",

@@ -1,5 +1,5 @@
 from scout_agent.journal.brief import Brief
-from scout_agent.mission import Mission
+from scout_agent.lifecycle import Mission
 from scout_agent.settings import Settings
 from tests.rig.model import refusal
 from tests.rig.pages import GOAL

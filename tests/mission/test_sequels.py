@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from scout_agent.export.data import to_data
-from scout_agent.mission import Mission
+from scout_agent.lifecycle import Mission
 from tests.rig.pages import Page
 from tests.rig.running import assert_backed, finish, resume, run, said
 

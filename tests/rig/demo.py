@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from scout_agent.journal.brief import Brief
-from scout_agent.mission import Mission
+from scout_agent.lifecycle import Mission
 from scout_agent.settings import Settings
 from tests.rig.analyst import Analyst, call, passages_in, role_of, text_of
 from tests.rig.model import ScriptedModel

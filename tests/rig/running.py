@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from scout_agent.journal.brief import Brief
-from scout_agent.mission import Mission
+from scout_agent.lifecycle import Mission
 from scout_agent.settings import Settings
 from tests.rig.pages import GOAL
 
