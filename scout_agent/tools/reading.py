@@ -20,6 +20,7 @@ from scout_agent.tools.registry import Observation, Tool, Workspace
 PAGES_SHOWN, SPARE_PAGES, LINKS_SHOWN = 4, 2, 4
 PAGES_FOR_DIGEST = 7  # no prompt grows with them
 CHARS_PER_HIT, CHARS_PER_FETCH = 1500, 5000
+HEDGE = 0.15  # seconds
 PATIENCE = 1.5  # seconds that a slow page may hold up a round which has others to show
 
 
@@ -113,12 +114,13 @@ async def _read_enough(
     space: Workspace, found: dict[int, Hit], pages: int, spare: int
 ) -> list[int]:
     """Read the best hits, and go on without the slow ones once patience has run out."""
-    desk, state, start = space.desk, space.desk.state, monotonic()
+    desk, state, start, hedged = space.desk, space.desk.state, monotonic(), False
     while True:
         hopeful = [number for number in found if number not in state.unreadable]
-        # Spares hide a slow network; text that is already here needs none.
-        here = all(found[n].text or state.sources[n].is_local for n in hopeful[:pages])
-        tried = hopeful[: pages if here else pages + spare]
+        # Spares hide a slow network, so they are fetched only once it has proved slow.
+        on_the_way = any(state.sources[n].url in desk.fetcher.downloading for n in hopeful[:pages])
+        hedged |= on_the_way and monotonic() - start >= HEDGE
+        tried = hopeful[: pages + spare * hedged]
         reads = {n: desk.shelf.read(state.sources[n], space.step, found[n].text) for n in tried}
         for read in reads.values():
             if read.done():
@@ -133,7 +135,7 @@ async def _read_enough(
         pending = [read for read in reads.values() if not read.done()]
         await asyncio.wait(
             pending,
-            timeout=min(left, PATIENCE / 10) if left > 0 else None,
+            timeout=min(left, HEDGE) if left > 0 else None,
             return_when="FIRST_COMPLETED",
         )
 
