@@ -11,8 +11,8 @@ from scout_agent.errors import Exit, ScoutError, UsageError
 
 # Each module has `register(app)`.
 MODULES = (
-    "app",
     "run",
+    "app",
     "stop",
     "history",
     "show",

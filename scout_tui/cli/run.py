@@ -57,7 +57,9 @@ def run(
     events: Events = False,
     verbose: Verbose = False,
 ) -> None:
-    """Research a question: the report goes to stdout, progress to stderr.
+    """Research a question and print a cited report.
+
+    The report goes to stdout, and progress to stderr.
 
     Example: scout run "How do tidal stream turbines affect seals?" -o seals.md
     """
