@@ -87,9 +87,21 @@ def first_paint(name, text, *words):
     print(f"first paint, {name}: median {wall:.2f} s, CPU {cpu:.2f} s (target 0.7)")
 
 
+class LongWinded(Analyst):
+    """Every section is long prose, varied so that it is not cut short as a loop."""
+
+    def writer(self, prompt, body):
+        sentences = super().writer(prompt.replace("as one table", ""), body).split(" [n")
+        asides = ("".join(random.choices("abcdefgh", k=4)) for _ in sentences[1:])
+        return (
+            "".join(f"{s} {aside} [n" for s, aside in zip(sentences, asides, strict=False))
+            + sentences[-1]
+        )
+
+
 def live_mission(model):
     """Three steps reason at once, then three sections stream, each at 50 pieces a second."""
-    model.gap, model.analyst = 0.02, Analyst(section_words=4000)
+    model.gap, model.analyst = 0.02, LongWinded(section_words=4000)
     model.thoughts = lambda body: "Weighing it up. " * (1500 if role_of(body) == "executor" else 1)
     with app() as terminal:
         terminal.expect(PROMPT)
