@@ -123,6 +123,13 @@ async def test_plans_as_models_write_them(model, reply):
     )
 
 
+async def test_a_region_code_never_becomes_a_wikipedia_host(web, model, monkeypatch):
+    monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", f"{web.url}/w/api.php")
+    model.next("executor", ("", [call("wikipedia", query="Maren Sound array", region="wt-wt")]))
+    await run(language="wt-wt")
+    assert len(web.asked("/w/api.php")) == 2
+
+
 async def test_without_a_plan_the_goal_is_the_step(model):
     model.next("planner", "I cannot plan.")
     state = (await run()).state
