@@ -50,7 +50,8 @@ async def save_note(space: Workspace, call: SaveNote) -> Observation:
     if len(quotes) > MAX_QUOTES:
         raise SourceError(f"not saved: more than {MAX_QUOTES} passages; split the claim")
     sums = [note.calculation for note in earlier if note.calculation]
-    if call.calculation:
+    # Models fill the field with "none" or with prose; it counts only where a figure needs it.
+    if call.calculation and missing_figures(call.claim, readings(quotes, desk.state.sources, sums)):
         sums.append(_worked(call, readings(quotes, desk.state.sources, sums)))
     if missing := missing_figures(call.claim, readings(quotes, desk.state.sources, sums)):
         raise SourceError(f"not saved: the passages do not state {', '.join(missing)}")

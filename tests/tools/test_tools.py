@@ -36,7 +36,7 @@ async def test_a_note_quotes_by_label_and_brings_no_figure_of_its_own(tools):
     assert "£127" in (await tools("save_note", claim="It was £127.", passages=[label])).summary
     assert "9.9" in (await tools("save_note", claim="It was £172.", passages=["9.9"])).summary
     assert not tools.mission.state.notes
-    assert (await tools("save_note", claim="It was £172.", passages=label)).ok
+    assert (await tools("save_note", claim="It was £172.", passages=label, calculation="N/A")).ok
     assert tools.mission.state.notes[1].quotes[0].text.startswith("Tidal stream projects cleared")
 
 
