@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from scout_agent.journal.events import Event
-    from scout_agent.lifecycle import Mission
+    from scout_agent.mission import Mission
     from scout_agent.settings import Settings
 
 
 def research(goal: str, settings: "Settings | None" = None, **options: Any) -> dict[str, Any]:
-    """Run a mission and return what `scout run --json` prints. `options` are fields of Brief."""
+    """Run a mission and return what `scout run --json` prints."""
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 
@@ -35,14 +35,14 @@ def _start(goal: str, settings: "Settings | None", options: dict[str, Any]) -> "
     from dataclasses import fields
 
     from scout_agent.errors import UsageError
-    from scout_agent.journal.brief import Brief
-    from scout_agent.lifecycle import Mission
+    from scout_agent.journal.request import MissionRequest
+    from scout_agent.mission import Mission
     from scout_agent.settings import Settings
 
-    if unknown := options.keys() - {field.name for field in fields(Brief)}:
+    if unknown := options.keys() - {field.name for field in fields(MissionRequest)}:
         raise UsageError(f"There is no option {', '.join(sorted(unknown))}.")
     for name in options.keys() & {"docs", "sites", "exclude_sites"}:
         options[name] = (
             [options[name]] if isinstance(options[name], str | PathLike) else options[name]
         )
-    return Mission.start(Brief(goal, **options), settings or Settings.load())
+    return Mission.start(MissionRequest(goal, **options), settings or Settings.load())

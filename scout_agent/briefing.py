@@ -7,10 +7,10 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from scout_agent.errors import UsageError
-from scout_agent.evidence.text import clean
-from scout_agent.journal.brief import Brief
+from scout_agent.journal.request import MissionRequest
 from scout_agent.settings import Settings
 from scout_agent.sources.guard import domain_of
+from scout_agent.text.cleaning import clean
 
 MAX_GOAL = 10_000
 RANGES = {
@@ -22,7 +22,7 @@ RANGES = {
 }
 
 
-def checked(brief: Brief, settings: Settings) -> Brief:
+def checked(brief: MissionRequest, settings: Settings) -> MissionRequest:
     goal = clean(str(brief.goal).replace("\r\n", "\n")).removeprefix("\ufeff").strip()
     if not goal:
         raise UsageError("The goal is empty.", "Give a question to research.")
@@ -31,7 +31,9 @@ def checked(brief: Brief, settings: Settings) -> Brief:
         raise UsageError(f"The goal has {len(goal):,} characters; the limit is {MAX_GOAL:,}.", hint)
     docs = tuple(str(Path(path).expanduser().absolute()) for path in brief.docs)
     try:
-        brief = TypeAdapter(Brief).validate_python(asdict(replace(brief, goal=goal, docs=docs)))
+        brief = TypeAdapter(MissionRequest).validate_python(
+            asdict(replace(brief, goal=goal, docs=docs))
+        )
     except ValidationError as error:
         raise UsageError("{loc[0]}: {msg}.".format(**error.errors()[0])) from None
     for name, (least, most) in RANGES.items():
@@ -43,7 +45,7 @@ def checked(brief: Brief, settings: Settings) -> Brief:
     return replace(brief, sites=_domains(brief.sites), exclude_sites=_domains(brief.exclude_sites))
 
 
-def require_services(brief: Brief, settings: Settings) -> None:
+def require_services(brief: MissionRequest, settings: Settings) -> None:
     if brief.use_model:
         settings.require_model()
         if brief.max_cost and not any(settings.prices):

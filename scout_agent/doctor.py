@@ -5,13 +5,13 @@ from collections.abc import Awaitable
 from dataclasses import dataclass
 
 from scout_agent.errors import ModelError, ScoutError, SourceError
-from scout_agent.journal.brief import Brief
+from scout_agent.journal.request import MissionRequest
 from scout_agent.llm.client import Model
-from scout_agent.llm.dialect import Request
+from scout_agent.llm.request import Request
 from scout_agent.memory import Memory
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
-from scout_agent.sources import search
+from scout_agent.sources.connectors import search
 from scout_agent.sources.fetch import http_client
 from scout_agent.sources.workers import Workers
 
@@ -64,7 +64,9 @@ async def _search(settings: Settings, wikipedia: bool) -> str:
                 await search.wikipedia(settings, http, lambda _: None).find("water")
                 return "answers"
             settings.require_search()
-            provider = search.web_search(settings, Brief(""), http, workers, lambda _: None)
+            provider = search.web_search(
+                settings, MissionRequest(""), http, workers, lambda _: None
+            )
             return f"{settings.search} gave {len(await provider.find('water'))} results"
     except SourceError as error:
         variables = "SCOUT_WIKIPEDIA_URL" if wikipedia else "SCOUT_SEARCH and SCOUT_SEARCH_URL"

@@ -38,5 +38,9 @@ class ModelError(ScoutError):
     """The model gave no usable reply, retries included."""
 
 
+class TooLong(ModelError):
+    """A prompt does not fit the model, or a JSON reply does not fit its room: ask in parts."""
+
+
 class SourceError(ScoutError):
     """A search or a page gave nothing; in a mission this is an observation for the model."""

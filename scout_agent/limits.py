@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from math import inf
 from typing import TYPE_CHECKING
 
-from scout_agent.journal.brief import Brief
+from scout_agent.journal.request import MissionRequest
 
 if TYPE_CHECKING:
     from scout_agent.llm.client import Model
@@ -19,7 +19,7 @@ SECONDS_TO_SAVE = 0.5
 class Limits:
     """They count from the start of this run, so a resumed mission has them afresh."""
 
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, brief: MissionRequest) -> None:
         self.seconds, self.cost = brief.max_time or inf, brief.max_cost or inf
         self._start = asyncio.get_running_loop().time()
         self._research_ends = self._start + max(

@@ -9,15 +9,15 @@ from typing import Any
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from scout_agent import verify as verifier
 from scout_agent.errors import ScoutError
 from scout_agent.export.data import to_data
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Brief, Depth
-from scout_agent.lifecycle import Mission
+from scout_agent.journal.request import Depth, MissionRequest
 from scout_agent.memory import Memory
+from scout_agent.mission import Mission
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
+from scout_agent.workflows import verify as verifier
 
 
 def build(settings: Settings) -> MCPServer:
@@ -37,7 +37,7 @@ def build(settings: Settings) -> MCPServer:
         Returns a cited Markdown report, and each of its claims with the quotes that back it.
         """
         with _explained():
-            brief = Brief(goal, depth, docs=docs, sites=sites, use_model=use_model)
+            brief = MissionRequest(goal, depth, docs=docs, sites=sites, use_model=use_model)
             mission = await in_thread(Mission.start, brief, settings)
             ticks = count(1)
             async with aclosing(mission.events()) as events:

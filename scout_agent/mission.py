@@ -1,134 +1,218 @@
-"""The mission: recall → plan → research → write → critique → learn.
-
-Each phase does only what the journal still lacks, so a resumed mission takes this same path.
-"""
+"""What surrounds a mission's work: how it is begun, controlled, followed and ended."""
 
 import asyncio
-from contextlib import nullcontext
+from collections import deque
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Self
 
-from scout_agent import refresh, sequel
-from scout_agent.errors import ScoutError
-from scout_agent.evidence.report import Report
-from scout_agent.export.markdown import to_markdown
+from scout_agent import briefing
+from scout_agent.errors import ScoutError, StorageError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
+from scout_agent.journal.request import MissionRequest, Step
+from scout_agent.journal.state import AgentState
 from scout_agent.library import Library
 from scout_agent.limits import Limits
-from scout_agent.llm.client import Model
 from scout_agent.pacing import in_thread
-from scout_agent.roles import critic, editor, reflector, replanner, writer
-from scout_agent.roles.effort import effort_for
-from scout_agent.roles.research import Research
 from scout_agent.settings import Settings
-from scout_agent.tools.desk import Desk
+from scout_agent.text.cleaning import clean
+
+SECONDS_TO_REMEMBER_A_STOP = 0.15  # the library catches up from the journal if this is too short
 
 
-async def conduct(journal: Journal, settings: Settings, library: Library, limits: Limits) -> None:
-    async with (
-        Model(settings, journal.emit) if journal.state.model else nullcontext() as model,
-        Desk(journal, settings, library.memory) as desk,
-        asyncio.TaskGroup() as background,
-    ):
-        phases = Phases(desk, model, library, limits, background)
-        await phases.recall()
-        await phases.plan_and_research()
-        await phases.write_and_critique()
-        if phases.plan_gaps():
-            await phases.plan_and_research()
-            await phases.write_and_critique()
-        await phases.learn()
+class Mission:
+    """The controls are safe to call from any thread, before the mission runs as well."""
 
+    def __init__(self, journal: Journal, settings: Settings, library: Library) -> None:
+        self.journal, self.settings, self.library = journal, settings, library
+        self.state, self.emit = journal.state, journal.emit
+        self.id = journal.folder.path.name
+        self._orders: deque[Callable[[], object]] = deque()
+        self._work: asyncio.Task[None] | None = None
 
-class Phases:
-    def __init__(
-        self,
-        desk: Desk,
-        model: Model | None,
-        library: Library,
-        limits: Limits,
-        background: asyncio.TaskGroup,
-    ) -> None:
-        self.desk, self.model, self.library, self.limits = desk, model, library, limits
-        self.journal, self.state, self.emit = desk.journal, desk.state, desk.emit
-        self.effort, self.background = effort_for(desk.brief, desk.settings), background
-        self.lessons: asyncio.Task[tuple[str, ...]] | None = None
+    @classmethod
+    def start(cls, brief: MissionRequest, settings: Settings) -> Self:
+        brief, library = briefing.checked(brief, settings), Library(settings)
+        mission = cls(Journal(library.new_folder()), settings, library)
+        searched = ["documents"] * bool(brief.docs) + [settings.search] * brief.uses_web
+        started = ev.MissionStarted(
+            mission.id,
+            brief,
+            datetime.now(UTC).isoformat(timespec="milliseconds"),
+            settings.model_name if brief.use_model else "",
+            " + ".join(searched),
+            library.memory.name if brief.use_memory else "off",
+            settings.preset.currency if settings.currency is None else settings.currency,
+        )
+        mission.emit(started)
+        return mission
 
-    async def recall(self) -> None:
-        desk, brief = self.desk, self.state.brief
-        if not self.state.recalled:
-            self.journal.enter("recall")
-        async with self.limits.research(self.model):
-            await desk.index_documents()
-        if not self.state.recalled:
-            if brief.parent:
-                sequel.inherit(await in_thread(self.library.folder, brief.parent), desk)
-            self.emit(await desk.recall())
+    @classmethod
+    def resume(cls, id: str, settings: Settings) -> Self:
+        """A mission that is done stays as it is."""
+        library = Library(settings)
+        stored, _ = library.load(id)
+        if stored.status != "done":
+            briefing.require_services(stored.request, settings)
+        mission = cls(Journal(library.folder(stored.id)), settings, library)
+        if mission.state.status != "done" and mission.state.events > 1:
+            mission.emit(ev.MissionResumed(settings.model_name if stored.request.use_model else ""))
+        return mission
 
-    async def plan_and_research(self) -> None:
-        research = Research(self.desk, self.model, self.effort)
-        async with self.limits.research(self.model):
-            await research.run()
-        if reason := self.limits.reached():
-            if not self.state.read_afresh:
-                async with self.limits.writing(self.model):
-                    await research.search_goal()
-            await research.cut_short(reason)
-        if not self.state.notes and self.state.brief.kind != "refresh":
-            raise ScoutError(editor.why_nothing(self.state, self.journal.events))
-        if not self.state.outlined:
-            self.emit(ev.Outlined(replanner.outline_by_steps(self.state)))
+    @classmethod
+    def ask(cls, id: str, question: str, settings: Settings, use_model: bool = True) -> Self:
+        parent = _parent(id, settings)
+        brief = replace(
+            parent.request, goal=question, kind="ask", words=None, follows=parent.request.goal
+        )
+        return cls.start(
+            replace(brief, parent=parent.id, use_model=use_model, review_plan=False), settings
+        )
 
-    async def write_and_critique(self) -> None:
-        state, model, critique = self.state, self.model, None
-        if state.reviewed:
-            return
-        self.journal.enter("write")
-        if model and state.notes:
-            if state.brief.use_memory and not (self.lessons or state.lessons):
-                self.lessons = self.background.create_task(reflector.reflect(self.journal, model))
-            async with self.limits.writing(model), asyncio.TaskGroup() as checks:
-                await writer.draft(self.journal, model, self.effort, checks)
-                if writer.is_drafted(state) and not editor.unresearched(state):
-                    self.journal.enter("critique")
-                    critique = await critic.review(self.journal, model)
-        whole = not editor.shortfall(state)
-        if state.critiques and not (whole and (critique is None or critique.kept)):
-            self.emit(ev.Noticed("The revision was no better, so the first report stands."))
-            critique = critique and replace(critique, kept=False)
+    @classmethod
+    def refresh(cls, id: str, settings: Settings, use_model: bool = True) -> Self:
+        parent = _parent(id, settings)
+        if not parent.report:
+            hint = f'Finish it with "scout resume {parent.id}".'
+            raise UsageError("That mission has no report to compare with.", hint)
+        brief = replace(parent.request, kind="refresh", parent=parent.id, review_plan=False)
+        return cls.start(replace(brief, use_model=use_model and brief.use_model), settings)
+
+    async def run(self) -> AgentState:
+        """Cancelling this stops the mission. A refused key is raised once the ending is stored."""
+        try:
+            if self.state.status != "done":
+                await self._run_to_its_end()
+        finally:
+            self.close()
+        return self.state
+
+    async def events(self) -> AsyncGenerator[ev.Event, None]:
+        """Run the mission, yielding what its journal holds and then each event as it happens."""
+        queue: asyncio.Queue[ev.Event | None] = asyncio.Queue()
+        for stored in self.journal.events:
+            queue.put_nowait(stored)
+        self.journal.listeners.append(queue.put_nowait)
+        running = asyncio.create_task(self.run())
+        running.add_done_callback(lambda _: queue.put_nowait(None))
+        try:
+            while event := await queue.get():
+                yield event
+        finally:
+            self.stop()
+            await running
+
+    def close(self) -> None:
+        """Let go of the journal, so that another process can take the mission up."""
+        self.journal.close()
+        self.library.close()
+
+    def stop(self) -> None:
+        self._order(lambda: self._work and not self._work.cancelling() and self._work.cancel())
+
+    def wrap_up(self) -> None:
+        """End research and write from what there is."""
+        self._order(lambda: self.limits.wrap_up())
+
+    def steer(self, text: str) -> None:
+        if line := " ".join(clean(text).split())[:1000]:
+            self._order(lambda: self.emit(ev.Steered(line)))
+
+    def skip(self, step: int) -> None:
+        def skip() -> None:
+            if step in (open_.id for open_ in self.state.steps_with("pending", "running")):
+                self.emit(ev.StepFinished(step, "skipped"))
+
+        self._order(skip)
+
+    def approve(self, steps: Sequence[Step]) -> None:
+        """Answer PlanProposed with the steps to research."""
+
+        def approve() -> None:
+            if self.state.plan != "proposed":
+                return
+            proposed = {step.id: step for step in self.state.steps_with("pending")}
+            for number in proposed.keys() - {step.id for step in steps}:
+                self.emit(ev.StepFinished(number, "dropped"))
+            for step in steps:
+                if step != proposed.get(step.id):
+                    needs = tuple(n for n in step.needs if n < step.id and n in self.state.steps)
+                    self.emit(
+                        ev.StepPlanned(replace(step, question=clean(step.question), needs=needs))
+                    )
+            self.emit(ev.PlanSettled())
+
+        self._order(approve)
+
+    def _order(self, order: Callable[[], object]) -> None:
+        self._orders.append(order)
+        if self._work and not self._work.done():
+            with suppress(RuntimeError):  # its loop has closed just now
+                self._work.get_loop().call_soon_threadsafe(self._obey)
+
+    def _obey(self) -> None:
+        while self._orders and self._work and not self._work.done():
+            self._orders.popleft()()
+
+    def _look_for_stop_request(self) -> None:
+        if self.journal.folder.stop_request.exists():
+            self.stop()
+        elif self._work and not self._work.done():
+            self._work.get_loop().call_later(0.2, self._look_for_stop_request)
+
+    async def _run_to_its_end(self) -> None:
+        # Loaded only now, so that the mission is stored and shown before its libraries load.
+        from scout_agent.workflows.report import conduct
+
+        self.limits = Limits(self.state.request)
+        self._work = asyncio.create_task(
+            conduct(self.journal, self.settings, self.library, self.limits)
+        )
+        self._obey()
+        self._look_for_stop_request()
+        try:
+            await self._work
+        except asyncio.CancelledError:
+            await self._end("stopped")
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+        except Exception as raised:  # noqa: BLE001 - a bug is raised again once the ending is stored
+            error = _first(raised)
+            known = isinstance(error, ScoutError)
+            await self._end(
+                "failed", str(error) if known else f"A bug in Scout: {type(error).__name__}."
+            )
+            if isinstance(error, UsageError) or not known:
+                raise error from error.__cause__
         else:
-            report = editor.compose(state, critique.gaps if critique and whole else ())
-            if state.brief.kind == "refresh":
-                report = await self._compared(report)
-            self.journal.write(self.journal.folder.report, to_markdown(report))
-            self.emit(ev.ReportWritten(report))
-        if critique and whole and not (state.report and state.report.missing):
-            self.emit(critique)
+            missing = self.state.report.missing if self.state.report else ""
+            await self._end("partial" if missing else "done", missing)
 
-    async def _compared(self, report: Report) -> Report:
-        async with self.limits.writing(self.model):
-            parent = await in_thread(self.library.folder, self.state.brief.parent)
-            return await refresh.lead_with_changes(report, parent, self.desk, self.model)
-        missing = "The time limit was reached before the two reports were compared."
-        return replace(report, notice=missing, missing=missing)
+    async def _end(self, status: ev.Ending, reason: str = "") -> None:
+        memory = self.library.memory
+        for remark in filter(None, [*memory.take_remarks(), self.journal.failure]):
+            self.emit(ev.Noticed(str(remark)))
+        self.emit(ev.MissionEnded(status, self.settings.redact(reason)))
+        remembering = in_thread(memory.remember, self.state, self.journal.events)
+        with suppress(TimeoutError):
+            try:
+                await asyncio.wait_for(
+                    remembering, SECONDS_TO_REMEMBER_A_STOP if status == "stopped" else None
+                )
+            except StorageError as error:
+                memory.remark(str(error))
 
-    def plan_gaps(self) -> bool:
-        """Once, and only for a score under the threshold."""
-        state, threshold = self.state, self.desk.settings.critic_threshold
-        if len(state.critiques) != 1 or not state.reviewed or self.limits.reached():
-            return False
-        room = replanner.room_for_steps(state, self.effort)
-        gaps = state.critiques[0].steps[:room] if state.critiques[0].score < threshold else ()
-        for step in gaps:
-            self.emit(ev.StepPlanned(step))
-        return bool(gaps)
 
-    async def learn(self) -> None:
-        self.journal.enter("learn")
-        lessons = self.state.lessons
-        if self.lessons:
-            async with self.limits.writing(self.model):
-                lessons = await self.lessons
-            self.lessons.cancel()
-        if self.state.brief.use_memory:
-            self.emit(ev.Learned(lessons, reflector.findings(self.state)))
+def _parent(id: str, settings: Settings) -> AgentState:
+    library = Library(settings)
+    try:
+        return library.load(id)[0]
+    finally:
+        library.close()
+
+
+def _first(error: Exception) -> Exception:
+    return _first(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error

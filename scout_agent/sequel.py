@@ -10,7 +10,7 @@ from scout_agent.tools.desk import Desk
 
 def inherit(folder: MissionFolder, desk: Desk) -> None:
     parent, _ = folder.load()
-    if desk.brief.kind == "refresh":
+    if desk.request.kind == "refresh":
         _inherit_plan(parent, desk)
         return
     for number in sorted(parent.read):

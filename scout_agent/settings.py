@@ -72,7 +72,8 @@ PROVIDERS = {
 KEYS_SENT_TO = {
     "SCOUT_BASE_URL": ("SCOUT_API_KEY",),
     "SCOUT_PROVIDER": ("SCOUT_API_KEY",),
-    "SCOUT_SEARCH_URL": ("TAVILY_API_KEY",),
+    "SCOUT_SEARCH_URL": ("TAVILY_API_KEY", "BRAVE_API_KEY", "EXA_API_KEY", "SERPER_API_KEY"),
+    "SCOUT_OPENALEX_URL": ("OPENALEX_API_KEY",),
 }
 
 
@@ -96,6 +97,10 @@ def _header_safe(key: SecretStr) -> SecretStr:
 Address = Annotated[str, AfterValidator(_web_address)]
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 NO_SECRET = SecretStr("")
+EMPTY_MEANS_OFF = [
+    f"SCOUT_{name}_URL"
+    for name in ("WIKIPEDIA", "OPENALEX", "ARXIV", "EUROPEPMC", "CROSSREF", "ARCHIVE")
+]
 UNPREFIXED = ("mongodb_uri", "max_steps", "max_iterations_per_step")
 
 
@@ -127,9 +132,19 @@ class Settings(BaseModel):
     price_output: float | None = Field(None, ge=0)
     currency: str | None = None
 
-    search: Literal["ddgs", "tavily", "searxng"] = "ddgs"
+    search: Literal["ddgs", "tavily", "searxng", "brave", "exa", "serper"] = "ddgs"
     search_url: Address = ""
     tavily_api_key: Key = NO_SECRET
+    brave_api_key: Key = NO_SECRET
+    exa_api_key: Key = NO_SECRET
+    serper_api_key: Key = NO_SECRET
+    openalex_api_key: Key = NO_SECRET
+    openalex_url: Address = "https://api.openalex.org"
+    arxiv_url: Address = "https://export.arxiv.org/api/query"
+    europepmc_url: Address = "https://www.ebi.ac.uk/europepmc/webservices/rest"
+    crossref_url: Address = "https://api.crossref.org"
+    archive_url: Address = "https://archive.org"
+    browser: str = ""  # the path of a Chromium, or "off"; by default one is looked for
     wikipedia_url: Address = "https://en.wikipedia.org/w/api.php"
     contact: str = Field("", pattern=r"^[ -~]*$")
     allow_hosts: str = ""
@@ -232,8 +247,9 @@ class Settings(BaseModel):
     def require_search(self) -> None:
         if self.search == "searxng" and not self.search_url:
             raise UsageError("SearXNG has no address.", "Set SCOUT_SEARCH_URL.")
-        if self.search == "tavily" and not (self.tavily_api_key or self.search_url):
-            raise UsageError("Tavily has no key.", "Set TAVILY_API_KEY.")
+        key = f"{self.search}_api_key"
+        if key in Settings.model_fields and not (getattr(self, key) or self.search_url):
+            raise UsageError(f"{self.search.title()} has no key.", f"Set {variable_for(key)}.")
 
     def redact(self, text: str) -> str:
         """Hide every key and password; a service may echo one in its error."""
@@ -260,7 +276,7 @@ def _folder(home: str | Path | None, kind: str) -> Path:
 def _ours(values: Mapping[str, str | None]) -> dict[str, str]:
     """An empty value counts as unset, except where empty means off."""
     known = {k: v.strip() for k, v in values.items() if k in FIELDS and v is not None}
-    return {k: v for k, v in known.items() if v or k == "SCOUT_WIKIPEDIA_URL"}
+    return {k: v for k, v in known.items() if v or k in EMPTY_MEANS_OFF}
 
 
 def _read(file: Path) -> dict[str, str]:

@@ -30,7 +30,7 @@ from scout_tui.widgets.chrome import working_keys
 
 if TYPE_CHECKING:
     from scout_agent.library import Library
-    from scout_agent.lifecycle import Mission
+    from scout_agent.mission import Mission
     from scout_tui.feeds import Feed, Live
 
 KEY_NAMES = {"escape": "esc", "⏎": "enter"}
@@ -162,7 +162,7 @@ class ScoutApp(App[None]):
 
     async def _start(self, prepare: Callable[[type["Mission"]], "Mission"]) -> None:
         def load() -> "Live":
-            from scout_agent.lifecycle import Mission
+            from scout_agent.mission import Mission
             from scout_tui.feeds import Live
 
             terminal.allow_workers()

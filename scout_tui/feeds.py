@@ -15,7 +15,7 @@ from scout_agent.journal.state import AgentState
 
 if TYPE_CHECKING:
     from scout_agent.library import Library
-    from scout_agent.lifecycle import Mission
+    from scout_agent.mission import Mission
 
 DEMO = MissionFolder(Path(__file__).with_name("demo"))
 REPLAY_SECONDS = 20

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from scout_agent import pacing
-from scout_agent.settings import FIELDS
+from scout_agent.settings import EMPTY_MEANS_OFF, FIELDS
 from tests.rig.model import ScriptedModel
 from tests.rig.web import Web
 
@@ -24,7 +24,9 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("SCOUT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("SCOUT_SEARCH", "searxng")
     monkeypatch.setenv("SCOUT_SEARCH_URL", CLOSED_PORT)
-    monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", "")
+    for name in EMPTY_MEANS_OFF:
+        monkeypatch.setenv(name, "")
+    monkeypatch.setenv("SCOUT_BROWSER", "off")
     monkeypatch.setenv("SCOUT_ALLOW_HOSTS", "127.0.0.0/8")
     return tmp_path / "home"
 

@@ -1,10 +1,10 @@
 import pytest
 
-from scout_agent import verify as module
 from scout_agent.errors import SourceError, UsageError
 from scout_agent.settings import Settings
 from scout_agent.sources.folders import cited_file
-from scout_agent.verify import to_data, verify, verify_text
+from scout_agent.workflows import verify as module
+from scout_agent.workflows.verify import to_data, verify, verify_text
 from tests.rig.model import refusal
 
 PIER = "The pier opened in 1904. It is 310 m long and is not open to anglers."

@@ -3,17 +3,17 @@
 from dataclasses import asdict
 from typing import Any
 
-from scout_agent.evidence.report import Report, Sentence
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.state import AgentState
+from scout_agent.report.blocks import Report, Sentence
 
 
 def to_data(state: AgentState) -> dict[str, Any]:
     report = state.report or Report("", (), (), "model" if state.model else "digest")
     return {
         "id": state.id,
-        "goal": state.brief.goal,
-        "parent": state.brief.parent or None,
+        "goal": state.request.goal,
+        "parent": state.request.parent or None,
         "status": state.status,
         "reason": state.reason,
         "mode": report.mode,
@@ -26,7 +26,7 @@ def to_data(state: AgentState) -> dict[str, Any]:
         ],
         "claims": [_claim(sentence, report) for sentence in report.claims],
         "removed": [asdict(removed) for removed in report.removed],
-        "changed": report.changed if state.brief.kind == "refresh" else None,
+        "changed": report.changed if state.request.kind == "refresh" else None,
         "changes": [asdict(change) for change in report.changes],
         "usage": asdict(state.usage),
     }

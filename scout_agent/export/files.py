@@ -10,11 +10,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from scout_agent.errors import ScoutError, StorageError, UsageError
-from scout_agent.evidence.report import Report
 from scout_agent.export.data import to_data
 from scout_agent.export.layout import day, lay_out
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.state import AgentState
+from scout_agent.report.blocks import Report
 
 FORMATS = ("md", "html", "pdf", "json")
 NAME_BYTES = 80
@@ -105,7 +105,7 @@ def _is_ours(page: Path, in_site: bool = False) -> bool:
 
 def _stem(state: AgentState) -> str:
     """The goal's words in any script, then the id, which also keeps off names such as CON."""
-    goal = _without_paths(state)[0].brief.goal.lower()
+    goal = _without_paths(state)[0].request.goal.lower()
     words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in goal).split()
     short = "-".join(words).encode()[:NAME_BYTES].decode(errors="ignore").strip("-")
     return f"{short or 'report'}-{state.id[:6]}"
@@ -140,7 +140,7 @@ def _without_paths(state: AgentState) -> tuple[AgentState, Report]:
     if not (report := state.report):
         hint = f'"scout show {state.id}" says why.'
         raise ScoutError(f"Mission {state.id} has no report.", hint)
-    paths = sorted((Path(doc) for doc in state.brief.docs), key=lambda path: -len(path.parts))
+    paths = sorted((Path(doc) for doc in state.request.docs), key=lambda path: -len(path.parts))
 
     def bare(text: str) -> str:
         for path in paths:
@@ -158,8 +158,8 @@ def _without_paths(state: AgentState) -> tuple[AgentState, Report]:
         sources=tuple(replace(s, url=named(s.url), title=bare(s.title)) for s in report.sources),
         changes=tuple(replace(change, url=named(change.url)) for change in report.changes),
     )
-    brief = replace(state.brief, goal=bare(state.brief.goal))
+    brief = replace(state.request, goal=bare(state.request.goal))
     # A local server's model is often named by the path of its file.
     model = state.model.replace("\\", "/").rpartition("/")[2]
-    state = replace(state, brief=brief, model=model, reason=bare(state.reason), report=report)
+    state = replace(state, request=brief, model=model, reason=bare(state.reason), report=report)
     return state, report

@@ -9,8 +9,9 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import quote as percent_encode
 
-from scout_agent.evidence.notes import Quote, Source
-from scout_agent.evidence.report import (
+from scout_agent.export.markdown import describe, link_to
+from scout_agent.journal.state import AgentState
+from scout_agent.report.blocks import (
     Block,
     Heading,
     Prose,
@@ -20,9 +21,8 @@ from scout_agent.evidence.report import (
     runs,
     sentences_in,
 )
-from scout_agent.evidence.wording import count
-from scout_agent.export.markdown import describe, link_to
-from scout_agent.journal.state import AgentState
+from scout_agent.report.evidence import Quote, Source
+from scout_agent.text.wording import count
 
 Data = dict[str, Any]
 Anchors = dict[tuple[int, Quote], str]
@@ -44,7 +44,7 @@ def lay_out(state: AgentState, report: Report) -> Data:
     verdicts = Counter(str(claim.verdict) for claim in report.claims)
     return {
         "title": report.title,
-        "goal": state.brief.goal if state.brief.goal not in report.title else "",
+        "goal": state.request.goal if state.request.goal not in report.title else "",
         "date": day(state.started),
         "facts": list(_facts(state, report)),
         "notice": report.notice,

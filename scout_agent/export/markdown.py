@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from scout_agent.evidence.notes import Source
-from scout_agent.evidence.report import Block, Heading, Prose, Report, Sentence, Table, runs
+from scout_agent.report.blocks import Block, Heading, Prose, Report, Sentence, Table, runs
+from scout_agent.report.evidence import Source
 
 MARKUP = re.compile(r"[\\`*\[\]]|<(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<! )~|&(?=#?\w+;)")
 LINE_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#>|]|[-+=]+(?:\s|$)))")

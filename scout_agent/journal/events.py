@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from scout_agent.evidence.notes import Finding, Note, Source
-from scout_agent.evidence.report import Block, Removed, Report
-from scout_agent.journal.brief import Brief, Outline, Step
+from scout_agent.journal.request import MissionRequest, Outline, Step
+from scout_agent.report.blocks import Block, Removed, Report
+from scout_agent.report.evidence import Finding, Note, Source
 
 FORMAT = 1
 Phase = Literal["recall", "plan", "research", "write", "critique", "learn"]
@@ -24,7 +24,7 @@ class Event:
 @dataclass(frozen=True)
 class MissionStarted(Event):
     id: str
-    brief: Brief
+    request: MissionRequest
     started: str  # ISO time in UTC
     model: str  # empty without a model
     search: str
@@ -222,9 +222,11 @@ class Learned(Event):
 
 @dataclass(frozen=True)
 class Noticed(Event):
-    """Something that the user should know and that does not end the mission."""
+    """Something was skipped, cut, merged, given up on or downgraded, and the mission goes on."""
 
     text: str
+    changes_answer: bool = False  # it could; so the report says it too, and is partial
+    resumable: bool = False  # `scout resume` tries again, and notices it again if it must
 
 
 @dataclass(frozen=True)
@@ -251,6 +253,8 @@ def from_json(line: str | bytes) -> Event:
     """Raises ValueError for anything that is not an event."""
     try:
         fields = json.loads(line)
+        if "brief" in fields:
+            fields["request"] = fields.pop("brief")
         return _adapter(fields["event"]).validate_python(fields)
     except (KeyError, TypeError, RecursionError) as error:
         raise ValueError("not an event") from error

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from scout_agent.evidence.notes import Finding, Note, Source
-from scout_agent.evidence.report import Report, sentences_in
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Brief, Outline, Step
+from scout_agent.journal.request import MissionRequest, Outline, Step
+from scout_agent.report.blocks import Report, sentences_in
+from scout_agent.report.evidence import Finding, Note, Source
 
 Status = ev.Ending | Literal["running", "interrupted"]
 StepStatus = Literal["pending", "running", "done", "skipped", "dropped", "failed"]
@@ -33,7 +33,7 @@ class Usage:
 @dataclass
 class AgentState:
     id: str = ""
-    brief: Brief = field(default_factory=lambda: Brief(""))
+    request: MissionRequest = field(default_factory=lambda: MissionRequest(""))
     started: str = ""
     model: str = ""
     search: str = ""
@@ -74,6 +74,11 @@ class AgentState:
         return state
 
     @property
+    def is_version(self) -> bool:
+        """Whether its report is a version of the thread's report, not the answer to a question."""
+        return bool(self.report) and self.request.kind != "ask"
+
+    @property
     def phase(self) -> ev.Phase | None:
         return self.phases[-1] if self.phases else None
 
@@ -109,7 +114,7 @@ class AgentState:
         self.usage.seconds = event.at
         match event:
             case ev.MissionStarted():
-                self.id, self.brief, self.started = event.id, event.brief, event.started
+                self.id, self.request, self.started = event.id, event.request, event.started
                 self.model, self.search, self.memory = event.model, event.search, event.memory
                 self.currency = event.currency
             case ev.MissionResumed(model):

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from scout_agent.errors import ModelError
-from scout_agent.llm.client import Model, ToolsRefused
-from scout_agent.llm.dialect import Request
+from scout_agent.llm.client import Model, ToolsRefused, Watcher
 from scout_agent.llm.parsing import parse
 from scout_agent.llm.reply import Json, Reply, ToolCall
+from scout_agent.llm.request import Request, tokens_in
 
 Choices = dict[str, list[str]]
 IN_PROMPT = """
@@ -19,11 +19,13 @@ The tools:
 """
 
 
-async def act(model: Model, request: Request, choices: Choices | None = None) -> Reply:
+async def act(
+    model: Model, request: Request, choices: Choices | None = None, watch: Watcher | None = None
+) -> Reply:
     """`choices` names what a list argument may hold; a server with grammars then enforces it."""
     if model.calls_tools != "in JSON" and "tools" not in model.dialect.refused:
         with suppress(ToolsRefused):
-            reply = await model.ask(request)
+            reply = await model.ask(request, watch)
             model.calls_tools = "natively" if reply.calls else model.calls_tools
             if model.calls_tools == "natively":
                 return reply
@@ -35,7 +37,7 @@ async def act(model: Model, request: Request, choices: Choices | None = None) ->
 
 async def _act_in_json(model: Model, request: Request, choices: Choices) -> Reply:
     tools = [tool["function"] for tool in request.tools or ()]
-    messages = _as_plain_turns(request.messages)
+    messages = _as_plain_turns(request.prompt(model.room(request.role) - 2 * tokens_in(tools)))
     messages[0]["content"] += IN_PROMPT + "\n".join(map(json.dumps, tools))
     call = [
         _object(name={"const": t["name"]}, arguments=_narrowed(t["parameters"], choices))

@@ -12,20 +12,21 @@ from typing import TYPE_CHECKING, Literal, Self, TypeVar
 from pydantic import ValidationError
 
 from scout_agent.errors import ModelError, UsageError
-from scout_agent.evidence.text import clean
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Emit
-from scout_agent.llm.dialect import Dialect, Request, tokens_in
+from scout_agent.llm.dialect import Dialect
 from scout_agent.llm.parsing import Shape, parse, schema_of
 from scout_agent.llm.reply import Json, Reply
+from scout_agent.llm.request import Request, tokens_in
 from scout_agent.pacing import Service, Transient, in_thread, retry_after
 from scout_agent.settings import Settings
+from scout_agent.text.cleaning import clean
 
 if TYPE_CHECKING:
     from openai import APIError, AsyncOpenAI
 
 S = TypeVar("S", bound=Shape)
-Watcher = Callable[[str], None]  # given the text so far; a retry starts it again from nothing
+Watcher = Callable[[Reply], None]  # given the reply so far; a retry starts it again from nothing
 PULSE = 0.1  # seconds between two reports of a growing reply
 USUAL_REPLY_TOKENS = 700
 
@@ -83,17 +84,21 @@ class Model:
             default_headers=headers | {"Authorization": f"Bearer {key}"},
         )
 
+    def room(self, role: str) -> int:
+        """The tokens that this role's prompt may take, as far as is known."""
+        return self.dialect.window - self.dialect.reply_room
+
     async def ask(self, request: Request, watch: Watcher | None = None) -> Reply:
         """A reply with text or tool calls in it, or else ModelError."""
-        for attempt in (request, replace(request, effort=None)):
+        for attempt in (request, replace(request, reasoning=None)):
             reply = await self._paid_for(attempt, watch)
             if reply.text.strip() or reply.calls:
                 return reply
         raise ModelError("The model's replies were empty.")
 
     async def ask_for(self, shape: type[S], request: Request) -> S:
-        for effort in (request.effort, None):
-            reply = await self.ask(replace(request, schema=schema_of(shape), effort=effort))
+        for effort in (request.reasoning, None):
+            reply = await self.ask(replace(request, schema=schema_of(shape), reasoning=effort))
             try:
                 return shape.model_validate(parse(reply.text))
             except ValidationError:
@@ -103,7 +108,11 @@ class Model:
     async def _paid_for(self, request: Request, watch: Watcher | None) -> Reply:
         if self._fatal:
             raise self._fatal
-        estimate = self._price(tokens_in([request.messages, request.tools]), 0, USUAL_REPLY_TOKENS)
+        estimate = self._price(
+            tokens_in([request.prompt(self.room(request.role)), request.tools]),
+            0,
+            USUAL_REPLY_TOKENS,
+        )
         if self._committed + estimate > self.allowance:
             raise ModelError("The cost limit was reached.")
         self._committed += estimate
@@ -172,14 +181,19 @@ class Model:
             if thought := reply.reasoning[told:]:
                 self.emit(ev.Thought(number, request.role, request.step, thought))
             if watch:
-                watch(reply.text)
+                watch(reply)
             told, pulse = told + len(thought), None
 
         report()
         # Plain dictionaries: the SDK's typed chunks cost more time than all else in a call.
         plain = AsyncStream[object]
         stream = await sdk.post(
-            "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=plain
+            "/chat/completions",
+            body=body,
+            cast_to=object,
+            stream=True,
+            stream_cls=plain,
+            options={"headers": {"X-Scout-Role": request.role}},
         )
         try:
             # The SDK's own time-out is reset by keep-alive comments; this one only by chunks.

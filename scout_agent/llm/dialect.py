@@ -1,16 +1,12 @@
 """What one server accepts: begun from its preset, and learned from what it refuses."""
 
-import json
 import re
-from dataclasses import dataclass
-from typing import Literal
 
 from scout_agent.llm.reply import Json
+from scout_agent.llm.request import Request, tokens_in
 from scout_agent.settings import Settings
 
-Effort = Literal["low", "medium"] | None
 SMALLEST_WINDOW = 2048
-BYTES_PER_TOKEN = 3.4  # on the safe side for English, Hindi and Chinese alike
 TOO_LONG = re.compile(
     r"context[ _](window|size|length)|exceed_context|too many tokens"
     r"|(prompt|input).{0,20}too long"
@@ -21,20 +17,6 @@ OPTIONAL_FIELDS = {
     "temperature": "temperature",
     "reasoning_effort": "reasoning|think",
 }
-
-
-@dataclass
-class Request:
-    role: str
-    messages: list[Json]
-    effort: Effort = None
-    step: int | None = None
-    schema: Json | None = None
-    tools: list[Json] | None = None
-
-
-def tokens_in(value: object) -> int:
-    return int(len(json.dumps(value, ensure_ascii=False).encode()) / BYTES_PER_TOKEN)
 
 
 class Dialect:
@@ -53,7 +35,7 @@ class Dialect:
         reasons = self.settings.reasoning == "on" and (
             self.preset.reasons_with_tools or not request.tools
         )
-        effort = request.effort if reasons else None
+        effort = request.reasoning if reasons else None
         body: Json = {
             "model": self.settings.model_name,
             "stream": True,
@@ -71,7 +53,7 @@ class Dialect:
         elif request.schema and "json_object" not in self.refused:
             body["response_format"] = {"type": "json_object"}
         room = self.window - self.reply_room - tokens_in(request.tools)
-        body["messages"] = fit(request.messages, room)
+        body["messages"] = fit(request.prompt(room), room)
         return {name: value for name, value in body.items() if name not in self.refused}
 
     def learn(self, body: Json, complaint: str, suspect_tools: bool) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
-from scout_agent.evidence.text import clean
+from scout_agent.text.cleaning import clean
 
 DECODER = json.JSONDecoder(strict=False)
 LONGEST_REPAIR = 30_000  # repair is slower than linear

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from scout_agent.evidence.text import clean
 from scout_agent.llm.parsing import parse
+from scout_agent.text.cleaning import clean
 
 Json = dict[str, Any]
 LONGEST_REPLY, MOST_CALLS = 400_000, 500
@@ -49,6 +49,17 @@ class Reply:
     def reasoning(self) -> str:
         thinking = THINKING.match(self.content)
         return self._reasoning + (thinking[1] if thinking else "")
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the reply ran out of room, so that its end is missing."""
+        return self.finish == "length"
+
+    @property
+    def whole_calls(self) -> list[ToolCall]:
+        """The calls whose arguments have all arrived."""
+        ended = self.finish and not self.is_cut
+        return self.calls if ended else self.calls[:-1]
 
     @property
     def size(self) -> int:

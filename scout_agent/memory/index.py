@@ -2,13 +2,13 @@
 
 import json
 import sqlite3
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from string import punctuation
 from typing import Any, NamedTuple
 
-from scout_agent.evidence.text import terms
 from scout_agent.journal.state import Status
 from scout_agent.memory.records import FINAL, Record, Summary, fingerprint
+from scout_agent.text.terms import terms
 
 VERSION = 1  # names the file; raise it when the tables or `terms` change
 PRIVATE = "§private"  # a token that no text yields
@@ -96,7 +96,7 @@ def put(db: sqlite3.Connection, record: Record, shared: bool = False) -> None:
         wording = _wording(db, "finding", text, record.private)
         name, body = (
             fingerprint(found.url, found.claim),
-            json.dumps(vars(found), ensure_ascii=False),
+            json.dumps(asdict(found), ensure_ascii=False),
         )
         _insert(db, "findings", name, *origin, record.private, wording, body)
 

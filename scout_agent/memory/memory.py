@@ -8,9 +8,6 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from scout_agent.errors import StorageError, UsageError
-from scout_agent.evidence.notes import Finding
-from scout_agent.evidence.text import clean
-from scout_agent.evidence.wording import count
 from scout_agent.journal.events import Event, Recalled
 from scout_agent.journal.state import AgentState
 from scout_agent.memory import index, ranking
@@ -26,7 +23,10 @@ from scout_agent.memory.records import (
     fingerprint,
     record_of,
 )
+from scout_agent.report.evidence import Finding
 from scout_agent.settings import Settings
+from scout_agent.text.cleaning import clean
+from scout_agent.text.wording import count
 
 if TYPE_CHECKING:
     from scout_agent.memory.sharing import Sharing

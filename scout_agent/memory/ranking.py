@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, groupby, islice
 from math import ceil, log
 
-from scout_agent.evidence.notes import Finding
-from scout_agent.evidence.text import terms
+from pydantic import TypeAdapter
+
 from scout_agent.memory.index import PRIVATE
 from scout_agent.memory.records import Domain, Known, Lesson, fingerprint
+from scout_agent.report.evidence import Finding
+from scout_agent.text.terms import terms
 
 CANDIDATES = 200
 QUERY_TERMS = 40
@@ -91,7 +93,7 @@ def findings(db: sqlite3.Connection, wordings: list[int] | None, limit: int) -> 
         for name, body, mission in rows:
             if name not in seen:
                 seen.add(name)
-                yield Known(name, Finding(**json.loads(body)), mission)
+                yield Known(name, TypeAdapter(Finding).validate_json(body), mission)
 
     return list(islice(distinct(), limit))
 

@@ -10,8 +10,8 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from scout_agent.errors import StorageError
-from scout_agent.evidence.notes import Finding
 from scout_agent.journal.state import AgentState, Status
+from scout_agent.report.evidence import Finding
 
 FORMAT = 1
 FINAL = 2**62  # the version of a forgotten mission, which no journal outgrows
@@ -88,7 +88,7 @@ class Record:
 
 
 def summary_of(state: AgentState) -> Summary:
-    brief = state.brief
+    brief = state.request
     local = bool(brief.docs) or any(source.is_local for source in state.sources.values())
     when = state.started, state.usage.seconds
     return Summary(
@@ -98,7 +98,7 @@ def summary_of(state: AgentState) -> Summary:
 
 def record_of(state: AgentState) -> Record:
     summary = summary_of(state)
-    if not state.brief.use_memory:
+    if not state.request.use_memory:
         return Record(state.id, state.events, summary.is_local, summary)
     # Reputation steers every web search, so a mission on local documents has no say in it.
     outcomes = () if summary.is_local else _outcomes(state)

@@ -12,7 +12,8 @@ from time import monotonic
 from scout_agent.errors import StorageError
 from scout_agent.journal.events import Event
 from scout_agent.journal.files import MissionFolder
-from scout_agent.memory import index, parcels
+from scout_agent.memory import index
+from scout_agent.memory import journals as parcels
 from scout_agent.memory.local import LocalStore
 from scout_agent.memory.mongo import Document, MongoStore
 from scout_agent.memory.records import Record, parse

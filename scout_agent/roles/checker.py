@@ -6,24 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from scout_agent.errors import ModelError
-from scout_agent.evidence import draft
-from scout_agent.evidence.figures import missing_figures
-from scout_agent.evidence.notes import Note, readings
-from scout_agent.evidence.report import (
-    Block,
-    Prose,
-    Removed,
-    Sentence,
-    Table,
-    Verdict,
-    sentences_in,
-)
-from scout_agent.evidence.support import is_verbatim, match
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.llm.dialect import Request, tokens_in
 from scout_agent.llm.parsing import Shape
+from scout_agent.llm.request import Request, tokens_in
+from scout_agent.report import draft
+from scout_agent.report.blocks import Block, Prose, Removed, Sentence, Table, Verdict, sentences_in
+from scout_agent.report.evidence import Note, readings
 from scout_agent.roles.prompting import prompt, with_quotes
+from scout_agent.text.figures import missing_figures
+from scout_agent.text.matching import is_verbatim, match
 
 Claim = tuple[str, Sequence[str]]  # with no quotes, it passes only by asserting nothing
 BATCH = 30
@@ -107,7 +99,12 @@ def _missing_links(text: str, quotes: Sequence[str]) -> list[str]:
 def invents_nothing(text: str, state: AgentState) -> bool:
     """Text that cites nothing, such as a heading, may bring no figure or link of its own."""
     quotes = [quote for note in state.notes.values() for quote in note.quotes]
-    known = [state.brief.goal, *state.steering, state.started[:4], *readings(quotes, state.sources)]
+    known = [
+        state.request.goal,
+        *state.steering,
+        state.started[:4],
+        *readings(quotes, state.sources),
+    ]
     return not (_missing_links(text, known) or missing_figures(text, known))
 
 

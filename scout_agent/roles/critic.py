@@ -2,11 +2,11 @@
 
 from scout_agent.errors import ModelError
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Step
 from scout_agent.journal.files import Journal
+from scout_agent.journal.request import Step
 from scout_agent.llm.client import Model
-from scout_agent.llm.dialect import Request
 from scout_agent.llm.parsing import Shape
+from scout_agent.llm.request import Request
 from scout_agent.roles.prompting import listed, prompt
 from scout_agent.roles.writer import as_written
 

@@ -3,22 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from scout_agent.evidence.draft import cite
-from scout_agent.evidence.notes import Note
-from scout_agent.evidence.report import (
-    Block,
-    Heading,
-    Prose,
-    Report,
-    Sentence,
-    assemble,
-)
-from scout_agent.evidence.text import terms
-from scout_agent.evidence.wording import count
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Outline, Section
+from scout_agent.journal.request import Outline, Section
 from scout_agent.journal.state import AgentState, StepState
+from scout_agent.report.blocks import Block, Heading, Prose, Report, Sentence, assemble
+from scout_agent.report.draft import cite
+from scout_agent.report.evidence import Note
 from scout_agent.roles.checker import invents_nothing
+from scout_agent.text.terms import terms
+from scout_agent.text.wording import count
 
 DIGEST = "No model wrote this digest: it holds passages from the sources, word for word."
 MAX_OPEN_QUESTIONS = 4
@@ -40,7 +33,7 @@ def compose(state: AgentState, gaps: Iterable[str] = ()) -> Report:
     if questions := _open_questions(state, gaps):
         blocks += [Heading(outline.questions_heading), Prose((Sentence(outline.questions_lead),))]
         blocks += [Prose((Sentence(question),), "bullet") for question in questions]
-    goal = " ".join(state.brief.goal.split())
+    goal = " ".join(state.request.goal.split())
     title = outline.title or (goal if len(goal) <= 160 else f"{goal[:159]}…")
     return replace(
         assemble(f"Digest of quotes: {title}" if is_digest else title, blocks, state.sources),
@@ -81,7 +74,7 @@ def shortfall(state: AgentState) -> str:
     sections = state.outline.sections if state.model else ()
     unwritten = [s for s in sections if not state.is_written(s.id) or not state.has_prose]
     causes = [entry.summary for entry in failed] + [_why_unwritten(s, state) for s in unwritten]
-    if not state.read_afresh and state.brief.kind != "ask":
+    if not state.read_afresh and state.request.kind != "ask":
         causes.insert(0, "No page could be read today, so this rests on recalled findings alone.")
     lists = {
         "Not fully researched": [entry.step.question for entry in failed],

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scout_agent.journal.brief import Brief
+from scout_agent.journal.request import MissionRequest
 from scout_agent.settings import Settings
 
 
@@ -25,7 +25,7 @@ DEPTHS = {
 }
 
 
-def effort_for(brief: Brief, settings: Settings) -> Effort:
+def effort_for(brief: MissionRequest, settings: Settings) -> Effort:
     usual = DEPTHS[brief.depth]
     return replace(
         usual,

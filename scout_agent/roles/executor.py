@@ -3,15 +3,15 @@
 import json
 
 from scout_agent.errors import ModelError
-from scout_agent.evidence.text import terms
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Step
+from scout_agent.journal.request import Step
 from scout_agent.llm.acting import act
 from scout_agent.llm.client import Model
-from scout_agent.llm.dialect import Request
 from scout_agent.llm.reply import Json, ToolCall
+from scout_agent.llm.request import Request
 from scout_agent.roles.prompting import listed, prompt
 from scout_agent.sources.shelf import Label
+from scout_agent.text.terms import terms
 from scout_agent.tools import reading
 from scout_agent.tools.calculator import CALCULATOR
 from scout_agent.tools.desk import Desk
@@ -25,7 +25,7 @@ CHARS_AT_HAND, CHARS_FOR_FOLLOW_UP, CHARS_FOR_DIGEST = 900, 7000, 4000
 def equip(desk: Desk, step: int, question: str) -> Registry:
     tools = [reading.WEB_SEARCH, reading.FETCH_PAGE, SAVE_NOTE, CALCULATOR]
     tools += [reading.WIKIPEDIA] if desk.wikipedia else []
-    recalls = desk.memory and desk.brief.uses_web and desk.brief.kind != "refresh"
+    recalls = desk.memory and desk.request.uses_web and desk.request.kind != "refresh"
     tools += [reading.MEMORY_SEARCH] if recalls else []
     return Registry(Workspace(desk, step, question), tools)
 
@@ -80,17 +80,17 @@ async def _open(step: Step, tools: Registry, has_model: bool) -> list[Observatio
     space, desk = tools.space, tools.space.desk
     queries = list(step.queries or ([] if step.needs and has_model else [step.question[:400]]))
     chars = CHARS_AT_HAND
-    if desk.brief.kind == "ask" and step.origin == "plan":
+    if desk.request.kind == "ask" and step.origin == "plan":
         chars = CHARS_FOR_FOLLOW_UP
         stored = await desk.shelf.best(step.question, CHARS_AT_HAND)
         if (has_model and stored) or _coverage(step.question, stored, desk) >= 2 / 3:
             queries = []
     # Whoever has seen local text writes no web query: only the first plan and the user have not.
-    space.may_query_web = not desk.brief.docs or step.origin in ("plan", "user")
+    space.may_query_web = not desk.request.docs or step.origin in ("plan", "user")
     calls = calls_to("web_search", "query", queries)
     calls += calls_to("fetch_page", "source", desk.given_addresses()[:5])
     seen = await tools.dispatch(calls)
-    space.may_query_web = not desk.brief.docs
+    space.may_query_web = not desk.request.docs
     if has_model and (at_hand := await desk.shelf.best(step.question, chars, without=space.shown)):
         seen.append(reading.show(space, at_hand, ""))
     return seen
@@ -154,5 +154,5 @@ def _background(step: Step, desk: Desk) -> str:
         listed("Others look into", (other.question for other in busy))
         + listed("Already answered", done)
         + listed("Already saved", (f"n{note.id}: {note.claim}" for note in notes))
-        + (f"It follows up on: {state.brief.follows}\n" if state.brief.follows else "")
+        + (f"It follows up on: {state.request.follows}\n" if state.request.follows else "")
     )

@@ -6,16 +6,17 @@ from contextlib import suppress
 from pydantic import Field, ValidationError
 
 from scout_agent.errors import ModelError
-from scout_agent.evidence.text import terms
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Outline, Step
 from scout_agent.journal.files import Journal
+from scout_agent.journal.request import Outline, Step
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.llm.dialect import Request
 from scout_agent.llm.parsing import Shape, parse, schema_of, whole_items
+from scout_agent.llm.reply import Reply
+from scout_agent.llm.request import Request
 from scout_agent.roles.effort import Effort
 from scout_agent.roles.prompting import listed, prompt
+from scout_agent.text.terms import terms
 
 MAX_QUERIES = 2
 
@@ -55,7 +56,7 @@ async def plan(journal: Journal, model: Model | None, effort: Effort) -> bool:
 
 
 def goal_as_step(state: AgentState) -> Step:
-    return Step(1, " ".join(state.brief.goal.split()))
+    return Step(1, " ".join(state.request.goal.split()))
 
 
 async def _ask(journal: Journal, model: Model, effort: Effort) -> None:
@@ -73,9 +74,9 @@ async def _ask(journal: Journal, model: Model, effort: Effort) -> None:
                 if len(known := _planned(state)) < most and step.question not in known:
                     journal.emit(ev.StepPlanned(step))
 
-    def watch(text: str) -> None:
+    def watch(reply: Reply) -> None:
         # After a retry, steps already started stand, and the new reply supplies the rest.
-        take(whole_items(text))
+        take(whole_items(reply.text))
 
     fewest = min(effort.planned[0], most)
     messages = prompt(
@@ -99,7 +100,7 @@ async def _ask(journal: Journal, model: Model, effort: Effort) -> None:
 def _name_report(journal: Journal, given: Plan) -> None:
     """A title is written before any research, so it may only rephrase what was asked."""
     state = journal.state
-    asked = terms(" ".join([state.brief.goal, *(e.step.question for e in state.steps.values())]))
+    asked = terms(" ".join([state.request.goal, *(e.step.question for e in state.steps.values())]))
     own = terms(given.title)
     title = given.title if 2 * sum(term in asked for term in own) > len(own) else ""
     # A translation of the fixed headings has nothing to say about the subject.
@@ -113,7 +114,7 @@ def _planned(state: AgentState) -> list[str]:
 
 
 def _scope(state: AgentState) -> str:
-    brief = state.brief
+    brief = state.request
     web = f"only {', '.join(brief.sites)}" if brief.sites else "the web"
     scopes = ["the user's own documents"] * bool(brief.docs) + [web] * brief.uses_web
     return " and ".join(scopes) + (f", from the past {brief.recent}" if brief.recent else "")

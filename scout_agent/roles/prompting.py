@@ -6,9 +6,9 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
-from scout_agent.evidence.notes import Note, Quote
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.reply import Json
+from scout_agent.report.evidence import Note, Quote
 from scout_agent.tools.reading import byline
 
 
@@ -23,8 +23,8 @@ def prompt(role: str, state: AgentState | None = None, **values: object) -> list
         wishes = "".join(f"\nThe user has since asked: {line}" for line in state.steering)
         values = {
             "today": date.today().isoformat(),
-            "goal": state.brief.goal + wishes,
-            "language": state.brief.language or "the language of the goal",
+            "goal": state.request.goal + wishes,
+            "language": state.request.language or "the language of the goal",
         } | values
     system, user = (template.substitute(values).strip() for template in _templates(role))
     return [{"role": "system", "content": system}, {"role": "user", "content": user}]

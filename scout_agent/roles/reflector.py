@@ -3,15 +3,15 @@
 from collections import Counter
 
 from scout_agent.errors import ModelError
-from scout_agent.evidence.notes import Finding, readings
-from scout_agent.evidence.support import match
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.llm.dialect import Request
 from scout_agent.llm.parsing import Shape
+from scout_agent.llm.request import Request
+from scout_agent.report.evidence import Finding, readings
 from scout_agent.roles.prompting import prompt
+from scout_agent.text.matching import match
 
 
 class Lessons(Shape):

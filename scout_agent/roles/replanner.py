@@ -6,12 +6,12 @@ from typing import Literal
 
 from scout_agent.errors import ModelError
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Outline, Section
 from scout_agent.journal.files import Journal
+from scout_agent.journal.request import Outline, Section
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.llm.dialect import Request
 from scout_agent.llm.parsing import Shape
+from scout_agent.llm.request import Request
 from scout_agent.roles.effort import Effort
 from scout_agent.roles.planner import PlannedStep
 from scout_agent.roles.prompting import progress, prompt

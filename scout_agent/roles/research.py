@@ -3,7 +3,7 @@
 import asyncio
 
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Step
+from scout_agent.journal.request import Step
 from scout_agent.llm.client import Model
 from scout_agent.roles import executor, planner, replanner
 from scout_agent.roles.effort import Effort
@@ -30,7 +30,7 @@ class Research:
                 ahead = None
                 if self.state.plan == "open":
                     group.create_task(self._plan())
-                    if self.model and self.state.brief.kind == "research":
+                    if self.model and self.state.request.kind == "research":
                         ahead = group.create_task(self._search_ahead(self.model))
                 while await self._advance(group):
                     pass
@@ -48,9 +48,9 @@ class Research:
 
     async def _plan(self) -> None:
         self.journal.enter("plan")
-        model = self.model if self.state.brief.kind == "research" else None
+        model = self.model if self.state.request.kind == "research" else None
         failed = await planner.plan(self.journal, model, self.effort)
-        review = self.state.brief.review_plan
+        review = self.state.request.review_plan
         self.journal.emit(ev.PlanProposed() if review else ev.PlanSettled(failed))
 
     async def _search_ahead(self, model: Model) -> None:
@@ -60,7 +60,7 @@ class Research:
         await self.search_goal()
 
     async def search_goal(self) -> None:
-        goal = " ".join(self.state.brief.goal.split())[:400]
+        goal = " ".join(self.state.request.goal.split())[:400]
         await executor.equip(self.desk, 0, goal).dispatch(
             executor.calls_to("web_search", "query", [goal])
         )
@@ -75,13 +75,13 @@ class Research:
             self._news = False
             await replanner.replan(self.journal, model, self.effort)
             return True
-        if settled or not state.brief.review_plan:
+        if settled or not state.request.review_plan:
             self._start_ready(group)
         if not settled or state.steps_with("pending", "running"):
             await self._changed.wait()
             return True
         outlines = not (self.effort.hurried or state.outlined or state.critiques)
-        if model and outlines and state.brief.kind != "ask":
+        if model and outlines and state.request.kind != "ask":
             await replanner.finish(self.journal, model, self.effort)
         self._news = False
         return bool(state.steps_with("pending")) or bool(

@@ -4,14 +4,14 @@ import asyncio
 import re
 
 from scout_agent.errors import ModelError
-from scout_agent.evidence.draft import with_marks
-from scout_agent.evidence.report import Block, Table, sentences_in
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Section
 from scout_agent.journal.files import Journal
+from scout_agent.journal.request import Section
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.llm.dialect import Request
+from scout_agent.llm.request import Request
+from scout_agent.report.blocks import Block, Table, sentences_in
+from scout_agent.report.draft import with_marks
 from scout_agent.roles.checker import check
 from scout_agent.roles.effort import Effort
 from scout_agent.roles.prompting import prompt, with_quotes
@@ -90,7 +90,8 @@ async def _write(
 
     try:
         reply = await model.ask(
-            Request("writer", prompt("writer", journal.state, **assignment)), watch
+            Request("writer", prompt("writer", journal.state, **assignment)),
+            lambda reply: watch(reply.text),
         )
     except ModelError as error:
         watch("")
@@ -130,7 +131,9 @@ def _one_part(section: Section, state: AgentState, effort: Effort) -> Assignment
             state, material, TASKS[section.shape].format(heading=section.heading), words
         )
     if not body:
-        return _assignment(state, material, TASKS["whole"], state.brief.words or SHORT_ANSWER_WORDS)
+        return _assignment(
+            state, material, TASKS["whole"], state.request.words or SHORT_ANSWER_WORDS
+        )
     if not effort.hurried and all(state.is_written(other.id) for other in body):
         material = "The checked parts:\n" + "\n\n".join(as_written(s, state) for s in body)
     return _assignment(state, material, TASKS["opening"], min(OPENING_WORDS, effort.words // 3))

@@ -14,13 +14,13 @@ import httpx
 
 from scout_agent.errors import SourceError
 from scout_agent.settings import Settings
-from scout_agent.sources.extract import Page, extract
-from scout_agent.sources.guard import AddressGuard, Refused, SiteFilter
+from scout_agent.sources.formats.document import Document
+from scout_agent.sources.formats.extract import extract
+from scout_agent.sources.guard import ANY_SITE, AddressGuard, Refused
 from scout_agent.sources.workers import Workers
 
 MAX_BYTES = 50 * 2**20
 MAX_REDIRECTS = 10
-ANY_SITE = SiteFilter()
 USER_AGENT = "Mozilla/5.0 (compatible; Scout/0.1; research agent)"
 
 
@@ -70,7 +70,7 @@ class Fetcher:
     async def __aexit__(self, *_: object) -> None:
         await self._client.aclose()
 
-    async def page(self, url: str) -> Page:
+    async def page(self, url: str) -> Document:
         self.downloading.add(url)
         try:
             async with self._slots, asyncio.timeout(self.seconds):

@@ -12,7 +12,8 @@ from urllib.request import url2pathname
 from pathspec import GitIgnoreSpec
 
 from scout_agent.errors import SourceError
-from scout_agent.sources.extract import LARGEST_FILE, Page, extract
+from scout_agent.sources.formats.document import Document
+from scout_agent.sources.formats.extract import LARGEST_FILE, extract
 
 SECONDS_TO_READ = 60
 CONTENT_TYPES = {
@@ -55,7 +56,7 @@ def type_of(path: Path) -> str:
     return "text/plain" if path.name == "README" else CONTENT_TYPES.get(path.suffix.lower(), "")
 
 
-def read_file(path: Path) -> Page:
+def read_file(path: Path) -> Document:
     return extract(bytes_of(path), type_of(path), path.absolute().as_uri())
 
 

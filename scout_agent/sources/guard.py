@@ -57,6 +57,9 @@ class SiteFilter:
         return bool(host) and not among(self.never) and (among(self.only) or not self.only)
 
 
+ANY_SITE = SiteFilter()
+
+
 def domain_of(text: str) -> str:
     """The host in an address or in a domain as people type it; empty if there is none."""
     text = text.strip()

@@ -7,15 +7,15 @@ from datetime import date
 from typing import NamedTuple
 
 from scout_agent.errors import SourceError
-from scout_agent.evidence.notes import Finding, Quote, Source
-from scout_agent.evidence.passages import Passage, cut, pick
-from scout_agent.evidence.reprints import canonical, is_reprint
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.pacing import cancel, in_thread
-from scout_agent.sources.extract import Page
+from scout_agent.report.evidence import Finding, Quote, Source
+from scout_agent.sources.addresses import canonical, is_reprint
+from scout_agent.sources.formats.document import Document
+from scout_agent.text.passages import Passage, cut, pick
 
-Opener = Callable[[str, str], Awaitable[Page]]  # from an address, and its text if already known
+Opener = Callable[[str, str], Awaitable[Document]]  # from an address, and its text if already known
 
 
 class Label(NamedTuple):

@@ -8,21 +8,22 @@ from datetime import date
 from typing import Self
 
 from scout_agent.errors import SourceError, StorageError
-from scout_agent.evidence.notes import Finding, Source
-from scout_agent.evidence.text import terms
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.memory import Memory
 from scout_agent.pacing import cancel, in_thread
+from scout_agent.report.evidence import Finding, Source
 from scout_agent.settings import Settings
-from scout_agent.sources import search
-from scout_agent.sources.documents import Documents
-from scout_agent.sources.extract import Page, extract, warm
+from scout_agent.sources.connectors import search
+from scout_agent.sources.connectors.connector import Hit
+from scout_agent.sources.connectors.documents import Documents
 from scout_agent.sources.fetch import Fetcher, http_client
+from scout_agent.sources.formats.document import Document
+from scout_agent.sources.formats.extract import extract, warm
 from scout_agent.sources.guard import SiteFilter
-from scout_agent.sources.search import Hit
 from scout_agent.sources.shelf import Shelf
 from scout_agent.sources.workers import Workers
+from scout_agent.text.terms import terms
 
 ADDRESS = re.compile(r"https?://[^\s<>\"']+")
 ABOUT_NOW = re.compile(
@@ -38,14 +39,14 @@ PLACES_PER_TITLE = 8  # and a title that holds the whole query moves it up by th
 class Desk:
     def __init__(self, journal: Journal, settings: Settings, memory: Memory) -> None:
         self.journal, self.state, self.emit = journal, journal.state, journal.emit
-        self.settings, self.brief = settings, journal.state.brief
-        self.memory = memory if self.brief.use_memory else None
-        self.sites = SiteFilter(self.brief.sites, self.brief.exclude_sites)
+        self.settings, self.request = settings, journal.state.request
+        self.memory = memory if self.request.use_memory else None
+        self.sites = SiteFilter(self.request.sites, self.request.exclude_sites)
         self._searches: dict[str, asyncio.Task[list[Hit]]] = {}
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
-        brief, settings, stack = self.brief, self.settings, self._stack
+        brief, settings, stack = self.request, self.settings, self._stack
         # A search that hangs must not hold up extraction, so each has workers of its own.
         self._readers, searchers = Workers(warm=warm), Workers()
         self.documents = (
@@ -82,11 +83,13 @@ class Desk:
 
     async def recall(self) -> ev.Recalled:
         """Findings go on the shelf, from where a step can cite them."""
-        if not self.memory or self.brief.kind == "refresh":
+        if not self.memory or self.request.kind == "refresh":
             return ev.Recalled((), ())
         try:
             # What local documents taught must not reach a planner that writes web queries.
-            recalled = await in_thread(self.memory.recall, self.brief.goal, not self.brief.uses_web)
+            recalled = await in_thread(
+                self.memory.recall, self.request.goal, not self.request.uses_web
+            )
         except StorageError as error:
             self.memory.remark(f"Nothing could be recalled. {error}")
             recalled = ev.Recalled((), ())
@@ -98,11 +101,11 @@ class Desk:
         return ev.Recalled(recalled.lessons, tuple(findings))
 
     def permits(self, url: str) -> bool:
-        return self.brief.uses_web and self.sites.permits(url)
+        return self.request.uses_web and self.sites.permits(url)
 
     def given_addresses(self) -> list[str]:
         """The addresses that the user typed."""
-        typed = ADDRESS.findall(" ".join([self.brief.goal, *self.state.steering]))
+        typed = ADDRESS.findall(" ".join([self.request.goal, *self.state.steering]))
         whole = (url.rstrip(".,;:!?" + ")" * ("(" not in url)) for url in typed)
         return [url for url in dict.fromkeys(whole) if self.permits(url)]
 
@@ -111,7 +114,7 @@ class Desk:
         self._readers.start()  # they load their libraries while the search is awaited
         found = await in_thread(self.documents.search, query, search.HITS) if self.documents else []
         local = [Hit(url, title) for url, title in found]
-        if not (web and self.brief.uses_web):
+        if not (web and self.request.uses_web):
             return local
         if query not in self._searches:
             self._searches[query] = asyncio.create_task(self._search_web(query))
@@ -128,7 +131,7 @@ class Desk:
     def citable(self, findings: Sequence[Finding]) -> list[Finding]:
         """An old finding does not stand in for a fresh look, nor get round the mission's bounds."""
         today = date.today().isoformat()
-        about_now = self.brief.recent or ABOUT_NOW.search(self.brief.goal)
+        about_now = self.request.recent or ABOUT_NOW.search(self.request.goal)
         # A local document may have changed, and is at hand; so only web findings are recalled.
         allowed = (finding for finding in findings if self.permits(finding.url))
         return [finding for finding in allowed if finding.retrieved == today or not about_now]
@@ -149,7 +152,7 @@ class Desk:
         ]
         return [hit for _, hit in sorted(zip(places, hits, strict=True), key=lambda p: p[0])]
 
-    async def _open(self, url: str, text: str) -> Page:
+    async def _open(self, url: str, text: str) -> Document:
         if self.documents and url.startswith("file:"):
             return await self.documents.page(url)
         if text:

@@ -8,12 +8,12 @@ from decimal import Decimal
 from pydantic import Field
 
 from scout_agent.errors import SourceError
-from scout_agent.evidence import quantities
-from scout_agent.evidence.figures import missing_figures
-from scout_agent.evidence.notes import Note, Quote, readings
 from scout_agent.journal import events as ev
 from scout_agent.llm.parsing import Shape
+from scout_agent.report.evidence import Note, Quote, readings
 from scout_agent.sources.shelf import Label
+from scout_agent.text import quantities
+from scout_agent.text.figures import missing_figures
 from scout_agent.tools.calculator import MAX_CHARS, evaluate
 from scout_agent.tools.desk import Desk
 from scout_agent.tools.registry import Observation, Tool, Workspace

@@ -8,13 +8,13 @@ from time import monotonic
 from pydantic import Field
 
 from scout_agent.errors import SourceError
-from scout_agent.evidence.notes import Source
-from scout_agent.evidence.text import terms
-from scout_agent.evidence.wording import count
 from scout_agent.llm.parsing import Shape
 from scout_agent.pacing import in_thread
-from scout_agent.sources.search import Hit
+from scout_agent.report.evidence import Source
+from scout_agent.sources.connectors.connector import Hit
 from scout_agent.sources.shelf import Label
+from scout_agent.text.terms import terms
+from scout_agent.text.wording import count
 from scout_agent.tools.registry import Observation, Tool, Workspace
 
 PAGES_SHOWN, SPARE_PAGES, LINKS_SHOWN = 4, 2, 4

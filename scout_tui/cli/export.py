@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from scout_agent.errors import StorageError, UsageError
-from scout_agent.evidence.wording import count
+from scout_agent.text.wording import count
 from scout_tui.cli.output import print_line, say
 from scout_tui.cli.stored import open_library
 

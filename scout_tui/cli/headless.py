@@ -18,7 +18,7 @@ from scout_agent.export.data import to_data
 from scout_agent.export.files import export, format_of
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.events import to_json
-from scout_agent.lifecycle import Mission
+from scout_agent.mission import Mission
 from scout_tui.cli import output
 from scout_tui.cli.progress import Progress
 

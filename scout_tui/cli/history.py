@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scout_agent.evidence.wording import count
+from scout_agent.text.wording import count
 from scout_tui.cli.output import Json, print_json, print_line, say
 from scout_tui.cli.stored import Cell, flat, on_terminal, open_library, print_table
 

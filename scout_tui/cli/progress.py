@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from typing import NamedTuple, Self
 
-from scout_agent.evidence.wording import count
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
+from scout_agent.text.wording import count
 
 VERBS = {
     "web_search": "search",
@@ -71,7 +71,7 @@ class Progress:
             case ev.MissionStarted():
                 yield Line(
                     "scout",
-                    event.brief.goal[:200],
+                    event.request.goal[:200],
                     aside=f"{event.id}, {event.model or 'no model'}, {event.search}",
                 )
             case ev.PhaseEntered(phase):

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from scout_agent.evidence.text import WORD, terms
+from scout_agent.text.terms import WORD, terms
 from scout_tui.cli.output import print_line
 
 WIDEST = 100

@@ -62,12 +62,12 @@ async def _show_all(targets: list[str], questions: list[str], chars: int, json: 
 async def _read(target: str, questions: list[str], chars: int, reader: "Reader") -> Reading:
     from dataclasses import asdict
 
-    from scout_agent.evidence.passages import cut, pick
-    from scout_agent.evidence.text import clean
-    from scout_agent.sources.extract import Page
     from scout_agent.sources.folders import path_of
+    from scout_agent.sources.formats.document import Document
+    from scout_agent.text.cleaning import clean
+    from scout_agent.text.passages import cut, pick
 
-    url, page, error = target, Page("", ""), None
+    url, page, error = target, Document("", ""), None
     try:
         if target.lower().startswith(("http://", "https://")):
             page = await reader.page(target)

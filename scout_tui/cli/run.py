@@ -63,10 +63,10 @@ def run(
 
     Example: scout run "How do tidal stream turbines affect seals?" -o seals.md
     """
-    from scout_agent.journal.brief import Brief
+    from scout_agent.journal.request import MissionRequest
     from scout_tui.cli.headless import Delivery
 
-    brief = Brief(
+    brief = MissionRequest(
         sys.stdin.read(1_000_000) if goal == "-" else goal,
         depth,
         max_steps,

@@ -3,7 +3,7 @@
 import typer
 
 from scout_agent.errors import Exit
-from scout_agent.evidence.wording import count
+from scout_agent.text.wording import count
 from scout_tui.cli.output import Json, MissionId, print_json, print_markdown, say
 from scout_tui.cli.stored import open_library
 

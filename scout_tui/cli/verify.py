@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scout_agent.evidence.wording import count
+from scout_agent.text.wording import count
 from scout_tui.cli.output import Json, NoModel, load_settings, print_json, say
 
 if TYPE_CHECKING:
-    from scout_agent.verify import Claim
+    from scout_agent.workflows.verify import Claim
 
 # Matching words misses negations, so `matched` is never drawn as a tick.
 SIGNS = {
@@ -36,8 +36,8 @@ def verify(
 
     from rich.console import Console
 
-    from scout_agent import verify as checking
     from scout_agent.journal.events import Event, Waiting
+    from scout_agent.workflows import verify as checking
 
     def tell(event: Event) -> None:
         if isinstance(event, Waiting):
@@ -59,7 +59,7 @@ def verify(
 def _show(claims: list["Claim"]) -> None:
     from rich.text import Text
 
-    from scout_agent.verify import dead_links
+    from scout_agent.workflows.verify import dead_links
     from scout_tui.cli.quoting import highlighted, show
 
     for claim in claims:

@@ -5,8 +5,8 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from scout_agent.evidence.wording import count
 from scout_agent.library import Summary, mentions
+from scout_agent.text.wording import count
 from scout_tui.look import MUTED, ink, keys
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.widgets.chrome import KeyBar, Masthead

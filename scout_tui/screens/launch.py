@@ -19,9 +19,9 @@ from scout_tui.widgets.fields import Field, Labelled, Options, edit_in_turn
 from scout_tui.widgets.missions import Missions
 
 if TYPE_CHECKING:
-    from scout_agent.journal.brief import Depth
+    from scout_agent.journal.request import Depth
     from scout_agent.library import Summary
-    from scout_agent.lifecycle import Mission
+    from scout_agent.mission import Mission
 
 WORDMARK = (
     "▄▀▀▀▀ ▄▀▀▀▀ ▄▀▀▀▄ █   █ ▀▀█▀▀",
@@ -152,10 +152,10 @@ class LaunchScreen(ScoutScreen):
             goal.focus()
             self.flash("Type a question first.")
             return
-        from scout_agent.journal.brief import Brief
+        from scout_agent.journal.request import MissionRequest
 
         sites = self._entries("sites")
-        brief = Brief(
+        brief = MissionRequest(
             goal.text.strip(),
             cast("Depth", self.query_one("#depth", Options).value),
             docs=tuple(self._entries("docs")),

@@ -7,10 +7,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
-from scout_agent.evidence.notes import Source
-from scout_agent.evidence.wording import count
 from scout_agent.memory import Domain, Known, Lesson
 from scout_agent.memory.records import Kind
+from scout_agent.report.evidence import Source
+from scout_agent.text.wording import count
 from scout_tui.look import ACCENT, BAD, BLANK, FAINT, MUTED, SECOND, bar, hang, ink, spread, tone_of
 from scout_tui.screens.base import BACK, Deck
 from scout_tui.widgets.chrome import KeyBar, Line, Masthead

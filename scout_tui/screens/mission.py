@@ -127,7 +127,7 @@ class MissionScreen(Deck):
         self.draft.sync(state)
         if not everything:
             return
-        self.query_one(Masthead).show(ink(state.brief.goal), setting(state, self.feed.is_demo))
+        self.query_one(Masthead).show(ink(state.request.goal), setting(state, self.feed.is_demo))
         self.query_one(Flow).show(state)
         self._draw_plan()
         self.sources.show(reading_rows(state))

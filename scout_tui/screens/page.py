@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from scout_agent.evidence.notes import Quote, Source
 from scout_agent.export.markdown import describe
+from scout_agent.report.evidence import Quote, Source
 from scout_tui.look import ACCENT, KEY, MARKER, MUTED, ink
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.widgets.chrome import KeyBar, Masthead

@@ -92,7 +92,7 @@ class ReportScreen(Deck):
 
     def on_mount(self) -> None:
         state, document = self.state, self.document
-        self.query_one(Masthead).show(ink(state.brief.goal), setting(state, self.feed.is_demo))
+        self.query_one(Masthead).show(ink(state.request.goal), setting(state, self.feed.is_demo))
         document.set_report(self.report)
         document.border_title = headline(state, self.report)
         self.outline.show(outline_rows(document.items))

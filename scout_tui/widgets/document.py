@@ -11,7 +11,9 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.style import Style
 
-from scout_agent.evidence.report import (
+from scout_agent.export.markdown import describe
+from scout_agent.journal.state import AgentState
+from scout_agent.report.blocks import (
     Block,
     Citation,
     Heading,
@@ -21,8 +23,6 @@ from scout_agent.evidence.report import (
     Table,
     sentences_in,
 )
-from scout_agent.export.markdown import describe
-from scout_agent.journal.state import AgentState
 from scout_tui.look import ACCENT, GOOD, MUTED, WARN, ink
 from scout_tui.widgets.rows import Rows
 from scout_tui.widgets.typeset import LISTS, Piece, pieces, typeset
@@ -139,7 +139,7 @@ class Draft(Document):
             self.following |= self._report is not None
             self._report = None
             self.retitle(ink("Draft · ", ("grey is not yet checked", WARN)))
-            parts = [_title(outline.title or state.brief.goal)]
+            parts = [_title(outline.title or state.request.goal)]
             for section in sorted(outline.sections, key=lambda section: section.id != 0):
                 parts += self._section(state, section.id, section.heading)
             self.show(parts)

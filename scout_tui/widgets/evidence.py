@@ -7,9 +7,9 @@ from textual.content import Content
 from textual.geometry import Offset, Region
 from textual.widget import Widget
 
-from scout_agent.evidence.notes import Quote, Source
 from scout_agent.export.markdown import describe
 from scout_agent.journal.state import AgentState
+from scout_agent.report.evidence import Quote, Source
 from scout_tui.look import (
     ACCENT,
     BLANK,

@@ -6,9 +6,9 @@ from itertools import accumulate, pairwise
 from textual.content import Content
 from textual.widget import Widget
 
-from scout_agent.evidence.wording import count
 from scout_agent.journal.events import Phase
 from scout_agent.journal.state import AgentState
+from scout_agent.text.wording import count
 from scout_tui.look import ACCENT, FAINT, KEY, MUTED, SECOND, SIGNS, ink
 
 PHASES: tuple[Phase, ...] = ("recall", "plan", "research", "write", "critique", "learn")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from scout_agent.evidence.wording import count
 from scout_agent.journal.state import AgentState, StepState
+from scout_agent.text.wording import count
 from scout_tui.look import (
     ACCENT,
     BAD,

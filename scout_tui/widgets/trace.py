@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from scout_agent.evidence.report import sentences_in
-from scout_agent.evidence.wording import count
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
+from scout_agent.report.blocks import sentences_in
+from scout_agent.text.wording import count
 from scout_tui.look import (
     ACCENT,
     BAD,

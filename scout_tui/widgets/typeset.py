@@ -7,7 +7,7 @@ from itertools import count, zip_longest
 from textual.content import Content
 from textual.style import Style
 
-from scout_agent.evidence.report import Block, Heading, Prose, Sentence, Table, runs
+from scout_agent.report.blocks import Block, Heading, Prose, Sentence, Table, runs
 from scout_tui.look import ACCENT, BLANK, FAINT, KEY, MUTED, RULE, SECOND, fit, hang, ink
 
 LISTS = ("bullet", "numbered")

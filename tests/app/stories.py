@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from scout_agent.evidence.notes import Finding, Note, Quote, Source
-from scout_agent.evidence.report import Citation, Heading, Prose, Sentence, Table, assemble
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Brief, Outline, Section, Step
 from scout_agent.journal.files import MissionFolder
+from scout_agent.journal.request import MissionRequest, Outline, Section, Step
+from scout_agent.report.blocks import Citation, Heading, Prose, Sentence, Table, assemble
+from scout_agent.report.evidence import Finding, Note, Quote, Source
 
 FIRST_DAY = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
 HOSTILE = "[/ x [b + [PDF] [@click=app.quit] \x1b[31m\x07 $primary"
@@ -54,7 +54,9 @@ def beginning(goal, number=0):
     started = (FIRST_DAY + timedelta(hours=29 * number)).isoformat()
     id = f"{(number + 1) * 0x9E3779B97F4B % 16**12:012x}"
     return [
-        ev.MissionStarted(id, Brief(goal), started, "sarvam-105b", "searxng", "local", "₹"),
+        ev.MissionStarted(
+            id, MissionRequest(goal), started, "sarvam-105b", "searxng", "local", "₹"
+        ),
         *map(ev.PhaseEntered, ("recall", "plan")),
         ev.StepPlanned(Step(1, goal)),
         ev.PlanSettled(),

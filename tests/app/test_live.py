@@ -158,7 +158,7 @@ async def test_the_options_become_the_brief_and_a_wrong_one_loses_nothing(web, t
         await user.sees("There is no file or folder")
         await user.press("s", "enter")
         await user.sees("Digest", "harbour wall")
-        brief = user.app.screen.state.brief
+        brief = user.app.screen.state.request
         assert (brief.goal, brief.depth) == ("Is tidal power\nworking?", "quick")
         assert (brief.sites, brief.exclude_sites) == (("a.example",), ("b.example",))
         assert not web.requests

@@ -8,11 +8,11 @@ import time
 from contextlib import suppress
 
 from scout_agent.errors import SourceError
-from scout_agent.evidence.cited import statements
-from scout_agent.evidence.passages import cut, pick
-from scout_agent.evidence.reprints import is_reprint
-from scout_agent.evidence.support import best_passages, is_verbatim, match
-from scout_agent.sources.extract import extract, warm
+from scout_agent.report.imported.statements import statements
+from scout_agent.sources.addresses import is_reprint
+from scout_agent.sources.formats.extract import extract, warm
+from scout_agent.text.matching import best_passages, is_verbatim, match
+from scout_agent.text.passages import cut, pick
 
 PROSE = "The Norvik array gave 6.5 MW on 3 May 2024, about a tenth of the island's need. "
 SIGNS = (

@@ -16,12 +16,12 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from scout_agent.evidence.notes import Finding, Source
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Brief
+from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_agent.library import Library
 from scout_agent.memory.records import record_of
+from scout_agent.report.evidence import Finding, Source
 from scout_agent.settings import Settings
 from tests.memory.missions import mission
 from tests.rig.mongo import Mongod
@@ -44,7 +44,9 @@ def fill(library, missions):
         sources = [Source(k, f"https://{words(1)}.example/{n}/{k}") for k in range(8)]
         found = [Finding(words(12), words(30), s.url, words(5), "") for s in sources + sources[:2]]
         events = [
-            ev.MissionStarted(folder.path.name, Brief(words(7)), started, "m", "ddgs", "local"),
+            ev.MissionStarted(
+                folder.path.name, MissionRequest(words(7)), started, "m", "ddgs", "local"
+            ),
             *(ev.SourceRead(source, 1, 1) for source in sources),
             ev.Critiqued(rng.randint(4, 10)),
             ev.Learned(tuple(words(10) for _ in range(3)), tuple(found)),

@@ -9,10 +9,10 @@ fault has got through if it is still there; repaired sentences are printed, to b
 import asyncio
 import random
 
-from scout_agent.evidence.notes import Note, Quote, Source
-from scout_agent.evidence.report import sentences_in
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
+from scout_agent.report.blocks import sentences_in
+from scout_agent.report.evidence import Note, Quote, Source
 from scout_agent.roles.checker import check
 from scout_agent.settings import Settings
 from tests.rig.pages import skerrin

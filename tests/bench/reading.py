@@ -16,11 +16,11 @@ from pathlib import Path
 from statistics import harmonic_mean, mean, quantiles
 
 from scout_agent.errors import SourceError
-from scout_agent.evidence.figures import missing_figures
-from scout_agent.evidence.passages import cut, pick
-from scout_agent.evidence.support import best_passages, match
-from scout_agent.sources.extract import extract, warm
-from scout_agent.verify import QUOTES_PER_SOURCE
+from scout_agent.sources.formats.extract import extract, warm
+from scout_agent.text.figures import missing_figures
+from scout_agent.text.matching import best_passages, match
+from scout_agent.text.passages import cut, pick
+from scout_agent.workflows.verify import QUOTES_PER_SOURCE
 
 TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
 BUDGETS = {("squad",): 1500, ("xquad-hi",): 1500, ("xquad-zh",): 1500, ("nq", "qasper"): 3000}

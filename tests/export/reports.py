@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from scout_agent.evidence.notes import Quote, Source
-from scout_agent.evidence.report import Citation, Heading, Prose, Sentence, Table, assemble
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Brief
+from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
+from scout_agent.report.blocks import Citation, Heading, Prose, Sentence, Table, assemble
+from scout_agent.report.evidence import Quote, Source
 
 AUCTION = (
     "Six projects won contracts. Tidal stream cleared at £172 a megawatt-hour, down from £198."
@@ -38,7 +38,9 @@ def said(text, *sources, verdict="supported", calculation=""):
 
 
 def state_of(report, goal="Which tidal arrays are running, and at what cost?", **brief):
-    state = AgentState("4f2a9c01d3e7", Brief(goal, **brief), f"{DAY}T12:00:00+00:00", "sarvam-105b")
+    state = AgentState(
+        "4f2a9c01d3e7", MissionRequest(goal, **brief), f"{DAY}T12:00:00+00:00", "sarvam-105b"
+    )
     state.status, state.report, state.critiques = "done", report, [ev.Critiqued(8)]
     return state
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from scout_agent.errors import ScoutError, StorageError, UsageError
-from scout_agent.evidence.report import Change
 from scout_agent.export.data import to_data
 from scout_agent.export.files import FORMATS, export, export_site
+from scout_agent.report.blocks import Change
 from tests.export.reports import AUCTION, SOURCES, state_of, tidal
 
 

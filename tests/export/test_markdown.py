@@ -5,8 +5,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from scout_agent.evidence.report import Heading, Prose, Sentence, Table, runs
 from scout_agent.export.markdown import render, to_markdown
+from scout_agent.report.blocks import Heading, Prose, Sentence, Table, runs
 from tests.export.reports import made_of, said, tidal
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

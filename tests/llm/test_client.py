@@ -6,7 +6,7 @@ from scout_agent.errors import ModelError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.llm.acting import act
 from scout_agent.llm.client import Model
-from scout_agent.llm.dialect import Request
+from scout_agent.llm.request import Request
 from scout_agent.settings import Settings
 from tests.rig.model import refusal, stall, stream
 
@@ -41,12 +41,12 @@ async def test_sarvam_gets_an_explicit_null_and_nothing_it_would_refuse(model):
 
 async def test_openai_preset_turns_reasoning_off_beside_tools(model):
     async with Model(Settings.load(provider="openai"), print) as client:
-        body = client.dialect.body(request(effort="low", tools=[TOOL]))
+        body = client.dialect.body(request(reasoning="low", tools=[TOOL]))
     assert body["reasoning_effort"] == "none" and "max_completion_tokens" in body
 
 
 async def test_reasoning_can_be_turned_off_everywhere(model):
-    await ask(request(effort="medium"), reasoning="off")
+    await ask(request(reasoning="medium"), reasoning="off")
     assert model.bodies()[0]["reasoning_effort"] is None
 
 
@@ -92,7 +92,7 @@ async def test_two_tool_calls_stay_two(model, fields):
 
 async def test_an_empty_reply_is_retried_without_reasoning_and_with_more_room(model):
     model.next("other", stream({"reasoning_content": "on and on"}, finish="length"))
-    reply, _ = await ask(request(effort="medium"))
+    reply, _ = await ask(request(reasoning="medium"))
     first, second = model.bodies()
     assert reply.text == "ready" and second["reasoning_effort"] is None
     assert first["max_tokens"] < second["max_tokens"] <= 4096
@@ -113,7 +113,7 @@ async def test_an_empty_reply_is_retried_without_reasoning_and_with_more_room(mo
 async def test_a_broken_reply_is_retried_in_view_and_not_used(model, fault):
     model.next("other", fault)
     shown = []
-    reply, events = await ask(watch=shown.append, chunk_timeout=1)
+    reply, events = await ask(watch=lambda reply: shown.append(reply.text), chunk_timeout=1)
     assert reply.text == shown[-1] == "ready"
     assert sum(isinstance(event, ev.Waiting) for event in events) == 1
 

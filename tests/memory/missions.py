@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime
 
-from scout_agent.evidence.notes import Finding, Note, Quote, Source
-from scout_agent.evidence.report import Citation, Prose, Sentence, assemble
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Brief, Step
 from scout_agent.journal.files import Journal
+from scout_agent.journal.request import MissionRequest, Step
+from scout_agent.report.blocks import Citation, Prose, Sentence, assemble
+from scout_agent.report.evidence import Finding, Note, Quote, Source
 
 QUOTE = "The Sound array delivers 6 MW."
 UNCITED = "Only this page has the harbour master's recipe for herring."
@@ -21,7 +21,9 @@ def begin(library, goal="Tidal power in Scotland", started=None, **brief):
     journal = Journal(library.new_folder())
     started = started or datetime.now(UTC).isoformat()
     name = journal.folder.path.name
-    journal.emit(ev.MissionStarted(name, Brief(goal, **brief), started, "m", "searxng", "local"))
+    journal.emit(
+        ev.MissionStarted(name, MissionRequest(goal, **brief), started, "m", "searxng", "local")
+    )
     return journal
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from scout_agent.export.files import export
-from scout_agent.lifecycle import Mission
+from scout_agent.mission import Mission
 from scout_agent.settings import Settings
 
 STORED = Path(__file__).parents[1] / "fixtures" / "home-1"

@@ -10,7 +10,7 @@ import pytest
 from scout_agent.errors import StorageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
-from scout_agent.memory import parcels
+from scout_agent.memory import journals as parcels
 from tests.memory.missions import PAGE, QUOTE, UNCITED, begin, end, finding, mission, resume, work
 from tests.rig.mongo import Mongod
 

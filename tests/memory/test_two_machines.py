@@ -1,5 +1,5 @@
-from scout_agent.journal.brief import Brief
-from scout_agent.lifecycle import Mission
+from scout_agent.journal.request import MissionRequest
+from scout_agent.mission import Mission
 from scout_agent.settings import Settings
 from tests.rig.model import refusal
 from tests.rig.pages import GOAL
@@ -8,7 +8,7 @@ from tests.rig.pages import GOAL
 async def test_another_machine_finishes_a_mission(web, model, mongo_uri, tmp_path):
     one, two = (Settings.load(home=tmp_path / name, mongodb_uri=mongo_uri) for name in "12")
     model.always["writer"] = refusal(402, "No credit", "insufficient_quota_error")
-    begun = await Mission.start(Brief(GOAL), one).run()
+    begun = await Mission.start(MissionRequest(GOAL), one).run()
     assert begun.status == "partial"
     del model.always["writer"]
     ended = await Mission.resume(begun.id, two).run()

@@ -110,7 +110,7 @@ async def test_control_characters_never_enter(web, model):
         ({"max_cost": 1}, "SCOUT_PRICE_INPUT"),
     ],
 )
-def test_a_bad_brief_is_refused_before_anything_is_stored(model, home, options, message):
+def test_a_bad_request_is_refused_before_anything_is_stored(model, home, options, message):
     with pytest.raises(UsageError, match=message):
         start(**options)
     assert not home.exists()

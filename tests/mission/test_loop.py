@@ -6,11 +6,11 @@ from datetime import date
 
 import pytest
 
-from scout_agent.evidence.report import sentences_in
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Step
+from scout_agent.journal.request import Step
 from scout_agent.journal.state import AgentState
+from scout_agent.report.blocks import sentences_in
 from tests.rig.analyst import QUESTIONS, call, role_of, text_of
 from tests.rig.model import refusal, stall, stream
 from tests.rig.running import assert_backed, finish, of, resume, run, said, start
@@ -133,7 +133,7 @@ async def test_a_region_code_never_becomes_a_wikipedia_host(web, model, monkeypa
 async def test_without_a_plan_the_goal_is_the_step(model):
     model.next("planner", "I cannot plan.")
     state = (await run()).state
-    assert [step.question for step in state.steps_with("done")] == [state.brief.goal]
+    assert [step.question for step in state.steps_with("done")] == [state.request.goal]
 
 
 async def test_a_step_waits_for_the_answer_it_needs(model):

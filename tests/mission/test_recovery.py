@@ -12,7 +12,7 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.files import fold, parse
 from scout_agent.journal.state import AgentState
 from scout_agent.library import Library
-from scout_agent.lifecycle import Mission
+from scout_agent.mission import Mission
 from tests.rig.running import assert_backed, of, resume, run, start
 
 DEMO = (Path(__file__).parents[2] / "scout_tui/demo/journal.jsonl").read_bytes().splitlines()

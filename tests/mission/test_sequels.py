@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from scout_agent.export.data import to_data
-from scout_agent.lifecycle import Mission
+from scout_agent.mission import Mission
 from tests.rig.pages import Page
 from tests.rig.running import assert_backed, finish, resume, run, said
 
@@ -39,7 +39,7 @@ async def test_a_follow_up_answers_from_stored_sources(web, model, use_model):
     parent = await run()
     web.requests.clear()
     child = await ask(parent, "What did offshore wind clear at?", use_model=use_model)
-    assert child.state.status == "done" and child.state.brief.parent == parent.id
+    assert child.state.status == "done" and child.state.request.parent == parent.id
     assert any("£59" in note.quotes[0].text for note in child.state.notes.values())
     assert not web.requests
     assert_backed(child.state, child.journal.folder)

@@ -4,7 +4,7 @@ import json
 import re
 from itertools import cycle
 
-from scout_agent.evidence.text import sentence_spans
+from scout_agent.text.sentences import sentence_spans
 
 QUESTIONS = {  # each with the query of each of its search rounds
     "Which tidal arrays are in operation?": ["tidal arrays in operation capacity"],

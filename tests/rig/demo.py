@@ -12,8 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scout_agent.journal.brief import Brief
-from scout_agent.lifecycle import Mission
+from scout_agent.journal.request import MissionRequest
+from scout_agent.mission import Mission
 from scout_agent.settings import Settings
 from tests.rig.analyst import Analyst, call, passages_in, role_of, text_of
 from tests.rig.model import ScriptedModel
@@ -209,7 +209,7 @@ def learn_a_lesson(settings):
     analyst.lessons = ["For the cost of tidal power, search for auction results by name."]
     with ScriptedModel(analyst) as model:
         earlier = settings.model_copy(update={"base_url": model.url})
-        asyncio.run(Mission.start(Brief("Does tidal power bring jobs?"), earlier).run())
+        asyncio.run(Mission.start(MissionRequest("Does tidal power bring jobs?"), earlier).run())
 
 
 def thought(body):
@@ -241,7 +241,7 @@ def record(folder):
                 currency="₹",
             )
             learn_a_lesson(settings)
-            mission = Mission.start(Brief(GOAL), settings)
+            mission = Mission.start(MissionRequest(GOAL), settings)
             state = asyncio.run(mission.run())
             assert (state.status, state.score) == ("done", 9), state.reason
             shutil.rmtree(folder / "sources", ignore_errors=True)

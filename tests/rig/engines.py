@@ -2,7 +2,7 @@
 
 import re
 
-from scout_agent.sources.search import ask_ddgs
+from scout_agent.sources.connectors.search import ask_ddgs
 
 
 def loopback_ddgs(url, query, backend, timelimit):

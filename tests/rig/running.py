@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from scout_agent.journal.brief import Brief
-from scout_agent.lifecycle import Mission
+from scout_agent.journal.request import MissionRequest
+from scout_agent.mission import Mission
 from scout_agent.settings import Settings
 from tests.rig.pages import GOAL
 
@@ -15,7 +15,7 @@ SCOUT = [sys.executable, "-m", "scout_tui"]
 
 
 def start(goal=GOAL, **options):
-    return Mission.start(Brief(goal, **options), Settings.load())
+    return Mission.start(MissionRequest(goal, **options), Settings.load())
 
 
 async def finish(mission, react=lambda event, mission: None):

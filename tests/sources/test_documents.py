@@ -4,8 +4,8 @@ import os
 import pytest
 
 from scout_agent.errors import SourceError, UsageError
-from scout_agent.sources import documents as module
-from scout_agent.sources.documents import Documents
+from scout_agent.sources.connectors import documents as module
+from scout_agent.sources.connectors.documents import Documents
 from scout_agent.sources.workers import Workers
 from tests.sources.pdfs import pdf
 

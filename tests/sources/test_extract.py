@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scout_agent.errors import SourceError
-from scout_agent.sources import extract as extraction
-from scout_agent.sources.extract import extract
+from scout_agent.sources.formats import extract as extraction
+from scout_agent.sources.formats.extract import extract
 from tests.sources.pdfs import LOCK, pdf
 
 URL = "https://harbour.example/guide/tides.html"
@@ -214,6 +214,6 @@ def test_any_markup_gives_clean_text_or_a_reason(pieces):
 
 
 def test_importing_loads_no_heavy_library():
-    code = "import sys, scout_agent.sources.documents; print(*sys.modules)"
+    code = "import sys, scout_agent.sources.connectors.documents; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"trafilatura", "lxml", "pypdfium2", "chardet"} & set(loaded)

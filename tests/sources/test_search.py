@@ -6,10 +6,10 @@ import pytest
 
 from scout_agent.errors import SourceError
 from scout_agent.journal import events as ev
-from scout_agent.journal.brief import Brief
+from scout_agent.journal.request import MissionRequest
 from scout_agent.pacing import Service, cancel
 from scout_agent.settings import Settings
-from scout_agent.sources import search
+from scout_agent.sources.connectors import search
 from scout_agent.sources.fetch import http_client
 from scout_agent.sources.workers import Workers
 from tests.rig import engines
@@ -25,15 +25,17 @@ def workers():
 async def find(query, brief=None, **given):
     settings = Settings.load(**given)
     async with http_client(settings) as http:
-        return await search.web_search(settings, brief or Brief(""), http, None, print).find(query)
+        return await search.web_search(
+            settings, brief or MissionRequest(""), http, None, print
+        ).find(query)
 
 
 def ddgs(workers, lookup, emit=print, seconds=20):
-    return search.Ddgs(workers, Service("search", emit, 1), Brief(""), seconds, lookup)
+    return search.Ddgs(workers, Service("search", emit, 1), MissionRequest(""), seconds, lookup)
 
 
 async def test_searxng_is_told_of_sites_and_recency(web):
-    hits = await find("Maren Sound array", Brief("", sites=("a.example",), recent="week"))
+    hits = await find("Maren Sound array", MissionRequest("", sites=("a.example",), recent="week"))
     assert hits[0].title == "The Maren Sound tidal array"
     assert web.requests[0].query == {
         "q": "Maren Sound array site:a.example",

@@ -1,1 +1,0 @@
-"""Passages, support checks, citations and the report: pure functions and plain data."""

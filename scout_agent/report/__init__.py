@@ -1,0 +1,1 @@
+"""A report and its evidence: plain data, and pure functions that parse and compose it."""

@@ -1,0 +1,1 @@
+"""Anyone's report, read as statements with the addresses that they cite."""

@@ -1,0 +1,1 @@
+"""Search and open: one module for each service."""

@@ -1,0 +1,1 @@
+"""Bytes to a document: one module for each format."""

@@ -1,0 +1,111 @@
+"""Which of a web page's blocks are its main text.
+
+trafilatura is good at telling content from furniture, but it drops a manual's headings and
+flattens its code. So it only chooses among the page's blocks, which keep their own form.
+"""
+
+import re
+import warnings
+from collections import Counter
+from copy import deepcopy
+
+from lxml import etree
+
+from scout_agent.sources.formats.html.blocks import HEADINGS, Block, Element, blocks_of
+from scout_agent.text.terms import UNSPACED
+
+with warnings.catch_warnings(action="ignore"):  # urllib3 warns of a SOCKS extra that is not used
+    import trafilatura
+
+MOST_ELEMENTS = 12_000  # past this, a page is nearly all content and trafilatura is slow
+LONG_PROSE = 12_000  # characters
+RUN = 4  # words in a row by which a block is recognised
+TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+FURNITURE = "self::nav or self::footer or self::aside or self::noscript or @role='navigation'"
+IN_FURNITURE = etree.XPath(
+    f"ancestor::*[{FURNITURE} or self::figure or starts-with(@class, 'nav')]"
+)
+HAS_COMMENTS = etree.XPath("//@*[name() = 'id' or name() = 'class'][contains(., 'omment')]")
+IN_LIST = etree.XPath("ancestor-or-self::li")
+IN_REFERENCE = etree.XPath(
+    "self::p[code] or ancestor-or-self::*"
+    "[self::pre or self::dl or self::table[thead or tr[1]/th or tbody[1]/tr[1]/th]]"
+)
+
+
+def main_blocks(tree: Element) -> list[Block]:
+    if tree.xpath("count(//*)") <= MOST_ELEMENTS and not _is_long_document(tree):
+        copy = deepcopy(tree)
+        etree.strip_attributes(copy, "colspan", "rowspan")  # trafilatura would fill in every cell
+        main = trafilatura.extract(copy, include_comments=False)
+        if chosen := _chosen(blocks_of(tree), main or ""):
+            return chosen
+    for element in tree.xpath(f"//*[{FURNITURE}]"):
+        element.clear(keep_tail=True)
+    blocks = blocks_of(tree)
+    return [b for b in blocks if b.tag in HEADINGS or b.linked < 0.7 * len(b.text)] or blocks
+
+
+def _is_long_document(tree: Element) -> bool:
+    """A manual or a paper: so much prose, so few links and no comments that little is to choose."""
+    prose = sum(map(len, tree.xpath("//p//text()[not(ancestor::a)]")))
+    linked = sum(map(len, tree.xpath("//a//text()")))
+    return prose > max(LONG_PROSE, 4 * linked) and not HAS_COMMENTS(tree)
+
+
+def _chosen(blocks: list[Block], main: str) -> list[Block]:
+    """The long blocks that `main` holds fix where the text lies; short ones are judged by that."""
+    runs = Counter(_runs(main))
+    kept = [_takes_runs(block, runs) for block in blocks]
+    if not any(kept):
+        return []
+    lines = {_letters(line) for line in main.split("\n")} - {""}
+    listed = [_letters(b.text) in lines and not IN_FURNITURE(b.element) for b in blocks]
+    reference = [_is_reference(block) for block in blocks]
+    # A list is taken whole, its short items too.
+    items = [(i, b.element.getparent()) for i, b in enumerate(blocks) if b.tag == "li"]
+    lists = {parent for index, parent in items if kept[index] or reference[index]}
+    for index, parent in items:
+        reference[index] = parent in lists
+    first, last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)
+    while any(listed[last + 1 : last + 3]) or any(reference[last + 1 : last + 2]):
+        last += 1
+    while first and (
+        listed[first - 1] or reference[first - 1] or blocks[first - 1].tag in HEADINGS
+    ):
+        first -= 1
+    for index in range(last, first - 1, -1):
+        block = blocks[index]
+        if block.tag in (*HEADINGS, "dt"):
+            introduces = index < last and kept[index + 1]
+            kept[index] = introduces or (block.tag == "dt" and reference[index])
+        elif block.tag != "table" and block.linked > max(30, 0.9 * len(block.text)):
+            kept[index] = False  # the headline of another story
+        else:
+            kept[index] |= reference[index] or (listed[index] and len(_runs(block.text)) <= RUN)
+    return [block for block, keep in zip(blocks, kept, strict=True) if keep]
+
+
+def _takes_runs(block: Block, runs: Counter[tuple[str, ...]]) -> bool:
+    """Whether most of the block is main text that no earlier block, such as a teaser, has taken."""
+    own = _runs(block.text)
+    found = len(own) > RUN and sum(runs[run] > 0 for run in own) > len(own) / 2
+    if found:
+        runs.subtract(own)
+    return found
+
+
+def _is_reference(block: Block) -> bool:
+    """Code, data, definitions and full list items belong to the main text that they touch."""
+    if block.linked > 0.7 * len(block.text) or IN_FURNITURE(block.element):
+        return False
+    return bool(IN_REFERENCE(block.element) or (len(block.text) > 50 and IN_LIST(block.element)))
+
+
+def _letters(text: str) -> str:
+    return "".join(TOKEN.findall(text))
+
+
+def _runs(text: str) -> list[tuple[str, ...]]:
+    words = TOKEN.findall(text)
+    return list(zip(*(words[offset:] for offset in range(RUN)), strict=False))

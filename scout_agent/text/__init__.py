@@ -1,0 +1,1 @@
+"""Terms, sentences, passages and figures in any script: pure functions."""

@@ -1,0 +1,1 @@
+"""What Scout can be asked to do: one module for each workflow."""

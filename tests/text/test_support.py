@@ -1,0 +1,88 @@
+import pytest
+
+from scout_agent.sources.addresses import canonical, is_reprint
+from scout_agent.text.matching import best_passages, is_verbatim, match
+from scout_agent.text.passages import cut
+
+QUOTE = "Norvik built the 6 MW array off Orkney for the National Grid Company. It is not for sale."
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["The array off Orkney, built by Norvik, gives 6 MW.", "The array was built for the NGC."],
+)
+def test_a_paraphrase_matches(claim):
+    assert match(claim, [QUOTE]).ok
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("Norvik built the 7 MW array off Orkney.", "7 MW"),
+        ("Norvik built the 6 MW array off Shetland.", "Shetland"),
+        ("Halden built the 6 MW array off Orkney.", "Halden"),
+        ("Seals avoid the array during the breeding season.", "wording"),
+    ],
+)
+def test_a_fault_is_named_and_scores_lower(claim, reason):
+    found = match(claim, [QUOTE])
+    assert not found.ok
+    assert reason in found.reason
+    assert found.score < match("Norvik built the 6 MW array off Orkney.", [QUOTE]).score == 1
+
+
+def test_best_passages_cover_the_claim_between_them():
+    passages = cut("# A\n\nThe pier is long.\n# B\n\nThe pier is long too.\n# C\n\nSeals rest.")
+    found = best_passages("Seals rest by the long pier.", passages)
+    assert {p.text for p in found} == {"The pier is long.", "Seals rest."}
+    assert len(best_passages("Volcanoes erupt.", passages)) == 1
+    assert best_passages("Seals rest.", []) == []
+
+
+def test_a_figure_from_an_unrelated_passage_is_no_evidence():
+    passages = cut("# A\n\nThe pier has 12 berths.\n# B\n\nWe counted 40 seals.")
+    assert [p.context for p in best_passages("The pier has 40 berths.", passages)] == ["A"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "quote", "verbatim"),
+    [
+        ("It is not for sale.", QUOTE, True),
+        (QUOTE, f"(A title that is as long as a wrapped line · site.example)\n{QUOTE}", True),
+        ("for sale.", QUOTE, False),
+        ("Norvik built the 6 MW array.", QUOTE, False),
+        ("Norvik built it.", "It is false that\nNorvik built it.", False),
+        ("Norvik built it.", "Norvik built it?", False),
+        ("", QUOTE, False),
+    ],
+)
+def test_only_whole_sentences_are_verbatim(claim, quote, verbatim):
+    assert is_verbatim(claim, [quote]) is verbatim
+
+
+def test_one_page_has_one_key():
+    same = [
+        "https://news.example/a/b?id=1&x=2",
+        "http://WWW.news.example:80/a/b/?x=2&id=1&utm_source=feed#top",
+        "https://news.example/a/%62?id=1&fbclid=9&x=2&gclid=3",
+    ]
+    assert len({canonical(url) for url in same}) == 1
+    others = ["https://news.example/a/b?id=2&x=2", "https://news.example/a/B?id=1&x=2", "http://["]
+    others += [f"https://code.example/a?ref={branch}" for branch in ("main", "v2")]
+    assert len({canonical(url) for url in [*same, *others]}) == 6
+
+
+def story(topic, sentences):
+    return " ".join(f"On day {n} the {topic} count stood at {n * 7} by {topic}." for n in sentences)
+
+
+def test_a_wire_story_is_a_reprint_even_when_trimmed_and_framed():
+    wire = story("ferry", range(30))
+    assert is_reprint(wire, f"By our staff. {story('ferry', range(22))} Subscribe today.")
+
+
+def test_pages_that_share_a_part_are_not_reprints():
+    shared = story("option", range(10))
+    assert not is_reprint(shared + story("dump", range(20)), shared + story("load", range(20)))
+    assert not is_reprint(shared, shared + story("load", range(60)))
+    assert not is_reprint("", "")
