@@ -16,6 +16,7 @@ class Hit:
     text: str = ""  # the whole page, where the service sends it
     published: str = ""
     metadata: Metadata = field(default_factory=Metadata)
+    pages: tuple[int, ...] = ()  # of a PDF, those that matched: best first, counted from 1
 
 
 class Connector(ABC):
