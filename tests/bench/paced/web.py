@@ -3,9 +3,11 @@
 import argparse
 import asyncio
 import hashlib
+import math
 from collections import Counter
 from html import escape
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any
 from urllib.parse import quote
 
@@ -28,6 +30,13 @@ def lot(page: Page) -> tuple[str, str, float]:
     return HOSTS[host % len(HOSTS)], kind, 6.0 if kind == "slow" else 0.3 + 0.9 * delay / 2**32
 
 
+def spread(page: Page) -> float:
+    """A long-tailed delay, fixed by the path: half are over 1.5 s and a fifth over 3 s."""
+    digest = hashlib.sha256(page.path.encode()).digest()
+    share = (int.from_bytes(digest[12:16], "big") + 0.5) / 2**32
+    return 1.5 * math.exp(0.8 * NormalDist().inv_cdf(share))
+
+
 def wrap(page: Page) -> str:
     menu = "".join(f'<li><a href="/{n}">{n}</a></li>' for n in ("Home", "News", "About", "Login"))
     body = "".join(f"<p>{escape(line)}</p>" for line in page.text.splitlines() if line.strip())
@@ -39,8 +48,8 @@ def wrap(page: Page) -> str:
 
 
 class Web:
-    def __init__(self, corpus: Corpus, port: int, pace: float) -> None:
-        self.corpus, self.port, self.pace = corpus, port, pace
+    def __init__(self, corpus: Corpus, port: int, pace: float, tail: bool = False) -> None:
+        self.corpus, self.port, self.pace, self.tail = corpus, port, pace, tail
         self.counts: Counter[str] = Counter()
         self.served: set[str] = set()
 
@@ -76,7 +85,7 @@ class Web:
             raise web.HTTPNotFound
         self.counts["page_requests"] += 1
         _, fate, delay = lot(page)
-        await asyncio.sleep(delay * self.pace)
+        await asyncio.sleep((spread(page) if self.tail else delay) * self.pace)
         self.counts[fate] += 1
         if fate == "blocked":
             raise web.HTTPForbidden
@@ -99,10 +108,12 @@ if __name__ == "__main__":
     parser.add_argument("sources", nargs="*", type=Path, help="folders and docs.jsonl files")
     parser.add_argument("--port", type=int, default=8801)
     parser.add_argument("--pace", type=float, default=1.0, help="scales all delays; 0 = instant")
+    parser.add_argument("--tail", action="store_true", help="long-tailed page delays")
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/scout-rig")
     args = parser.parse_args()
     sources = args.sources or [Path("/usr/share/doc", name) for name in DOCS]
-    site, app = Web(Corpus(sources, args.cache), args.port, args.pace), web.Application()
+    site = Web(Corpus(sources, args.cache), args.port, args.pace, args.tail)
+    app = web.Application()
     app.add_routes([web.get("/search", site.searxng), web.get("/short/search", site.searxng)])
     app.add_routes([web.post("/search", site.tavily), web.route("*", "/_meter", site.meter)])
     app.add_routes([web.get("/{path:.*}", site.page)])
