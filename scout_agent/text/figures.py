@@ -40,6 +40,26 @@ class Stated:
     english: bool
 
 
+@dataclass(frozen=True)
+class Figures:
+    """The figures of a claim that its quotes do not plainly state, each as the claim writes it."""
+
+    absent: list[str]  # certainly wrong, so code may refuse the claim
+    doubtful: list[str]  # for the judge to look at
+
+
+def check_figures(claim: str, quotes: Sequence[str]) -> Figures:
+    quoted = set(re.findall(r"\d+", "\n".join(quotes)))
+    figures = Figures([], [])
+    for figure in missing_figures(claim, quotes):
+        digits = set(re.findall(r"\d+", figure))
+        if digits and not digits & quoted:
+            figures.absent.append(figure)
+        else:
+            figures.doubtful.append(figure)
+    return figures
+
+
 def missing_figures(claim: str, quotes: Sequence[str]) -> list[str]:
     """Each as the claim writes it."""
     dates, amounts = quantities.find(claim)
