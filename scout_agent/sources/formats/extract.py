@@ -12,8 +12,11 @@ from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from scout_agent.errors import SourceError
-from scout_agent.sources.formats.document import Document
+from scout_agent.sources.formats.document import Document, NotADocument
+from scout_agent.sources.formats.names import is_document, is_secret
 from scout_agent.text.cleaning import clean
+
+__all__ = ["LARGEST_FILE", "decode", "extract", "is_document", "is_secret", "warm"]
 
 LARGEST_FILE = 50_000_000  # bytes
 LONGEST_TEXT = 10_000_000  # characters, markup included
@@ -73,7 +76,7 @@ def decode(body: bytes, content_type: str = "") -> str:
     )
     text = body.decode(declared[1] if declared else guess["encoding"] or "utf-8", "replace")
     if len(BINARY_SIGN.findall(text[:4096])) > 2 + len(text[:4096]) / 100:
-        raise SourceError("not text, HTML or PDF")
+        raise NotADocument
     if len(text) > LONGEST_TEXT:
         raise SourceError(f"longer than {LONGEST_TEXT:,} characters")
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff").replace("\0", ""))
