@@ -150,7 +150,7 @@ class Settings(BaseModel):
     allow_hosts: str = ""
     tool_timeout: float = Field(25, gt=0)
 
-    max_steps: int | None = Field(None, ge=1, le=20)
+    max_steps: int | None = Field(None, ge=1, le=40)
     max_iterations_per_step: int | None = Field(None, ge=1, le=20)
     critic_threshold: float = Field(7, ge=0, le=10)
 

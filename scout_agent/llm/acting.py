@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from scout_agent.errors import ModelError
 from scout_agent.llm.client import Model, ToolsRefused, Watcher
-from scout_agent.llm.parsing import parse
+from scout_agent.llm.parsing import parse, whole_items
 from scout_agent.llm.reply import Json, Reply, ToolCall
 from scout_agent.llm.request import Request, tokens_in
 
@@ -37,8 +37,14 @@ async def act(
 
 async def _act_in_json(model: Model, request: Request, choices: Choices) -> Reply:
     tools = [tool["function"] for tool in request.tools or ()]
-    messages = _as_plain_turns(request.prompt(model.room(request.role) - 2 * tokens_in(tools)))
-    messages[0]["content"] += IN_PROMPT + "\n".join(map(json.dumps, tools))
+    manual = IN_PROMPT + "\n".join(map(json.dumps, tools))
+
+    def build(room: int) -> list[Json]:
+        messages = _as_plain_turns(request.prompt(room - 2 * tokens_in(manual)))
+        messages[0]["content"] += manual
+        return messages
+
+    messages = build(model.room(request.role))
     call = [
         _object(name={"const": t["name"]}, arguments=_narrowed(t["parameters"], choices))
         for t in tools
@@ -51,8 +57,8 @@ async def _act_in_json(model: Model, request: Request, choices: Choices) -> Repl
         "maxItems": 8,
     }
     schema = _object(calls=some, summary={"type": "string", "maxLength": 600})
-    answer = await model.ask(replace(request, messages=messages, tools=None, schema=schema))
-    data = parse(answer.text)
+    answer = await model.ask(replace(request, messages=build, tools=None, schema=schema))
+    data = {"calls": list(whole_items(answer.text))} if answer.is_cut else parse(answer.text)
     if not isinstance(data, dict) or not isinstance(listed := data.get("calls") or [], list):
         raise ModelError("The model calls no tools, natively or in JSON.")
     calls = [

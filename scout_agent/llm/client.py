@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
 from pydantic import ValidationError
 
-from scout_agent.errors import ModelError, UsageError
+from scout_agent.errors import ModelError, TooLong, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Emit
+from scout_agent.llm.continuation import joined, request_for_rest
 from scout_agent.llm.dialect import Dialect
 from scout_agent.llm.parsing import Shape, parse, schema_of
 from scout_agent.llm.reply import Json, Reply
@@ -47,7 +48,7 @@ class Model:
         self.calls_tools: Literal["natively", "in JSON"] | None = None
         self.judges_well = True
         rpm = settings.preset.rpm if settings.rpm is None else settings.rpm
-        self._service = Service("model", emit, at_once=12, rpm=rpm, tries=5)
+        self._service = Service("model", emit, at_once=24, rpm=rpm, tries=5)
         self._numbers = count(1)
         self._committed = 0.0
         self._answered = False
@@ -90,6 +91,26 @@ class Model:
 
     async def ask(self, request: Request, watch: Watcher | None = None) -> Reply:
         """A reply with text or tool calls in it, or else ModelError."""
+        reply = await self._ask_once(request, watch)
+        if request.schema or request.tools:
+            return reply
+        for _ in range(3):
+            if reply.finish != "length":
+                break
+            written = reply.text
+
+            def watch_whole(rest: Reply, written: str = written) -> None:
+                if watch:
+                    watch(Reply(joined(written, rest.text, bool(rest.finish))))
+
+            try:
+                rest = await self._ask_once(request_for_rest(request, written), watch_whole)
+            except ModelError:
+                break
+            reply = Reply(joined(written, rest.text), finish=rest.finish)
+        return reply
+
+    async def _ask_once(self, request: Request, watch: Watcher | None) -> Reply:
         for attempt in (request, replace(request, reasoning=None)):
             reply = await self._paid_for(attempt, watch)
             if reply.text.strip() or reply.calls:
@@ -99,6 +120,8 @@ class Model:
     async def ask_for(self, shape: type[S], request: Request) -> S:
         for effort in (request.reasoning, None):
             reply = await self.ask(replace(request, schema=schema_of(shape), reasoning=effort))
+            if reply.is_cut:
+                raise TooLong("The model's reply was cut off.")
             try:
                 return shape.model_validate(parse(reply.text))
             except ValidationError:
@@ -108,6 +131,7 @@ class Model:
     async def _paid_for(self, request: Request, watch: Watcher | None) -> Reply:
         if self._fatal:
             raise self._fatal
+        await self.connected()
         estimate = self._price(
             tokens_in([request.prompt(self.room(request.role)), request.tools]),
             0,
@@ -201,8 +225,7 @@ class Model:
                 async for chunk in stream:
                     silence.reschedule(loop.time() + self.settings.chunk_timeout)
                     reply.add(chunk)
-                    if not pulse and reply.is_looping:
-                        reply.finish = "length"
+                    if not pulse and reply.end_if_looping():
                         break
                     pulse = pulse or loop.call_later(PULSE, report)
         finally:

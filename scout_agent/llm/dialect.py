@@ -2,6 +2,7 @@
 
 import re
 
+from scout_agent.errors import TooLong
 from scout_agent.llm.reply import Json
 from scout_agent.llm.request import Request, tokens_in
 from scout_agent.settings import Settings
@@ -53,7 +54,9 @@ class Dialect:
         elif request.schema and "json_object" not in self.refused:
             body["response_format"] = {"type": "json_object"}
         room = self.window - self.reply_room - tokens_in(request.tools)
-        body["messages"] = fit(request.prompt(room), room)
+        body["messages"] = request.prompt(room)
+        if (size := tokens_in(body["messages"])) > room:
+            raise TooLong(f"A prompt of {size:,} tokens does not fit the model's {room:,}.")
         return {name: value for name, value in body.items() if name not in self.refused}
 
     def learn(self, body: Json, complaint: str, suspect_tools: bool) -> bool:
@@ -98,18 +101,3 @@ class Dialect:
             return False
         self.window = min(self.window, window)
         return True
-
-
-def fit(messages: list[Json], room: int) -> list[Json]:
-    """Shorten the longest messages from their middle, where lists of passages and notes are."""
-    messages = [dict(message) for message in messages]
-    while (excess := tokens_in(messages) - room) > 0:
-        longest = max(messages[1:] or messages, key=lambda message: len(message["content"] or ""))
-        text = longest["content"] or ""
-        if len(text) < 400:
-            break
-        keep = int(len(text) * max(0.5, 0.97 - excess / tokens_in(text)))
-        head, tail = text[: keep * 4 // 5], text[-keep // 5 :]
-        whole_lines = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
-        longest["content"] = "\n…\n".join(whole_lines)
-    return messages

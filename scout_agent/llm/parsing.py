@@ -74,6 +74,15 @@ def parse(text: str) -> Any:
     return None
 
 
+def is_whole(text: str) -> bool:
+    """Whether a JSON object stands in the text from its opening brace to its closing one."""
+    try:
+        DECODER.raw_decode(text, text.index("{"))
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
 def whole_items(text: str) -> Iterator[Any]:
     """The objects of the first list that have arrived whole, in JSON that may be unfinished."""
     opening = re.search(r"\[\s*(?=\{)", text)

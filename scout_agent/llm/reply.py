@@ -5,11 +5,12 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from scout_agent.llm.parsing import parse
+from scout_agent.llm.parsing import is_whole, parse
 from scout_agent.text.cleaning import clean
 
 Json = dict[str, Any]
 LONGEST_REPLY, MOST_CALLS = 400_000, 500
+LOOP_SAMPLE, SHORTEST_LOOP, LOOP_REPEATS = 150, 2400, 11
 THINKING = re.compile(r"\s*<think>(.*?)(?:</think>\s*|\Z)", re.DOTALL)
 
 
@@ -52,25 +53,36 @@ class Reply:
 
     @property
     def is_cut(self) -> bool:
-        """Whether the reply ran out of room, so that its end is missing."""
-        return self.finish == "length"
+        """Whether its end is missing: it ran out of room, looped, or met the provider's filter."""
+        return self.finish in ("length", "loop", "content_filter")
 
     @property
     def whole_calls(self) -> list[ToolCall]:
         """The calls whose arguments have all arrived."""
-        ended = self.finish and not self.is_cut
-        return self.calls if ended else self.calls[:-1]
+        if not self.finish:
+            return self.calls[:-1]
+        if self.is_cut:
+            return [call for call in self.calls if is_whole(call.arguments)]
+        return self.calls
 
     @property
     def size(self) -> int:
         """Characters received."""
         return sum(map(len, (self.content, self._reasoning, *(c.arguments for c in self.calls))))
 
-    @property
-    def is_looping(self) -> bool:
-        """A weak model can say one thing over and over until its budget is spent."""
-        recent = self.content[-6000:]
-        return recent.count(recent[-150:]) >= 8 and len(recent) > 1200
+    def end_if_looping(self) -> bool:
+        """A weak model can say one thing over and over: keep it once, and count the reply cut."""
+        text = self.content
+        period = len(text) - LOOP_SAMPLE - text.rfind(text[-LOOP_SAMPLE:], 0, -1)
+        span = max(period * LOOP_REPEATS, SHORTEST_LOOP)
+        # Only unbroken repetition counts: the rows of a sparse table differ in their names.
+        if span + period > len(text) or text[-span:] != text[-span - period : -period]:
+            return False
+        end = len(text) - span
+        while end > period and text[end - 1] == text[end - 1 - period]:
+            end -= 1
+        self.content, self.finish = text[:end], "loop"
+        return True
 
     def add(self, chunk: Any) -> None:
         """Raises ValueError for a chunk that is not shaped like one."""
