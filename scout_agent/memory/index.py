@@ -1,89 +1,45 @@
-"""The tables that add records up. They hold nothing that a store cannot give again."""
+"""Puts records into the index, and keeps track of which store has which."""
 
 import json
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import asdict, astuple
-from string import punctuation
 from typing import Any, NamedTuple
 
-from scout_agent.journal.state import Status
+from scout_agent.memory import missions
 from scout_agent.memory.records import FINAL, Record, Summary, fingerprint
 from scout_agent.text.terms import terms
 
-VERSION = 1  # names the file; raise it when the tables or `terms` change
 PRIVATE = "§private"  # a token that no text yields
-_SIGNS = "".join(sign for sign in punctuation if sign not in "'\"")
-_SEARCHABLE = """
-CREATE TABLE {kind}s (
-  id TEXT, mission TEXT REFERENCES records ON DELETE CASCADE, started TEXT, private INT,
-  wording INT, body TEXT);
-CREATE INDEX {kind}s_by_id ON {kind}s (id);
-CREATE INDEX {kind}s_by_mission ON {kind}s (mission);
-CREATE INDEX {kind}s_by_wording ON {kind}s (wording, started);
-CREATE INDEX {kind}s_by_age ON {kind}s (started);
-CREATE VIRTUAL TABLE {kind}_terms USING fts5 (terms, tokenize = "ascii tokenchars '{signs}'");
-CREATE VIRTUAL TABLE {kind}_counts USING fts5vocab ({kind}_terms, row);
-CREATE TRIGGER last_{kind} AFTER DELETE ON {kind}s
-WHEN NOT EXISTS (SELECT 1 FROM {kind}s WHERE wording = old.wording) BEGIN
-  DELETE FROM {kind}_terms WHERE rowid = old.wording;
-  DELETE FROM wordings WHERE id = old.wording;
-END;
-"""
-SCHEMA = """
-CREATE TABLE facts (name TEXT PRIMARY KEY, value);
-CREATE TABLE files (id TEXT PRIMARY KEY, name TEXT) WITHOUT ROWID;
-CREATE TABLE records (id TEXT PRIMARY KEY, version INT, private INT, shared INT);
-CREATE INDEX unshared ON records (id) WHERE NOT shared AND NOT private;
-CREATE TABLE missions (
-  id TEXT PRIMARY KEY REFERENCES records ON DELETE CASCADE, goal TEXT, status TEXT, score REAL,
-  started TEXT, seconds REAL, parent TEXT, kind TEXT, is_local INT);
-CREATE TABLE removals (
-  id TEXT PRIMARY KEY REFERENCES records ON DELETE CASCADE, kind TEXT, subject TEXT, at TEXT);
-CREATE TABLE outcomes (
-  mission TEXT REFERENCES records ON DELETE CASCADE, started TEXT,
-  site TEXT, read INT, failed INT, cited INT);
-CREATE INDEX outcomes_by_mission ON outcomes (mission);
-CREATE INDEX outcomes_by_site ON outcomes (site, started);
-CREATE TABLE wordings (id INTEGER PRIMARY KEY, fingerprint TEXT UNIQUE);
-""" + "".join(_SEARCHABLE.format(kind=kind, signs=_SIGNS) for kind in ("lesson", "finding"))
 
 
-class Entry(NamedTuple):
-    """A mission's row, which costs a fifth of what its `Summary` does."""
+class RecordState(NamedTuple):
+    """The defaults stand for a record that the index does not have."""
 
-    id: str
-    goal: str
-    status: Status
-    score: float | None
-    started: str
-    seconds: float
-    parent: str
-    kind: str
-    is_local: int
-    shared: int
-    file: str | None
+    version: int = 0
+    private: bool = True
+    shared: bool = False  # MongoDB has this version
 
     @property
-    def summary(self) -> Summary:
-        return Summary(*self[:8], bool(self.is_local))
-
-
-def prepare(db: sqlite3.Connection) -> None:
-    db.execute("PRAGMA foreign_keys = ON")
-    db.execute("PRAGMA cache_size = -32000")
-    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-        db.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+    def is_forgotten(self) -> bool:
+        return self.version == FINAL
 
 
 def put(db: sqlite3.Connection, record: Record, shared: bool = False) -> None:
     """Replace what an earlier version of the record brought, so that nothing counts twice."""
+    if record.version == FINAL and 0 < state_of(db, record.id).version < FINAL:
+        set_facts(db, holds_forgotten_words=True)
     db.execute("DELETE FROM records WHERE id = ?", (record.id,))
     _insert(db, "records", record.id, record.version, record.private, shared)
     if record.removal:
         _insert(db, "removals", record.id, *astuple(record.removal))
-    if not (summary := record.summary):
-        return
-    _insert(db, "missions", *vars(summary).values())
+    if record.summary:
+        _put_mission(db, record, record.summary)
+
+
+def _put_mission(db: sqlite3.Connection, record: Record, summary: Summary) -> None:
+    number = _insert(db, "missions", None, *vars(summary).values())
+    missions.put_report(db, number, record.text)
     origin = record.id, summary.started
     for outcome in record.outcomes:
         _insert(db, "outcomes", *origin, *vars(outcome).values())
@@ -94,21 +50,21 @@ def put(db: sqlite3.Connection, record: Record, shared: bool = False) -> None:
     for found in record.findings:
         text = "\n".join((found.claim, found.quote, found.title, found.context))
         wording = _wording(db, "finding", text, record.private)
-        name, body = (
-            fingerprint(found.url, found.claim),
-            json.dumps(asdict(found), ensure_ascii=False),
-        )
-        _insert(db, "findings", name, *origin, record.private, wording, body)
+        id = fingerprint(found.url, found.claim)
+        body = json.dumps(asdict(found), ensure_ascii=False)
+        _insert(db, "findings", id, *origin, record.private, wording, body)
 
 
 def _wording(db: sqlite3.Connection, kind: str, text: str, private: bool) -> int:
     """A text is indexed once, so that a mission run daily cannot crowd a search."""
-    mark = fingerprint(kind, str(private), text)
-    if known := db.execute("SELECT id FROM wordings WHERE fingerprint = ?", (mark,)).fetchone():
+    key = fingerprint(kind, str(private), text)
+    if known := db.execute("SELECT id FROM wordings WHERE fingerprint = ?", (key,)).fetchone():
         return int(known[0])
-    number = _insert(db, "wordings", None, mark)
-    tokens = " ".join(terms(text) + [PRIVATE] * private)
-    db.execute(f"INSERT INTO {kind}_terms (rowid, terms) VALUES (?, ?)", (number, tokens))
+    number = _insert(db, "wordings", None, key)
+    tokens = terms(text)
+    if private:
+        tokens.append(PRIVATE)
+    db.execute(f"INSERT INTO {kind}_terms (rowid, terms) VALUES (?, ?)", (number, " ".join(tokens)))
     return number
 
 
@@ -117,32 +73,51 @@ def _insert(db: sqlite3.Connection, table: str, *values: object) -> int:
     return db.execute(f"INSERT INTO {table} VALUES ({marks})", values).lastrowid or 0
 
 
-def standing(db: sqlite3.Connection, name: str) -> tuple[int, bool, bool]:
-    """A record's version, whether it is private, and whether MongoDB has it."""
-    row = db.execute("SELECT version, private, shared FROM records WHERE id = ?", (name,))
-    version, private, shared = row.fetchone() or (0, True, False)
-    return version, bool(private), bool(shared)
+def state_of(db: sqlite3.Connection, id: str) -> RecordState:
+    row = db.execute("SELECT version, private, shared FROM records WHERE id = ?", (id,)).fetchone()
+    return RecordState(row[0], bool(row[1]), bool(row[2])) if row else RecordState()
 
 
 def files(db: sqlite3.Connection) -> set[str]:
     return {name for (name,) in db.execute("SELECT name FROM files")}
 
 
-def forgotten(db: sqlite3.Connection) -> set[str]:
-    return {name for (name,) in db.execute("SELECT id FROM records WHERE version = ?", (FINAL,))}
+def replace_file(db: sqlite3.Connection, id: str, name: str) -> str | None:
+    """Note which file holds a record; returns the one that held it before."""
+    before = db.execute("SELECT name FROM files WHERE id = ?", (id,)).fetchone()
+    db.execute("REPLACE INTO files VALUES (?, ?)", (id, name))
+    return str(before[0]) if before else None
 
 
-def missions(db: sqlite3.Connection) -> list[Entry]:
+def drop_file(db: sqlite3.Connection, id: str, name: str) -> None:
+    """A record goes with its file, unless MongoDB has it too."""
+    if db.execute("DELETE FROM files WHERE id = ? AND name = ?", (id, name)).rowcount:
+        db.execute("DELETE FROM records WHERE id = ? AND NOT shared", (id,))
+
+
+def unshared_files(db: sqlite3.Connection) -> list[str]:
+    """Those whose records MongoDB should have and lacks, newest first."""
     rows = db.execute(
-        "SELECT missions.*, shared, name FROM missions JOIN records USING (id) "
-        "LEFT JOIN files USING (id) ORDER BY missions.rowid DESC"
+        "SELECT name FROM records INDEXED BY unshared JOIN files USING (id) "
+        "WHERE NOT shared AND NOT private ORDER BY records.rowid DESC"
     )
-    return list(map(Entry._make, rows))
+    return [name for (name,) in rows]
+
+
+def mark_shared(db: sqlite3.Connection, records: Iterable[Record]) -> None:
+    versions = [(record.id, record.version) for record in records]
+    db.executemany("UPDATE records SET shared = 1 WHERE id = ? AND version = ?", versions)
+
+
+def mark_nothing_shared(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM records WHERE id NOT IN (SELECT id FROM files)")
+    db.execute("UPDATE records SET shared = 0")
 
 
 def fact(db: sqlite3.Connection, name: str) -> Any:
-    return (db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone() or [0])[0]
+    row = db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+    return row[0] if row else None
 
 
-def note(db: sqlite3.Connection, **facts: object) -> None:
+def set_facts(db: sqlite3.Connection, **facts: object) -> None:
     db.executemany("REPLACE INTO facts VALUES (?, ?)", facts.items())

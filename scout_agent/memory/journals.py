@@ -7,9 +7,37 @@ from dataclasses import replace
 from scout_agent.errors import StorageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import MissionFolder, fold, parse
-from scout_agent.memory.local import write_whole
+from scout_agent.memory.local import save
 
 LARGEST = 15_000_000  # a MongoDB document holds 16 MiB, the record included
+DOWNLOADED = "downloaded"  # an empty file in the folder of a mission that started elsewhere
+
+
+def pack(events: Iterable[ev.Event]) -> bytes:
+    return zlib.compress(_lines(_without_pages(events)))
+
+
+def unpack(packed: bytes, id: str) -> list[ev.Event]:
+    name = f"Mission {id} in MongoDB"
+    try:
+        events = parse(zlib.decompress(packed).splitlines(), name)
+    except zlib.error:
+        raise StorageError(f"{name} has no journal.", "Open it where it was run.") from None
+    fold(events, name)  # refuses a journal that makes no sense
+    return events
+
+
+def extend(folder: MissionFolder, events: list[ev.Event]) -> bool:
+    """Add the events that the folder lacks. False if its journal has gone its own way."""
+    if not folder.journal.exists():
+        save(folder.path / DOWNLOADED, b"")
+        save(folder.journal, _lines(events))
+        return True
+    own, _ = folder.read()
+    if _without_pages(own) != events[: len(own)]:
+        return False
+    save(folder.journal, _lines(own + events[len(own) :]))
+    return True
 
 
 def _without_pages(events: Iterable[ev.Event]) -> list[ev.Event]:
@@ -18,23 +46,3 @@ def _without_pages(events: Iterable[ev.Event]) -> list[ev.Event]:
 
 def _lines(events: Iterable[ev.Event]) -> bytes:
     return "".join(f"{ev.to_json(event)}\n" for event in events).encode(errors="replace")
-
-
-def pack(events: Iterable[ev.Event]) -> bytes:
-    """Empty if the journal is too large to share."""
-    packed = zlib.compress(_lines(_without_pages(events)))
-    return packed if len(packed) <= LARGEST else b""
-
-
-def unpack(packed: bytes, folder: MissionFolder) -> None:
-    """Add what the folder lacks. A journal that has gone its own way here is left as it is."""
-    name = f"Mission {folder.path.name} in MongoDB"
-    try:
-        events = parse(zlib.decompress(packed).splitlines(), name)
-    except zlib.error:
-        raise StorageError(f"{name} has no journal.", "Open it where it was run.") from None
-    fold(events, name)
-    own = folder.read()[0] if folder.journal.exists() else []
-    if _without_pages(own) != events[: len(own)]:
-        return
-    write_whole(folder.journal, _lines(own + events[len(own) :]))

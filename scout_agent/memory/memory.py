@@ -1,17 +1,21 @@
-"""The one door to both stores: records go to each, and one local index answers every question."""
+"""Memory: records go to both stores, and one local index answers every question."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from scout_agent.errors import StorageError, UsageError
 from scout_agent.journal.events import Event, Recalled
 from scout_agent.journal.state import AgentState
-from scout_agent.memory import index, ranking
-from scout_agent.memory.local import LocalStore, T, Work
+from scout_agent.memory import index, missions, ranking
+from scout_agent.memory.database import Database, T, Work
+from scout_agent.memory.index import RecordState
+from scout_agent.memory.local import LocalStore
+from scout_agent.memory.missions import MissionRow
 from scout_agent.memory.records import (
     FINAL,
     Domain,
@@ -39,16 +43,17 @@ FRESH_SECONDS = 10  # a search as one types does not ask MongoDB at every key
 class Memory:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._remarks: dict[str, bool] = {}  # and whether each has been said
-        self._guard = Lock()
+        self._notices: dict[str, bool] = {}  # and whether each has been shown
+        self._lock = Lock()
         self._sharing: Sharing | None = None
         self.name = "MongoDB" if settings.mongodb_uri else "local"
         self.missions = settings.data_dir / "missions"
         # Each store has its own index; the password has no part in its name.
         address = settings.mongodb_uri.get_secret_value().rpartition("@")[2]
         store = fingerprint(address) if address else "local"
-        index_file = settings.cache_dir / f"memory-{index.VERSION}-{store}.sqlite"
-        self.local = LocalStore(settings.data_dir / "memory", index_file, self.remark)
+        self._database = Database(settings.cache_dir, store, self.remark)
+        folder = settings.data_dir / "memory"
+        self.local = LocalStore(folder, self.missions, self._database, self.remark)
 
     def recall(self, goal: str, local: bool) -> Recalled:
         def work(db: sqlite3.Connection) -> Recalled:
@@ -59,13 +64,13 @@ class Memory:
                 tuple(known.finding for known in ranking.findings(db, wordings, RECALLED_FINDINGS)),
             )
 
-        return self.ask(work, fresh=0)
+        return self._query(work, max_age=0)
 
     def search(self, query: str, local: bool = True, limit: int = 10) -> list[Finding]:
         def work(db: sqlite3.Connection) -> list[Known]:
             return ranking.findings(db, ranking.matching(db, "finding", query, local), limit)
 
-        return [known.finding for known in self.ask(work)]
+        return [known.finding for known in self._query(work)]
 
     def knowledge(self, query: str = "", limit: int = 50) -> list[Known]:
         """For a person, whose last word may be half typed; the newest if there is no query."""
@@ -74,17 +79,17 @@ class Memory:
             wordings = ranking.matching(db, "finding", query, local=True, typing=True)
             return ranking.findings(db, wordings if query.strip() else None, limit)
 
-        return self.ask(work)
+        return self._query(work)
 
     def lessons(self) -> list[Lesson]:
-        return self.ask(ranking.lessons)
+        return self._query(ranking.lessons)
 
     def domains(self) -> list[Domain]:
-        return self.ask(ranking.domains)
+        return self._query(ranking.domains)
 
     def reputation(self, sites: Iterable[str]) -> dict[str, float]:
         scores = dict.fromkeys(sites, ranking.NEUTRAL)
-        known = self.local.ask(lambda db: ranking.domains(db, list(scores)))
+        known = self.local.query(lambda db: ranking.domains(db, list(scores)))
         return scores | {domain.site: domain.score for domain in known}
 
     def remember(self, state: AgentState, events: Sequence[Event]) -> None:
@@ -92,72 +97,97 @@ class Memory:
         with suppress(OSError):
             size = (self.missions / state.id / "journal.jsonl").stat().st_size
         try:
-            self._keep(record, size)
+            self._store(record, size)
         except StorageError:
             if self.sharing:
-                self.sharing.rescue(record, events)
+                self.sharing.send_unsaved(record, events)
             raise
 
     def remove(self, kind: Kind, id: str) -> None:
         """A lesson or finding stays away even if it is learned again; a site starts afresh."""
-        subject, private = self.ask(lambda db: _entry(db, kind, id))
+        subject, private = self._query(lambda db: _subject_of(db, kind, id))
         now = datetime.now(UTC)
         version, removal = int(now.timestamp() * 1e6), Removal(kind, subject, now.isoformat())
-        self._keep(Record(f"{kind}-{fingerprint(id)}", version, private, removal=removal), version)
+        self._store(Record(f"{kind}-{fingerprint(id)}", version, private, removal=removal), version)
 
-    def forget(self, mission: str) -> None:
-        _, private, _ = self.ask(lambda db: index.standing(db, mission))
-        self._keep(Record(mission, FINAL, private), FINAL)
+    def forget(self, ids: Sequence[str]) -> None:
+        """Leave a tombstone for each mission, and none of their words in any index."""
+        known = self._query(lambda db: [index.state_of(db, id) for id in ids], max_age=0)
+        for id, state in zip(ids, known, strict=True):
+            self.local.write(Record(id, FINAL, state.private), FINAL)
+        self._query(lambda db: None, max_age=0)
+        self._database.delete_unused()
+
+    def mission_rows(self) -> list[MissionRow]:
+        return self._query(missions.rows, max_age=0)
+
+    def mission_ids(self, here: Iterable[str]) -> set[str]:
+        """Those of `here` that are not forgotten, and all that MongoDB has."""
+
+        def work(db: sqlite3.Connection) -> set[str]:
+            return missions.shared_ids(db).union(here) - missions.forgotten_ids(db)
+
+        return self._query(work, max_age=0)
+
+    def record_state(self, id: str, sync: bool = False) -> RecordState:
+        work = partial(index.state_of, id=id)
+        return self._query(work, max_age=0) if sync else self._database.run(work)
+
+    def may_mention(self, words: Iterable[str]) -> dict[str, set[str]]:
+        """For each word, the missions whose reports are worth reading for it."""
+        return self.local.query(lambda db: {word: missions.may_mention(db, word) for word in words})
+
+    def report_texts(self, ids: Sequence[str]) -> dict[str, str]:
+        return self.local.query(partial(missions.report_texts, ids=ids))
 
     def check(self) -> str:
         """Say what is in use, having sent MongoDB all that it lacks."""
         for name in self.local.names():
             self.local.read(name)
         if self.sharing:
-            self.sharing.exchange()
-        stored = self.local.ask(
-            lambda db: db.execute("SELECT count(*) FROM missions").fetchone()[0]
-        )
+            self.sharing.sync()
+        stored = self.local.query(missions.count)
         place = "MongoDB, with a copy" if self.sharing else "local files"
         return f"{place} in {self._settings.data_dir}; {count(stored, 'mission')}"
 
-    def ask(self, work: Work[T], fresh: float = FRESH_SECONDS) -> T:
-        """Run `work` on an index that is at most `fresh` seconds behind MongoDB."""
+    def _query(self, work: Work[T], max_age: float = FRESH_SECONDS) -> T:
+        """Run `work` on an index that is at most `max_age` seconds behind MongoDB."""
         if self.sharing:
-            self.sharing.keep_up(unless_within=fresh)
-        return self.local.ask(work)
+            self.sharing.try_sync(unless_within=max_age)
+        return self.local.query(work)
 
-    def _keep(self, record: Record, mark: int) -> None:
-        self.local.write(record, mark)
-        self.ask(lambda db: None, fresh=0)
+    def _store(self, record: Record, revision: int) -> None:
+        self.local.write(record, revision)
+        self._query(lambda db: None, max_age=0)
 
     @property
     def sharing(self) -> "Sharing | None":
-        with self._guard:
+        with self._lock:
             if self._settings.mongodb_uri and not self._sharing:
                 from scout_agent.memory.mongo import MongoStore
                 from scout_agent.memory.sharing import Sharing
 
                 mongo = MongoStore(self._settings)
-                self._sharing = Sharing(self.local, mongo, self.missions, self.remark)
+                self._sharing = Sharing(self.local, mongo, self.remark)
             return self._sharing
 
     def remark(self, text: str) -> None:
-        with self._guard:
-            self._remarks.setdefault(text, False)
+        """Keep a notice for the front end, which shows each one once."""
+        with self._lock:
+            self._notices.setdefault(text, False)
 
     def take_remarks(self) -> list[str]:
-        with self._guard:
-            unsaid = [text for text, said in self._remarks.items() if not said]
-            self._remarks = dict.fromkeys(self._remarks, True)
-            return unsaid
+        with self._lock:
+            new = [text for text, shown in self._notices.items() if not shown]
+            self._notices = dict.fromkeys(self._notices, True)
+            return new
 
     def close(self) -> None:
         if self._sharing:
             self._sharing.close()
 
 
-def _entry(db: sqlite3.Connection, kind: Kind, id: str) -> tuple[str, bool]:
+def _subject_of(db: sqlite3.Connection, kind: Kind, id: str) -> tuple[str, bool]:
     """What a removal names, and whether only missions on local documents taught it."""
     sql = {
         "lesson": "SELECT body, min(private) FROM lessons WHERE id = ?",

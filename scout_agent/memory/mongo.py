@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
 
 import pymongo
 from pymongo import errors
@@ -19,12 +20,24 @@ from scout_agent.memory.records import FORMAT, Record, refuse_newer
 from scout_agent.settings import Settings
 
 Document = dict[str, Any]
-PATIENCE_MS = 1500
+TIMEOUT_MS = 1500
+TLS_TIMEOUT_MS = 6000  # finding a cluster's primary over TLS takes some ten round trips
 TRANSFER_SECONDS = 20  # for one batch, once the server has answered
 PAUSE_SECONDS = 2
 BAD_ADDRESS_SECONDS = 600
 BATCH = 500
 DUPLICATE_KEY = 11000
+COLLECTIONS = ("about", "records")
+MARKER = {"_id": "scout"}  # the one document in "about", which makes both collections Scout's
+NOT_SCOUTS: dict[str, Document] = {
+    "about": {"$nor": [MARKER]},
+    "records": {"$or": [{name: {"$exists": False}} for name in ("format", "private", "journal")]},
+}
+
+
+class Upload(NamedTuple):
+    record: Record
+    journal: bytes
 
 
 class MongoStore:
@@ -46,15 +59,14 @@ class MongoStore:
             return waited > BAD_ADDRESS_SECONDS
         return waited > PAUSE_SECONDS and self._client.topology_description.has_writable_server()
 
-    def greet(self) -> tuple[str, float]:
-        """The name that this database was given when Scout first used it, and its clock."""
+    def connect(self) -> tuple[str, float]:
+        """Comes before any write. Gives the name that Scout gave the database, and its clock."""
         with self._reaching() as db:
             wanted = {"format": 1, "name": 1, "now": "$$NOW"}
-            while not (about := db.about.find_one({"_id": "scout"}, wanted)):
-                db.records.create_index("changed")
-                first = {"$setOnInsert": {"format": FORMAT, "name": os.urandom(8).hex()}}
-                db.about.update_one({"_id": "scout"}, first, upsert=True)
-            refuse_newer(about["format"], f'The MongoDB database "{db.name}"')
+            about = db.about.find_one(MARKER, wanted)
+            while not about or about.get("format") != FORMAT:
+                _set_up(db)
+                about = db.about.find_one(MARKER, wanted)
             return about["name"], about["now"].timestamp()
 
     def changed_since(self, moment: float) -> Iterator[list[Document]]:
@@ -66,14 +78,14 @@ class MongoStore:
                         batch = cursor.to_list(BATCH)
                     yield batch
 
-    def send(self, parcels: list[tuple[Record, bytes]]) -> None:
+    def send(self, uploads: list[Upload]) -> None:
         writes = [
             pymongo.UpdateOne(
                 {"_id": record.id, "version": {"$lt": record.version}},
                 {"$set": {**asdict(record), "journal": journal}, "$currentDate": {"changed": True}},
                 upsert=True,
             )
-            for record, journal in parcels
+            for record, journal in uploads
         ]
         with self._reaching() as db, pymongo.timeout(TRANSFER_SECONDS):
             try:
@@ -83,10 +95,19 @@ class MongoStore:
                 if {fault["code"] for fault in error.details["writeErrors"]} != {DUPLICATE_KEY}:
                     raise
 
-    def journal(self, mission: str) -> bytes:
+    def rewrite(self, records: list[Record]) -> None:
+        """Store the same versions in a newer format."""
+        writes = [
+            pymongo.UpdateOne({"_id": r.id, "version": r.version}, {"$set": asdict(r)})
+            for r in records
+        ]
         with self._reaching() as db, pymongo.timeout(TRANSFER_SECONDS):
-            found = db.records.find_one({"_id": mission}, {"journal": 1}) or {}
-            return bytes(found.get("journal", b""))
+            db.records.bulk_write(writes, ordered=False)
+
+    def journals(self, ids: list[str]) -> dict[str, bytes]:
+        with self._reaching() as db, pymongo.timeout(TRANSFER_SECONDS):
+            found = db.records.find({"_id": {"$in": ids}}, {"journal": 1})
+            return {document["_id"]: bytes(document.get("journal", b"")) for document in found}
 
     def close(self) -> None:
         if self._client is not None:
@@ -97,17 +118,8 @@ class MongoStore:
     def _reaching(self) -> Iterator[Database[Document]]:
         try:
             if self._client is None:
-                self._client = pymongo.MongoClient(
-                    self._settings.mongodb_uri.get_secret_value(),
-                    serverSelectionTimeoutMS=PATIENCE_MS,
-                    connectTimeoutMS=PATIENCE_MS,
-                    socketTimeoutMS=PATIENCE_MS,
-                    heartbeatFrequencyMS=PAUSE_SECONDS * 1000,
-                    serverMonitoringMode="poll",
-                    retryReads=False,
-                    retryWrites=False,
-                    tz_aware=True,
-                )
+                uri = self._settings.mongodb_uri.get_secret_value()
+                self._client = pymongo.MongoClient(uri, tz_aware=True, **_defaults(uri))
             yield self._client.get_default_database("scout")
         except (errors.PyMongoError, ValueError, OSError) as error:
             self._failed_at = monotonic()
@@ -116,13 +128,61 @@ class MongoStore:
 
     def _explain(self, error: Exception) -> StorageError:
         """The driver's own words are left out where they may hold pieces of the address."""
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            hint = "Check the host in MONGODB_URI, or name its authority there with tlsCAFile=FILE."
+            return StorageError("MongoDB's TLS certificate could not be verified.", hint)
         if isinstance(error, errors.ConnectionFailure | errors.ExecutionTimeout):
             hint = "Check MONGODB_URI, and on Atlas the list of allowed addresses."
             return StorageError("MongoDB cannot be reached.", hint)
         if isinstance(error, errors.OperationFailure):
-            fault = ((error.details or {}).get("writeErrors") or [error.details or {}])[0]
+            details = error.details or {}
+            fault = details["writeErrors"][0] if details.get("writeErrors") else details
             reason = self._settings.redact(str(fault.get("errmsg", error.code)))[:200].rstrip(".")
             hint = "Check the user and password in MONGODB_URI, and the space left."
             return StorageError(f"MongoDB refused: {reason}.", hint)
         hint = "Check its host, and percent-encode signs such as @ and / in the password."
         return StorageError("MONGODB_URI is not a usable MongoDB address.", hint)
+
+
+def _defaults(uri: str) -> dict[str, Any]:
+    """The driver lets these override the address, so those that the address sets are left out."""
+    given = {name.lower(): value for name, value in parse_qsl(uri.partition("?")[2])}
+    uses_tls = uri.startswith("mongodb+srv:") or "true" in (given.get("tls"), given.get("ssl"))
+    timeout = TLS_TIMEOUT_MS if uses_tls else TIMEOUT_MS
+    timeouts = ("serverSelectionTimeoutMS", "connectTimeoutMS", "socketTimeoutMS")
+    # Whoever raises one of the timeouts has a slow link, which the others would still cut short.
+    asked = [given.get(name.lower(), "") for name in (*timeouts, "timeoutMS")]
+    timeout = max([timeout, *(int(value) for value in asked if value.isdecimal())])
+    defaults = {
+        **dict.fromkeys(timeouts, timeout),
+        "heartbeatFrequencyMS": PAUSE_SECONDS * 1000,
+        "serverMonitoringMode": "poll",
+        "retryReads": False,
+        "retryWrites": False,
+    }
+    return {name: value for name, value in defaults.items() if name.lower() not in given}
+
+
+def _set_up(db: Database[Document]) -> None:
+    """Take an unused database, or raise one of format 1, which Scout 0.1 then refuses to touch."""
+    # In this order, a collection that another Scout has just made is seen with its marker.
+    existing = [name for name in db.list_collection_names() if name in COLLECTIONS]
+    marker = db.about.find_one(MARKER) or {}
+    is_marked = isinstance(marker.get("format"), int)
+    if is_marked:
+        refuse_newer(marker["format"], f'The MongoDB database "{db.name}"')
+    for name in existing:
+        # Scout 0.1 left its marker even beside another project's documents.
+        with pymongo.timeout(TRANSFER_SECONDS):
+            is_foreign = not is_marked or db[name].find_one(NOT_SCOUTS[name], {"_id": 1})
+        if is_foreign:
+            raise StorageError(
+                f'The collection "{name}" in the MongoDB database "{db.name}" is not Scout\'s.',
+                "Name a database for Scout alone in MONGODB_URI, as in mongodb://host/scout.",
+            )
+    # The format is raised last, so that a set-up which is cut short is done again.
+    new = {"format": 1, "name": os.urandom(8).hex()}
+    db.about.update_one(MARKER, {"$setOnInsert": new}, upsert=True)
+    with pymongo.timeout(TRANSFER_SECONDS):
+        db.records.create_index("changed")
+    db.about.update_one(MARKER, {"$max": {"format": FORMAT}})

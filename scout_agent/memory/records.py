@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from typing import Any, Literal
@@ -11,9 +12,10 @@ from pydantic import TypeAdapter
 
 from scout_agent.errors import StorageError
 from scout_agent.journal.state import AgentState, Status
+from scout_agent.report.blocks import plain_text
 from scout_agent.report.evidence import Finding
 
-FORMAT = 1
+FORMAT = 2
 FINAL = 2**62  # the version of a forgotten mission, which no journal outgrows
 NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
 Kind = Literal["lesson", "finding", "domain"]
@@ -30,6 +32,10 @@ class Summary:
     parent: str
     kind: str
     is_local: bool  # it read local documents
+    thread: str = ""  # the first mission of its thread, which may be itself
+    title: str = ""  # of its report
+    is_version: bool = False  # its report is a version of the thread's report, not an answer
+    changed: bool | None = None  # whether a refresh found changes; None for anything else
 
 
 @dataclass(frozen=True)
@@ -84,36 +90,66 @@ class Record:
     findings: tuple[Finding, ...] = ()
     outcomes: tuple[Outcome, ...] = ()
     removal: Removal | None = None
+    text: str = ""  # the report's words, for searching
     format: int = FORMAT
 
 
 def summary_of(state: AgentState) -> Summary:
-    brief = state.request
-    local = bool(brief.docs) or any(source.is_local for source in state.sources.values())
-    when = state.started, state.usage.seconds
+    """A turn from format 1 knows only its parent; the library finds its thread."""
+    request, report = state.request, state.report
     return Summary(
-        state.id, brief.goal, state.status, state.score, *when, brief.parent, brief.kind, local
+        id=state.id,
+        goal=request.goal,
+        status=state.status,
+        score=state.score,
+        started=state.started,
+        seconds=state.usage.seconds,
+        parent=request.parent,
+        kind=request.kind,
+        is_local=bool(request.docs) or any(source.is_local for source in state.sources.values()),
+        thread=request.thread or request.parent or state.id,
+        title=report.title if report else "",
+        is_version=state.is_version,
+        changed=report.changed if report and request.kind == "refresh" else None,
     )
+
+
+def text_of(state: AgentState) -> str:
+    return plain_text(state.report) if state.report else ""
 
 
 def record_of(state: AgentState) -> Record:
     summary = summary_of(state)
+    record = Record(state.id, state.events, summary.is_local, summary, text=text_of(state))
     if not state.request.use_memory:
-        return Record(state.id, state.events, summary.is_local, summary)
+        return record
     # Reputation steers every web search, so a mission on local documents has no say in it.
     outcomes = () if summary.is_local else _outcomes(state)
-    taught = state.lessons, state.findings, outcomes
-    return Record(state.id, state.events, summary.is_local, summary, *taught)
+    return replace(record, lessons=state.lessons, findings=state.findings, outcomes=outcomes)
 
 
 def _outcomes(state: AgentState) -> tuple[Outcome, ...]:
-    in_report = [source.id for source in state.report.sources] if state.report else []
     sites = {n: source.site for n, source in state.sources.items() if source.origin == "web"}
-    read, failed, cited = (
-        Counter(sites[n] for n in numbers if n in sites)
-        for numbers in (state.read, state.unreadable, in_report)
-    )
+
+    def by_site(sources: Iterable[int]) -> Counter[str]:
+        return Counter(sites[n] for n in sources if n in sites)
+
+    read, failed = by_site(state.read), by_site(state.unreadable)
+    cited = by_site([source.id for source in state.report.sources] if state.report else [])
     return tuple(Outcome(s, read[s], failed[s], cited[s]) for s in sorted(read | failed))
+
+
+def upgrade(record: Record, state: AgentState | None) -> Record:
+    """Format 1 to 2, for both stores. What format 2 adds comes from the mission's journal."""
+    record = replace(record, format=FORMAT)
+    if not (old := record.summary):
+        return record
+    if state:
+        # Only the journal's lock tells that a mission was interrupted, and the record has that.
+        summary = replace(summary_of(state), status=old.status)
+        return replace(record, summary=summary, text=text_of(state))
+    is_version = old.kind != "ask" and old.status in ("done", "partial")
+    return replace(record, summary=replace(old, thread=old.parent or old.id, is_version=is_version))
 
 
 def fingerprint(*texts: str) -> str:

@@ -1,128 +1,162 @@
 """Keeps the local store and MongoDB in step. Whatever MongoDB misses waits in the local files."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from math import inf
-from pathlib import Path
 from threading import RLock
 from time import monotonic
 
 from scout_agent.errors import StorageError
 from scout_agent.journal.events import Event
 from scout_agent.journal.files import MissionFolder
-from scout_agent.memory import index
-from scout_agent.memory import journals as parcels
+from scout_agent.journal.state import AgentState
+from scout_agent.memory import index, journals
+from scout_agent.memory.database import Notify
 from scout_agent.memory.local import LocalStore
-from scout_agent.memory.mongo import Document, MongoStore
-from scout_agent.memory.records import Record, parse
+from scout_agent.memory.mongo import Document, MongoStore, Upload
+from scout_agent.memory.records import FORMAT, Record, parse, upgrade
 
 OVERLAP_SECONDS = 5  # a write is stamped a moment before others can see it
 BATCH = 25
-WAITING = """SELECT name FROM records INDEXED BY unshared JOIN files USING (id)
-WHERE NOT shared AND NOT private ORDER BY records.rowid DESC"""
 
 
 class Sharing:
-    def __init__(
-        self, local: LocalStore, mongo: MongoStore, missions: Path, remark: Callable[[str], None]
-    ) -> None:
-        self._local, self._mongo, self._missions, self._remark = local, mongo, missions, remark
-        self._turn = RLock()
-        self._last = -inf
+    def __init__(self, local: LocalStore, mongo: MongoStore, notify: Notify) -> None:
+        self._local, self._index, self._mongo = local, local.database, mongo
+        self._notify = notify
+        self._lock = RLock()
+        self._synced_at = -inf
 
-    def keep_up(self, unless_within: float = 0) -> None:
-        """Exchange records if MongoDB is there; a long backlog goes a second's worth at a time."""
-        with self._doing_without():
-            if self._mongo.is_worth_trying and monotonic() - self._last >= unless_within:
-                self.exchange(seconds=1)
+    def try_sync(self, unless_within: float = 0) -> None:
+        """Sync if MongoDB is there; a long backlog goes a second's worth at a time."""
+        with self._optional():
+            if self._mongo.is_worth_trying and monotonic() - self._synced_at >= unless_within:
+                self.sync(seconds=1)
 
-    def exchange(self, seconds: float = inf) -> None:
-        with self._turn:
+    def sync(self, seconds: float = inf) -> None:
+        with self._lock:
             self._pull()
             self._push(until=monotonic() + seconds)
-            self._last = monotonic()
+            self._synced_at = monotonic()
 
-    def rescue(self, record: Record, events: Sequence[Event]) -> None:
+    def send_unsaved(self, record: Record, events: Sequence[Event]) -> None:
         """Send a mission that the disk could not take."""
-        with self._doing_without():
+        with self._optional():
             if self._mongo.is_worth_trying and not record.private:
-                self._mongo.greet()
-                self._mongo.send([(record, parcels.pack(events))])
+                self._mongo.connect()
+                self._mongo.send([self._upload(record, events)])
 
-    def bring_down(self, folder: MissionFolder) -> None:
-        with self._turn:
-            self._mongo.greet()
-            parcels.unpack(self._mongo.journal(folder.path.name), folder)
+    def download(self, folder: MissionFolder) -> None:
+        id = folder.path.name
+        with self._lock:
+            self._mongo.connect()
+            events = journals.unpack(self._mongo.journals([id]).get(id, b""), id)
+            if not journals.extend(folder, events):
+                self._notify(f"Mission {id} also went on elsewhere; this is this machine's copy.")
 
     def close(self) -> None:
-        """A stop neither waits for an exchange in another thread nor breaks it."""
-        if self._turn.acquire(blocking=False):
+        """A stop neither waits for a sync in another thread nor breaks it."""
+        if self._lock.acquire(blocking=False):
             self._mongo.close()
-            self._turn.release()
+            self._lock.release()
 
     @contextmanager
-    def _doing_without(self) -> Iterator[None]:
-        with self._turn:
+    def _optional(self) -> Iterator[None]:
+        with self._lock:
             try:
                 yield
             except StorageError as error:
-                self._remark(f"{error} Until then, memory is kept on this machine.")
+                self._notify(f"{error} Until then, memory is kept on this machine.")
 
     def _pull(self) -> None:
-        database, now = self._mongo.greet()
-        since = self._local.ask(partial(_read_up_to, database))
+        database, now = self._mongo.connect()
+        since = self._local.query(partial(_pulled_up_to, database=database))
         for documents in self._mongo.changed_since(since):
-            if documents:
-                self._local.run(partial(self._take, documents))
-        self._local.run(partial(index.note, read_up_to=now - OVERLAP_SECONDS))
+            if records := list(self._parse(documents)):
+                self._pull_records(records)
+        self._index.run(partial(index.set_facts, pulled_up_to=now - OVERLAP_SECONDS))
 
-    def _take(self, documents: list[Document], db: sqlite3.Connection) -> None:
+    def _parse(self, documents: list[Document]) -> Iterator[Record]:
         for document in documents:
             try:
-                record = parse(document, f"Record {document['_id']!r} in MongoDB")
+                yield parse(document, f"Record {document['_id']!r} in MongoDB")
             except StorageError as error:
-                self._remark(f"Skipped: {error}")
-                continue
-            if record.version > index.standing(db, record.id)[0]:
-                index.put(db, record, shared=True)
-                if not record.summary:
-                    self._local.write(record, record.version)
-            _mark_shared([record], db)
+                self._notify(f"Skipped: {error}")
+
+    def _pull_records(self, records: list[Record]) -> None:
+        newer = self._index.run(lambda db: [record for record in records if _is_newer(db, record)])
+        current = [record for record in newer if record.format == FORMAT]
+        old = [record for record in newer if record.format != FORMAT]
+        for start in range(0, len(old), BATCH):
+            current += self._upgrade(old[start : start + BATCH])
+
+        def store(db: sqlite3.Connection) -> None:
+            for record in current:
+                if _is_newer(db, record):
+                    index.put(db, record, shared=True)
+                    # Tombstones are kept here too, so that they hold with MongoDB gone.
+                    if not record.summary:
+                        self._local.write(record, record.version)
+            index.mark_shared(db, records)
+
+        self._index.run(store)
+
+    def _upgrade(self, records: list[Record]) -> list[Record]:
+        """The result goes back to MongoDB, so that no other machine needs the journals for it."""
+        packed = self._mongo.journals([record.id for record in records])
+        upgraded = []
+        for record in records:
+            state = None
+            with suppress(StorageError):  # opening the mission says what is wrong with its journal
+                events = journals.unpack(packed.get(record.id, b""), record.id)
+                state = AgentState.fold(events)
+            upgraded.append(upgrade(record, state))
+        self._mongo.rewrite(upgraded)
+        return upgraded
 
     def _push(self, until: float) -> None:
-        waiting = self._local.run(lambda db: [name for (name,) in db.execute(WAITING)])
-        for start in range(0, len(waiting), BATCH):
-            if batch := list(self._parcels(waiting[start : start + BATCH])):
-                self._mongo.send(batch)
-                self._local.run(partial(_mark_shared, [record for record, _ in batch]))
-            if monotonic() > until:
+        waiting = self._index.run(index.unshared_files)
+        while waiting:
+            batch, waiting = waiting[:BATCH], waiting[BATCH:]
+            if uploads := list(self._uploads(batch)):
+                self._mongo.send(uploads)
+                self._index.run(partial(index.mark_shared, records=[u.record for u in uploads]))
+            if waiting and monotonic() > until:
+                self._notify('Some records are not in MongoDB yet. "scout doctor" sends them all.')
                 return
 
-    def _parcels(self, names: list[str]) -> Iterator[tuple[Record, bytes]]:
+    def _uploads(self, names: list[str]) -> Iterator[Upload]:
         for name in names:
             try:
                 record = self._local.read(name)
-                folder = MissionFolder(self._missions / record.id)
-                events = folder.read()[0][: record.version] if record.summary else []
-                yield record, parcels.pack(events) if events else b""
+                if not record.summary:
+                    yield Upload(record, b"")
+                    continue
+                events, _ = MissionFolder(self._local.missions / record.id).read()
+                yield self._upload(record, events[: record.version])
             except FileNotFoundError:
                 continue  # its folder was deleted by hand
             except (StorageError, OSError) as error:
-                self._remark(f"Skipped: {error}")
+                self._notify(f"Skipped: {error}")
+
+    def _upload(self, record: Record, events: Sequence[Event]) -> Upload:
+        packed = journals.pack(events)
+        if len(packed) + len(record.text.encode(errors="replace")) <= journals.LARGEST:
+            return Upload(record, packed)
+        self._notify(f"Mission {record.id} is too large for MongoDB, and opens only here.")
+        return Upload(record, b"")
 
 
-def _read_up_to(database: str, db: sqlite3.Connection) -> float:
+def _is_newer(db: sqlite3.Connection, record: Record) -> bool:
+    return record.version > index.state_of(db, record.id).version
+
+
+def _pulled_up_to(db: sqlite3.Connection, database: str) -> float:
     if index.fact(db, "database") == database:
-        return float(index.fact(db, "read_up_to"))
+        return float(index.fact(db, "pulled_up_to"))
     # A new or emptied database has nothing that an earlier one was given.
-    db.execute("DELETE FROM records WHERE id NOT IN (SELECT id FROM files)")
-    db.execute("UPDATE records SET shared = 0")
-    index.note(db, database=database, read_up_to=0)
+    index.mark_nothing_shared(db)
+    index.set_facts(db, database=database, pulled_up_to=0)
     return 0
-
-
-def _mark_shared(records: list[Record], db: sqlite3.Connection) -> None:
-    sent = [(record.id, record.version) for record in records]
-    db.executemany("UPDATE records SET shared = 1 WHERE id = ? AND version = ?", sent)

@@ -1,11 +1,12 @@
 """Missions written through the real journal, without running the agent."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.journal.request import MissionRequest, Step
-from scout_agent.report.blocks import Citation, Prose, Sentence, assemble
+from scout_agent.report.blocks import Change, Citation, Prose, Sentence, assemble
 from scout_agent.report.evidence import Finding, Note, Quote, Source
 
 QUOTE = "The Sound array delivers 6 MW."
@@ -27,7 +28,16 @@ def begin(library, goal="Tidal power in Scotland", started=None, **brief):
     return journal
 
 
-def work(journal, lessons=(), findings=(), read=("agency.example",), failed=(), score=8.0):
+def report_of(sources, quote, title="Tides", says=(QUOTE,), changed=False):
+    cited = (Citation(1, (quote,), (1,)),)
+    blocks = [Prose(tuple(Sentence(text, cited, "supported", 1) for text in says))]
+    changes = (Change("changed", QUOTE, sources[1].url),) if changed else ()
+    return replace(assemble(title, blocks, sources), changes=changes)
+
+
+def work(
+    journal, lessons=(), findings=(), read=("agency.example",), failed=(), score=8.0, **report
+):
     """One step that reads each site, and a report that cites the first."""
     journal.emit(ev.StepPlanned(Step(1, "What is running?")))
     journal.emit(ev.StepStarted(1))
@@ -44,8 +54,7 @@ def work(journal, lessons=(), findings=(), read=("agency.example",), failed=(), 
     if read:
         quote = Quote(1, PAGE.index(QUOTE), PAGE.index(QUOTE) + len(QUOTE), QUOTE)
         journal.emit(ev.NoteSaved(Note(1, 1, QUOTE, (quote,))))
-        blocks = [Prose((Sentence(QUOTE, (Citation(1, (quote,), (1,)),), "supported", 1),))]
-        journal.emit(ev.ReportWritten(assemble("Tides", blocks, journal.state.sources)))
+        journal.emit(ev.ReportWritten(report_of(journal.state.sources, quote, **report)))
         journal.emit(ev.Critiqued(score))
     journal.emit(ev.Learned(tuple(lessons), tuple(findings)))
 
@@ -63,6 +72,12 @@ def mission(library, goal="Tidal power in Scotland", status="done", brief=None, 
     journal = begin(library, goal, **(brief or {}))
     work(journal, **done)
     return end(library, journal, status)
+
+
+def turn(library, parent, kind="ask", thread="", **done):
+    return mission(
+        library, "Why?", brief={"kind": kind, "parent": parent, "thread": thread}, **done
+    )
 
 
 def resume(library, name, **done):

@@ -107,7 +107,7 @@ async def test_following_ends_when_the_writer_is_gone(library):
     ("old", "new", "complaint"),
     [
         (b'"StepStarted"', b"\0\0", "damaged at line 3"),
-        (b'"format":1', b'"format":20', "format 20"),
+        (b'"format":', b'"format":9', "is in format 9"),
     ],
 )
 def test_an_unreadable_journal_is_named_skipped_and_kept(library, old, new, complaint):
@@ -151,11 +151,11 @@ def test_a_damaged_record_is_written_again_from_its_journal(library, home):
 
 def test_a_newer_record_is_refused_by_name(library, home):
     (home / "memory").mkdir(parents=True)
-    (home / "memory" / "abc.1.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(StorageError, match=r"abc\.1\.json is in format 2.*Upgrade"):
+    (home / "memory" / "abc.1.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(StorageError, match=r"abc\.1\.json is in format 3.*Upgrade"):
         library.memory.check()
     assert library.history() == []
-    assert "format 2" in library.memory.take_remarks()[0]
+    assert "format 3" in library.memory.take_remarks()[0]
 
 
 def test_the_index_outlives_nothing_that_was_deleted(library, home):

@@ -10,7 +10,7 @@ import pytest
 from scout_agent.errors import StorageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
-from scout_agent.memory import journals as parcels
+from scout_agent.memory import journals
 from tests.memory.missions import PAGE, QUOTE, UNCITED, begin, end, finding, mission, resume, work
 from tests.rig.mongo import Mongod
 
@@ -146,15 +146,15 @@ def test_a_wrong_address_names_the_fix_and_no_password(machine, mongod, password
 
 
 def test_a_newer_database_is_refused_by_name_and_left_alone(one, database):
-    database.about.insert_one({"_id": "scout", "format": 2})
+    database.about.insert_one({"_id": "scout", "format": 3})
     mission(one)
-    assert "format 2" in one.memory.take_remarks()[0]
-    with pytest.raises(StorageError, match=f'"{database.name}" is in format 2'):
+    assert "format 3" in one.memory.take_remarks()[0]
+    with pytest.raises(StorageError, match=f'"{database.name}" is in format 3'):
         one.memory.check()
     assert list(database.records.find()) == []
 
 
-@pytest.mark.parametrize("change", [{"format": 2}, {"id": "../up"}, {"findings": 7}])
+@pytest.mark.parametrize("change", [{"format": 3}, {"id": "../up"}, {"findings": 7}])
 def test_a_strange_record_is_named_and_skipped(one, two, database, change):
     sound, strange = mission(one), mission(one)
     database.records.update_one({"_id": strange}, {"$set": change})
@@ -163,7 +163,7 @@ def test_a_strange_record_is_named_and_skipped(one, two, database, change):
 
 
 def test_a_journal_too_large_to_share_stays_where_it_ran(one, two, monkeypatch):
-    monkeypatch.setattr(parcels, "LARGEST", 10)
+    monkeypatch.setattr(journals, "LARGEST", 10)
     name = mission(one, findings=[TIDAL])
     assert two.memory.search("tidal") == [TIDAL]
     with pytest.raises(StorageError, match="where it was run"):

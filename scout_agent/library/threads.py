@@ -1,0 +1,70 @@
+"""How missions form threads: each turn or refresh names the mission that it builds on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from scout_agent.memory import Summary
+from scout_agent.memory.missions import MissionRow
+
+Listed = Summary | MissionRow
+
+
+@dataclass(frozen=True)
+class Thread:
+    first: Summary
+    latest: Summary
+    turns: int  # its missions, the first included
+    changed: bool | None  # what its latest refresh found
+    match: str = ""  # the line that matched the search
+
+    @classmethod
+    def of(cls, missions: Sequence[Summary], match: str = "") -> Self:
+        refreshes = [mission for mission in missions if mission.kind == "refresh"]
+        changed = refreshes[-1].changed if refreshes else None
+        return cls(missions[0], missions[-1], len(missions), changed, match)
+
+
+def previous_of(missions: Mapping[str, Listed]) -> dict[str, str]:
+    """The mission that each turn builds on: its parent or, with that gone, its thread's first."""
+    previous = {}
+    for id, mission in missions.items():
+        if mission.parent in missions:
+            previous[id] = mission.parent
+        elif mission.thread != id and mission.thread in missions:
+            previous[id] = mission.thread
+    return previous
+
+
+def first_of(previous: Mapping[str, str]) -> dict[str, str]:
+    """The first mission of each turn's thread."""
+    first: dict[str, str] = {}
+    for id in previous:
+        chain = set()
+        while id in previous and id not in first and id not in chain:
+            chain.add(id)
+            id = previous[id]
+        first.update(dict.fromkeys(chain, first.get(id, id)))
+    return first
+
+
+def in_order(missions: Iterable[Summary], previous: Mapping[str, str]) -> list[Summary]:
+    """Oldest first, but never before the mission that it builds on, whatever the clocks said."""
+    waiting = {mission.id: mission for mission in sorted(missions, key=lambda m: m.started)}
+    ordered: list[Summary] = []
+    for id in list(waiting):
+        chain = []
+        while id in waiting:
+            chain.append(waiting.pop(id))
+            id = previous.get(id, "")
+        ordered += reversed(chain)
+    return ordered
+
+
+def built_on(id: str, thread: Sequence[Summary], previous: Mapping[str, str]) -> list[str]:
+    """`id` and every turn that descends from it, in the thread's order."""
+    found = {id: None}
+    for mission in thread:
+        if previous.get(mission.id) in found:
+            found[mission.id] = None
+    return list(found)

@@ -1,0 +1,83 @@
+"""What the index knows of missions themselves: their summaries, and the text of their reports."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scout_agent.journal.state import Status
+from scout_agent.memory.records import FINAL, Summary
+from scout_agent.text.terms import UNSPACED
+
+WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+
+
+class MissionRow(NamedTuple):
+    """A `Summary` and where it is stored. Ten thousand of these cost a fifth as much to make."""
+
+    id: str
+    goal: str
+    status: Status
+    score: float | None
+    started: str
+    seconds: float
+    parent: str
+    kind: str
+    is_local: int
+    thread: str
+    title: str
+    is_version: int
+    changed: int | None
+    shared: int  # MongoDB has it
+    file: str | None  # the name of its record's file on this machine
+
+    def summary(self, thread: str) -> Summary:
+        changed = None if self.changed is None else bool(self.changed)
+        is_local, is_version = bool(self.is_local), bool(self.is_version)
+        return Summary(*self[:8], is_local, thread, self.title, is_version, changed)
+
+
+def rows(db: sqlite3.Connection) -> list[MissionRow]:
+    columns = ", ".join(MissionRow._fields[:-1])
+    found = db.execute(
+        f"SELECT {columns}, name FROM missions JOIN records USING (id) "
+        "LEFT JOIN files USING (id) ORDER BY number DESC"
+    )
+    return list(map(MissionRow._make, found))
+
+
+def count(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM missions").fetchone()[0])
+
+
+def shared_ids(db: sqlite3.Connection) -> set[str]:
+    found = db.execute("SELECT id FROM missions JOIN records USING (id) WHERE shared")
+    return {id for (id,) in found}
+
+
+def forgotten_ids(db: sqlite3.Connection) -> set[str]:
+    return {id for (id,) in db.execute("SELECT id FROM records WHERE version = ?", (FINAL,))}
+
+
+def put_report(db: sqlite3.Connection, number: int, text: str) -> None:
+    words = " ".join(dict.fromkeys(WORD.findall(text.casefold())))
+    db.execute("INSERT INTO reports (rowid, words, text) VALUES (?, ?, ?)", (number, words, text))
+
+
+def may_mention(db: sqlite3.Connection, word: str) -> set[str]:
+    """The missions whose report has a word that starts with each run of letters in `word`."""
+    starts = [f'"{start}"*' for start in WORD.findall(word.casefold())]
+    if not starts:
+        return {id for (id,) in db.execute("SELECT id FROM missions")}
+    sql = "SELECT id FROM missions WHERE number IN (SELECT rowid FROM reports(?))"
+    return {id for (id,) in db.execute(sql, (" AND ".join(starts),))}
+
+
+def report_texts(db: sqlite3.Connection, ids: Sequence[str]) -> dict[str, str]:
+    found = db.execute(
+        "SELECT id, text FROM missions CROSS JOIN reports ON reports.rowid = number "
+        "WHERE id IN (SELECT value FROM json_each(?))",
+        (json.dumps(ids),),
+    )
+    return dict(found)
