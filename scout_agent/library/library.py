@@ -65,6 +65,10 @@ class Library:
         """Threads in which a mission matches `search`; newest activity first."""
         return list(islice(Listing(self.memory).threads(search), limit))
 
+    def starting_with(self, prefix: str, limit: int) -> list[Summary]:
+        """The newest missions whose ids start so. It does not wait for MongoDB."""
+        return list(islice(Listing(self.memory, sync=False).starting_with(prefix), limit))
+
     def thread(self, id: str) -> list[Summary]:
         """Every mission of the thread that `id` belongs to, oldest first."""
         id = self._resolve(id)
@@ -135,16 +139,7 @@ class Library:
         if is_here and not self.memory.record_state(id, sync=True).is_forgotten:
             return id
         known = self.memory.mission_ids(names_in(self.memory.missions))
-        if id in known:
-            return id
-        prefix = id.strip().lower()
-        found = sorted(name for name in known if name.startswith(prefix))
-        if not (prefix and found):
-            raise UsageError(f"There is no mission {id!r}.", LIST_THEM)
-        if len(found) > 1:
-            message = f"{len(found)} missions start with {id!r}, such as {found[0]} and {found[1]}."
-            raise UsageError(message, "Give more of the id.")
-        return found[0]
+        return id if id in known else _only_match(id, known)
 
     def _last(self) -> str:
         """Other machines' missions count only if there is none here: their clocks may be ahead."""
@@ -154,3 +149,14 @@ class Library:
         for mission, _ in listing.matches():
             return mission.id
         raise UsageError("There are no missions yet.", 'Start one with "scout run".')
+
+
+def _only_match(typed: str, ids: set[str]) -> str:
+    prefix = typed.strip().lower()
+    found = sorted(id for id in ids if id.startswith(prefix))
+    if not (prefix and found):
+        raise UsageError(f"There is no mission {typed!r}.", LIST_THEM)
+    if len(found) > 1:
+        message = f"{len(found)} missions start with {typed!r}, such as {found[0]} and {found[1]}."
+        raise UsageError(message, "Give more of the id.")
+    return found[0]

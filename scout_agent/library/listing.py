@@ -21,10 +21,10 @@ from scout_agent.memory.records import record_of
 class Listing:
     """A journal is looked at only when its mission is asked for, so a short list is quick."""
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, sync: bool = True) -> None:
         self._memory = memory
         self._unindexed: dict[str, str] = {}  # the reports of the journals that were read
-        rows = memory.mission_rows()
+        rows = memory.mission_rows(sync)
         here = set(names_in(memory.missions))
         # A mission that is running, or was killed, has a journal and no record yet.
         unrecorded = sorted(here.difference(row.id for row in rows))
@@ -40,6 +40,10 @@ class Listing:
         for mission, line in self._search(self._missions.values(), words):
             if summary := self._summary(mission):
                 yield summary, line
+
+    def starting_with(self, prefix: str) -> Iterator[Summary]:
+        found = (m for id, m in self._missions.items() if id.startswith(prefix))
+        return filter(None, map(self._summary, found))
 
     def threads(self, words: str = "") -> Iterator[Thread]:
         """Newest activity first. A match is the newest that its thread has."""

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, suppress
+from functools import partial
 from pathlib import Path
 from threading import RLock
 from typing import TypeVar
@@ -34,22 +35,12 @@ class Database:
                 except (OSError, sqlite3.OperationalError) as error:
                     self._notify(f"Cannot write {self._file} ({error}); working without it.")
                     self._in_memory = self._copy_into_memory()
-            return _transact(self._in_memory, work)
-
-    def delete_unused(self) -> None:
-        """Delete the index files that are not being kept up: of other stores, or older versions."""
-        for file in self._file.parent.glob("memory-*.sqlite"):
-            if file == self._file and not self._in_memory:
-                continue
-            try:
-                with _locked(file):
-                    file.unlink(missing_ok=True)
-                    Path(f"{file}-journal").unlink(missing_ok=True)
-            except OSError as error:
-                self._notify(f"Forgotten words may remain in {file} ({error.strerror}). Delete it.")
+            return self._run_in_memory(self._in_memory, work)
 
     def _run_on_disk(self, work: Work[T]) -> T:
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self._file.exists():
+            self._delete_others(f"memory-[0-{tables.VERSION - 1}]-*.sqlite")
         with _locked(self._file):
             try:
                 result, holds_forgotten_words = self._open_and_run(work)
@@ -62,13 +53,32 @@ class Database:
             if holds_forgotten_words:
                 self._erase_forgotten_words()
         if holds_forgotten_words:
-            self.delete_unused()
+            self._delete_others()
+        return result
+
+    def _run_in_memory(self, db: sqlite3.Connection, work: Work[T]) -> T:
+        result = _transact(db, work)
+        if index.fact(db, "holds_forgotten_words"):
+            _transact(db, partial(index.set_facts, holds_forgotten_words=False))
+            self._delete_others()
         return result
 
     def _open_and_run(self, work: Work[T]) -> tuple[T, bool]:
         self._file.touch(mode=0o600)
         with closing(sqlite3.connect(self._file)) as db:
             return _transact(db, work), bool(index.fact(db, "holds_forgotten_words"))
+
+    def _delete_others(self, pattern: str = "memory-*.sqlite") -> None:
+        """An index file that is not being kept up would keep forgotten words for ever."""
+        for file in self._file.parent.glob(pattern):
+            if file == self._file and not self._in_memory:
+                continue
+            try:
+                with _locked(file):
+                    file.unlink(missing_ok=True)
+                    Path(f"{file}-journal").unlink(missing_ok=True)
+            except OSError as error:
+                self._notify(f"Cannot delete the outdated index {file}: {error.strerror}.")
 
     def _erase_forgotten_words(self) -> None:
         try:

@@ -4,7 +4,6 @@ import json
 import os
 import sqlite3
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from time import time
 
@@ -13,7 +12,7 @@ from scout_agent.files import write_atomically
 from scout_agent.journal.files import MissionFolder, fold
 from scout_agent.memory import index
 from scout_agent.memory.database import Database, Notify, T, Work
-from scout_agent.memory.records import FINAL, FORMAT, Record, parse, upgrade
+from scout_agent.memory.records import FINAL, FORMAT, Record, parse, to_json, upgrade
 
 SETTLED_SECONDS = 3
 
@@ -48,7 +47,7 @@ class LocalStore:
         self._notify = notify
 
     def write(self, record: Record, revision: int) -> None:
-        save(self.folder / file_name(record.id, revision), _to_json(record))
+        save(self.folder / file_name(record.id, revision), to_json(record))
 
     def names(self) -> list[str]:
         return [name for name in names_in(self.folder) if name.endswith(".json")]
@@ -85,7 +84,7 @@ class LocalStore:
             self._notify(f"The report of mission {record.id} cannot be searched: {error}")
             return upgrade(record, None)
         with suppress(StorageError):  # a read-only home is upgraded each time that it is read
-            save(file, _to_json(record))
+            save(file, to_json(record))
         return record
 
     def _update_index(self, db: sqlite3.Connection) -> None:
@@ -124,7 +123,3 @@ class LocalStore:
             (self.folder / name).unlink(missing_ok=True)
         except OSError as error:
             self._notify(f"Cannot delete the outdated {self.folder / name}: {error.strerror}.")
-
-
-def _to_json(record: Record) -> bytes:
-    return json.dumps(asdict(record), ensure_ascii=False).encode(errors="replace")

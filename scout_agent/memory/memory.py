@@ -115,11 +115,13 @@ class Memory:
         known = self._query(lambda db: [index.state_of(db, id) for id in ids], max_age=0)
         for id, state in zip(ids, known, strict=True):
             self.local.write(Record(id, FINAL, state.private), FINAL)
-        self._query(lambda db: None, max_age=0)
-        self._database.delete_unused()
+        self.local.query(partial(index.set_facts, holds_forgotten_words=True))
+        known = self._query(lambda db: [index.state_of(db, id) for id in ids], max_age=0)
+        if self.sharing and not all(state.private or state.shared for state in known):
+            self.remark("MongoDB keeps its copy until a later command reaches it.")
 
-    def mission_rows(self) -> list[MissionRow]:
-        return self._query(missions.rows, max_age=0)
+    def mission_rows(self, sync: bool = True) -> list[MissionRow]:
+        return self._query(missions.rows, max_age=0) if sync else self.local.query(missions.rows)
 
     def mission_ids(self, here: Iterable[str]) -> set[str]:
         """Those of `here` that are not forgotten, and all that MongoDB has."""

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations, groupby, islice
 from math import ceil, log
 
@@ -20,6 +20,7 @@ RANKED_ROWS = 12_000  # SQLite scores every row that matches, which takes a micr
 ALIKE = 0.5  # the share of their terms that two wordings of one lesson have in common
 PAIRED_TERMS = 16
 NEUTRAL = 0.5
+UNCITED = 0.7  # what a site that was read and not cited is worth
 WEIGHT = 0.25  # of the latest mission in a site's score
 
 
@@ -34,23 +35,41 @@ def matching(
     """Wordings, best first. A `strict` match shares enough terms to be on the same subject."""
     wanted = terms(query)
     counts = {term: _count(db, kind, term) for term in dict.fromkeys(wanted)}
-    # One Chinese character says little of a subject, unless it is all there is.
-    telling = {term for term in counts if len(term) > 1 or term.isascii()} or set(counts)
-    needed = min(len(telling), max(2, ceil(len(telling) * 0.3)), 5) if strict else 0
+    telling = _telling(counts)
+    needed = _terms_needed(len(telling)) if strict else 0
     if typing and wanted and not counts[wanted[-1]]:
-        sql = f"SELECT term, doc FROM {kind}_counts WHERE term > ?1 AND term < ?1 || x'f7' LIMIT 20"
-        counts.update(db.execute(sql, wanted[-1:]))
-    present = sorted((t for t in counts if counts[t]), key=lambda t: (counts[t], t))[:QUERY_TERMS]
+        counts |= _completions(db, kind, wanted[-1])
+    counts = _rarest(counts)
     total = db.execute("SELECT max(id) FROM wordings").fetchone()[0]
-    weights = {term: log(1 + total / counts[term]) for term in present}
+    weights = {term: log(1 + total / count) for term, count in counts.items()}
     ranked = []
-    for wording, text in _candidates(db, kind, {t: counts[t] for t in present}, local).items():
+    for wording, text in _candidates(db, kind, counts, local).items():
         tokens = text.split()
         shared = sorted(weights.keys() & tokens)
         if len(telling.intersection(shared)) >= needed:
             score = sum(weights[term] for term in shared) / (1 + len(tokens) / 400)
             ranked.append((-score, text, wording))
     return [wording for *_, wording in sorted(ranked)]
+
+
+def _telling(query_terms: Collection[str]) -> set[str]:
+    """One Chinese character says little of a subject, unless it is all there is."""
+    return {term for term in query_terms if len(term) > 1 or term.isascii()} or set(query_terms)
+
+
+def _terms_needed(telling: int) -> int:
+    """A text is on a query's subject if it shares 30% of its terms: at least two, at most five."""
+    return min(telling, max(2, ceil(telling * 0.3)), 5)
+
+
+def _rarest(counts: dict[str, int]) -> dict[str, int]:
+    present = sorted((count, term) for term, count in counts.items() if count)
+    return {term: count for count, term in present[:QUERY_TERMS]}
+
+
+def _completions(db: sqlite3.Connection, kind: str, start: str) -> dict[str, int]:
+    sql = f"SELECT term, doc FROM {kind}_counts WHERE term > ?1 AND term < ?1 || x'f7' LIMIT 20"
+    return dict(db.execute(sql, (start,)))
 
 
 def _count(db: sqlite3.Connection, kind: str, term: str) -> int:
@@ -81,7 +100,7 @@ def _candidates(
 
 
 def findings(db: sqlite3.Connection, wordings: list[int] | None, limit: int) -> list[Known]:
-    """The latest telling of each wording, or with None the newest findings of all."""
+    """The latest finding with each wording, or with None the newest findings of all."""
     sql = "SELECT id, body, mission FROM findings {} ORDER BY started DESC, mission, id"
     if wordings is None:
         rows: Iterable[tuple[str, str, str]] = db.execute(sql.format(""))
@@ -125,9 +144,7 @@ def _merge(texts: list[str]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     leaders: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for text, bag in bags.items():
-        # Two bags that are alike must share a pair of their rarer terms, and few others do.
-        rarer = sorted(bag, key=lambda t: (counts[t], t))[: min(len(bag) // 2 + 2, PAIRED_TERMS)]
-        pairs = [*combinations(rarer, 2), *(zip(rarer) if len(bag) <= 2 else ())]
+        pairs = _pairs_of_rarer_terms(bag, counts)
         near = {leader for pair in pairs for leader in leaders.get(pair, ())}
         likeness, leader = max(((_overlap(bag, bags[n]), n) for n in near), default=(0, text))
         if likeness >= ALIKE:
@@ -137,6 +154,15 @@ def _merge(texts: list[str]) -> dict[str, list[str]]:
         for pair in pairs:
             leaders[pair].append(text)
     return groups
+
+
+def _pairs_of_rarer_terms(bag: frozenset[str], counts: Counter[str]) -> list[tuple[str, ...]]:
+    """Two bags that are alike must share one of these, and few others do."""
+    rarer = sorted(bag, key=lambda t: (counts[t], t))[: min(len(bag) // 2 + 2, PAIRED_TERMS)]
+    pairs: list[tuple[str, ...]] = list(combinations(rarer, 2))
+    if len(bag) <= 2:
+        pairs += [(term,) for term in rarer]
+    return pairs
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
@@ -154,12 +180,21 @@ def domains(db: sqlite3.Connection, sites: list[str] | None = None) -> list[Doma
     )
     cleared, found = _removed(db, "domain"), []
     for site, visits in groupby(rows, key=lambda row: row[0]):
-        score, counted = NEUTRAL, [v[2:] for v in visits if v[1] > cleared.get(site, "")]
-        for read, failed, cited in counted:
-            score += WEIGHT * (read / max(read + failed, 1) * (1 if cited else 0.7) - score)
+        counted = [numbers for _, started, *numbers in visits if started > cleared.get(site, "")]
         if counted:
-            found.append(Domain(site, round(score, 3), *map(sum, zip(*counted, strict=True))))
+            found.append(_domain(site, counted))
     return sorted(found, key=lambda domain: (-domain.score, domain.site))
+
+
+def _domain(site: str, visits: list[list[int]]) -> Domain:
+    score = NEUTRAL
+    for read, failed, cited in visits:
+        experience = read / max(read + failed, 1)
+        if not cited:
+            experience *= UNCITED
+        score += WEIGHT * (experience - score)
+    read, failed, cited = map(sum, zip(*visits, strict=True))
+    return Domain(site, round(score, 3), read, failed, cited)
 
 
 def _removed(db: sqlite3.Connection, kind: str) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """The records that both stores hold, one per mission or removal, and what they add up to."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from hashlib import sha256
 from typing import Any, Literal
@@ -159,6 +160,10 @@ def fingerprint(*texts: str) -> str:
 @cache
 def _adapter() -> TypeAdapter[Record]:
     return TypeAdapter(Record)
+
+
+def to_json(record: Record) -> bytes:
+    return json.dumps(asdict(record), ensure_ascii=False).encode(errors="replace")
 
 
 def parse(fields: Any, name: str) -> Record:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from math import inf
 from threading import RLock
@@ -16,7 +16,7 @@ from scout_agent.memory import index, journals
 from scout_agent.memory.database import Notify
 from scout_agent.memory.local import LocalStore
 from scout_agent.memory.mongo import Document, MongoStore, Upload
-from scout_agent.memory.records import FORMAT, Record, parse, upgrade
+from scout_agent.memory.records import FORMAT, Record, parse, to_json, upgrade
 
 OVERLAP_SECONDS = 5  # a write is stamped a moment before others can see it
 BATCH = 25
@@ -106,15 +106,19 @@ class Sharing:
     def _upgrade(self, records: list[Record]) -> list[Record]:
         """The result goes back to MongoDB, so that no other machine needs the journals for it."""
         packed = self._mongo.journals([record.id for record in records])
-        upgraded = []
+        upgraded, without_journal = [], []
         for record in records:
-            state = None
-            with suppress(StorageError):  # opening the mission says what is wrong with its journal
+            try:
                 events = journals.unpack(packed.get(record.id, b""), record.id)
-                state = AgentState.fold(events)
-            upgraded.append(upgrade(record, state))
-        self._mongo.rewrite(upgraded)
-        return upgraded
+            except StorageError as error:
+                if record.summary:
+                    self._notify(f"The report of mission {record.id} cannot be searched: {error}")
+                without_journal.append(upgrade(record, None))
+            else:
+                upgraded.append(upgrade(record, AgentState.fold(events)))
+        if upgraded:
+            self._mongo.rewrite(upgraded)
+        return upgraded + without_journal
 
     def _push(self, until: float) -> None:
         waiting = self._index.run(index.unshared_files)
@@ -143,7 +147,7 @@ class Sharing:
 
     def _upload(self, record: Record, events: Sequence[Event]) -> Upload:
         packed = journals.pack(events)
-        if len(packed) + len(record.text.encode(errors="replace")) <= journals.LARGEST:
+        if len(packed) + len(to_json(record)) <= journals.LARGEST:
             return Upload(record, packed)
         self._notify(f"Mission {record.id} is too large for MongoDB, and opens only here.")
         return Upload(record, b"")

@@ -34,30 +34,34 @@ def memory(
     json: Json = False,
 ) -> None:
     """Show or search what missions have taught."""
-    query = " ".join(words or ())
-    limit = limit or (FEW if on_terminal() and not json else sys.maxsize)
+    if not limit:
+        limit = FEW if on_terminal() and not json else sys.maxsize
     with open_library() as library:
         library.history(limit=1)  # takes in missions that were killed before they were remembered
-        if remove is not None:
-            kind = _remove(library.memory, remove)
-            return print_json({kind: remove}) if json else say(f"Removed {kind} {remove}.")
-        lessons = [item for item in library.memory.lessons() if _holds(item.text, query)]
-        sites = [item for item in library.memory.domains() if _holds(item.site, query)]
-        known = library.memory.knowledge(query, limit)
+        if remove is None:
+            _list(library.memory, " ".join(words or ()), limit, json)
+            return
+        kind = _remove(library.memory, remove)
+    if json:
+        print_json({kind: remove})
+    else:
+        say(f"Removed {kind} {remove}.")
+
+
+def _list(store: "Memory", query: str, limit: int, json: bool) -> None:
+    lessons = [lesson for lesson in store.lessons() if _holds(lesson.text, query)]
+    known = store.knowledge(query, min(limit + 1, sys.maxsize))
+    sites = [domain for domain in store.domains() if _holds(domain.site, query)]
     sites.sort(key=lambda site: -site.read - site.failed)
     if json:
-        kinds: dict[str, list[Any]] = {
-            "lessons": lessons[:limit],
-            "knowledge": known,
-            "domains": sites[:limit],
-        }
-        return print_json({kind: list(map(asdict, entries)) for kind, entries in kinds.items()})
-    if not (lessons or known or sites):
-        return say("Nothing matches." if query else "Memory is empty. Each mission adds to it.")
-    _section(("Id", "Taught", "Lesson"), list(map(_lesson, lessons)), limit)
-    _section(("Id", "Read", "Finding"), list(map(_finding, known)), limit)
-    _section(("Reputation", "Read", "Failed", "Cited", "Site"), list(map(_site, sites)), limit)
-    return None
+        kinds: dict[str, list[Any]] = {"lessons": lessons, "knowledge": known, "domains": sites}
+        print_json({kind: list(map(asdict, items[:limit])) for kind, items in kinds.items()})
+    elif lessons or known or sites:
+        _section(("Id", "Taught", "Lesson"), list(map(_lesson, lessons)), limit)
+        _section(("Id", "Read", "Finding"), list(map(_finding, known)), limit)
+        _section(("Reputation", "Read", "Failed", "Cited", "Site"), list(map(_site, sites)), limit)
+    else:
+        say("Nothing matches." if query else "Memory is empty. Each mission adds to it.")
 
 
 def _remove(store: "Memory", entry: str) -> str:
@@ -75,10 +79,11 @@ def _holds(text: str, query: str) -> bool:
 
 
 def _section(columns: tuple[str, ...], rows: list[list[Cell]], limit: int) -> None:
-    caption = f"{limit} of {len(rows):,} (-n shows more)" if len(rows) > limit else ""
-    kind: list[Cell] = [] if on_terminal() else [columns[-1].lower()]
+    caption = f"The first {limit:,} (-n shows more)" if len(rows) > limit else ""
+    if not on_terminal():
+        rows = [[columns[-1].lower(), *row] for row in rows]  # a pipe has no headings
     if rows:
-        print_table(columns, [kind + row for row in rows[:limit]], caption)
+        print_table(columns, rows[:limit], caption)
 
 
 def _lesson(lesson: "Lesson") -> list[Cell]:
@@ -91,7 +96,14 @@ def _finding(known: "Known") -> list[Cell]:
 
 
 def _site(domain: "Domain") -> list[Cell]:
-    bar = ("━" * round(domain.score * BAR)).ljust(BAR, "·") * on_terminal()
-    tone = "green" if domain.score >= 0.5 else "yellow" if domain.score >= 0.25 else "red"
+    score = f"{domain.score:.2f}"
+    if on_terminal():
+        score += " " + ("━" * round(domain.score * BAR)).ljust(BAR, "·")
     counts = map(str, (domain.read, domain.failed, domain.cited))
-    return [(f"{domain.score:.2f} {bar}", tone), *counts, domain.site]
+    return [(score, _tone(domain.score)), *counts, domain.site]
+
+
+def _tone(score: float) -> str:
+    if score >= 0.5:
+        return "green"
+    return "yellow" if score >= 0.25 else "red"

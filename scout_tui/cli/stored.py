@@ -22,8 +22,8 @@ def open_library() -> Iterator["Library"]:
     try:
         yield library
     finally:
-        for remark in library.memory.take_remarks():
-            say(remark)
+        for notice in library.memory.take_remarks():
+            say(notice)
         library.close()
 
 
@@ -36,7 +36,11 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[Cell]], caption:
     cells = [[(cell, "") if isinstance(cell, str) else cell for cell in row] for row in rows]
     if not on_terminal():
         print_line("\n".join("\t".join(flat(text) for text, _ in row) for row in cells))
-        return
+    else:
+        _print_ruled(columns, cells, caption)
+
+
+def _print_ruled(columns: Sequence[str], cells: list[list[tuple[str, str]]], caption: str) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table

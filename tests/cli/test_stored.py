@@ -1,16 +1,18 @@
 """history, show, memory, forget and export, through the command line's own entry point."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from scout_agent.journal import events as ev
 from scout_agent.library import Library
 from scout_agent.settings import Settings
 from scout_tui.cli import main
-from tests.memory.missions import QUOTE, begin, finding, mission
+from tests.memory.missions import QUOTE, begin, end, finding, mission, turn, work
 
 LESSON = "Search for each operator by name."
 
@@ -56,6 +58,40 @@ def test_history_as_json_plain_lines_and_a_table(scout, library):
     assert "[/] [b]Wind" in table and "▂█ mean 6.0" in table and "\x07" not in table
 
 
+def test_history_has_a_row_a_thread_on_a_terminal_and_a_row_a_mission_elsewhere(scout, library):
+    line = "Far " * 60 + "VACUUM ends bloat."
+    first = mission(library, says=[line])
+    refreshed = turn(library, first, "refresh", changed=True)
+    table = re.sub(r"(\x1b\[\d+m|\s)+", " ", scout("history", "vacuum", terminal=True).out)
+    assert f"2 turns, latest {refreshed[:8]} · refresh found changes" in table
+    assert "VACUUM ends bloat.”" in table and "1 thread" in table and table.count("done") == 1
+    assert [row.split("\t")[0] for row in scout("history").out.splitlines()] == [refreshed, first]
+    [found] = json.loads(scout("history", "vacuum", "--json").out)
+    assert (found["id"], found["thread"], found["match"]) == (first, first, line)
+
+
+def test_the_shell_completes_ids_and_is_given_only_words(scout, library, monkeypatch):
+    name = mission(library, 'Why \\"$(date)`id`?')
+    monkeypatch.setenv("_SCOUT_COMPLETE", "complete_zsh")
+    monkeypatch.setenv("_TYPER_COMPLETE_ARGS", f"scout show {name[:2]}")
+    offered = scout().out
+    assert f'"{name}":"Why date id"' in offered and "last" not in offered
+    monkeypatch.setenv("_TYPER_COMPLETE_ARGS", "scout forget l")
+    offered = scout().out
+    assert "last" in offered and name not in offered
+
+
+def test_show_tells_of_notices_and_a_newer_version(scout, library):
+    journal = begin(library)
+    journal.emit(ev.Noticed("Skipped a\x1b page."))
+    work(journal)
+    first = end(library, journal)
+    refreshed = turn(library, first, "refresh")
+    out, err = scout("show", first)
+    assert "Skipped a page." in err and f"scout show {refreshed}" in err and refreshed not in out
+    assert scout("show", refreshed).err == ""
+
+
 def test_history_names_a_damaged_journal(scout, library):
     journal = library.folder(mission(library)).journal
     journal.write_text("junk\n")
@@ -93,6 +129,16 @@ def test_forget(scout, library):
     name = mission(library)
     assert json.loads(scout("forget", "last", "--json").out) == {"forgotten": name}
     assert "no mission" in scout("show", name, status=2).err
+
+
+def test_forget_wants_enough_of_an_id_and_names_the_turns_that_go_too(scout, library):
+    first = mission(library)
+    assert "at least 4" in scout("forget", first[0], status=2).err
+    asked, kept = turn(library, first), turn(library, first)
+    later = turn(library, asked)
+    assert f"1 later turn that built on it: {later}" in scout("forget", asked[:8]).err
+    assert json.loads(scout("forget", first, "--json").out) == {"forgotten": first, "turns": [kept]}
+    assert library.history() == []
 
 
 def test_export_to_a_file_a_folder_or_stdout(scout, library):

@@ -1,8 +1,12 @@
 """A home that format 1 wrote, from missions on the made-up web. Every release must open it."""
 
+import json
 import shutil
+import zlib
+from datetime import UTC, datetime
 from pathlib import Path
 
+import pymongo
 import pytest
 
 from scout_agent.export.files import export
@@ -10,6 +14,7 @@ from scout_agent.mission import Mission
 from scout_agent.settings import Settings
 
 STORED = Path(__file__).parents[1] / "fixtures" / "home-1"
+FIRST, ASKED = "c622340da237", "e143faf55799"
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +52,50 @@ def test_memory_opens_from_its_records_alone(library, home):
     sites = ["marine-journal.example", "price-tracker.example", "energy-agency.example"]
     blocked, removed, cited = memory.reputation(sites).values()
     assert blocked < removed == 0.5 < cited
+
+
+def assert_upgraded(library):
+    [thread] = library.threads("auction")
+    assert (thread.first.id, thread.latest.id, thread.turns) == (FIRST, ASKED, 2)
+    assert "auction" in thread.match
+    assert thread.first.title == library.load(FIRST)[0].report.title
+    assert library.latest_version(ASKED) == thread.latest.thread == FIRST
+    assert "£172" in library.memory.search("auction price")[0].quote
+    assert library.memory.take_remarks() == []
+
+
+def test_its_records_gain_threads_and_reports_from_the_journals(library, home):
+    (home / "cache").mkdir()
+    (home / "cache" / "memory-1-local.sqlite").write_text("Words that were forgotten since.")
+    assert_upgraded(library)
+    assert json.loads(next(home.glob(f"memory/{FIRST}.*")).read_bytes())["format"] == 2
+    assert list(home.glob("cache/memory-1-*.sqlite")) == []
+
+
+def test_a_record_whose_journal_is_damaged_is_kept_as_it_is(library, home):
+    record = next(home.glob(f"memory/{FIRST}.*"))
+    (home / "missions" / FIRST / "journal.jsonl").write_text("junk\n")
+    assert [lesson.count for lesson in library.memory.lessons()] == [2]
+    assert "cannot be searched" in library.memory.take_remarks()[0]
+    assert record.read_bytes() == (STORED / "memory" / record.name).read_bytes()
+
+
+def test_its_mongodb_opens_on_a_new_machine_and_is_closed_to_scout_0_1(machine, mongo_uri):
+    with pymongo.MongoClient(mongo_uri) as client:
+        database = client.get_default_database()
+        database.about.insert_one({"_id": "scout", "format": 1, "name": "0123"})
+        for file in (STORED / "memory").iterdir():
+            record, journal = json.loads(file.read_bytes()), b""
+            if record["summary"]:
+                lines = (STORED / "missions" / record["id"] / "journal.jsonl").read_bytes()
+                journal = zlib.compress(lines)
+            if not record["private"]:
+                added = {"_id": record["id"], "journal": journal, "changed": datetime.now(UTC)}
+                database.records.insert_one(record | added)
+        for name in ("upgrades", "follows", "home"):
+            assert_upgraded(machine(name, mongo_uri))
+        assert database.about.find_one() == {"_id": "scout", "format": 2, "name": "0123"}
+        assert database.records.find_one({"_id": FIRST})["format"] == 2
 
 
 async def test_its_interrupted_mission_resumes(web, model):

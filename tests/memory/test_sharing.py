@@ -6,6 +6,7 @@ import zlib
 
 import pymongo
 import pytest
+import trustme
 
 from scout_agent.errors import StorageError
 from scout_agent.journal import events as ev
@@ -175,3 +176,53 @@ def test_mongodb_keeps_a_mission_that_the_disk_cannot(one, two, tmp_path):
     with pytest.raises(StorageError, match="Free some space"):
         mission(one)
     assert two.load("last")[0].report.title == "Tides"
+
+
+def contents(database):
+    names = sorted(database.list_collection_names())
+    return [(n, list(database[n].find()), database[n].index_information()) for n in names]
+
+
+@pytest.mark.parametrize("collection", ["records", "about"])
+@pytest.mark.parametrize("state", ["empty", "used", "marked by Scout 0.1"])
+def test_another_projects_collection_is_never_written(one, database, collection, state):
+    database.create_collection(collection)
+    if state != "empty":
+        database[collection].insert_one({"patient": "A", "changed": 1})
+    if state == "marked by Scout 0.1":
+        database.about.insert_one({"_id": "scout", "format": 1, "name": "n"})
+    before = contents(database)
+    one.forget(mission(one))
+    assert one.load(mission(one))[0].status == "done"
+    with pytest.raises(StorageError, match=f'"{collection}" .* is not Scout'):
+        one.memory.check()
+    assert contents(database) == before
+    assert "is not Scout's" in one.memory.take_remarks()[0]
+
+
+def test_other_collections_are_no_obstacle(one, two, database):
+    database.customers.insert_one({"name": "A"})
+    name = mission(one)
+    assert [summary.id for summary in two.history()] == [name]
+
+
+def test_the_address_has_the_last_word_on_timeouts(machine, mongo_uri, database):
+    slowly = {"failCommands": ["find"], "blockConnection": True, "blockTimeMS": 1600}
+    database.client.admin.command(
+        "configureFailPoint", "failCommand", mode={"times": 1}, data=slowly
+    )
+    library = machine(uri=f"{mongo_uri}?connectTimeoutMS=20000")
+    assert "MongoDB" in library.memory.check()
+
+
+def test_a_certificate_that_is_not_trusted_is_named(machine, tmp_path, tmp_path_factory):
+    authority, trusted, own = trustme.CA(), tmp_path / "ca.pem", tmp_path / "server.pem"
+    authority.cert_pem.write_to_path(trusted)
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(own)
+    options = ["--tlsMode", "requireTLS", "--tlsCertificateKeyFile", own, "--tlsCAFile", trusted]
+    options.append("--tlsAllowConnectionsWithoutCertificates")
+    with Mongod(tmp_path_factory.mktemp("mongod"), *options) as server:
+        uri = f"{server.uri()}?tls=true"
+        assert "MongoDB" in machine(uri=f"{uri}&tlsCAFile={trusted}").memory.check()
+        with pytest.raises(StorageError, match=r"certificate.*tlsCAFile"):
+            machine(uri=f"{uri}&serverSelectionTimeoutMS=400").memory.check()

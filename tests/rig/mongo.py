@@ -18,8 +18,8 @@ def find_program(*names):
 
 
 class Mongod:
-    def __init__(self, folder):
-        self.program, self.folder = find_program("mongod"), folder
+    def __init__(self, folder, *options):
+        self.program, self.folder, self.options = find_program("mongod"), folder, options
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
 
@@ -28,8 +28,9 @@ class Mongod:
 
     def start(self):
         options = f"--port {self.port} --bind_ip 127.0.0.1 --wiredTigerCacheSizeGB 0.25"
-        options += " --nounixsocket" * (os.name == "posix")
-        command = [self.program, "--dbpath", self.folder, *options.split()]
+        if os.name == "posix":
+            options += " --nounixsocket"
+        command = [self.program, "--dbpath", self.folder, *options.split(), *self.options]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         while self.process.poll() is None:
             try:
@@ -53,7 +54,8 @@ class Mongod:
 
 @pytest.fixture(scope="session")
 def mongod(tmp_path_factory):
-    with Mongod(tmp_path_factory.mktemp("mongod")) as server:
+    can_be_slowed = "--setParameter", "enableTestCommands=1"
+    with Mongod(tmp_path_factory.mktemp("mongod"), *can_be_slowed) as server:
         yield server
 
 
