@@ -1,43 +1,36 @@
-"""Which of a claim's figures, dates and units its quotes lack."""
+"""Which of a claim's figures its quotes lack: for certain, or only perhaps.
+
+A figure is absent when it is a plain number that no number in the quotes could be, however that is
+rounded, scaled or converted. Any other figure that the quotes do not plainly state is doubtful.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
 
-from scout_agent.text import quantities
-from scout_agent.text.quantities import ENGLISH, Amount, Date
+from scout_agent.text import agreement, quantities
+from scout_agent.text.agreement import HEDGE, LARGEST_ROUNDING
+from scout_agent.text.quantities import Amount, Date
+from scout_agent.text.stated import Stated, is_version, stated_in
 from scout_agent.text.terms import terms
-from scout_agent.text.vocabulary import CURRENCIES, IMPLIED, MONTHS, UNITS, Unit
+from scout_agent.text.vocabulary import MONTHS, UNITS
 
-HEDGE = re.compile(
-    r"(?<![a-z])(?:(?P<over>over|more than|above|at least|exceed\w*|超过|über|plus de|más de|>)"
-    r"|(?P<under>under|less than|fewer than|below|<)"
-    r"|about|around|roughly|approx\w*\.?|nearly|almost|some|close to|circa|[~≈]|लगभग|करीब|क़रीब"
-    r"|约|近|etwa|rund|environ|unos|cerca de)\s?(?:US)?$",
+STRUCK_OUT = re.compile(r"\[struck out: (?:[^\[\]]++|\[[^\[\]]*+\])*+\]?")
+LONE_MONTH = re.compile(rf"\b(?:[Ii]n|[Ss]ince|[Uu]ntil) ((?=[A-Z]){quantities.MONTH})(?! [A-Z\d])")
+JOINED_BEFORE = re.compile(r"(?:[A-Za-z_#§^⁻]|\d[:/]|[A-Za-z]-|\*\*)$")
+JOINED_AFTER = re.compile(r"[:/]\d|-?[A-Z]|[_^⁻⁰¹²³⁴-⁹]|[a-z]\d| o['’]clock")
+WORD_BEFORE = re.compile(r"(?:\b[A-Z][\w.+#]*|\bversions?) $")
+RELATIVE_TIME = re.compile(
+    r"\b(?:(?:last|next|this|that|previous|prior|following|same) (?:fiscal )?"
+    r"(?:year|month|week|day)"
+    r"|ago|later|earlier|(?:yester|to|mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow"
+    r"|christmas|new year|(?:year|quarter|month)[ -]end|end of)\b",
     re.IGNORECASE,
 )
-LARGEST_ROUNDING = Decimal("0.07")
-NAME_BEFORE = re.compile(r"(?:\b[A-Z][A-Za-z]*-?|\b[a-uw-z][a-z]*)$")
-VERSION_BEFORE = re.compile(r"(?:\b[A-Z]\w*|\b[Vv]ersions?|\bv)\s?$")
-YEAR_BEFORE = re.compile(r"\b([12]\d)\d\d\s?[-–/]\s?$")
-LONE_MONTH = re.compile(rf"\b(?:[Ii]n|[Ss]ince|[Uu]ntil) ((?=[A-Z]){quantities.MONTH})(?! [A-Z\d])")
-ANOTHER = re.compile(r"\b[Aa] $")  # "a second writer" is one more, not number two
-IDIOM = re.compile(r",| (?:of|another|to|at)\b")
-MONTH, UNIT, SCALE = map(re.compile, (quantities.MONTH, quantities.UNIT, quantities.SCALE))
-
-
-@dataclass(frozen=True)
-class Stated:
-    """What the quotes state. A table gives its unit and scale once, apart from its figures."""
-
-    dates: list[Date]
-    amounts: list[Amount]
-    months: set[int]
-    units: set[Unit]
-    scales: set[Decimal]
-    english: bool
+FOREIGN_LETTER = re.compile(r"(?![µμ])[^\W\d_A-Za-z²³¹]")
+LARGEST_COUNT = 12  # a writer may count up to about this many things that a quote lists
+LARGEST_ESTIMATE = Decimal("0.25")  # how far off "about" may be before it is certainly wrong
 
 
 @dataclass(frozen=True)
@@ -49,168 +42,176 @@ class Figures:
 
 
 def check_figures(claim: str, quotes: Sequence[str]) -> Figures:
-    quoted = set(re.findall(r"\d+", "\n".join(quotes)))
-    figures = Figures([], [])
-    for figure in missing_figures(claim, quotes):
-        digits = set(re.findall(r"\d+", figure))
-        if digits and not digits & quoted:
-            figures.absent.append(figure)
+    quoted = "\n".join(quotes)
+    claim = without_struck_out(claim)
+    absent, doubtful = [], []
+    for figure in _unstated(claim, without_struck_out(quoted)):
+        if isinstance(figure, Date):
+            written, is_absent = figure.written, _lacks_date(stated_in(quoted), figure)
+        elif isinstance(figure, Amount):
+            written = claim[figure.start : figure.end]
+            is_absent = _lacks_amount(stated_in(quoted), figure, claim)
         else:
-            figures.doubtful.append(figure)
-    return figures
+            written, is_absent = figure, False
+        if is_absent:
+            absent.append(written)
+        else:
+            doubtful.append(written)
+    return Figures(_in_order(absent, claim), _in_order(doubtful, claim))
 
 
 def missing_figures(claim: str, quotes: Sequence[str]) -> list[str]:
-    """Each as the claim writes it."""
+    """The absent and the doubtful together."""
+    figures = check_figures(claim, quotes)
+    return _in_order(figures.absent + figures.doubtful, claim)
+
+
+def without_struck_out(text: str) -> str:
+    """What a page has struck out, such as an old price, backs nothing."""
+    return STRUCK_OUT.sub("", text)
+
+
+def _in_order(figures: list[str], claim: str) -> list[str]:
+    return sorted(dict.fromkeys(figures), key=claim.find)
+
+
+def _unstated(claim: str, quoted: str) -> Iterator[Date | Amount | str]:
+    """The dates, amounts and lone months that the quotes do not plainly state."""
     dates, amounts = quantities.find(claim)
-    months = LONE_MONTH.findall(claim)
-    if not (dates or amounts or months):
-        return []
-    stated = _stated("\n".join(quotes))
-    missing = [date.written for date in dates if not _has_date(date, stated)]
-    missing += [m for m in months if stated.english and MONTHS.get(m.lower()) not in stated.months]
-    missing += [claim[a.start : a.end] for a in amounts if not _has_amount(a, stated)]
-    return sorted(dict.fromkeys(missing), key=claim.find)
+    for date in dates:
+        if not agreement.states_date(stated_in(quoted), date):
+            yield date
+    for amount in amounts:
+        if not agreement.states_amount(stated_in(quoted), amount, claim):
+            yield amount
+    for month in LONE_MONTH.findall(claim):
+        stated = stated_in(quoted)
+        if stated.english and MONTHS.get(month.lower()) not in stated.months:
+            yield month
 
 
-@lru_cache(maxsize=64)
-def _stated(text: str) -> Stated:
-    dates, amounts = quantities.find(text)
-    implied = [IMPLIED[word] for word in re.findall("[a-z]+", text.lower()) if word in IMPLIED]
-    implied += [str(date.year) for date in dates if date.year]
-    implied += [spelling for amount in amounts for spelling in _respellings(amount)]
-    unsaid = "; ".join(dict.fromkeys(implied))
-    return Stated(
-        dates,
-        amounts + quantities.find(unsaid)[1],
-        {MONTHS.get(name.lower(), 0) for name in MONTH.findall(text)}
-        | {month for date in dates for month, _ in date.readings},
-        {unit for name in UNIT.findall(f"{text} {unsaid}") if (unit := quantities.unit_of(name))},
-        {quantities.scale_of(name) for name in SCALE.findall(quantities.AMOUNT.sub(" ", text))},
-        bool(ENGLISH.search(text)),
-    )
-
-
-def _respellings(amount: Amount) -> Iterator[str]:
-    """2019–20 states 2020, version 3.11.2 states 3.11, and 120 340 560 may be three columns."""
-    digits = amount.digits
-    if len(digits) == 2 and (century := YEAR_BEFORE.search(amount.before)):
-        yield century[1] + digits
-    if _is_version(amount):
-        yield from (digits[: dot.start()] for dot in re.finditer(r"\.", digits))
-    if not amount.unit and re.fullmatch(r"\d{3}(?: \d{3})+|\d+(?: \d{3}){2,}", digits):
-        yield from digits.split()
-    if not amount.values:
-        yield from digits.split(",")
-
-
-def _is_version(amount: Amount) -> bool:
-    plain = (
-        re.fullmatch(r"\d+(?:\.\d\d?)+", amount.digits) and not amount.unit and amount.scale == 1
-    )
-    return not amount.values or bool(plain and VERSION_BEFORE.search(amount.before))
-
-
-def _name(amount: Amount) -> str:
-    """The letters that the digits are part of, as in A320 or GPT-4."""
-    found = NAME_BEFORE.search(amount.before) if amount.digits and not amount.unit else None
-    return found[0].rstrip("-").lower() if found else ""
-
-
-def _neighbours(amount: Amount) -> set[str]:
-    return {*terms(amount.before)[-1:], *terms(amount.after)[:2]}
-
-
-def _is_rival(other: Amount, count: Amount) -> bool:
-    """Whether it is another count of the same things."""
-    alike = other.is_ordinal == count.is_ordinal and not (other.is_year or other.unit)
-    counted = terms(count.after)[:1]
-    return alike and bool(counted) and counted[0] in terms(other.after)[:2]
-
-
-def _has_date(date: Date, stated: Stated) -> bool:
-    numbers = {value for amount in stated.amounts for value in amount.values}
-    if date.year and date.year not in numbers:
+def _lacks_date(stated: Stated, date: Date) -> bool:
+    if date.year and _lacks_year(stated, date.year):
+        return True
+    if RELATIVE_TIME.search(stated.text):
         return False
-    for month, day in date.readings:
-        same_month = [
-            other_day
-            for other in stated.dates
-            for other_month, other_day in other.readings
-            if other_month == month and (other.year == date.year or not (other.year and date.year))
-        ]
-        if same_month and (day is None or day in same_month):
+    return all(day and _lacks_day(stated, month, day) for month, day in date.readings)
+
+
+def _lacks_day(stated: Stated, month: int, day: int) -> bool:
+    """Whether the quotes give another day of that month, and this number nowhere."""
+    quoted = [reading for date in stated.dates for reading in date.readings if reading[1]]
+    if day in stated.numbers or any(day == its_day for _, its_day in quoted):
+        return False
+    return any(month == its_month for its_month, _ in quoted)
+
+
+def _lacks_year(stated: Stated, year: int) -> bool:
+    """A quote with no year, or with "last year", may rely on one that its page gives elsewhere."""
+    if str(year) in stated.text or {year, year % 100} & stated.numbers:
+        return False
+    has_year = any(quoted.is_year for quoted in stated.amounts)
+    return has_year and not RELATIVE_TIME.search(stated.text)
+
+
+def _lacks_amount(stated: Stated, amount: Amount, claim: str) -> bool:
+    is_code = claim.count("`", 0, amount.start) % 2 == 1
+    if is_code or _is_label(amount):
+        return False
+    if amount.is_year:
+        names_an_edition = re.search(r"\b(?:[Tt]he|[Ii]ts|[Tt]heir|\w+['’]s) $", amount.before)
+        return not names_an_edition and _lacks_year(stated, int(amount.digits))
+    if _may_be_in_words(stated, amount):
+        return False
+    return not any(_could_be(amount, quoted, stated) for quoted in stated.amounts)
+
+
+def _is_label(amount: Amount) -> bool:
+    """Whether it names rather than measures: A380, 10-K, PostgreSQL 15, 9:30, the 3rd, the '90s."""
+    if amount.is_ordinal or is_version(amount) or agreement.is_decade(amount):
+        return True
+    if amount.unit in (UNITS["am"], UNITS["pm"]) or re.fullmatch(r"\d+[KQ]", amount.written):
+        return True
+    if not re.fullmatch(r"[\d.⁰¹²³⁴-⁹]+", amount.written):
+        return False
+    if JOINED_BEFORE.search(amount.before) or JOINED_AFTER.match(amount.after):
+        return True
+    return not amount.written.isascii() or _follows_a_name(amount)
+
+
+def _follows_a_name(amount: Amount) -> bool:
+    if amount.is_year or HEDGE.search(amount.before):
+        return False
+    word = WORD_BEFORE.search(amount.before)
+    return bool(word and terms(word[0]))
+
+
+def _may_be_in_words(stated: Stated, amount: Amount) -> bool:
+    """Whether the quotes could say it with no number that Scout can read."""
+    value = abs(min(amount.values)) * amount.scale
+    if value == 0 or (value == 100 and amount.unit == UNITS["%"]):
+        return True  # "free", "none", "all"
+    if value % 1:
+        return False
+    if _is_foreign(stated.text) and len(value.normalize().as_tuple().digits) <= 2:
+        return not _has_rival(stated, amount)
+    return _may_be_counted(stated, amount, value)
+
+
+def _may_be_counted(stated: Stated, amount: Amount, value: Decimal) -> bool:
+    if value > LARGEST_COUNT or (amount.unit and amount.unit.dimension != "time"):
+        return False
+    # Words for small numbers are often no figures, and three columns make a 3-year average.
+    return not amount.digits or "-" in amount.written or not _has_rival(stated, amount)
+
+
+def _has_rival(stated: Stated, amount: Amount) -> bool:
+    written = (quoted for quoted in stated.amounts if quoted not in stated.implied)
+    return any(agreement.counts_the_same(quoted, amount) for quoted in written)
+
+
+def _is_foreign(text: str) -> bool:
+    signs = len(FOREIGN_LETTER.findall(text)) + len(quantities.DECIMAL_COMMA.findall(text))
+    return signs > len(quantities.ENGLISH.findall(text))
+
+
+def _could_be(amount: Amount, quoted: Amount, stated: Stated) -> bool:
+    if amount.digits and amount.digits == quoted.digits:
+        return True
+    converted = [*agreement.in_terms_of(amount, quoted, stated), *_temperatures(amount, quoted)]
+    for own in map(abs, amount.values):
+        if any(_is_near(amount, own, abs(value)) for value in converted):
             return True
-        # Not every language's months are known, and a table may part a day from its month.
-        apart = not stated.dates and (
-            month in stated.months or not (stated.english or stated.months)
-        )
-        if apart and (day is None or day in numbers):
+        if not quoted.is_year and any(_has_digits_of(own, abs(value)) for value in quoted.values):
             return True
     return False
 
 
-def _has_amount(amount: Amount, stated: Stated) -> bool:
-    digits, quoted = amount.digits, stated.amounts
-    if any(_states(other, amount, stated) for other in quoted):
+def _temperatures(amount: Amount, quoted: Amount) -> list[Decimal]:
+    if amount.unit == UNITS["°F"]:
+        return [value * 9 / 5 + 32 for value in quoted.values]
+    if amount.unit == UNITS["°C"]:
+        return [(value - 32) * 5 / 9 for value in quoted.values]
+    return []
+
+
+def _is_near(amount: Amount, own: Decimal, quoted: Decimal) -> bool:
+    hedge = HEDGE.search(amount.before)
+    if not hedge:
+        return _rounds_to(own, quoted, within=LARGEST_ESTIMATE)
+    if (hedge["over"] and quoted > own) or (hedge["under"] and quoted < own):
         return True
-    if re.fullmatch(r"[12]\d\d0", digits) and re.match(r"['’]?s\b", amount.after):
-        return any(other.digits[:-1] == digits[:-1] for other in quoted)
-    # A writer may count what a quote lists, or call carbon dioxide CO2. Only a rival is a fault.
-    if amount.is_count:
-        idiom = amount.values == {1} or IDIOM.match(amount.after) or ANOTHER.search(amount.before)
-        return bool(idiom) or not any(_is_rival(other, amount) for other in quoted)
-    return bool(_name(amount)) and all(_name(other) != _name(amount) for other in quoted)
+    return abs(quoted - own) <= LARGEST_ESTIMATE * own
 
 
-def _states(other: Amount, amount: Amount, stated: Stated) -> bool:
-    digits, values = amount.digits, amount.values
-    if _is_version(amount):
-        return other.digits in (digits, digits.removesuffix(".0"), digits.replace(".", ","))
-    if len(digits) == 2 and (century := YEAR_BEFORE.search(amount.before)):
-        values |= {Decimal(century[1] + digits)}
-    hedge = None if amount.is_year and other.is_year else HEDGE.search(amount.before)
-    if not any(_agrees(a, b, hedge) for a in values for b in _as_claimed(other, amount, stated)):
+def _has_digits_of(own: Decimal, quoted: Decimal) -> bool:
+    """Whether only a power of ten parts them, as when a scale or a unit was not recognised."""
+    if not quoted:
         return False
-    # Nearly any text holds a "one" or a "second", so these must count the same thing.
-    common = other.is_count and other.values <= {1, 2} and stated.english
-    if common and digits and ENGLISH.search(amount.before + amount.after):
-        return bool(_neighbours(other) & _neighbours(amount))
-    return True
+    shift = own.adjusted() - quoted.adjusted()
+    shifted = (quoted.scaleb(places) for places in (shift, shift - 1))
+    return any(_rounds_to(own, value, within=LARGEST_ROUNDING) for value in shifted)
 
 
-def _as_claimed(other: Amount, amount: Amount, stated: Stated) -> Iterator[Decimal]:
-    """The values of a quoted amount in the claimed amount's unit and scale, if they compare."""
-    own, factor = amount.unit, other.scale / amount.scale
-    if own and other.unit:
-        if own.dimension == other.unit.dimension:
-            factor *= other.unit.size / own.size
-        elif other.unit == UNITS["m"] and amount.scale == 10**6:
-            factor = Decimal(1)
-        else:
-            return
-    elif own and own not in stated.units:
-        rivals = any(unit.dimension == own.dimension for unit in stated.units)
-        if rivals or (stated.english and own.dimension not in ("time", "data")):
-            return
-    as_written = other.scale == 1 and (
-        amount.scale in stated.scales or (other.unit == UNITS["m"] and not own)
-    )
-    # "Fell by 5%" and "-5%" agree; 5 °C and -5 °C do not.
-    signless = own and (own.dimension in CURRENCIES or own.dimension in ("percent", "points"))
-    for value in other.values:
-        yield value * factor
-        if as_written:
-            yield value
-        if signless:
-            yield -value * factor
-
-
-def _agrees(own: Decimal, quoted: Decimal, hedge: re.Match[str] | None) -> bool:
-    if own == quoted or not hedge:
-        return own == quoted
-    step = Decimal(10) ** int(own.normalize().as_tuple().exponent)
-    gap = quoted - own
-    if hedge["over"] or hedge["under"]:
-        return 0 < (gap if hedge["over"] else -gap) < min(step, 2 * LARGEST_ROUNDING * abs(own))
-    return abs(gap) <= min(step / 2, LARGEST_ROUNDING * abs(own))
+def _rounds_to(own: Decimal, quoted: Decimal, within: Decimal) -> bool:
+    return abs(quoted - own) <= min(agreement.last_step(own.normalize()) / 2, within * own)

@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scout_agent.text.figures import missing_figures
+from scout_agent.text.contradiction import contradiction
+from scout_agent.text.figures import STRUCK_OUT, missing_figures, without_struck_out
 from scout_agent.text.passages import KIN, Passage
 from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.terms import WORD, terms
@@ -14,11 +15,13 @@ from scout_agent.text.vocabulary import MONTHS, UNITS
 
 ENOUGH = 0.5  # the share of a claim's terms that its quotes must hold
 # What is left of the score for each thing that the quotes lack.
-PER_NAME, PER_FIGURE = 0.7, 0.4
-COMPANY = 1  # other words of the claim that a passage must hold for its figures to count
+PER_NAME, PER_FIGURE, PER_CONTRADICTION = 0.7, 0.4, 0.4
+MOST_CANDIDATES = 20  # passages searched for a date that the best ones lack
 ATTRIBUTION = re.compile(r"\A\(.*(?:\n\|.*)?\)\n")
 NAME = re.compile(r"(?<![.:!?|] )(?<![\w\"“‘(])[A-ZÀ-ÞА-Я][^\W\d_]+")
 OPENING = re.compile(r"([A-Z][^\W\d_]+)( [A-Z]|['’]s | [a-z]+ed\b| (?:built|won|said|made|has)\b)")
+LONG_NAME = re.compile(r"[A-Z]\w+(?: (?:of |and |for )?[A-Z]\w+)+")
+Holders = dict[str, set[int]]  # the indices of the passages that hold each term
 
 
 @dataclass(frozen=True)
@@ -29,18 +32,27 @@ class Match:
 
 
 def match(claim: str, quotes: Sequence[str]) -> Match:
-    """Blind to negation and to who did what to whom; that takes a model."""
+    """Sees only plain negations and opposites, and not who did what to whom; that takes a model."""
+    figures = missing_figures(claim, quotes)
+    claim = without_struck_out(claim)
+    quotes = [without_struck_out(quote) for quote in quotes]
     quoted = "\n".join(quotes)
-    found = {_key(term) for term in terms(quoted)}
-    wanted = {_key(term) for term in terms(claim)}
-    share = len(wanted & found) / len(wanted) if wanted else 0
-    figures, names = missing_figures(claim, quotes), _missing_names(claim, quoted)
+    names = _missing_names(claim, quoted)
+    share = _share_found(claim, quoted)
     score = share * PER_NAME ** len(names) * PER_FIGURE ** min(len(figures), 2)
-    if lacking := figures + names:
+    if lacking := list(dict.fromkeys(figures + names)):
         return Match(score, False, f"its quotes lack {', '.join(lacking[:6])}")
     if share < ENOUGH:
         return Match(score, False, "its quotes share too little of its wording")
+    if reason := contradiction(claim, quotes):
+        return Match(score * PER_CONTRADICTION, False, reason)
     return Match(score, True)
+
+
+def _share_found(claim: str, quoted: str) -> float:
+    wanted = {_key(term) for term in terms(claim)}
+    found = {_key(term) for term in terms(quoted)}
+    return len(wanted & found) / len(wanted) if wanted else 0
 
 
 def _key(term: str) -> str:
@@ -50,38 +62,68 @@ def _key(term: str) -> str:
 def _missing_names(claim: str, quoted: str) -> list[str]:
     """Italian is found in Italy, NASA in the words it stands for, and the other way round."""
     words = WORD.findall(quoted)
-    found = {term[:4] for term in terms(quoted)}
     initials = "".join(word[0] for word in words if word[0].isupper())
-    spelled = {w for w in words if w.isupper() and len(w) > 1}
+    found = _beginnings(quoted) | _beginnings(_abbreviated(claim, words))
+    return [
+        name
+        for name in _names(claim, quoted)
+        if not (_beginnings(name) <= found or name in initials)
+    ]
+
+
+def _names(claim: str, quoted: str) -> list[str]:
     names = [name[0] for name in NAME.finditer(claim, 1)]
     # A capital does not make the first word a name, but another name in its place does.
     if (opening := OPENING.match(claim)) and re.search(rf"[A-Z]\w+{opening[2]}", quoted):
         names.insert(0, opening[1])
-    for run in re.findall(r"[A-Z]\w+(?: (?:of |and |for )?[A-Z]\w+)+", claim):
-        if any(short in re.sub("[^A-Z]", "", run) for short in spelled):
-            found |= {term[:4] for term in terms(run)}
-    return [
+    return [name for name in dict.fromkeys(names) if not (name.lower() in MONTHS or name in UNITS)]
+
+
+def _beginnings(text: str) -> set[str]:
+    return {term[:4] for term in terms(text)}
+
+
+def _abbreviated(claim: str, quoted_words: list[str]) -> str:
+    """The claim's long names that the quotes give by their initials."""
+    acronyms = {word for word in quoted_words if word.isupper() and len(word) > 1}
+    return " ".join(
         name
-        for name in dict.fromkeys(names)
-        if not (found >= {term[:4] for term in terms(name)} or name in initials)
-        and name.lower() not in MONTHS
-        and name not in UNITS
-    ]
+        for name in LONG_NAME.findall(claim)
+        if any(acronym in re.sub("[^A-Z]", "", name) for acronym in acronyms)
+    )
 
 
 def best_passages(claim: str, passages: Sequence[Passage], limit: int = 3) -> list[Passage]:
     """The few passages that together cover most of the claim, best first."""
-    holders = {
-        term: {i for i, p in enumerate(passages) if term in p.counts or _key(term) in p.kin}
-        for term in terms(claim)
-    }
+    holders = {term: _holders(term, passages) for term in terms(claim)}
     weights = {t: math.log(1 + len(passages) / len(held)) for t, held in holders.items() if held}
-    # A figure that stands anywhere on a long page proves nothing, so it needs company.
-    shared = Counter(i for term, held in holders.items() if term.isalpha() for i in held)
-    needed = min(COMPANY, max(shared.values(), default=0))
-    for term in (term for term in holders if term[0].isdecimal()):
-        holders[term] = {index for index in holders[term] if shared[index] >= needed}
-    uncovered, chosen = {term for term in weights if holders[term]}, list[int]()
+    holders = _without_lone_figures(holders)
+    best = [passages[index] for index in _cover(holders, weights, limit)] or list(passages[:1])
+    # The day, month and year of a date may each be covered while the date is not.
+    for figure in missing_figures(claim, [passage.in_context for passage in best])[:limit]:
+        stating = _passage_stating(figure, passages, holders)
+        if stating and stating not in best:
+            best = [*best[: limit - 1], stating]
+    return best
+
+
+def _holders(term: str, passages: Sequence[Passage]) -> set[int]:
+    key = _key(term)
+    return {i for i, passage in enumerate(passages) if term in passage.counts or key in passage.kin}
+
+
+def _without_lone_figures(holders: Holders) -> Holders:
+    """A figure anywhere on a long page proves nothing: a word of the claim must be beside it."""
+    worded = {index for term, held in holders.items() if term.isalpha() for index in held}
+    if not worded:
+        return holders
+    return {term: held & worded if term[0].isdecimal() else held for term, held in holders.items()}
+
+
+def _cover(holders: Holders, weights: dict[str, float], limit: int) -> list[int]:
+    """Each time, the passage that adds most of what is not yet covered."""
+    uncovered = {term for term in weights if holders[term]}
+    chosen: list[int] = []
     while uncovered and len(chosen) < limit:
         gains = defaultdict[int, float](float)
         for term, weight in weights.items():
@@ -91,16 +133,14 @@ def best_passages(claim: str, passages: Sequence[Passage], limit: int = 3) -> li
         useful = sorted(set().union(*(holders[term] for term in uncovered)))
         chosen.append(max(useful, key=gains.__getitem__))
         uncovered = {term for term in uncovered if chosen[-1] not in holders[term]}
-    best = [passages[index] for index in chosen] or list(passages[:1])
-    # The day, month and year of a date may each be covered while the date is not.
-    for figure in missing_figures(claim, [passage.in_context for passage in best])[:limit]:
-        digits = (term for term in terms(figure) if term[0].isdecimal())
-        held: list[set[int]] = sorted((holders.get(term, set()) for term in digits), key=len)
-        others = [passages[index] for index in sorted(held[0])[:20]] if held else []
-        stating = next((p for p in others if not missing_figures(figure, [p.in_context])), None)
-        if stating and stating not in best:
-            best = [*best[: limit - 1], stating]
-    return best
+    return chosen
+
+
+def _passage_stating(figure: str, passages: Sequence[Passage], holders: Holders) -> Passage | None:
+    held = [holders.get(term, set()) for term in terms(figure) if term[0].isdecimal()]
+    rarest = min(held, key=len, default=set())
+    candidates = (passages[index] for index in sorted(rarest)[:MOST_CANDIDATES])
+    return next((p for p in candidates if not missing_figures(figure, [p.in_context])), None)
 
 
 def is_verbatim(claim: str, quotes: Sequence[str]) -> bool:
@@ -112,6 +152,7 @@ def is_verbatim(claim: str, quotes: Sequence[str]) -> bool:
 
 def _sentences(text: str) -> str:
     """One sentence a line, without the marks that quoting it may change."""
+    text = STRUCK_OUT.sub("[struck out]", text)
     text = re.sub(r"(?<![\n|])\n(?![-\n|])", " ", text)  # a line may break after "not true that"
     flat = (" ".join(text[start:end].split()) for start, end in sentence_spans(text))
     return "\n".join(re.sub(r"^[-*•] |[`\"“”]|[.।。]$", "", s).replace("’", "'") for s in flat)

@@ -43,6 +43,8 @@ DATES = [
     for pattern in (
         rf"(?P<y>{YEAR})[-/.](?P<m>1[0-2]|0?[1-9])[-/.](?P<d>{DAY})",
         rf"(?P<d>{DAY})[-/.](?P<either>{DAY})[-/.](?P<y>{YEAR})",
+        rf"(?P<d>{DAY})/(?P<either>{DAY})/(?P<y>\d\d)(?![\d/])",
+        rf"(?P<d>{DAY})-(?P<m>{MONTH})-(?P<y>\d\d)(?!\d)",
         rf"(?:(?P<y>{YEAR})\s?年\s?)?(?P<m>\d\d?)\s?月(?:\s?(?P<d>{DAY})\s?[日号])?",
         rf"(?:(?P<also>{DAY}){NTH}{UNTIL})?(?P<d>{DAY}){NTH}{OF}[\s-](?P<m>{MONTH})"
         rf"(?!\.?\s{DAY},)(?:\.?,?{OF}[\s-](?P<y>{YEAR}))?",
@@ -59,14 +61,16 @@ NUMERAL = (
     r"|\d{1,40}(?:[.,]\d{1,20}){0,8}|(?<![\w.)])\.\d{1,20}|(?<=[\d⁻])[⁰¹²³⁴-⁹]{1,3}"
 )
 AMOUNT = re.compile(
-    rf"(?P<minus>(?<![^\s(|=:])[-−]|minus\s)?(?:(?P<prefix>{PREFIX}|百分之)\s?)?"
-    rf"(?:(?P<digits>{NUMERAL})"
+    r"(?P<minus>(?<![^\s(\[|=:,`\"“'‘])[-−]|(?<![^\s(])(?<!\d\s)–|(?:minus|negative)\s)?"
+    rf"(?:(?P<prefix>{PREFIX}|百分之)\s?(?P<bracket>\((?=[\d.,]{{1,40}}\)))?)?"
+    rf"(?:(?P<digits>{NUMERAL})(?(bracket)\))"
     rf"|(?P<words>(?:{SPELLED}|\b[Aa](?=\s{SCALE}))"
     rf"(?:(?:\s{SCALE}(?:\sand)?){{1,2}}\s{SPELLED}|(?<=ty)[\s-](?!second){SPELLED}){{0,6}})"
     rf"|(?P<han>[{HAN}十][{HAN}十百千万亿]{{0,15}}(?<![万亿])))"
     rf"(?P<scales>(?:[\s-]?(?!{UNIT}){SCALE}){{0,3}})(?P<letter>[kKmMbBT](?![{LETTER}]))?"
     rf"(?:(?!(?<=[12]\d\d0)s)[\s-]?(?P<unit>{UNIT}))?"
 )
+SHORT_YEAR = re.compile(r"(?:\b(?P<century>[12]\d)\d\d\s?[-–/]\s?|\b[FC]Y\s?|['’])$")
 FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 RANGE = re.compile(r"\s?(?:[-–—~/]|to|and|or|bis|से|至|到)\s?")
 TOKEN = re.compile(f"{SCALE}|{SPELLED}|[{HAN}]")
@@ -107,6 +111,16 @@ class Amount:
     def is_year(self) -> bool:
         return bool(re.fullmatch(r"(?:1[4-9]|20)\d\d", self.written))
 
+    @property
+    def in_full(self) -> frozenset[Decimal]:
+        """Its values, and the year that it may be short for: FY24, '24, 2023–24."""
+        short = SHORT_YEAR.search(self.before)
+        if not (short and re.fullmatch(r"\d\d", self.digits)):
+            return self.values
+        if short["century"]:
+            return self.values | {Decimal(short["century"] + self.digits)}
+        return self.values | {Decimal(_full_year(int(self.digits)))}
+
 
 def find(text: str) -> tuple[list[Date], list[Amount]]:
     rest = re.sub(r"[^\D0-9]", lambda digit: str(unicodedata.decimal(digit[0])), text)
@@ -135,18 +149,27 @@ def scale_of(written: str) -> Decimal:
     return SCALES.get(re.sub(r"[\s-]", " ", written.lower()), Decimal(1))
 
 
+def _full_year(year: int) -> int:
+    """Two digits are read as POSIX reads them: 69 to 99 are in the 1900s."""
+    if year >= 100:
+        return year
+    return year + (1900 if year >= 69 else 2000)
+
+
 def _date(written: str, parts: dict[str, str]) -> Date:
-    year, day = (int(parts[name]) if parts.get(name) else None for name in "yd")
+    year = _full_year(int(parts["y"])) if parts.get("y") else None
+    day = int(parts["d"]) if parts.get("d") else None
     if day and (either := parts.get("either")):
-        return Date(written, year, frozenset({(int(either), day), (day, int(either))}))
+        readings = {(int(either), day), (day, int(either))}
+        possible = {reading for reading in readings if reading[0] <= 12}
+        return Date(written, year, frozenset(possible or readings))
     month = int(parts["m"]) if parts["m"].isdecimal() else MONTHS.get(parts["m"].lower(), 0)
     return Date(written, year, frozenset({(month, day)}))
 
 
 def _amounts(text: str) -> list[Amount]:
     """From last to first, since the 5 of "5 to 6 million" takes after the 6."""
-    english, continental = len(ENGLISH.findall(text)), len(DECIMAL_COMMA.findall(text))
-    marks = "," if english > continental else ".," if continental else "?"
+    marks = _thousands_marks(text)
     amounts: list[Amount] = []
     for found in reversed(list(AMOUNT.finditer(text))):
         amount = _amount(found, marks)
@@ -156,6 +179,14 @@ def _amounts(text: str) -> list[Amount]:
             amount = _joined(amount, amounts.pop())
         amounts.append(amount)
     return amounts
+
+
+def _thousands_marks(text: str) -> str:
+    """What may group thousands in the text's language, or "?" where the text does not tell."""
+    english, continental = len(ENGLISH.findall(text)), len(DECIMAL_COMMA.findall(text))
+    if english > continental:
+        return ","
+    return ".," if continental else "?"
 
 
 def _joined(large: Amount, small: Amount) -> Amount:
@@ -172,6 +203,19 @@ def _in_range(low: Amount, high: Amount) -> Amount:
 
 
 def _amount(found: re.Match[str], marks: str) -> Amount:
+    scale, unit = _scale_and_unit(found)
+    if digits := unicodedata.normalize("NFKC", found["digits"] or ""):
+        values = _readings(digits, marks)
+    else:
+        values = {_spelled(found["words"] or found["han"], found["scales"]) / scale}
+    if found["minus"] or found["bracket"]:  # accounts write a loss as $(5)
+        values = {-value for value in values}
+    start, end = found.span()
+    sides = found.string[max(0, start - 24) : start], found.string[end : end + 24]
+    return Amount(start, end, found[0], digits, frozenset(values), scale, unit, *sides)
+
+
+def _scale_and_unit(found: re.Match[str]) -> tuple[Decimal, Unit | None]:
     unit = unit_of(found["prefix"] or found["unit"] or "")
     if (found["words"] or "").lower().endswith(tuple(ORDINALS)) or found["han"] == "一":
         unit = None  # "the first year" is no length of time
@@ -179,22 +223,11 @@ def _amount(found: re.Match[str], marks: str) -> Amount:
     for word in TOKEN.findall(found["scales"]):
         scale *= scale_of(word)
     if found["letter"] == "m" and not unit:
-        unit = UNITS["m"]
-    elif found["letter"]:
-        scale *= SCALE_LETTERS[found["letter"]]
-    if digits := unicodedata.normalize("NFKC", found["digits"] or ""):
-        values = _readings(digits, marks)
-    else:
-        values = {_spelled(found["words"] or found["han"], found["scales"]) / scale}
-    if found["minus"]:
-        values = {-value for value in values}
-    start, end = found.span()
-    sides = found.string[max(0, start - 24) : start], found.string[end : end + 24]
-    return Amount(start, end, found[0], digits, frozenset(values), scale, unit, *sides)
+        return scale, UNITS["m"]
+    return scale * SCALE_LETTERS.get(found["letter"], 1), unit
 
 
 def _readings(digits: str, marks: str) -> set[Decimal]:
-    """`marks` is what may group thousands in this language; "?" where the text does not tell."""
     digits = re.sub(r"[^\d.,]", "", digits)
     values = set()
     if re.fullmatch(r"\d*\.?\d+|[1-9]\d{0,2}(?:,\d\d\d?)*,\d{3}(?:\.\d+)?", digits):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scout_agent.text.figures import missing_figures
+from scout_agent.text.figures import Figures, check_figures, missing_figures
 
 SPELLINGS = [
     "The fleet has 8,880 MW.",
@@ -123,6 +123,100 @@ def test_a_wrong_figure_is_named_as_written(claim, quote, missing):
     assert missing_figures(claim, [quote]) == [missing]
 
 
+FILING = (
+    "(Acme 10-K · acme.example · 2023-08-01 · Cash flows (in millions)\n| | 2023 | 2022 | 2021 |)\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("claim", "quote"),
+    [
+        ("Cash was $41 million on June 30, 2022.", "On June 30, 2023 and 2022 it was $41 million."),
+        ("Capital spending was $1,577 million.", FILING + "| Equipment | $ (1,577) | (1,373) |"),
+        ("Cash flow was -$1.58 billion.", FILING + "| Cash flow | $ (1,577) | (1,373) |"),
+        ("The change was -1,373 million.", FILING + "| Change | (1,577) | (1,373) |"),
+        ("The loss was $8 million.", "Net income was $(8) million."),
+        ("Sales were $7.4 million.", "| in $000s | 2024 |\n| Sales | 7,400 |"),
+        ("The margin was 12.4%.", "Margin: 31 of 250.\nCalculated: 31 / 250 * 100 = 12.4%"),
+        ("Pass -1 to wait for ever.", "Call `wait(fd,-1)` to wait for ever."),
+        ("Sales rose in 2025.", "Sales rose in FY25."),
+        ("Sales rose in Q1.", "Sales rose in the first quarter, unlike Q4."),
+        ("It opened on 17 June 2021.", "Opened 17-Jun-21."),
+        ("It opened on 17 June 2021.", "Opened 17/06/21."),
+        ("Some 40% of homes have one.", "Two in five homes have one."),
+        ("About 67% agree.", "Two-thirds agree."),
+        ("It has 250,000 users.", "It has a quarter of a million users."),
+        ("It takes 150 minutes.", "It takes two and a half hours."),
+        ("It takes 30 minutes.", "It takes half an hour."),
+        ("It lasts 7 days.", "It lasts a week."),
+        ("It holds 300 million cells.", "It holds 3 × 10⁸ cells."),
+        ("The limit is 65,535.", "The limit is 2^16-1."),
+        ("It costs $0.75.", "It costs 75 cents."),
+        ("Sales were $9.3 billion.", "Sales were $9,312 million."),
+        ("Growth was -3%.", "Output fell by 3%."),
+        ("It costs $29.", "Price: [struck out: $49] $29"),
+    ],
+)
+def test_another_form_of_a_figure_raises_no_doubt(claim, quote):
+    assert check_figures(claim, [quote]) == Figures([], [])
+
+
+@pytest.mark.parametrize(
+    ("claim", "quote", "figure"),
+    [
+        ("The 2020 10-K gives 41 sites.", FILING + "There are 41 sites.", "2020"),
+        ("The 10-K gives 41 sites.", "There are 41 sites.", "10"),
+        ("In PostgreSQL 15 the default is 100.", "The default is 100.", "15"),
+        ("The 3-year average is 41.", "| 2021 | 2022 | 2023 |\nCalculated: 41", "3-year"),
+        ("Use `round(x, -17)`.", "The second argument may be negative.", "-17"),
+        ("It opened in 2023.", "(News · 2024-02-01)\nIt opened last year.", "2023"),
+        ("It opened on 6 May 2024.", "(News · 2024-05-08)\nIt opened on Monday.", "6 May 2024"),
+        ("It opened on 2 May 2024.", "Opened: 02/05/2024", "2 May 2024"),
+        ("It costs $49.", "Price: [struck out: $49] $29", "$49"),
+        ("It costs $0.", "It is free.", "$0"),
+        ("It has 40 berths.", "Przystań ma czterdzieści miejsc.", "40"),
+        ("It runs at 68 °F.", "It runs at 20 °C.", "68 °F"),
+        ("It shuts at 18:30.", "It shuts at 18:45.", "30"),
+        ("Over 200 came.", "In all 340 came.", "200"),
+        ("It is 9,000 MW.", "It is 8,880 MW.", "9,000 MW"),
+        ("Take 20 mg.", "Take 20 micrograms.", "20 mg"),
+        ("It holds 30 litres.", "It holds 30 gallons.", "30 litres"),
+        ("It runs at 50 MB/s.", "It runs at 50 Mbps.", "50 MB/s"),
+        ("It costs C$80.", "It costs $80.", "C$80"),
+        ("It costs $15 per user per year.", "It costs $15/user/month.", "$15"),
+        ("It costs $15 monthly.", "It costs $15 annually.", "$15"),
+        ("Net income was $8 million.", "Net income was $(8) million.", "$8 million"),
+        ("It needs at least 16 GB.", "It needs at most 16 GB.", "16 GB"),
+        ("It shuts at 9 pm.", "It shuts at 9 am.", "9 pm"),
+        ("Sales rose in Q3.", "Sales rose in Q2.", "3"),
+        ("Six boats sank.", "Two were lost.", "Six"),
+        ("Season 1 is out.", "We pick a show every week.", "1"),
+    ],
+)
+def test_a_figure_that_could_be_right_goes_to_the_judge(claim, quote, figure):
+    figures = check_figures(claim, [quote])
+    assert figures.absent == []
+    assert figures.doubtful == [figure]
+
+
+@pytest.mark.parametrize(
+    ("claim", "quote", "figure"),
+    [
+        ("It gives 7 MW.", "It gives 6 MW.", "7 MW"),
+        ("It gives 8,800 MW.", "It gives 8,880 MW.", "8,800 MW"),
+        ("It has 7 berths.", "It has 5 berths.", "7"),
+        ("It has forty staff.", "It has 14 staff.", "forty"),
+        ("In 1905 the pier opened.", "The pier opened in 1904.", "1905"),
+        ("It opened on 9 March 2024.", "It opened on 3 March 2024.", "9 March 2024"),
+        ("Sales rose 37%.", "Sales rose sharply.", "37%"),
+        ("Sales were $1,677 million.", FILING + "| Sales | $ 1,577 | 1,373 |", "$1,677 million"),
+        ("Over 200 came.", "In all 34 came.", "200"),
+    ],
+)
+def test_a_figure_that_stands_nowhere_is_absent(claim, quote, figure):
+    assert check_figures(claim, [quote]) == Figures([figure], [])
+
+
 PIECES = [
     *[
         "0",
@@ -152,9 +246,30 @@ PIECES = [
     " to ",
     "May",
 ]
-WORDS = [" one", " million", " about ", " MW", "Python ", " second", " a dozen", " minus "]
+WORDS = [
+    " one",
+    " million",
+    " about ",
+    " MW",
+    "Python ",
+    " second",
+    " a dozen",
+    " minus ",
+    " in ",
+    " half",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES + WORDS), max_size=12).map("".join) | st.text())
 def test_a_text_lacks_none_of_its_own_figures(text):
     assert missing_figures(text, [text]) == []
+
+
+TEXTS = st.lists(st.sampled_from([*PIECES, *WORDS, "^", "e", "(", ")", "½"]), max_size=10).map(
+    "".join
+)
+
+
+@given(TEXTS, TEXTS)
+def test_any_figure_is_named_as_the_claim_writes_it(claim, quote):
+    assert all(figure in claim for figure in missing_figures(claim, [quote]))

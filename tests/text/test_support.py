@@ -31,6 +31,49 @@ def test_a_fault_is_named_and_scores_lower(claim, reason):
     assert found.score < match("Norvik built the 6 MW array off Orkney.", [QUOTE]).score == 1
 
 
+@pytest.mark.parametrize(
+    ("claim", "quote"),
+    [
+        ("The drug is approved for children.", "The drug is not approved for children."),
+        ("The drug isn't approved for children.", "The drug is approved for children."),
+        (
+            "The drug is approved for children.",
+            "The drug is approved for adults but not for children.",
+        ),
+        ("The trial found evidence of harm.", "The trial found no evidence of harm."),
+        ("Readers block writers.", "Readers never block writers."),
+        ("The ferry runs in winter.", "The ferry no longer runs in winter."),
+        ("Ferry fares rose by 5% in spring.", "Ferry fares fell by 5% in spring."),
+        ("The mountain pass is open to cars.", "The mountain pass is closed to cars."),
+        ("The river water is safe to drink.", "The river water is unsafe to drink."),
+        ("Camping on the beach is illegal.", "Camping on the beach is legal."),
+        ("The plan includes phone support.", "The plan: [struck out: includes phone support]"),
+        ("The plan costs $49.", "The plan costs [struck out: $49] $29."),
+    ],
+)
+def test_the_reverse_of_a_quote_does_not_match(claim, quote):
+    assert not match(claim, [quote]).ok
+    assert match(quote, [quote]).ok
+
+
+@pytest.mark.parametrize(
+    ("claim", "quote"),
+    [
+        (
+            "The drug is approved for adults.",
+            "The drug is approved for adults but not for children.",
+        ),
+        ("The drug cannot be given to children.", "The drug must not be given to children."),
+        ("The pier is long.", "The pier is not only long but old."),
+        ("The mountain pass is not open to cars.", "The mountain pass is closed to cars."),
+        ("Ferry fares rose.", "Ferry fares rose while traffic fell."),
+        ("Writers block writers.", "Readers do not block writers. Writers block writers."),
+    ],
+)
+def test_a_negation_or_opposite_elsewhere_does_no_harm(claim, quote):
+    assert match(claim, [quote]).ok
+
+
 def test_best_passages_cover_the_claim_between_them():
     passages = cut("# A\n\nThe pier is long.\n# B\n\nThe pier is long too.\n# C\n\nSeals rest.")
     found = best_passages("Seals rest by the long pier.", passages)
@@ -53,6 +96,7 @@ def test_a_figure_from_an_unrelated_passage_is_no_evidence():
         ("Norvik built the 6 MW array.", QUOTE, False),
         ("Norvik built it.", "It is false that\nNorvik built it.", False),
         ("Norvik built it.", "Norvik built it?", False),
+        ("It is free.", "[struck out: Buy it. It is free. Hurry.] It costs $5.", False),
         ("", QUOTE, False),
     ],
 )
