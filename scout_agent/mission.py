@@ -2,23 +2,25 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
-from scout_agent import briefing
+from scout_agent import validation
 from scout_agent.errors import ScoutError, StorageError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
-from scout_agent.journal.request import MissionRequest, Step
+from scout_agent.journal.plan import CHALLENGE, Step
+from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_agent.library import Library
-from scout_agent.limits import Limits
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
+from scout_agent.sources.access import Secrets
 from scout_agent.text.cleaning import clean
+from scout_agent.workflows.stages.budget import Budget
 
 SECONDS_TO_REMEMBER_A_STOP = 0.15  # the library catches up from the journal if this is too short
 
@@ -32,19 +34,22 @@ class Mission:
         self.id = journal.folder.path.name
         self._orders: deque[Callable[[], object]] = deque()
         self._work: asyncio.Task[None] | None = None
+        self._secrets = Secrets()
 
     @classmethod
-    def start(cls, brief: MissionRequest, settings: Settings) -> Self:
-        brief, library = briefing.checked(brief, settings), Library(settings)
+    def start(cls, request: MissionRequest, settings: Settings) -> Self:
+        request, secrets = validation.checked(request, settings), Secrets()
+        request = replace(request, goal=settings.redact(secrets.hide(request.goal)))
+        library = Library(settings)
         mission = cls(Journal(library.new_folder()), settings, library)
-        searched = ["documents"] * bool(brief.docs) + [settings.search] * brief.uses_web
+        mission._secrets = secrets
         started = ev.MissionStarted(
             mission.id,
-            brief,
+            request,
             datetime.now(UTC).isoformat(timespec="milliseconds"),
-            settings.model_name if brief.use_model else "",
-            " + ".join(searched),
-            library.memory.name if brief.use_memory else "off",
+            settings.model_name if request.use_model else "",
+            " + ".join(_searched(request, settings)),
+            library.memory.name if request.use_memory else "off",
             settings.preset.currency if settings.currency is None else settings.currency,
         )
         mission.emit(started)
@@ -56,30 +61,51 @@ class Mission:
         library = Library(settings)
         stored, _ = library.load(id)
         if stored.status != "done":
-            briefing.require_services(stored.request, settings)
+            validation.require_services(stored.request, settings)
         mission = cls(Journal(library.folder(stored.id)), settings, library)
         if mission.state.status != "done" and mission.state.events > 1:
             mission.emit(ev.MissionResumed(settings.model_name if stored.request.use_model else ""))
         return mission
 
     @classmethod
-    def ask(cls, id: str, question: str, settings: Settings, use_model: bool = True) -> Self:
-        parent = _parent(id, settings)
-        brief = replace(
-            parent.request, goal=question, kind="ask", words=None, follows=parent.request.goal
-        )
+    def ask(cls, id: str, text: str, settings: Settings, use_model: bool = True) -> Self:
+        """The next turn in that mission's thread: a question, or a change to the report."""
+        with closing(Library(settings)) as library:
+            thread = library.thread(id)
+            turns = (library.load(summary.id)[0] for summary in reversed(thread))
+            parent = next((turn for turn in turns if turn.report), None) or library.load(id)[0]
+        request = _following(parent, thread[0].id)
         return cls.start(
-            replace(brief, parent=parent.id, use_model=use_model, review_plan=False), settings
+            replace(request, goal=text, kind="ask", words=None, use_model=use_model), settings
         )
 
     @classmethod
+    def challenge(cls, id: str, statement: str, settings: Settings, use_model: bool = True) -> Self:
+        """A turn that looks for evidence against one statement of the report."""
+        return cls.ask(id, f"{CHALLENGE}“{statement}”", settings, use_model)
+
+    @classmethod
+    def restore(cls, id: str, settings: Settings) -> Self:
+        """A turn that makes that mission's report the thread's latest version again."""
+        with closing(Library(settings)) as library:
+            version, first = library.load(id)[0], library.thread(id)[0]
+        if not version.is_version:
+            raise UsageError(f"Mission {version.id} gave no version of the report.")
+        request = replace(_following(version, first.id), kind="restore", use_model=False)
+        return cls.start(replace(request, goal=f"Go back to version {version.id}"), settings)
+
+    @classmethod
     def refresh(cls, id: str, settings: Settings, use_model: bool = True) -> Self:
-        parent = _parent(id, settings)
+        """Against the thread's latest version, so that a change is reported only once."""
+        with closing(Library(settings)) as library:
+            first = library.load(library.thread(id)[0].id)[0]
+            parent = library.load(library.latest_version(id))[0]
         if not parent.report:
             hint = f'Finish it with "scout resume {parent.id}".'
             raise UsageError("That mission has no report to compare with.", hint)
-        brief = replace(parent.request, kind="refresh", parent=parent.id, review_plan=False)
-        return cls.start(replace(brief, use_model=use_model and brief.use_model), settings)
+        use_model = use_model and first.request.use_model
+        request = replace(_following(first, first.id), parent=parent.id, kind="refresh")
+        return cls.start(replace(request, use_model=use_model), settings)
 
     async def run(self) -> AgentState:
         """Cancelling this stops the mission. A refused key is raised once the ending is stored."""
@@ -115,16 +141,26 @@ class Mission:
 
     def wrap_up(self) -> None:
         """End research and write from what there is."""
-        self._order(lambda: self.limits.wrap_up())
+        self._order(lambda: self._budget.wrap_up())
 
     def steer(self, text: str) -> None:
-        if line := " ".join(clean(text).split())[:1000]:
+        if line := self._as_stored(text):
             self._order(lambda: self.emit(ev.Steered(line)))
+
+    def replan(self, remark: str) -> None:
+        """Answer PlanProposed with a remark, or with answers to its questions, for a new plan."""
+
+        def reopen() -> None:
+            if self.state.plan == "proposed":
+                self.emit(ev.PlanReopened(self._as_stored(remark)))
+
+        self._order(reopen)
 
     def skip(self, step: int) -> None:
         def skip() -> None:
             if step in (open_.id for open_ in self.state.steps_with("pending", "running")):
                 self.emit(ev.StepFinished(step, "skipped"))
+                self.journal.notice(f"Skipped on request: {self.state.steps[step].step.question}")
 
         self._order(skip)
 
@@ -141,11 +177,16 @@ class Mission:
                 if step != proposed.get(step.id):
                     needs = tuple(n for n in step.needs if n < step.id and n in self.state.steps)
                     self.emit(
-                        ev.StepPlanned(replace(step, question=clean(step.question), needs=needs))
+                        ev.StepPlanned(
+                            replace(step, question=self._as_stored(step.question), needs=needs)
+                        )
                     )
             self.emit(ev.PlanSettled())
 
         self._order(approve)
+
+    def _as_stored(self, typed: str) -> str:
+        return self.settings.redact(self._secrets.hide(" ".join(clean(typed).split())))
 
     def _order(self, order: Callable[[], object]) -> None:
         self._orders.append(order)
@@ -165,11 +206,11 @@ class Mission:
 
     async def _run_to_its_end(self) -> None:
         # Loaded only now, so that the mission is stored and shown before its libraries load.
-        from scout_agent.workflows.report import conduct
+        from scout_agent.workflows.conduct import conduct
 
-        self.limits = Limits(self.state.request)
+        self._budget = Budget(self.state.request)
         self._work = asyncio.create_task(
-            conduct(self.journal, self.settings, self.library, self.limits)
+            conduct(self.journal, self.settings, self.library, self._budget, self._secrets)
         )
         self._obey()
         self._look_for_stop_request()
@@ -188,7 +229,8 @@ class Mission:
             if isinstance(error, UsageError) or not known:
                 raise error from error.__cause__
         else:
-            missing = self.state.report.missing if self.state.report else ""
+            causes = [notice.text for notice in self.state.notices if notice.changes_answer]
+            missing = " ".join(causes)
             await self._end("partial" if missing else "done", missing)
 
     async def _end(self, status: ev.Ending, reason: str = "") -> None:
@@ -206,12 +248,17 @@ class Mission:
                 memory.remark(str(error))
 
 
-def _parent(id: str, settings: Settings) -> AgentState:
-    library = Library(settings)
-    try:
-        return library.load(id)[0]
-    finally:
-        library.close()
+def _following(parent: AgentState, thread: str) -> MissionRequest:
+    return replace(parent.request, parent=parent.id, thread=thread, review_plan=False)
+
+
+def _searched(request: MissionRequest, settings: Settings) -> Iterator[str]:
+    if request.docs:
+        yield "documents"
+    if request.uses_web:
+        yield settings.search
+    if request.papers:
+        yield "papers"
 
 
 def _first(error: Exception) -> Exception:

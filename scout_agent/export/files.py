@@ -14,7 +14,7 @@ from scout_agent.export.data import to_data
 from scout_agent.export.layout import day, lay_out
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import Report
+from scout_agent.report.report import Report
 
 FORMATS = ("md", "html", "pdf", "json")
 NAME_BYTES = 80

@@ -11,17 +11,9 @@ from urllib.parse import quote as percent_encode
 
 from scout_agent.export.markdown import describe, link_to
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import (
-    Block,
-    Heading,
-    Prose,
-    Report,
-    Sentence,
-    Table,
-    runs,
-    sentences_in,
-)
+from scout_agent.report.blocks import Drawn, Heading, Prose, Statement, Table, runs, statements_in
 from scout_agent.report.evidence import Quote, Source
+from scout_agent.report.report import Report
 from scout_agent.text.wording import count
 
 Data = dict[str, Any]
@@ -38,7 +30,7 @@ FRAGMENT_WORDS = 5
 
 def lay_out(state: AgentState, report: Report) -> Data:
     anchors: Anchors = {}
-    for sentence in sentences_in(report.blocks):
+    for sentence in statements_in(report.sections):
         for cited in _cited(sentence):
             anchors.setdefault(cited, f"quote-{len(anchors) + 1}")
     verdicts = Counter(str(claim.verdict) for claim in report.claims)
@@ -50,7 +42,7 @@ def lay_out(state: AgentState, report: Report) -> Data:
         "notice": report.notice,
         "direction": _direction(report.title),
         "blocks": list(_blocks(report.blocks, anchors)),
-        "sources_heading": report.sources_heading,
+        "sources_heading": report.sources_heading or "Sources",
         "sources": [_source(n, source, anchors) for n, source in enumerate(report.sources, 1)],
         "verdicts": [
             {"name": name, "sign": sign, "meaning": meaning, "count": verdicts[name]}
@@ -79,10 +71,10 @@ def _direction(text: str) -> str:
     return "ltr" if next(strong, "L") == "L" else "rtl"
 
 
-def _blocks(blocks: tuple[Block, ...], anchors: Anchors) -> Iterator[Data]:
+def _blocks(blocks: list[Drawn], anchors: Anchors) -> Iterator[Data]:
     """Neighbouring paragraphs, items or quotes of one kind come as one block of `entries`."""
 
-    def drawn(sentences: tuple[Sentence, ...]) -> list[Data]:
+    def drawn(sentences: tuple[Statement, ...]) -> list[Data]:
         return [_sentence(sentence, anchors) for sentence in sentences]
 
     for kind, run in groupby(blocks, key=lambda block: block.kind):
@@ -92,7 +84,7 @@ def _blocks(blocks: tuple[Block, ...], anchors: Anchors) -> Iterator[Data]:
                 case Heading(text, level):
                     yield {"kind": kind, "level": min(max(level, 2), 6), "runs": list(runs(text))}
                 case Table(header, rows):
-                    head = [list(runs(cell)) for cell in header]
+                    head = [list(runs(cell.text)) for cell in header]
                     yield {"kind": kind, "header": head, "rows": list(map(drawn, rows))}
                 case Prose(sentences):
                     items.append(drawn(sentences))
@@ -100,11 +92,11 @@ def _blocks(blocks: tuple[Block, ...], anchors: Anchors) -> Iterator[Data]:
             yield {"kind": kind, "entries": items}
 
 
-def _cited(sentence: Sentence) -> list[tuple[int, Quote]]:
+def _cited(sentence: Statement) -> list[tuple[int, Quote]]:
     return [(citation.n, quote) for citation in sentence.citations for quote in citation.quotes]
 
 
-def _sentence(sentence: Sentence, anchors: Anchors) -> Data:
+def _sentence(sentence: Statement, anchors: Anchors) -> Data:
     words, stop = sentence.parts()
     return {
         "runs": list(runs(words)),

@@ -1,28 +1,42 @@
-"""The typed events of a mission. They carry facts; the front ends word and colour them."""
+"""The typed events of a mission. They carry facts; the front ends word and colour them.
+
+An event is stored under its tag, so a class can be renamed. Its fields' names are stored too, and
+tests/fixtures/format-2.json pins them.
+"""
 
 import json
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import TypeAdapter
 
-from scout_agent.journal.request import MissionRequest, Outline, Step
-from scout_agent.report.blocks import Block, Removed, Report
+from scout_agent.journal.plan import Clarification, Exchange, Outline, Rewrite, Step
+from scout_agent.journal.request import MissionRequest
+from scout_agent.report.blocks import Removed, Section
 from scout_agent.report.evidence import Finding, Note, Source
+from scout_agent.report.report import Report
 
-FORMAT = 1
+FORMAT = 2
 Phase = Literal["recall", "plan", "research", "write", "critique", "learn"]
 Ending = Literal["done", "partial", "failed", "stopped"]
 
 
+_TAGGED: dict[str, type["Event"]] = {}
+
+
 @dataclass(frozen=True)
 class Event:
+    tag: ClassVar[str]
     at: float = field(default=0, kw_only=True)  # seconds of mission time, set by the journal
+
+    def __init_subclass__(cls, tag: str) -> None:
+        cls.tag = tag
+        _TAGGED[tag] = cls
 
 
 @dataclass(frozen=True)
-class MissionStarted(Event):
+class MissionStarted(Event, tag="MissionStarted"):
     id: str
     request: MissionRequest
     started: str  # ISO time in UTC
@@ -34,17 +48,17 @@ class MissionStarted(Event):
 
 
 @dataclass(frozen=True)
-class MissionResumed(Event):
+class MissionResumed(Event, tag="MissionResumed"):
     model: str
 
 
 @dataclass(frozen=True)
-class PhaseEntered(Event):
+class PhaseEntered(Event, tag="PhaseEntered"):
     phase: Phase
 
 
 @dataclass(frozen=True)
-class Indexing(Event):
+class Indexing(Event, tag="Indexing"):
     """Local documents are being read."""
 
     done: int
@@ -52,32 +66,50 @@ class Indexing(Event):
 
 
 @dataclass(frozen=True)
-class Recalled(Event):
+class Recalled(Event, tag="Recalled"):
     lessons: tuple[str, ...]
     findings: tuple[Finding, ...]
 
 
 @dataclass(frozen=True)
-class StepPlanned(Event):
+class StepPlanned(Event, tag="StepPlanned"):
     """A new step, or a pending one reworded."""
 
     step: Step
 
 
 @dataclass(frozen=True)
-class PlanProposed(Event):
-    """The mission waits for the user to approve the plan."""
+class PlanFramed(Event, tag="PlanFramed"):
+    """What the Planner says of the whole report."""
+
+    title: str = ""
+    language: str = ""  # a BCP 47 tag
+    assumption: str = ""  # how it read a goal that could be read in several ways
 
 
 @dataclass(frozen=True)
-class PlanSettled(Event):
+class PlanProposed(Event, tag="PlanProposed"):
+    """The mission waits for the user to approve the plan."""
+
+    questions: tuple[Clarification, ...] = ()
+
+
+@dataclass(frozen=True)
+class PlanReopened(Event, tag="PlanReopened"):
+    """The user has answered the proposed plan with a remark, and it is made again."""
+
+    remark: str
+
+
+@dataclass(frozen=True)
+class PlanSettled(Event, tag="PlanSettled"):
     """The first plan is complete and, if it was under review, approved."""
 
     makeshift: bool = False  # the Planner failed, and the goal stands in for a plan
 
 
 @dataclass(frozen=True)
-class Replanned(Event):
+class Replanned(Event, tag="Replanned"):
     """The steps that it adds or drops come as events of their own."""
 
     decision: Literal["continue", "revise", "finish"]
@@ -86,24 +118,24 @@ class Replanned(Event):
 
 
 @dataclass(frozen=True)
-class Steered(Event):
+class Steered(Event, tag="Steered"):
     text: str
 
 
 @dataclass(frozen=True)
-class StepStarted(Event):
+class StepStarted(Event, tag="StepStarted"):
     step: int
 
 
 @dataclass(frozen=True)
-class StepFinished(Event):
+class StepFinished(Event, tag="StepFinished"):
     step: int
     outcome: Literal["done", "skipped", "dropped", "failed"]
     summary: str = ""
 
 
 @dataclass(frozen=True)
-class Thought(Event):
+class Thought(Event, tag="Thought"):
     """A piece of the model's reasoning; pieces with one `call` belong together."""
 
     call: int
@@ -113,7 +145,7 @@ class Thought(Event):
 
 
 @dataclass(frozen=True)
-class ModelCalled(Event):
+class ModelCalled(Event, tag="ModelCalled"):
     role: str
     step: int | None
     input_tokens: int
@@ -123,7 +155,7 @@ class ModelCalled(Event):
 
 
 @dataclass(frozen=True)
-class Waiting(Event):
+class Waiting(Event, tag="Waiting"):
     """A retry or a rate limit holds a call back."""
 
     service: str
@@ -132,7 +164,7 @@ class Waiting(Event):
 
 
 @dataclass(frozen=True)
-class ToolCalled(Event):
+class ToolCalled(Event, tag="ToolCalled"):
     call: int
     step: int
     tool: str
@@ -140,7 +172,7 @@ class ToolCalled(Event):
 
 
 @dataclass(frozen=True)
-class ToolReturned(Event):
+class ToolReturned(Event, tag="ToolReturned"):
     call: int
     ok: bool
     summary: str  # a few words
@@ -148,40 +180,82 @@ class ToolReturned(Event):
 
 
 @dataclass(frozen=True)
-class SourceFound(Event):
+class SourceFound(Event, tag="SourceFound"):
     """An address that may now be opened."""
 
     source: Source
 
 
 @dataclass(frozen=True)
-class SourceRead(Event):
+class SourceRead(Event, tag="SourceRead"):
     """Its text is stored beside the journal."""
 
     source: Source
     step: int
     chars: int
+    unread: tuple[str, ...] = ()  # parts of it that could not be read
 
 
 @dataclass(frozen=True)
-class SourceFailed(Event):
+class SourceFailed(Event, tag="SourceFailed"):
     source: int
     step: int
     reason: str
 
 
 @dataclass(frozen=True)
-class NoteSaved(Event):
+class NoteSaved(Event, tag="NoteSaved"):
     note: Note
 
 
 @dataclass(frozen=True)
-class Outlined(Event):
+class NoteWithdrawn(Event, tag="NoteWithdrawn"):
+    """Its page no longer says so, or the user has dropped its source."""
+
+    note: int
+
+
+@dataclass(frozen=True)
+class Inherited(Event, tag="Inherited"):
+    """What a turn takes over from its thread. Sources and notes keep their numbers."""
+
+    topic: str  # the thread's first goal
+    exchanges: tuple[Exchange, ...]
+    report: Report | None  # the current version
+    sources: tuple[Source, ...]
+    notes: tuple[Note, ...]
+    dropped: tuple[int, ...] = ()  # sources that may no longer be cited
+
+
+@dataclass(frozen=True)
+class TurnPlanned(Event, tag="TurnPlanned"):
+    """What a turn comes to. Sections of the outline that have no rewrite stay as they are."""
+
+    question: str  # the user's words, with "that" and "the second one" resolved
+    is_change: bool
+    outline: Outline
+    rewrites: tuple[Rewrite, ...] = ()
+    steps: tuple[Step, ...] = ()
+    dropped: tuple[int, ...] = ()
+    language: str = ""
+
+
+@dataclass(frozen=True)
+class RoundStarted(Event, tag="RoundStarted"):
+    """The Critic has sent the report back."""
+
+    round: int
+    rewrites: tuple[Rewrite, ...]
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outlined(Event, tag="Outlined"):
     outline: Outline
 
 
 @dataclass(frozen=True)
-class Drafted(Event):
+class Drafted(Event, tag="Drafted"):
     """A piece of unchecked Markdown; `restart` throws away what the section held."""
 
     section: int
@@ -190,38 +264,52 @@ class Drafted(Event):
 
 
 @dataclass(frozen=True)
-class SectionChecked(Event):
+class DraftEnded(Event, tag="DraftEnded"):
+    """The section's draft is all there is, and awaits its check."""
+
     section: int
-    blocks: tuple[Block, ...]
-    removed: tuple[Removed, ...] = ()
-    failure: str = ""  # why nothing was written
+    is_cut: bool = False  # the model could not finish it
 
 
 @dataclass(frozen=True)
-class ReportWritten(Event):
+class SectionChecked(Event, tag="SectionChecked"):
+    """The opening's heading is the report's title."""
+
+    section: int
+    content: Section
+    removed: tuple[Removed, ...] = ()
+    failure: str = ""  # why it was not written, or not all judged; a resumed mission tries again
+    lost_steps: int = 0  # numbered items among what was removed
+
+
+@dataclass(frozen=True)
+class ReportWritten(Event, tag="ReportWritten"):
     """The report as it now stands; a later one replaces it."""
 
     report: Report
+    round: int = 1
 
 
 @dataclass(frozen=True)
-class Critiqued(Event):
+class Critiqued(Event, tag="Critiqued"):
     """`kept` is false for a revision that scored worse and was dropped."""
 
     score: float
     gaps: tuple[str, ...] = ()
     kept: bool = True
     steps: tuple[Step, ...] = ()  # the gaps as research, should the score be too low
+    rewrites: tuple[Rewrite, ...] = ()
+    round: int = 1
 
 
 @dataclass(frozen=True)
-class Learned(Event):
+class Learned(Event, tag="Learned"):
     lessons: tuple[str, ...]
     findings: tuple[Finding, ...]
 
 
 @dataclass(frozen=True)
-class Noticed(Event):
+class Noticed(Event, tag="Noticed"):
     """Something was skipped, cut, merged, given up on or downgraded, and the mission goes on."""
 
     text: str
@@ -230,31 +318,21 @@ class Noticed(Event):
 
 
 @dataclass(frozen=True)
-class MissionEnded(Event):
+class MissionEnded(Event, tag="MissionEnded"):
     status: Ending
     reason: str = ""
 
 
-KINDS = {kind.__name__: kind for kind in Event.__subclasses__()}
-
-
 @cache
-def _adapter(name: str) -> TypeAdapter[Event]:
-    return TypeAdapter(KINDS[name])
+def _adapter(tag: str) -> TypeAdapter[Event]:
+    return TypeAdapter(_TAGGED[tag])
 
 
 def to_json(event: Event) -> str:
-    name = type(event).__name__
-    fields: dict[str, Any] = _adapter(name).dump_python(event)
-    return json.dumps({"event": name, **fields}, ensure_ascii=False, separators=(",", ":"))
+    fields: dict[str, Any] = _adapter(event.tag).dump_python(event)
+    return json.dumps({"event": event.tag, **fields}, ensure_ascii=False, separators=(",", ":"))
 
 
-def from_json(line: str | bytes) -> Event:
-    """Raises ValueError for anything that is not an event."""
-    try:
-        fields = json.loads(line)
-        if "brief" in fields:
-            fields["request"] = fields.pop("brief")
-        return _adapter(fields["event"]).validate_python(fields)
-    except (KeyError, TypeError, RecursionError) as error:
-        raise ValueError("not an event") from error
+def from_fields(fields: dict[str, Any]) -> Event:
+    """Raises ValueError, KeyError or TypeError for anything that is not an event."""
+    return _adapter(fields["event"]).validate_python(fields)

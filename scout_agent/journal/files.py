@@ -1,7 +1,7 @@
 """A mission's folder: journal.jsonl, its lock, sources/N.txt and report.md."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +10,9 @@ from time import monotonic
 from filelock import FileLock, Timeout
 
 from scout_agent.errors import StorageError, UsageError
+from scout_agent.files import write_atomically
 from scout_agent.journal import events as ev
+from scout_agent.journal.format1 import Upgrader
 from scout_agent.journal.state import AgentState
 
 Emit = Callable[[ev.Event], None]
@@ -50,14 +52,17 @@ class MissionFolder:
                 return False
         except Timeout:
             return True
+        except OSError:  # a read-only home, where nothing can be running
+            return False
 
     def read(self, offset: int = 0) -> tuple[list[ev.Event], int]:
         """The events from a byte offset, and the offset after them; a torn last line is left."""
         with self.journal.open("rb") as file:
+            first = file.readline()
             file.seek(offset)
             whole, newline, _ = file.read().rpartition(b"\n")
         lines = whole.split(b"\n") if newline else []
-        return parse(lines, str(self.journal), from_start=not offset), offset + len(whole + newline)
+        return parse(lines, str(self.journal), first), offset + len(whole + newline)
 
     def load(self) -> tuple[AgentState, list[ev.Event]]:
         # The lock is asked first: a mission that ends in between has its ending in the journal.
@@ -69,16 +74,26 @@ class MissionFolder:
         return state, events
 
 
-def parse(lines: list[bytes], name: str, from_start: bool = True) -> list[ev.Event]:
+def parse(lines: list[bytes], name: str, first: bytes = b"") -> list[ev.Event]:
+    """`first` is the journal's first line, which names the format, if `lines` start later."""
     events: list[ev.Event] = []
+    if not lines:
+        return events
     try:
-        if from_start and lines and (found := json.loads(lines[0])["format"]) > ev.FORMAT:
+        found = json.loads(first or lines[0])["format"]
+        if found > ev.FORMAT:
             message = f"{name} is in format {found}, and this Scout reads format {ev.FORMAT}."
             raise StorageError(message, "Upgrade Scout.")
-        events.extend(map(ev.from_json, lines))
-    except (ValueError, KeyError, TypeError, RecursionError):
+        read = Upgrader().upgrade if found == 1 else ev.from_fields
+        for line in lines:
+            events.append(read(json.loads(line)))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise StorageError(f"{name} is damaged at line {len(events) + 1}.") from None
     return events
+
+
+def as_lines(events: Iterable[ev.Event]) -> bytes:
+    return "".join(f"{ev.to_json(event)}\n" for event in events).encode(errors="replace")
 
 
 def fold(events: list[ev.Event], name: str) -> AgentState:
@@ -115,11 +130,12 @@ class Journal:
     def _take_up(self) -> None:
         self.folder.journal.touch(mode=0o600)
         self.folder.stop_request.unlink(missing_ok=True)
-        self.events, whole = self.folder.read()
+        self.events, _ = self.folder.read()
         if self.events:
             self.state = fold(self.events, str(self.folder.journal))
-        with self.folder.journal.open("r+b") as file:
-            file.truncate(whole)
+        # Written anew if it is in an earlier format, or ends in a torn line.
+        if (lines := as_lines(self.events)) != self.folder.journal.read_bytes():
+            write_atomically(self.folder.journal, lines)
 
     @property
     def seconds(self) -> float:
@@ -130,7 +146,7 @@ class Journal:
         # Nothing is appended after a failure, which could leave a torn line in the middle.
         if not self.failure:
             with self._surviving_disk_failure(), self.folder.journal.open("ab") as file:
-                file.write(ev.to_json(event).encode(errors="replace") + b"\n")
+                file.write(as_lines([event]))
         self.events.append(event)
         self.state.apply(event)
         for listener in self.listeners:
@@ -139,6 +155,11 @@ class Journal:
     def enter(self, phase: ev.Phase) -> None:
         if phase != self.state.phase:
             self.emit(ev.PhaseEntered(phase))
+
+    def notice(self, text: str, changes_answer: bool = False) -> None:
+        """Tell the user once, however often it happens."""
+        if all(notice.text != text for notice in self.state.notices):
+            self.emit(ev.Noticed(text, changes_answer))
 
     def store_text(self, source: int, text: str) -> None:
         self._texts[source] = text
@@ -152,10 +173,7 @@ class Journal:
     def write(self, file: Path, text: str) -> None:
         with self._surviving_disk_failure():
             # Replaced whole, so that a kill cannot leave a quote without its source.
-            draft = file.with_suffix(".part")
-            draft.touch(mode=0o600)
-            draft.write_bytes(text.encode())
-            draft.replace(file)
+            write_atomically(file, text.encode())
 
     def close(self) -> None:
         self._lock.release()

@@ -1,4 +1,4 @@
-"""What a mission is asked to do, and the steps and sections it is divided into."""
+"""What a mission is asked to do."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -28,43 +28,15 @@ class MissionRequest:
     use_model: bool = True
     use_memory: bool = True
     review_plan: bool = False
-    kind: Literal["research", "ask", "refresh", "table"] = "research"
+    kind: Literal["research", "ask", "restore", "refresh", "table"] = "research"
     parent: str = ""  # the mission that a turn or a refresh starts from
     thread: str = ""  # the first mission of its thread; empty in that one, and in format 1
-    follows: str = ""  # that mission's goal, which a follow-up question may lean on
 
     @property
     def uses_web(self) -> bool:
         return self.web or not self.docs
 
-
-@dataclass(frozen=True)
-class Step:
-    id: int
-    question: str
-    queries: tuple[str, ...] = ()
-    needs: tuple[int, ...] = ()
-    origin: Literal["plan", "replan", "critic", "user"] = "plan"
-    section: int | None = None  # for a critic's gap: the section that its notes go to
-
-
-@dataclass(frozen=True)
-class Section:
-    """One writer's share of the report. Section 0 is the opening answer."""
-
-    id: int
-    heading: str
-    notes: tuple[int, ...]
-    shape: Literal["prose", "list", "table"] = "prose"
-    aim: str = ""
-
-
-@dataclass(frozen=True)
-class Outline:
-    title: str
-    sections: tuple[Section, ...]
-    open_questions: tuple[str, ...] = ()
-    # The fixed headings, in the report's language.
-    questions_heading: str = "Open questions"
-    sources_heading: str = "Sources"
-    questions_lead: str = "Not settled by the sources that were read:"
+    @property
+    def recalls(self) -> bool:
+        """A refresh must rest on today's pages alone."""
+        return self.use_memory and self.kind != "refresh"

@@ -13,8 +13,8 @@ from pydantic import TypeAdapter
 
 from scout_agent.errors import StorageError
 from scout_agent.journal.state import AgentState, Status
-from scout_agent.report.blocks import plain_text
 from scout_agent.report.evidence import Finding
+from scout_agent.report.report import plain_text
 
 FORMAT = 2
 FINAL = 2**62  # the version of a forgotten mission, which no journal outgrows

@@ -1,18 +1,24 @@
-"""The one report structure that every screen and export is drawn from."""
+"""What a report is made of: statements, and the blocks that hold them.
+
+Each kind of block gives its own `statements` and a `revised` copy of itself, which is all that
+checking and composing know of it.
+"""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scout_agent.report.evidence import Quote, Source
+from scout_agent.report.evidence import Quote
+from scout_agent.report.verdicts import Verdict
 
-Verdict = Literal["supported", "matched", "unsupported", "unchecked"]
+# A label asserts nothing: a heading, a table's header, a lead-in, "not found".
+StatementKind = Literal["fact", "reasoning", "code", "label"]
 
 
 @dataclass(frozen=True)
 class Citation:
-    """One `[n]` in one sentence, with the quotes from that source which back that sentence."""
+    """One `[n]` in one statement, with the quotes from that source which back it."""
 
     source: int
     quotes: tuple[Quote, ...]
@@ -21,48 +27,143 @@ class Citation:
 
 
 @dataclass(frozen=True)
-class Sentence:
-    """A sentence or table cell. Its text is plain, except that backticks mark code."""
+class Statement:
+    """A sentence, a table's cell or a block of code. Backticks in its text mark code."""
 
     text: str
-    citations: tuple[Citation, ...] = ()
-    verdict: Verdict | None = None  # None where nothing is claimed: a label, "not found"
+    citations: tuple[Citation, ...] = ()  # of a fact or of code; reasoning has premises instead
+    verdict: Verdict | None = None  # None for a label that has passed
     score: float = 0
     calculation: str = ""
+    kind: StatementKind = "fact"
+    premises: tuple["Statement", ...] = ()  # the facts that reasoning rests on
+    reason: str = ""  # why it has its verdict, where that is not `supported`
+    lead: str = ""  # in a draft: words to search for, since it has no note
+    id: str = ""  # the same in every version of a report that leaves it untouched
+    row: str = ""
+    column: str = ""
 
     @property
     def quotes(self) -> list[Quote]:
-        return [quote for citation in self.citations for quote in citation.quotes]
+        """Its own, or those of its premises."""
+        own = [quote for citation in self.citations for quote in citation.quotes]
+        borrowed = [quote for premise in self.premises for quote in premise.quotes]
+        return list(dict.fromkeys(own + borrowed))
+
+    @property
+    def notes(self) -> list[int]:
+        own = [number for citation in self.citations for number in citation.notes]
+        borrowed = [number for premise in self.premises for number in premise.notes]
+        return list(dict.fromkeys(own + borrowed))
+
+    @property
+    def in_context(self) -> str:
+        """Its text as it reads alone: a cell comes with its row and column."""
+        place = ", ".join(filter(None, (self.row, self.column)))
+        return f"{place}: {self.text}" if place else self.text
 
     def parts(self) -> tuple[str, str]:
-        """The words and the closing punctuation; citations are drawn between the two."""
+        """The words and the closing punctuation; marks are drawn between the two."""
         words = self.text.rstrip(".!?;:।。！？")
         return words, self.text[len(words) :]
 
 
-@dataclass(frozen=True)
-class Heading:
-    text: str
-    level: int = 2
-    kind: Literal["heading"] = "heading"
+def label(text: str) -> Statement:
+    return Statement(text, kind="label")
+
+
+# What takes a statement's place: itself, nothing, or several.
+Revision = Callable[[Statement], Sequence[Statement]]
+BLANK = "—"
 
 
 @dataclass(frozen=True)
 class Prose:
-    """A paragraph, one list item, or a verbatim quote."""
+    """A paragraph, one list item, or a source's own words."""
 
-    sentences: tuple[Sentence, ...]
+    statements: tuple[Statement, ...]
     kind: Literal["paragraph", "bullet", "numbered", "quote"] = "paragraph"
+    depth: int = 0  # how many list items it lies within
+    number: int = 0  # of a numbered item
+
+    def revised(self, revise: Revision) -> "Prose | None":
+        statements = tuple(new for old in self.statements for new in revise(old))
+        return replace(self, statements=statements) if statements else None
 
 
 @dataclass(frozen=True)
 class Table:
-    header: tuple[str, ...]
-    rows: tuple[tuple[Sentence, ...], ...]
+    header: tuple[Statement, ...]
+    rows: tuple[tuple[Statement, ...], ...]
     kind: Literal["table"] = "table"
 
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return tuple(cell for row in (self.header, *self.rows) for cell in row)
 
-Block = Heading | Prose | Table
+    def revised(self, revise: Revision) -> "Table | None":
+        """A lost cell leaves a blank, and a row goes with its first cell."""
+        header = tuple(_only(revise(cell)) for cell in self.header)
+        revised = ([revise(cell) for cell in row] for row in self.rows)
+        rows = tuple(tuple(map(_only, row)) for row in revised if row[0])
+        return Table(header, rows) if rows else None
+
+
+def _only(cell: Sequence[Statement]) -> Statement:
+    return cell[0] if cell else label(BLANK)
+
+
+@dataclass(frozen=True)
+class Code:
+    statement: Statement
+    language: str = ""
+    origin: Literal["quoted", "written"] = "written"
+    depth: int = 0
+    kind: Literal["code"] = "code"
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return (self.statement,)
+
+    def revised(self, revise: Revision) -> "Code | None":
+        for statement in revise(self.statement):
+            words = " ".join(statement.text.split())
+            is_quoted = any(words in " ".join(quote.text.split()) for quote in statement.quotes)
+            return replace(self, statement=statement, origin="quoted" if is_quoted else "written")
+        return None
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str  # "2", and "2.1" for the first section within it
+    heading: Statement  # with no text for a report's opening
+    blocks: tuple["Block", ...]
+    kind: Literal["section"] = "section"
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return (self.heading, *statements_in(self.blocks))
+
+    def revised(self, revise: Revision) -> "Section | None":
+        heading = next(iter(revise(self.heading)), label(""))
+        blocks = revised(self.blocks, revise)
+        return replace(self, heading=heading, blocks=blocks) if blocks else None
+
+
+Block = Prose | Table | Code | Section
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Where a section begins, for whatever draws a report from top to bottom."""
+
+    text: str
+    level: int = 2
+    id: str = ""
+    kind: Literal["heading"] = "heading"
+
+
+Drawn = Heading | Prose | Table | Code
 
 
 @dataclass(frozen=True)
@@ -71,44 +172,23 @@ class Removed:
     reason: str
 
 
-@dataclass(frozen=True)
-class Change:
-    """What a refresh found for one claim."""
-
-    kind: Literal["changed", "new", "unbacked", "unchecked", "unchanged"]
-    claim: str
-    url: str
-    old_quote: str = ""
-    new_quote: str = ""
-    old_figure: str = ""
-    new_figure: str = ""
+def statements_in(blocks: Iterable[Block]) -> Iterator[Statement]:
+    for block in blocks:
+        yield from block.statements
 
 
-@dataclass(frozen=True)
-class Report:
-    title: str
-    blocks: tuple[Block, ...]
-    sources: tuple[Source, ...]  # `[n]` is sources[n - 1]
-    mode: Literal["model", "digest"] = "model"
-    notice: str = ""  # shown under the title: why it is a digest, or what is missing
-    removed: tuple[Removed, ...] = ()
-    sources_heading: str = "Sources"
-    missing: str = ""  # why it is partial; the notice says this too
-    changes: tuple[Change, ...] = ()
-    lead: int = 0  # how many of the first blocks tell of those changes
-
-    @property
-    def changed(self) -> bool:
-        return any(change.kind in ("changed", "new", "unbacked") for change in self.changes)
-
-    @property
-    def claims(self) -> list[Sentence]:
-        return [sentence for sentence in sentences_in(self.blocks) if sentence.verdict]
+def revised(blocks: Iterable[Block], revise: Revision) -> tuple[Block, ...]:
+    return tuple(filter(None, (block.revised(revise) for block in blocks)))
 
 
-def plain_text(report: Report) -> str:
-    """The report's words without marks, a line for each statement, as a search reads them."""
-    return "\n".join(sentence.text for sentence in sentences_in(report.blocks))
+def flatten(blocks: Iterable[Block], level: int = 2) -> Iterator[Drawn]:
+    for block in blocks:
+        if not isinstance(block, Section):
+            yield block
+            continue
+        if block.heading.text:
+            yield Heading(block.heading.text, level, block.id)
+        yield from flatten(block.blocks, level + 1)
 
 
 def runs(text: str) -> Iterator[tuple[str, bool]]:
@@ -116,40 +196,3 @@ def runs(text: str) -> Iterator[tuple[str, bool]]:
     for index, run in enumerate(re.split(r"`([^`]+)`", text)):
         if run:
             yield run, index % 2 == 1
-
-
-def sentences_in(blocks: Iterable[Block]) -> Iterator[Sentence]:
-    for block in blocks:
-        if isinstance(block, Prose):
-            yield from block.sentences
-        elif isinstance(block, Table):
-            for row in block.rows:
-                yield from row
-
-
-def map_sentences(
-    blocks: Iterable[Block], change: Callable[[Sentence], Sentence]
-) -> tuple[Block, ...]:
-    def changed(block: Block) -> Block:
-        if isinstance(block, Prose):
-            return replace(block, sentences=tuple(map(change, block.sentences)))
-        if isinstance(block, Table):
-            return replace(block, rows=tuple(tuple(map(change, row)) for row in block.rows))
-        return block
-
-    return tuple(map(changed, blocks))
-
-
-def assemble(title: str, blocks: Iterable[Block], sources: dict[int, Source]) -> Report:
-    """Number the sources by first use, so that the reader meets [1] before [2]."""
-    numbers: dict[int, int] = {}
-
-    def number(sentence: Sentence) -> Sentence:
-        cited = [
-            replace(citation, n=numbers.setdefault(citation.source, len(numbers) + 1))
-            for citation in sentence.citations
-        ]
-        return replace(sentence, citations=tuple(sorted(cited, key=lambda citation: citation.n)))
-
-    numbered = map_sentences(blocks, number)
-    return Report(title, numbered, tuple(sources[source] for source in numbers))

@@ -1,189 +1,163 @@
-"""From a writer's Markdown, which cites notes as [n12], to blocks of sentences with citations.
-
-A parsed sentence is `unchecked` while it awaits a check, `unsupported` when it cites no real note,
-and has no verdict when it is only a table's label. `unchecked` with no citation says that it
-claims nothing: it is marked [gap], or it leads into a list.
-"""
+"""From a writer's Markdown to blocks of statements that await their check, and back."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from textwrap import indent
 from typing import Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from scout_agent.report.blocks import Block, Citation, Prose, Sentence, Table
-from scout_agent.report.evidence import Note
+from scout_agent.report import marks
+from scout_agent.report.blocks import (
+    BLANK,
+    Block,
+    Code,
+    Heading,
+    Prose,
+    Section,
+    Statement,
+    Table,
+    flatten,
+    label,
+)
+from scout_agent.report.citing import cite
+from scout_agent.report.marks import Evidence
 from scout_agent.text.cleaning import clean
-from scout_agent.text.sentences import sentence_spans
 
-# Code comes first, so that nothing inside it is taken for a citation.
-MARK = re.compile(
-    r"`[^`]+`|\s?[\[【(](?P<notes>\^?n\d{1,9}(?:\s?[,;，–-]\s?n?\d{1,9})*|gap)[\]】)]"
-    r"|\s(?P<foreign>(?:\[\d{1,3}\])+)",
-    re.IGNORECASE,
-)
 NOTHING_FOUND = re.compile(r"[-–—?]*|n/?a|not (found|stated)|unknown", re.IGNORECASE)
-LEANS_BACK = re.compile(
-    r"(It|Its|They|Their|This|These|That|Those|He|She|Such|Both)\b|यह|वह|इस|这|它"
-)
-CONNECTIVE = re.compile(r"(However|Also|Moreover|Instead|Therefore|Similarly|(In|By) \w+), (?=\w)")
-LONGEST_LABEL = 8
-BLANK = Sentence("—")
-Notes = Mapping[int, Note]
+WRAPPED = re.compile(r"\s*(`{3,})(?:markdown|md)\n(.*)\1\s*", re.DOTALL)
+LONGEST_ROW_LABEL = 12  # words
 
 
-def parse(markdown: str, notes: Notes) -> list[Block]:
+def unchecked_label(text: str) -> Statement:
+    return Statement(text, (), "unchecked", kind="label") if text else label("")
+
+
+def parse(markdown: str, evidence: Evidence, id: str = "0", heading: str = "") -> Section:
+    """Any heading in the text, but for the section's own, begins a section within it."""
+    if wrapped := WRAPPED.fullmatch(markdown):
+        markdown = wrapped[2]
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
-    fenced = re.fullmatch(r"\s*```(?:markdown|md)?\n(.*)```\s*", markdown, re.DOTALL)
-    tree = SyntaxTreeNode(parser.parse(fenced[1] if fenced else markdown))
-    return list(_blocks(tree, notes, "paragraph"))
+    nodes = SyntaxTreeNode(parser.parse(markdown)).children
+    if nodes and nodes[0].type == "heading" and _words(nodes[0]).casefold() == heading.casefold():
+        nodes = nodes[1:]
+    return Section(id, unchecked_label(heading), _nested(nodes, id, evidence))
 
 
-def _blocks(
-    parent: SyntaxTreeNode, notes: Notes, kind: Literal["paragraph", "bullet", "numbered"]
-) -> Iterator[Block]:
-    """Headings are the outline's to give, and a code block cannot be cited, so both are left."""
-    for node in parent.children:
-        if node.type == "paragraph" and (sentences := split(_plain(node), notes)):
-            yield Prose(sentences, kind)
-        elif node.type == "table":
-            header, *rows = (
-                [_plain(cell) for cell in row.children]
-                for part in node.children
-                for row in part.children
-            )
-            cells = (tuple(_cell(c, notes, first=not n) for n, c in enumerate(row)) for row in rows)
-            yield Table(tuple(_unmarked(text)[0] for text in header), tuple(cells))
-        elif node.type.endswith("_list"):
-            yield from _blocks(node, notes, "bullet" if node.type == "bullet_list" else "numbered")
-        elif node.type in ("list_item", "blockquote"):
-            yield from _blocks(node, notes, kind)
+def _nested(nodes: list[SyntaxTreeNode], id: str, evidence: Evidence) -> tuple[Block, ...]:
+    blocks: list[Block] = []
+    groups: list[tuple[SyntaxTreeNode, list[SyntaxTreeNode]]] = []
+    for node in nodes:
+        if node.type == "heading" and not (groups and node.tag > groups[-1][0].tag):
+            groups.append((node, []))
+        elif groups:
+            groups[-1][1].append(node)
+        else:
+            blocks += _blocks(node, evidence, 0)
+    for number, (heading, within) in enumerate(groups, 1):
+        own = f"{id}.{number}"
+        blocks.append(
+            Section(own, unchecked_label(_words(heading)), _nested(within, own, evidence))
+        )
+    return tuple(blocks)
+
+
+def _blocks(node: SyntaxTreeNode, evidence: Evidence, depth: int) -> Iterator[Block]:
+    if node.type in ("paragraph", "heading"):
+        if statements := marks.sentences(_plain(node), evidence):
+            yield Prose(statements, depth=depth)
+    elif node.type in ("fence", "code_block"):
+        yield from _code(node, evidence, depth)
+    elif node.type == "table":
+        yield _table(node, evidence)
+    elif node.type.endswith("_list"):
+        yield from _items(node, evidence, depth)
+    else:
+        for child in node.children:
+            yield from _blocks(child, evidence, depth)
+
+
+def _items(node: SyntaxTreeNode, evidence: Evidence, depth: int) -> Iterator[Block]:
+    kind: Literal["bullet", "numbered"] = "bullet" if node.type == "bullet_list" else "numbered"
+    for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+        blocks = list(_blocks(item, evidence, depth + 1))
+        if blocks and isinstance(first := blocks[0], Prose) and first.kind == "paragraph":
+            blocks[0] = Prose(first.statements, kind, depth, number if kind == "numbered" else 0)
+        yield from blocks
+
+
+def _code(node: SyntaxTreeNode, evidence: Evidence, depth: int) -> Iterator[Code]:
+    language, _, named = node.info.partition("[")
+    if text := clean(node.content).strip("\n").rstrip():
+        notes = marks.notes_named(named, evidence)
+        statement = Statement(text, cite(notes), "unchecked", kind="code")
+        name = re.match(r"\s*([\w+#-]{0,20})", language)
+        yield Code(statement, name[1].lower() if name else "", depth=depth)
+
+
+def _table(node: SyntaxTreeNode, evidence: Evidence) -> Table:
+    head, *lines = (row.children for part in node.children for row in part.children)
+    names = list(map(_words, head))
+    rows = []
+    for line in lines:
+        first, *cells = (cell(_plain(node), evidence) for node in line)
+        if first.lead == first.text and len(first.text.split()) <= LONGEST_ROW_LABEL:
+            first = unchecked_label(first.text)
+        pairs = zip(cells, names[1:], strict=True)
+        placed = (replace(own, row=first.text, column=name) for own, name in pairs)
+        rows.append((replace(first, column=names[0]), *placed))
+    return Table(tuple(map(unchecked_label, names)), tuple(rows))
+
+
+def cell(text: str, evidence: Evidence) -> Statement:
+    statement = marks.whole(text, evidence)
+    if NOTHING_FOUND.fullmatch(statement.text) and not (statement.text and statement.citations):
+        return label(statement.text or BLANK)
+    return statement
+
+
+def _words(node: SyntaxTreeNode) -> str:
+    return marks.unmarked(_plain(node))[0].strip()
 
 
 def _plain(node: SyntaxTreeNode) -> str:
     """A link keeps its words and loses its address: only code makes links."""
+    within = "".join(map(_plain, node.children))
     if node.type == "code_inline":
         return f"`{node.content.replace('`', '')}`"
-    if node.type == "link" and MARK.fullmatch(mark := f"[{''.join(map(_plain, node.children))}]"):
-        return mark
+    if node.type == "link" and marks.MARK.fullmatch(f"[{within}]"):
+        return f"[{within}]"
     if node.type in ("softbreak", "hardbreak"):
         return " "
-    return clean(node.content) if node.type == "text" else "".join(map(_plain, node.children))
+    if node.type == "em" and node.markup == "*" and _is_within_a_word(node):
+        return f"*{within}*"  # 20*30*40 is a product
+    return clean(node.content) if node.type == "text" else within
 
 
-def _unmarked(text: str) -> tuple[str, list[tuple[int, str]]]:
-    """The text without its marks, and where in it each mark stood."""
-    marks, removed = [], 0
-
-    def take(mark: re.Match[str]) -> str:
-        nonlocal removed
-        if not mark.lastgroup:
-            return mark[0]
-        marks.append((mark.start() - removed, mark["notes"] or ""))
-        removed += len(mark[0])
-        return ""
-
-    return MARK.sub(take, " ".join(text.split())), marks
+def _is_within_a_word(node: SyntaxTreeNode) -> bool:
+    before = node.previous_sibling
+    return bool(before and before.type == "text" and re.search(r"[\w)]$", before.content))
 
 
-def split(text: str, notes: Notes) -> tuple[Sentence, ...]:
-    bare, marks = _unmarked(text)
-    spans = sentence_spans(bare)
-    starts, owned = [start for start, _ in spans], [""] * len(spans)
-    for position, mark in marks if spans else ():
-        owned[max(bisect_left(starts, position) - 1, 0)] += f" {mark}"
-    pairs = zip(spans, owned, strict=True)
-    return tuple(_sentence(bare[start:end], marked, notes) for (start, end), marked in pairs)
+def as_written(blocks: Iterable[Block]) -> str:
+    """Blocks as a writer would have written them, for a model to read or revise."""
+    return "\n\n".join(map(_written, flatten(blocks, level=3)))
 
 
-def whole(text: str, notes: Notes) -> Sentence:
-    """Text that is checked as one claim, however many sentences it has."""
-    bare, marks = _unmarked(text)
-    return _sentence(bare, " ".join(mark for _, mark in marks), notes)
-
-
-def _cell(text: str, notes: Notes, first: bool) -> Sentence:
-    cell = whole(text, notes)
-    label = first and not cell.citations and len(cell.text.split()) <= LONGEST_LABEL
-    return Sentence(cell.text or "—") if label or NOTHING_FOUND.fullmatch(cell.text) else cell
-
-
-def _sentence(text: str, marks: str, notes: Notes) -> Sentence:
-    text = re.sub(r",+(?=[.,]|$)", "", text) if marks.count("n") > 1 and "`" not in text else text
-    numbers = dict.fromkeys(map(int, re.findall(r"\d+", marks)))
-    cited = [notes[number] for number in numbers if number in notes]
-    claims_nothing = "gap" in marks.lower() or text.endswith((":", "："))
-    sums = "; ".join(dict.fromkeys(note.calculation for note in cited if note.calculation))
-    verdict: Literal["unchecked", "unsupported"] = (
-        "unchecked" if cited or claims_nothing else "unsupported"
-    )
-    return Sentence(text.strip(), cite(cited), verdict, calculation=sums)
-
-
-def cite(notes: Iterable[Note]) -> tuple[Citation, ...]:
-    """One citation for each source, holding that source's quotes."""
-    pairs = sorted(((q, note.id) for note in notes for q in note.quotes), key=lambda p: p[0].source)
-    citations = []
-    for source, group in groupby(pairs, lambda pair: pair[0].source):
-        quotes, numbers = zip(*group, strict=True)
-        citations.append(
-            Citation(source, tuple(dict.fromkeys(quotes)), tuple(dict.fromkeys(numbers)))
-        )
-    return tuple(citations)
-
-
-def with_marks(sentence: Sentence) -> str:
-    """A sentence as a writer would have written it."""
-    numbers = dict.fromkeys(number for citation in sentence.citations for number in citation.notes)
-    words, stop = sentence.parts()
-    gap = " [gap]" * (sentence.verdict == "unchecked" and not numbers)
-    return words + "".join(f" [n{number}]" for number in numbers) + gap + stop
-
-
-def headers(blocks: Iterable[Block]) -> Iterator[str]:
-    """For each sentence in order, what it is read with: a cell's row and column, or nothing."""
-    for block in blocks:
-        if isinstance(block, Prose):
-            yield from ("" for _ in block.sentences)
-        elif isinstance(block, Table):
-            for row in block.rows:
-                yield f"{block.header[0]}: "
-                yield from (f"{row[0].text}, {column}: " for column in block.header[1:])
-
-
-def rebuild(blocks: Iterable[Block], sentences: Sequence[Sentence | None]) -> list[Block]:
-    """Put sentences back in order, closing up where one is None."""
-    supply, kept = iter(sentences), list[Block]()
-    for block in blocks:
-        if isinstance(block, Table):
-            rows = [tuple(next(supply) or BLANK for _ in row) for row in block.rows]
-            # A row's label is checked as part of its cells, so it cannot stay without one.
-            if rows := [r for r in rows if r[0] is not BLANK and any(cell.verdict for cell in r)]:
-                kept.append(Table(block.header, tuple(rows)))
-        elif isinstance(block, Prose) and (
-            left := [s for _ in block.sentences if (s := next(supply))]
-        ):
-            kept.append(Prose(tuple(left), block.kind))
-    return [
-        block
-        for block, then in zip(kept, [*kept[1:], None], strict=False)
-        if not _leads_nowhere(block, then)
-    ]
-
-
-def _leads_nowhere(block: Block, then: Block | None) -> bool:
-    only = block.sentences[0] if isinstance(block, Prose) and len(block.sentences) == 1 else None
-    leads = only and not only.verdict and only.text.endswith((":", "："))
-    return bool(leads) and (not then or then.kind == "paragraph")
-
-
-def standing_alone(text: str) -> str | None:
-    """A sentence as it reads once the one before it is gone; None if it would change meaning."""
-    if connective := CONNECTIVE.match(text):
-        rest = text[connective.end() :]
-        joins = connective[2] is None or connective[1].endswith(("contrast", "addition", "turn"))
-        text = rest[0].upper() + rest[1:] if joins else text
-    return None if LEANS_BACK.match(text) else text
+def _written(block: Heading | Prose | Table | Code) -> str:
+    match block:
+        case Heading(text, level):
+            return f"{'#' * level} {text}"
+        case Table(header, rows):
+            lines = [map(marks.marked, row) for row in (header, *rows)]
+            cells = [" | ".join(text.replace("|", r"\|") for text in line) for line in lines]
+            cells.insert(1, " | ".join("-" * len(header)))
+            return "\n".join(f"| {line} |" for line in cells)
+        case Code(statement, language, _, depth):
+            fenced = f"```{language} [{marks.references(statement)}]\n{statement.text}\n```"
+            return indent(fenced, "   " * depth)
+        case Prose(statements, kind, depth, number):
+            sign = {"bullet": "- ", "numbered": f"{number}. ", "quote": "> "}.get(kind, "")
+            return "   " * depth + sign + " ".join(map(marks.marked, statements))

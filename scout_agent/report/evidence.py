@@ -95,7 +95,8 @@ def readings(
         source = sources[quote.source]
         dated = source.published or (source.retrieved if source.origin == "memory" else "")
         # Digits in a host's name would pass for figures that the source states.
-        about = (source.title, re.sub(r"\d+\.?", "", source.site), dated, quote.context)
+        site = source.site if source.is_local else re.sub(r"\d+\.?", "", source.site)
+        about = (source.title, site, dated, *source.metadata.caveats, quote.context)
         return f"({' · '.join(filter(None, about))})\n{quote.text}"
 
     return [*map(reading, quotes), *(f"Calculated: {sum_}" for sum_ in calculations if sum_)]

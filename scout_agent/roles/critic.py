@@ -1,45 +1,69 @@
-"""The Critic: a score out of 10, and the gaps as steps that could close them."""
+"""The Critic: judges the report as its asker would, and says what to rewrite or look up."""
 
-from scout_agent.errors import ModelError
 from scout_agent.journal import events as ev
-from scout_agent.journal.files import Journal
-from scout_agent.journal.request import Step
+from scout_agent.journal.plan import OPENING, Rewrite, Step
+from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape
 from scout_agent.llm.request import Request
-from scout_agent.roles.prompting import listed, prompt
-from scout_agent.roles.writer import as_written
-
-MAX_GAPS = 2
+from scout_agent.roles.prompting import goal_of, language_of, listed, progress, prompt
+from scout_agent.roles.writer import section_text
 
 
 class Gap(Shape):
     question: str
     query: str = ""
-    section: int = 0
+    section: int = OPENING
+
+
+class Order(Shape):
+    instruction: str
+    section: int = OPENING
 
 
 class Review(Shape):
     score: float
+    rewrites: list[Order] = []
     gaps: list[Gap] = []
 
 
-async def review(journal: Journal, model: Model) -> ev.Critiqued | None:
-    state = journal.state
+async def review(state: AgentState, model: Model) -> ev.Critiqued:
     assert state.outline
-    report = "\n\n".join(as_written(section, state) for section in state.outline.sections)
-    in_vain = (step.question for step in state.steps_with("done") if not state.notes_of(step.id))
-    messages = prompt("critic", state, tried=listed("Searched for in vain", in_vain), report=report)
-    try:
-        given = await model.ask_for(Review, Request("critic", messages))
-    except ModelError as error:
-        journal.emit(ev.Noticed(f"The report has no score. {error}"))
-        return None
-    gaps = [gap for gap in given.gaps if gap.question][:MAX_GAPS]
-    steps = tuple(
-        Step(n, gap.question[:400], (gap.query[:400],) * bool(gap.query), (), "critic", gap.section)
-        for n, gap in enumerate(gaps, max(state.steps) + 1)
+    removed = (f"{r.text[:300]} ({r.reason})" for s in state.sections.values() for r in s.removed)
+    messages = prompt(
+        "critic",
+        goal=goal_of(state),
+        language=language_of(state),
+        background=f"\nThe research, and what it sought in vain:\n{progress(state)}\n"
+        + listed("Removed for want of a source, so do not ask for them again as facts", removed),
+        report="\n\n".join(_as_it_stands(s.id, s.heading, state) for s in state.outline.sections),
     )
+    given = await model.ask_for(Review, Request("critic", messages))
+    gaps = [gap for gap in given.gaps if gap.question]
+    steps = tuple(
+        Step(number, gap.question, (gap.query or gap.question,), origin="critic")
+        for number, gap in enumerate(gaps, max(state.steps, default=0) + 1)
+    )
+    orders = given.rewrites + [
+        Order(instruction=f"Work in what the notes now say on: {gap.question}", section=gap.section)
+        for gap in gaps
+    ]
     score = min(max(given.score, 0), 10)
     kept = state.score is None or score >= state.score
-    return ev.Critiqued(score, tuple(step.question for step in steps), kept, steps)
+    rewrites = _by_section(orders, [section.id for section in state.outline.sections])
+    return ev.Critiqued(score, tuple(g.question for g in gaps), kept, steps, rewrites, state.round)
+
+
+def _as_it_stands(number: int, heading: str, state: AgentState) -> str:
+    """As checked, or as drafted while its check is under way."""
+    if checked := state.sections.get(number):
+        return section_text(number, heading, checked.content)
+    return f"## Section {number}: {heading}\n\n{state.drafts.get(number, '')}"
+
+
+def _by_section(orders: list[Order], sections: list[int]) -> tuple[Rewrite, ...]:
+    instructions: dict[int, list[str]] = {}
+    for order in orders:
+        section = order.section if order.section in sections else OPENING
+        instructions.setdefault(section, []).append(order.instruction)
+    return tuple(Rewrite(number, " ".join(own)) for number, own in instructions.items())

@@ -1,148 +1,153 @@
-"""Puts the report together; quotes stand in wherever no checked prose was written."""
+"""The Editor: answers a turn of a thread at once, or plans its research and its changes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from pydantic import ValidationError
+
+from scout_agent.errors import ModelError
 from scout_agent.journal import events as ev
-from scout_agent.journal.request import Outline, Section
-from scout_agent.journal.state import AgentState, StepState
-from scout_agent.report.blocks import Block, Heading, Prose, Report, Sentence, assemble
-from scout_agent.report.draft import cite
-from scout_agent.report.evidence import Note
-from scout_agent.roles.checker import invents_nothing
-from scout_agent.text.terms import terms
-from scout_agent.text.wording import count
+from scout_agent.journal.plan import OPENING, Outline, PlannedSection, Rewrite
+from scout_agent.journal.state import AgentState
+from scout_agent.llm.client import Model
+from scout_agent.llm.parsing import Shape, parse
+from scout_agent.llm.request import Request
+from scout_agent.report.blocks import Section
+from scout_agent.report.report import Report
+from scout_agent.roles.material import Material
+from scout_agent.roles.outliner import prose_so_far, split
+from scout_agent.roles.planner import PlannedStep, language_tag
+from scout_agent.roles.prompting import fitted
+from scout_agent.roles.writer import section_text
 
-DIGEST = "No model wrote this digest: it holds passages from the sources, word for word."
-MAX_OPEN_QUESTIONS = 4
-REWORDED = 0.6  # the share of its words that a question has in common with a rewording
+WITHOUT_SOURCE = "Say nothing that rests only on a note which is no longer listed."
 
 
-def compose(state: AgentState, gaps: Iterable[str] = ()) -> Report:
-    assert state.outline
-    outline = _safely_worded(state.outline, state)
-    answer, *body = outline.sections
-    is_digest, missing = not state.has_prose, shortfall(state)
-    blocks = (
-        _section(answer, state, is_digest)
-        if not body or (state.is_written(0) and not is_digest)
-        else []
+class Rewriting(Shape):
+    section: int
+    instruction: str = ""
+    words: int = 0
+    heading: str = ""
+
+
+class Addition(Shape):
+    heading: str
+    instruction: str = ""
+    words: int = 200
+    after: int = -1
+
+
+class GivenPlan(Shape):
+    request: str = ""
+    change: bool = False
+    steps: list[PlannedStep] = []
+    rewrite: list[Rewriting] = []
+    add: list[Addition] = []
+    remove: list[int] = []
+    order: list[int] = []
+    title: str = ""
+    language: str = ""
+    drop_sources: list[int] = []
+
+
+async def take_turn(
+    state: AgentState, model: Model, material: Material, watch: Callable[[str], None]
+) -> tuple[ev.TurnPlanned, str]:
+    """The plan of the turn, and its answer if that could be given at once."""
+    assert state.inherited
+    report, message = state.inherited.report, state.request.goal
+    exchanges = (
+        f"The reader: {e.asked}\nYou: {e.answered or '(changed the report)'}\n"
+        for e in state.inherited.exchanges
     )
-    for section in body:
-        blocks += [Heading(section.heading), *_section(section, state, is_digest)]
-    if questions := _open_questions(state, gaps):
-        blocks += [Heading(outline.questions_heading), Prose((Sentence(outline.questions_lead),))]
-        blocks += [Prose((Sentence(question),), "bullet") for question in questions]
-    goal = " ".join(state.request.goal.split())
-    title = outline.title or (goal if len(goal) <= 160 else f"{goal[:159]}…")
-    return replace(
-        assemble(f"Digest of quotes: {title}" if is_digest else title, blocks, state.sources),
-        mode="digest" if is_digest else "model",
-        notice=" ".join(
-            filter(None, [DIGEST * is_digest, missing and f"Partial report. {missing}"])
-        ),
-        missing=missing,
-        removed=tuple(r for _, checked in sorted(state.sections.items()) for r in checked.removed),
-        sources_heading=outline.sources_heading,
+    messages = fitted(
+        "editor",
+        "evidence",
+        material.text,
+        topic=state.inherited.topic,
+        report=_shown(report) if report else "There is none yet.",
+        exchanges="\n".join(exchanges),
+        message=message,
     )
+    for _ in range(2):
+        reply = await model.ask(Request("editor", messages), lambda r: watch(prose_so_far(r.text)))
+        answer, rest = split(reply.text)
+        if reply.is_cut:
+            continue
+        if not rest:
+            return as_question(message), answer
+        try:
+            return _planned(GivenPlan.model_validate(parse(rest)), message, report), ""
+        except ValidationError:
+            continue
+    raise ModelError("The model gave neither an answer nor a plan.")
 
 
-def _safely_worded(outline: Outline, state: AgentState) -> Outline:
-    def safe(text: str, otherwise: str) -> str:
-        return text if text and invents_nothing(text, state) else otherwise
-
-    return replace(
-        outline,
-        title=safe(outline.title, ""),
-        sections=tuple(replace(s, heading=safe(s.heading, "Findings")) for s in outline.sections),
-        questions_heading=safe(outline.questions_heading, Outline.questions_heading),
-        questions_lead=safe(outline.questions_lead, Outline.questions_lead),
-        sources_heading=safe(outline.sources_heading, Outline.sources_heading),
-    )
+def as_question(message: str) -> ev.TurnPlanned:
+    return ev.TurnPlanned(message, False, Outline(""), (Rewrite(OPENING, ""),))
 
 
-def unresearched(state: AgentState) -> list[StepState]:
-    return [e for e in state.steps.values() if e.status == "failed" and e.step.origin != "critic"]
-
-
-def shortfall(state: AgentState) -> str:
-    """What keeps the report from being whole, and why; empty if nothing does."""
-    assert state.outline
-    if not state.notes:
-        return "Today's research found nothing."
-    failed = unresearched(state)
-    sections = state.outline.sections if state.model else ()
-    unwritten = [s for s in sections if not state.is_written(s.id) or not state.has_prose]
-    causes = [entry.summary for entry in failed] + [_why_unwritten(s, state) for s in unwritten]
-    if not state.read_afresh and state.request.kind != "ask":
-        causes.insert(0, "No page could be read today, so this rests on recalled findings alone.")
-    lists = {
-        "Not fully researched": [entry.step.question for entry in failed],
-        "Not written": [section.heading or "the answer" for section in unwritten],
-    }
-    told = (
-        f"{what}: {'; '.join(n.rstrip('.?') for n in names)}."
-        for what, names in lists.items()
-        if names
-    )
-    return " ".join([*dict.fromkeys(causes), *told])
-
-
-def _why_unwritten(section: Section, state: AgentState) -> str:
-    if not (checked := state.sections.get(section.id)):
-        return "The time limit was reached."
-    return checked.failure or "What the model wrote did not pass the checks."
-
-
-def why_nothing(state: AgentState, events: Iterable[ev.Event]) -> str:
-    failures = [e.summary for e in events if isinstance(e, ev.ToolReturned) and not e.ok]
-    stopped = [entry.summary for entry in state.steps.values() if entry.status == "failed"]
-    if state.read_afresh:
-        cause = (
-            f"Nothing in the {count(len(state.read_afresh), 'source')} read bears on the question."
-        )
-    elif state.unreadable:
-        reasons = list(dict.fromkeys(state.unreadable.values()))
-        cause = f"No source could be read ({'; '.join(reasons[:3])})."
-    else:
-        cause = failures[0] if failures else "" if stopped else "The searches found nothing."
-    return " ".join(filter(None, ["No notes, so no report.", *stopped[:1], cause]))
-
-
-def _section(section: Section, state: AgentState, is_digest: bool) -> list[Block]:
-    if state.is_written(section.id) and not is_digest:
-        return list(state.sections[section.id].blocks)
-    notes = (state.notes[number] for number in section.notes)
-    alone = {q: Note(note.id, note.step, q.text, (q,)) for note in notes for q in note.quotes}
-    return [
-        Prose((Sentence(_on_one_line(note.claim), cite([note]), "supported", 1),), "quote")
-        for note in alone.values()
+def _shown(report: Report) -> str:
+    parts = [f"# {report.title}"]
+    parts += [
+        section_text(int(section.id), section.heading.text, section) for section in report.body
     ]
+    listed = (f"{n}. {s.title} ({s.site})" for n, s in enumerate(report.sources, 1))
+    return "\n\n".join([*parts, "Sources:\n" + "\n".join(listed)])
 
 
-def _on_one_line(quote: str) -> str:
-    lines = quote.splitlines()
-    if all(line.startswith("|") for line in lines):
-        quote = "; ".join(line.strip("| ").replace(" | ", " · ") for line in lines)
-    return " ".join(quote.split())
+def _planned(given: GivenPlan, message: str, report: Report | None) -> ev.TurnPlanned:
+    steps = tuple(
+        replace(step.as_step(number), origin="replan") for number, step in enumerate(given.steps, 1)
+    )
+    question = given.request or message
+    if not (given.change and report):
+        return replace(as_question(question), steps=steps)
+    dropped = tuple(s.id for n, s in enumerate(report.sources, 1) if n in given.drop_sources)
+    sections, instructions = _sections(given, report)
+    for section in report.body:
+        if any(quote.source in dropped for s in section.statements for quote in s.quotes):
+            number = int(section.id)
+            instructions[number] = f"{instructions.get(number, '')} {WITHOUT_SOURCE}".strip()
+    if given.title and given.title != report.title:
+        instructions.setdefault(OPENING, "No change.")  # the title is checked with the opening
+    kept = {section.id for section in sections}
+    rewrites = tuple(Rewrite(n, text) for n, text in instructions.items() if n in kept)
+    outline = Outline(given.title or report.title, sections)
+    language = language_tag(given.language) or report.language
+    return ev.TurnPlanned(question, True, outline, rewrites, steps, dropped, language)
 
 
-def _open_questions(state: AgentState, gaps: Iterable[str]) -> list[str]:
-    """The outline's, or else the steps that found nothing; then the critic's."""
-    assert state.outline
-    tried = state.steps_with("done", "skipped", "failed") if len(state.steps) > 1 else []
-    unanswered = [step.question for step in tried if not state.notes_of(step.id)]
-    asked: list[str] = []
-    for group in (state.outline.open_questions or unanswered, gaps):
-        earlier = [set(terms(question)) for question in asked]
-        asked += [q for q in group if _is_question(q, state) and not _rewords(q, earlier)]
-    return list(dict.fromkeys(asked))[:MAX_OPEN_QUESTIONS]
+def _sections(
+    given: GivenPlan, report: Report
+) -> tuple[tuple[PlannedSection, ...], dict[int, str]]:
+    """The new version's sections in order, and the instruction for each that is to be written."""
+    sections = {section.id: section for section in planned_sections(report.body)}
+    instructions = {}
+    for order in given.rewrite:
+        if old := sections.get(order.section):
+            heading = order.heading if order.heading and old.id != OPENING else old.heading
+            sections[old.id] = replace(old, heading=heading, words=order.words or old.words)
+            instructions[old.id] = order.instruction
+    numbers = list(dict.fromkeys([OPENING, *(n for n in given.order if n in sections), *sections]))
+    last = max(sections)
+    for addition in given.add:
+        number = max(sections) + 1
+        sections[number] = PlannedSection(
+            number, addition.heading, addition.instruction, addition.words
+        )
+        instructions[number] = addition.instruction
+        place = numbers.index(addition.after) + 1 if addition.after in numbers else len(numbers)
+        while place < len(numbers) and numbers[place] > last:
+            place += 1  # past what was just added there
+        numbers.insert(place, number)
+    wanted = (sections[n] for n in numbers if n == OPENING or n not in given.remove)
+    return tuple(wanted), instructions
 
 
-def _is_question(text: str, state: AgentState) -> bool:
-    return text.endswith(("?", "？", "؟")) and invents_nothing(text, state)
-
-
-def _rewords(question: str, earlier: list[set[str]]) -> bool:
-    own = set(terms(question))
-    return any(len(own & other) >= REWORDED * min(len(own), len(other)) for other in earlier)
+def planned_sections(sections: tuple[Section, ...]) -> Iterator[PlannedSection]:
+    if all(section.id != str(OPENING) for section in sections):
+        yield PlannedSection(OPENING)
+    for section in sections:
+        words = sum(len(s.text.split()) for s in section.statements if s.kind != "code")
+        yield PlannedSection(int(section.id), section.heading.text, words=words)

@@ -1,152 +1,167 @@
-"""The Executor: one step's loop of reading, taking notes and searching on."""
+"""The Executor: one step's conversation of reading, taking notes and searching on."""
 
-import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain, zip_longest
 
-from scout_agent.errors import ModelError
-from scout_agent.journal import events as ev
-from scout_agent.journal.request import Step
+from scout_agent.journal.plan import Step
+from scout_agent.journal.state import AgentState
 from scout_agent.llm.acting import act
 from scout_agent.llm.client import Model
-from scout_agent.llm.reply import Json, ToolCall
-from scout_agent.llm.request import Request
-from scout_agent.roles.prompting import listed, prompt
-from scout_agent.sources.shelf import Label
-from scout_agent.text.terms import terms
-from scout_agent.tools import reading
-from scout_agent.tools.calculator import CALCULATOR
-from scout_agent.tools.desk import Desk
-from scout_agent.tools.notes import SAVE_NOTE, keep
-from scout_agent.tools.registry import Observation, Registry, Workspace
+from scout_agent.llm.reply import Json, Reply, ToolCall
+from scout_agent.llm.request import Request, tokens_in
+from scout_agent.roles.prompting import goal_of, listed, prompt
+from scout_agent.sources.store import Label
+from scout_agent.tools.notes import SAVE_NOTE
+from scout_agent.tools.showing import laid_out
+from scout_agent.tools.tool import Observation
+from scout_agent.tools.toolbox import Toolbox
 
-SURE_PLACES = 5  # a passage ranked lower must hold much of what the best one holds
-CHARS_AT_HAND, CHARS_FOR_FOLLOW_UP, CHARS_FOR_DIGEST = 900, 7000, 4000
-
-
-def equip(desk: Desk, step: int, question: str) -> Registry:
-    tools = [reading.WEB_SEARCH, reading.FETCH_PAGE, SAVE_NOTE, CALCULATOR]
-    tools += [reading.WIKIPEDIA] if desk.wikipedia else []
-    recalls = desk.memory and desk.request.uses_web and desk.request.kind != "refresh"
-    tools += [reading.MEMORY_SEARCH] if recalls else []
-    return Registry(Workspace(desk, step, question), tools)
+MOST_CHARS_A_TURN = 48_000
+MOST_EXTRA_TURNS = 3  # for notes that were cut off or refused
+CUT_OFF = "Your reply was cut off. Save the notes that were still to come."
+LAST_TURN = "This is your last turn: save your notes and write your message."
 
 
-def calls_to(tool: str, argument: str, values: list[str]) -> list[ToolCall]:
-    return [ToolCall("", tool, json.dumps({argument: value})) for value in values]
+@dataclass
+class Turn:
+    """What the model said, and what it was shown in return. The first turn has no reply."""
+
+    seen: list[Observation]
+    reply: Reply | None = None
+    is_put_away: bool = False  # notes have been taken from its passages
+    reminder: str = ""
+
+    @property
+    def saves(self) -> list[Observation]:
+        pairs = zip(self.reply.calls if self.reply else (), self.seen, strict=False)
+        return [seen for call, seen in pairs if call.name == SAVE_NOTE.name]
+
+    @property
+    def has_notes_to_mend(self) -> bool:
+        return bool(self.reply and self.reply.is_cut) or not all(seen.ok for seen in self.saves)
+
+    def finished_the_step(self) -> bool:
+        assert self.reply
+        if self.has_notes_to_mend or len(self.saves) < len(self.reply.calls):
+            return False
+        # Many models send no text beside calls; one that saves several notes at once and searches
+        # no further has finished all the same.
+        return bool(self.reply.text) or len(self.saves) != 1
 
 
-async def execute(step: Step, desk: Desk, model: Model | None, turns: int) -> None:
-    tools = equip(desk, step.id, step.question)
-    opening = await _open(step, tools, bool(model))
-    try:
-        summary = await _converse(step, tools, model, turns, opening) if model else ""
-    except ModelError as error:
-        await quote_best_passages(step, desk)
-        desk.emit(ev.StepFinished(step.id, "failed", str(error)))
-        return
-    # An empty hand from a model that has never called a tool natively proves little.
-    if not model or model.calls_tools != "natively":
-        await quote_best_passages(step, desk)
-    claims = [note.claim for note in desk.state.notes_of(step.id) if not note.is_bare_quote]
-    summary = " ".join(summary.split() or claims[:2])
-    desk.emit(ev.StepFinished(step.id, "done", summary[:600] + "…" * (len(summary) > 600)))
+@dataclass
+class Conversation:
+    step: Step
+    toolbox: Toolbox
+    model: Model
+    turns: list[Turn] = field(default_factory=list)
 
+    async def run(self, opening: list[Observation], most_turns: int) -> str:
+        """Returns the model's last words. Any turn past `most_turns` only saves notes."""
+        self.turns = [Turn(opening)]
+        for number in range(1, most_turns + MOST_EXTRA_TURNS + 1):
+            is_last = number >= most_turns
+            self._remind(
+                LAST_TURN if is_last else f"This is turn {number} of at most {most_turns}."
+            )
+            turn = await self._take_turn(may_search=not is_last)
+            assert turn.reply
+            if turn.finished_the_step() or (
+                is_last and not self._deserves_more(turn, number - most_turns)
+            ):
+                return turn.reply.text
+            if turn.saves and not turn.has_notes_to_mend:
+                for earlier in self.turns:
+                    earlier.is_put_away = True
+            self.turns.append(turn)
+        text = f"Notes on “{self.step.question}” were cut off, and some may be missing."
+        self.toolbox.context.journal.notice(text, changes_answer=True)
+        return ""
 
-async def quote_best_passages(step: Step, desk: Desk) -> None:
-    """The Executor's fallback: a step without notes takes the best passages as they are."""
-    if any(
-        desk.state.sources[n.quotes[0].source].origin != "memory"
-        for n in desk.state.notes_of(step.id)
-    ):
-        return
-    noted = {quote for note in desk.state.notes.values() for quote in note.quotes}
-    chars = max(CHARS_FOR_DIGEST // len(desk.state.steps), 1200)
-    labels = await desk.shelf.best(" ".join([step.question, *step.queries]), chars)
-    if _coverage(step.question, labels, desk) >= 1 / 3:
-        shares = [_coverage(step.question, [label], desk) for label in labels]
-        for place, quote in enumerate(map(desk.shelf.quote, labels)):
-            if quote not in noted and (place < SURE_PLACES or shares[place] > max(shares) * 0.6):
-                keep(desk, step.id, quote.text, [quote])
+    @staticmethod
+    def _deserves_more(turn: Turn, extra_turns: int) -> bool:
+        """Cut-off notes are always asked for again, and refused ones once."""
+        assert turn.reply
+        return turn.reply.is_cut or (turn.has_notes_to_mend and not extra_turns)
 
-
-def _coverage(question: str, labels: list[Label], desk: Desk) -> float:
-    quotes = map(desk.shelf.quote, labels)
-    wanted = set(terms(question))
-    found = {term for quote in quotes for term in terms(f"{quote.context} {quote.text}")}
-    return len(wanted & found) / max(len(wanted), 1)
-
-
-async def _open(step: Step, tools: Registry, has_model: bool) -> list[Observation]:
-    """Search and read before the first turn, which spares the model a turn of asking for it."""
-    space, desk = tools.space, tools.space.desk
-    queries = list(step.queries or ([] if step.needs and has_model else [step.question[:400]]))
-    chars = CHARS_AT_HAND
-    if desk.request.kind == "ask" and step.origin == "plan":
-        chars = CHARS_FOR_FOLLOW_UP
-        stored = await desk.shelf.best(step.question, CHARS_AT_HAND)
-        if (has_model and stored) or _coverage(step.question, stored, desk) >= 2 / 3:
-            queries = []
-    # Whoever has seen local text writes no web query: only the first plan and the user have not.
-    space.may_query_web = not desk.request.docs or step.origin in ("plan", "user")
-    calls = calls_to("web_search", "query", queries)
-    calls += calls_to("fetch_page", "source", desk.given_addresses()[:5])
-    seen = await tools.dispatch(calls)
-    space.may_query_web = not desk.request.docs
-    if has_model and (at_hand := await desk.shelf.best(step.question, chars, without=space.shown)):
-        seen.append(reading.show(space, at_hand, ""))
-    return seen
-
-
-async def _converse(
-    step: Step, tools: Registry, model: Model, turns: int, opening: list[Observation]
-) -> str:
-    state = tools.space.desk.state
-    turns += bool(step.needs and not step.queries)
-    background = _background(step, tools.space.desk)
-
-    def first(passages: list[str]) -> list[Json]:
-        shown = "\n\n".join(passages) or "Nothing has been searched for yet."
-        return prompt(
-            "executor", state, background=background, question=step.question, passages=shown
+    def _remind(self, reminder: str) -> None:
+        latest = self.turns[-1]
+        latest.reminder = (
+            f"{CUT_OFF} {reminder}" if latest.reply and latest.reply.is_cut else reminder
         )
 
-    messages = first([seen.text for seen in opening])
-    gists = {1: first([seen.gist or seen.text for seen in opening])[1]["content"]}
-    definitions = [tool.definition for tool in tools.tools.values()]
-    # One turn more is granted only to a step that would otherwise end with nothing saved.
-    for turn in range(1, turns + 2):
-        last = turn >= turns
-        messages[-1]["content"] += _reminder(turn, turns)
-        request = Request("executor", messages, "low", step.id, tools=definitions)
-        reply = await act(model, request, {"passages": tools.space.citable()})
-        calls = [call for call in reply.calls if not last or call.name == SAVE_NOTE.name]
-        seen = await tools.dispatch(calls)
-        saved = [o.ok for call, o in zip(calls, seen, strict=True) if call.name == SAVE_NOTE.name]
-        # Many models send no text beside calls; one that makes several at once and searches no
-        # further has finished all the same.
-        concluded = len(saved) == len(calls) and all(saved) and (reply.text or len(saved) > 1)
-        if concluded or not calls or (last and (any(saved) or not saved or turn > turns)):
-            return reply.text
-        if saved and all(saved):
-            for index, gist in gists.items():
-                messages[index]["content"] = gist
-        reply.calls = calls
-        messages.append(reply.message())
-        for call, observation in zip(calls, seen, strict=True):
-            gists[len(messages)] = observation.gist or observation.text
-            messages.append({"role": "tool", "tool_call_id": call.id, "content": observation.text})
-    raise AssertionError("the last turn returns")
+    async def _take_turn(self, may_search: bool) -> Turn:
+        def allowed(calls: Sequence[ToolCall]) -> list[ToolCall]:
+            return [call for call in calls if may_search or call.name == SAVE_NOTE.name]
+
+        def search_early(reply: Reply) -> None:
+            for call in allowed(reply.whole_calls):
+                if call.name != SAVE_NOTE.name:
+                    self.toolbox.start(call)
+
+        context = self.toolbox.context
+        definitions = [tool.definition for tool in self.toolbox.tools.values()]
+        request = Request("executor", self._messages, "low", self.step.id, tools=definitions)
+        citable = [
+            *map(str, sorted(context.shown)),
+            *(f"n{n}" for n in context.journal.state.notes),
+        ]
+        reply = await act(self.model, request, {"passages": citable}, search_early)
+        reply.calls = allowed(reply.whole_calls)
+        return Turn(await self.toolbox.dispatch(reply.calls), reply)
+
+    def _messages(self, room: int) -> list[Json]:
+        """With as many passages as fit: the newest turn's before older ones, the best first."""
+        store = self.toolbox.context.searcher.store
+        wanted = [
+            label
+            for turn in reversed(self.turns)
+            if not turn.is_put_away
+            for label in chain.from_iterable(zip_longest(*(seen.passages for seen in turn.seen)))
+            if label
+        ]
+        chars = MOST_CHARS_A_TURN
+        while True:
+            shown = store.within(wanted, chars)
+            messages = self._with_passages(set(shown))
+            if not shown or tokens_in(messages) <= room:
+                return messages
+            chars = chars * 2 // 3
+
+    def _with_passages(self, shown: set[Label]) -> list[Json]:
+        state = self.toolbox.context.journal.state
+        first, *later = self.turns
+        passages = "\n\n".join(self._told(seen, shown) for seen in first.seen)
+        messages = prompt(
+            "executor",
+            goal=goal_of(state),
+            background=_background(self.step, state),
+            question=self.step.question,
+            covers=listed("It must cover", self.step.covers),
+            passages=f"{passages or 'Nothing has been searched for yet.'}\n\n{first.reminder}",
+        )
+        for turn in later:
+            assert turn.reply
+            if turn.reply.calls:
+                messages.append(turn.reply.message())
+            for call, seen in zip(turn.reply.calls, turn.seen, strict=True):
+                told = self._told(seen, shown)
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": told})
+            messages[-1]["content"] += f"\n\n{turn.reminder}"
+        return messages
+
+    def _told(self, seen: Observation, shown: set[Label]) -> str:
+        context = self.toolbox.context
+        sources = context.journal.state.sources
+        labels = [label for label in seen.passages if label in shown]
+        away = dict.fromkeys(label.source for label in seen.passages if not labels)
+        lines = [f"Source {number}: {sources[number].title} (passages put away)" for number in away]
+        lines += [laid_out(labels, context.searcher.store, sources), seen.text]
+        return "\n".join(filter(None, lines))
 
 
-def _reminder(turn: int, turns: int) -> str:
-    if turn < turns:
-        return f"\n\nThis is turn {turn} of at most {turns}."
-    if turns == 1:
-        return "\n\nThis is your only turn: save your notes. They will serve as the summary."
-    return "\n\nThis is your last turn: save your notes and write the summary."
-
-
-def _background(step: Step, desk: Desk) -> str:
-    state = desk.state
+def _background(step: Step, state: AgentState) -> str:
     busy = (other for other in state.steps_with("pending", "running") if other.id != step.id)
     done = (f"{s.question} {state.steps[s.id].summary}" for s in state.steps_with("done"))
     notes = (note for number in (*step.needs, step.id) for note in state.notes_of(number))
@@ -154,5 +169,4 @@ def _background(step: Step, desk: Desk) -> str:
         listed("Others look into", (other.question for other in busy))
         + listed("Already answered", done)
         + listed("Already saved", (f"n{note.id}: {note.claim}" for note in notes))
-        + (f"It follows up on: {state.request.follows}\n" if state.request.follows else "")
     )

@@ -1,6 +1,6 @@
 """Prompts are files. Above the line of three dashes is the system message, which varies little."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache
 from importlib.resources import files
@@ -8,26 +8,47 @@ from string import Template
 
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.reply import Json
-from scout_agent.report.evidence import Note, Quote
-from scout_agent.tools.reading import byline
+from scout_agent.llm.request import PromptBuilder, tokens_in
+
+SPARE_TOKENS = 50  # for what joins the parts of a prompt
 
 
 @cache
-def _templates(role: str) -> list[Template]:
-    text = (files("scout_agent.roles") / "prompts" / f"{role}.md").read_text("utf-8")
-    return [Template(part) for part in text.split("\n---\n")]
+def _text(name: str) -> str:
+    return (files("scout_agent.roles") / "prompts" / f"{name}.md").read_text("utf-8").strip()
 
 
-def prompt(role: str, state: AgentState | None = None, **values: object) -> list[Json]:
-    if state:
-        wishes = "".join(f"\nThe user has since asked: {line}" for line in state.steering)
-        values = {
-            "today": date.today().isoformat(),
-            "goal": state.request.goal + wishes,
-            "language": state.request.language or "the language of the goal",
-        } | values
-    system, user = (template.substitute(values).strip() for template in _templates(role))
-    return [{"role": "system", "content": system}, {"role": "user", "content": user}]
+def prompt(role: str, **values: object) -> list[Json]:
+    values = {"today": date.today().isoformat(), "marks": _text("marks")} | values
+    system, user = (Template(part).substitute(values) for part in _text(role).split("\n---\n"))
+    return [{"role": "system", "content": system}, {"role": "user", "content": user.strip()}]
+
+
+def fitted(role: str, name: str, fill: Callable[[int], str], **values: object) -> PromptBuilder:
+    """A prompt whose value `name` is made by `fill`, given the tokens that the rest leaves it."""
+
+    def build(room: int) -> list[Json]:
+        rest = tokens_in(prompt(role, **{name: ""}, **values))
+        return prompt(role, **{name: fill(room - rest - SPARE_TOKENS)}, **values)
+
+    return build
+
+
+def goal_of(state: AgentState) -> str:
+    """All that the user has asked for."""
+    lines = [state.request.goal]
+    if state.inherited:
+        asked = state.turn.question if state.turn else state.request.goal
+        lines = [asked, f"This follows a report on: {state.inherited.topic}"]
+        if state.turn and state.turn.is_change:
+            lines = [state.inherited.topic, f"The user has since asked: {asked}"]
+    return "\n".join(lines + [f"The user has since asked: {line}" for line in state.steering])
+
+
+def language_of(state: AgentState) -> str:
+    if state.turn and state.turn.language:
+        return f"the language whose tag is {state.turn.language}"
+    return state.request.language or "the language of the goal"
 
 
 def listed(heading: str, lines: Iterable[str]) -> str:
@@ -35,27 +56,26 @@ def listed(heading: str, lines: Iterable[str]) -> str:
     return f"{heading}:\n{items}" if items else ""
 
 
+def within(parts: Iterable[str], tokens: int) -> list[str]:
+    """The first parts that fit."""
+    kept = []
+    for part in parts:
+        tokens -= tokens_in(part)
+        if tokens < 0:
+            break
+        kept.append(part)
+    return kept
+
+
 def progress(state: AgentState) -> str:
     lines = []
     for number, entry in state.steps.items():
-        if entry.status != "dropped":
-            needs = f", needs {list(entry.step.needs)}" if entry.step.needs else ""
-            status = "not started" if entry.status == "pending" else entry.status
-            lines.append(f"Step {number} ({status}{needs}): {entry.step.question} {entry.summary}")
-    return "\n".join(lines)
-
-
-def with_quotes(notes: Iterable[Note], state: AgentState) -> str:
-    lines, first_seen = [], dict[Quote, int]()
-    for note in notes:
-        lines.append(f"[n{note.id}] {note.claim}" if not note.is_bare_quote else f"[n{note.id}]")
-        lines += [f"  Calculated: {note.calculation}"] if note.calculation else []
-        for quote in note.quotes:
-            if first_seen.setdefault(quote, note.id) != note.id:
-                lines.append(f"  Quote as in n{first_seen[quote]}")
-            else:
-                about = " § ".join(
-                    filter(None, (byline(state.sources[quote.source]), quote.context))
-                )
-                lines.append(f'  {about}: "{" ".join(quote.text.split())}"')
+        if entry.status == "dropped":
+            continue
+        status = "not started" if entry.status == "pending" else entry.status
+        lines.append(f"Step {number} ({status}): {entry.step.question}")
+        if entry.step.covers:
+            lines.append(f"  To cover: {'; '.join(entry.step.covers)}")
+        if entry.summary:
+            lines.append(f"  {entry.summary}")
     return "\n".join(lines)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from scout_agent.errors import ModelError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.journal.state import AgentState
@@ -19,11 +18,8 @@ class Lessons(Shape):
 
 
 async def reflect(journal: Journal, model: Model) -> tuple[str, ...]:
-    messages = prompt("reflector", journal.state, record=_record(journal))
-    try:
-        given = await model.ask_for(Lessons, Request("reflector", messages))
-    except ModelError:
-        return ()
+    messages = prompt("reflector", goal=journal.state.request.goal, record=_record(journal))
+    given = await model.ask_for(Lessons, Request("reflector", messages))
     return tuple(" ".join(lesson.split()) for lesson in given.lessons if 0 < len(lesson) <= 300)[:3]
 
 
@@ -53,7 +49,7 @@ def _record(journal: Journal) -> str:
 def findings(state: AgentState) -> tuple[Finding, ...]:
     """The freshly read quotes that the report cites; a note's wording stays only if it matches."""
     claims = state.report.claims if state.report else []
-    cited = dict.fromkeys(n for claim in claims for c in claim.citations for n in c.notes)
+    cited = dict.fromkeys(n for claim in claims for n in claim.notes if n in state.notes)
     return tuple(
         Finding(
             note.claim
@@ -65,6 +61,7 @@ def findings(state: AgentState) -> tuple[Finding, ...]:
             source.retrieved,
             source.published,
             quote.context,
+            source.metadata,
         )
         for note in (state.notes[number] for number in cited)
         if not (note.premises or note.calculation)

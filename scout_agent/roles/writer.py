@@ -1,173 +1,103 @@
-"""The Writer: one for a whole brief; else one for each section at once, and the answer last."""
+"""The Writer: one section of the report, written or rewritten."""
 
-import asyncio
-import re
+from collections.abc import Callable
 
-from scout_agent.errors import ModelError
-from scout_agent.journal import events as ev
-from scout_agent.journal.files import Journal
-from scout_agent.journal.request import Section
+from scout_agent.journal.plan import OPENING, PlannedSection
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
+from scout_agent.llm.reply import Reply
 from scout_agent.llm.request import Request
-from scout_agent.report.blocks import Block, Table, sentences_in
-from scout_agent.report.draft import with_marks
-from scout_agent.roles.checker import check
-from scout_agent.roles.effort import Effort
-from scout_agent.roles.prompting import prompt, with_quotes
+from scout_agent.report.blocks import Section
+from scout_agent.report.draft import as_written
+from scout_agent.roles.material import Material
+from scout_agent.roles.prompting import fitted, goal_of, language_of
 
-IF_UNKNOWN = (
-    " If the answer hangs on something that was not found, give the answer that the rest points to"
-    ' with its condition ("… is X, if Y"). If there is no answer at all, say that it was not found,'
-    ' ending with "[gap]".'
+SHORT_ANSWER_WORDS = 300
+ANSWER = (
+    " Answer the goal in the first sentence and commit, naming things rather than describing"
+    " them. If the answer hangs on a link that was not found, give the answer that the rest points"
+    " to with that condition, but only if the notes make it likely; otherwise say what was"
+    " not found."
 )
-TASKS = {
-    "prose": 'Write "{heading}".',
-    "list": 'Write "{heading}" as a list of whole sentences, one item for each point.',
-    "table": 'Write "{heading}" as one table and nothing else: a row for each criterion, which'
-    " its first cell names without a note, and a column for each thing compared (or the other"
-    " way round, if there are many). A row compares like with like, and no two overlap. A cell"
-    ' gives the default case in ten words or so, without rare exceptions, or "not found [gap]".',
-    "opening": "Write the opening, which the parts follow directly. Answer the goal in the first"
-    " sentence, naming the things that matter most rather than describing them. Touch each thing"
-    " that it asks for, and say what the reader should do or conclude. Reuse no sentence of the"
-    " parts, and leave them the detail." + IF_UNKNOWN,
-    "whole": "Write the whole answer: one full sentence that gives it, then only what that leaves"
-    " out of the chain of facts behind it." + IF_UNKNOWN,
-}
-ALL_PARTS = (
-    ' Then write every other part, in order, under its "## " heading, in prose or as a list as the'
-    " outline says; no fact is told twice."
+OPENING_TASK = "Write the opening, which leaves the detail to the sections." + ANSWER
+WHOLE_TASK = "Write the whole answer, with the facts behind it; there are no sections." + ANSWER
+REWRITE_TASK = (
+    "Rewrite {name}, without its heading. Copy every sentence that need not change word for word,"
+    " with its mark. What is wanted: {instruction}"
 )
-OPENING_WORDS, SHORT_ANSWER_WORDS = 90, 300
-Assignment = dict[str, object]
 
 
-async def draft(journal: Journal, model: Model, effort: Effort, checks: asyncio.TaskGroup) -> None:
-    """Returns once all text is written; the last of its checks go on in `checks`."""
-    state, slots = journal.state, asyncio.Semaphore(effort.parallel)
+async def write(
+    section: PlannedSection,
+    state: AgentState,
+    model: Model,
+    material: Material,
+    watch: Callable[[str], None],
+) -> Reply:
+    messages = fitted(
+        "writer",
+        "evidence",
+        material.text,
+        goal=goal_of(state),
+        language=language_of(state),
+        outline=_outline(section, state),
+        task=_task(section, state),
+    )
+    return await model.ask(Request("writer", messages), lambda reply: watch(reply.text))
+
+
+def section_text(number: int, heading: str, section: Section) -> str:
+    """A section as a model reads it, with the number by which it can name it."""
+    name = "the opening" if number == OPENING else heading
+    return f"## Section {number}: {name}\n\n{as_written(section.blocks)}"
+
+
+def _task(section: PlannedSection, state: AgentState) -> str:
     assert state.outline
-    answer, *body = state.outline.sections
-    checking: dict[int, asyncio.Task[None]] = {}
-
-    async def write(sections: list[Section], assignment: Assignment) -> None:
-        async with slots:
-            texts = await _write(sections, assignment, journal, model)
-        for section, text in texts.items():
-            checking[section.id] = checks.create_task(_check(section, text, journal, model))
-
-    async def write_each(sections: list[Section]) -> None:
-        left = (s for s in sections if s.id not in checking and not state.is_written(s.id))
-        await asyncio.gather(
-            *(checks.create_task(write([s], _one_part(s, state, effort))) for s in left)
-        )
-
-    # A brief reads better from one hand; a comparison's table and topics divide cleanly.
-    if body and not (effort.hurried or state.sections or any(s.shape == "table" for s in body)):
-        await write([answer, *body], _all_parts(state, effort))
-    if not effort.hurried:
-        await write_each(body)
-        if answer.id not in checking:
-            await asyncio.gather(*checking.values())
-    await write_each([answer, *body] if effort.hurried else [answer])
+    words = section.words or state.request.words or SHORT_ANSWER_WORDS
+    instruction = state.rewrites.get(section.id, "")
+    if section.id in state.earlier:
+        task = REWRITE_TASK.format(name=f"section {section.id}", instruction=instruction)
+    elif section.id != OPENING:
+        task = f'Write "{section.heading}", without its heading. Its aim: {section.aim}'
+    else:
+        task = OPENING_TASK if len(state.outline.sections) > 1 else WHOLE_TASK
+    return f"{task}\nAbout {words} words, code aside, or fewer if that is enough."
 
 
-def is_drafted(state: AgentState) -> bool:
+def _outline(own: PlannedSection, state: AgentState) -> str:
+    """What the rest of the report says, or else what it is going to say."""
     assert state.outline
-    return all(state.drafts.get(section.id) for section in state.outline.sections)
+    if state.turn:
+        return _conversation_so_far(own, state)
+    parts = []
+    if state.outline.example:
+        parts.append(f"The running example: {state.outline.example}")
+    for section in state.outline.sections:
+        checked = state.sections.get(section.id)
+        if state.rewrites and (
+            written := checked.content if checked else state.earlier.get(section.id)
+        ):
+            parts.append(section_text(section.id, section.heading, written))
+        elif section.id != OPENING:
+            parts.append(f"## Section {section.id}: {section.heading}\nIts aim: {section.aim}")
+        elif section != own and (opening := state.drafts.get(OPENING)):
+            parts.append(f"## Section {OPENING}: the opening\n\n{opening}")
+    return "\n\n".join(["The report:", *parts])
 
 
-async def _write(
-    sections: list[Section], assignment: Assignment, journal: Journal, model: Model
-) -> dict[Section, str]:
-    def watch(text: str) -> None:
-        texts = _divided(text, sections)
-        for section in sections:
-            told, now = journal.state.drafts.get(section.id, ""), texts.get(section, "")
-            if now != told:
-                grown = now.startswith(told)
-                journal.emit(ev.Drafted(section.id, now[len(told) :] if grown else now, not grown))
-
-    try:
-        reply = await model.ask(
-            Request("writer", prompt("writer", journal.state, **assignment)),
-            lambda reply: watch(reply.text),
-        )
-    except ModelError as error:
-        watch("")
-        for section in sections:
-            journal.emit(ev.SectionChecked(section.id, (), failure=str(error)))
-        return {}
-    return _divided(reply.text, sections)
-
-
-def _divided(text: str, sections: list[Section]) -> dict[Section, str]:
-    """One writer's text by section: a heading names its section, or else means the next one."""
-    if len(sections) == 1:
-        return {sections[0]: text}
-    opening, *parts = re.split(r"(?m)^## ?", text)
-    texts, position = {sections[0]: opening}, 0
-    for part in parts:
-        heading, _, words = part.partition("\n")
-        named = (n for n, s in enumerate(sections) if n and s.heading == heading.strip())
-        position = next(named, min(position + 1, len(sections) - 1))
-        texts[sections[position]] = texts.get(sections[position], "") + words
-    return {section: words.strip() for section, words in texts.items() if words.strip()}
-
-
-def _all_parts(state: AgentState, effort: Effort) -> Assignment:
-    assert state.outline
-    parts = (f"## {s.heading}\n{_notes(s, state)}" for s in state.outline.sections[1:])
-    return _assignment(state, "\n\n".join(parts), TASKS["opening"] + ALL_PARTS, effort.words)
-
-
-def _one_part(section: Section, state: AgentState, effort: Effort) -> Assignment:
-    assert state.outline
-    body, material = state.outline.sections[1:], _notes(section, state)
-    if section.id:
-        share = len(section.notes) / sum(len(other.notes) for other in body)
-        words = max(round((effort.words - OPENING_WORDS) * share / 10) * 10, 30)
-        return _assignment(
-            state, material, TASKS[section.shape].format(heading=section.heading), words
-        )
-    if not body:
-        return _assignment(
-            state, material, TASKS["whole"], state.request.words or SHORT_ANSWER_WORDS
-        )
-    if not effort.hurried and all(state.is_written(other.id) for other in body):
-        material = "The checked parts:\n" + "\n\n".join(as_written(s, state) for s in body)
-    return _assignment(state, material, TASKS["opening"], min(OPENING_WORDS, effort.words // 3))
-
-
-def _assignment(state: AgentState, material: str, task: str, words: int) -> Assignment:
-    assert state.outline
-    parts = (f"- {s.heading} ({s.shape}) {s.aim}".rstrip() for s in state.outline.sections[1:])
-    outline = "\n".join(["- the answer", *parts])
-    return {"outline": outline, "material": material, "task": task, "words": words}
-
-
-def _notes(section: Section, state: AgentState) -> str:
-    return "Notes:\n" + with_quotes((state.notes[number] for number in section.notes), state)
-
-
-def as_written(section: Section, state: AgentState) -> str:
-    """A section under its heading: as checked, or as drafted while its check is under way."""
-    text = state.drafts.get(section.id, "")
-    if checked := state.sections.get(section.id):
-        text = "\n".join(map(_as_marked, checked.blocks))
-    return f"## {section.id}. {section.heading}\n{text}" if section.id else text
-
-
-def _as_marked(block: Block) -> str:
-    if isinstance(block, Table):
-        return "\n".join(
-            map(" | ".join, [block.header, *(map(with_marks, row) for row in block.rows)])
-        )
-    return "- " * (block.kind != "paragraph") + " ".join(map(with_marks, sentences_in([block])))
-
-
-async def _check(section: Section, text: str, journal: Journal, model: Model) -> None:
-    named = {*section.notes, *map(int, re.findall(r"\bn(\d{1,9})\b", text))}
-    notes = {number: note for number, note in journal.state.notes.items() if number in named}
-    blocks, removed = await check(text, notes, journal.state, model)
-    journal.emit(ev.SectionChecked(section.id, tuple(blocks), tuple(removed)))
+def _conversation_so_far(own: PlannedSection, state: AgentState) -> str:
+    assert state.inherited and state.outline
+    parts = ["The report as it was:"]
+    if report := state.inherited.report:
+        parts += [section_text(int(s.id), s.heading.text, s) for s in report.body]
+    parts += [
+        f"The user asked: {exchange.asked}\n{exchange.answered}".strip()
+        for exchange in state.inherited.exchanges[-2:]
+    ]
+    if len(state.outline.sections) > 1:
+        parts.append("The new version will have these sections, and no others:")
+        for section in state.outline.sections:
+            change = state.rewrites.get(section.id, "stays as it is")
+            parts.append(f"- Section {section.id} {section.heading}: {change}")
+    return "\n\n".join(parts)

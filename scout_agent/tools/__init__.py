@@ -1,1 +1,1 @@
-"""The six tools, and the registry that dispatches a model's calls to them."""
+"""The Executor's tools, and the dispatch of a model's calls to them."""

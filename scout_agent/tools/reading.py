@@ -1,211 +1,160 @@
-"""The tools that bring passages: web_search, fetch_page, wikipedia and memory_search."""
+"""The tools that bring passages: a search for each kind of connector, fetch_page, and memory."""
 
 import asyncio
-from collections.abc import Iterable
-from itertools import groupby, islice
-from time import monotonic
+from collections.abc import Callable, Iterable
+from itertools import chain, islice, zip_longest
 
 from pydantic import Field
 
 from scout_agent.errors import SourceError
 from scout_agent.llm.parsing import Shape
 from scout_agent.pacing import in_thread
-from scout_agent.report.evidence import Source
+from scout_agent.report.evidence import Finding, Source
 from scout_agent.sources.connectors.connector import Hit
-from scout_agent.sources.shelf import Label
+from scout_agent.sources.searcher import WEB_SEARCH, Found
+from scout_agent.sources.store import Label
 from scout_agent.text.terms import terms
 from scout_agent.text.wording import count
-from scout_agent.tools.registry import Observation, Tool, Workspace
+from scout_agent.tools.tool import Observation, StepContext, Tool
 
-PAGES_SHOWN, SPARE_PAGES, LINKS_SHOWN = 4, 2, 4
-PAGES_FOR_DIGEST = 7  # no prompt grows with them
-CHARS_PER_HIT, CHARS_PER_FETCH = 1500, 5000
-HEDGE = 0.15  # seconds
-PATIENCE = 1.5  # seconds that a slow page may hold up a round which has others to show
+PAGES_SHOWN, LINKS_SHOWN, HITS_NAMED = 4, 4, 4
+CHARS_PER_PAGE, CHARS_PER_FETCH = 6000, 10_000
+WEAKEST = 0.15  # of the best passage's score; a weaker one shares only a common word or two
 
 
-class WebSearch(Shape):
-    """Search, and get the most relevant passages of the best pages."""
-
+class Search(Shape):
     query: str = Field(min_length=1, max_length=400)
 
 
 class FetchPage(Shape):
-    """Read more of a source: the passages that suit `focus`, or those after the label `after`."""
-
     source: str = Field(description="A source number, or a link that was shown")
     focus: str = ""
     after: str = ""
 
 
-class Wikipedia(Shape):
-    """Look a topic up in Wikipedia."""
+def search_tool(name: str, description: str = "", pages: int = PAGES_SHOWN) -> Tool:
+    async def search(context: StepContext, call: Search) -> Observation:
+        web = context.may_query_web
+        found = await context.searcher.search(call.query, context.step, web, pages, name)
+        context.searches.append(found)
+        if found.failures and not found.answered:
+            raise SourceError(" ".join(found.failures.values()))
+        if not found.hits:
+            return Observation("no results", "No results. Try other words.")
+        passages = await best_passages(context, found.ready, found, call.query)
+        also = [*_not_opened(context, found), *_promising_links(context, found.ready, call.query)]
+        summary = f"{len(found.hits)} found, {len(found.ready)} read"
+        return _showing(context, passages, summary, also)
 
-    query: str = Field(min_length=1, max_length=300)
-
-
-class MemorySearch(Shape):
-    """Search the quotes kept from earlier research."""
-
-    query: str = Field(min_length=1, max_length=400)
-
-
-async def web_search(space: Workspace, call: WebSearch) -> Observation:
-    hits = await space.desk.find(call.query, space.may_query_web)
-    return await read_hits(
-        space, hits, call.query, PAGES_SHOWN if space.desk.state.model else PAGES_FOR_DIGEST
-    )
-
-
-async def wikipedia(space: Workspace, call: Wikipedia) -> Observation:
-    assert space.desk.wikipedia
-    hits = [
-        hit for hit in await space.desk.wikipedia.find(call.query) if space.desk.permits(hit.url)
-    ]
-    return await read_hits(space, hits, call.query, pages=1, spare=0, chars=CHARS_PER_FETCH)
+    usual = "Search, and get the most relevant passages of the best pages."
+    return Tool(name, Search, search, usual if name == WEB_SEARCH else description)
 
 
-async def memory_search(space: Workspace, call: MemorySearch) -> Observation:
-    desk = space.desk
-    assert desk.memory
-    findings = desk.citable(await in_thread(desk.memory.search, call.query, False, 5))
-    sources = [desk.shelf.recall(finding).id for finding in findings]
-    labels = [Label(s, n + 1) for s in sources for n in range(len(desk.shelf.passages(s)))]
-    return show(space, labels, count(len(findings), "finding"))
+def memory_tool(search: Callable[[str], list[Finding]]) -> Tool:
+    async def recall(context: StepContext, call: Search) -> Observation:
+        store = context.searcher.store
+        findings = context.searcher.policy.citable(await in_thread(search, call.query))
+        recalled = dict.fromkeys(store.recall(finding).id for finding in findings)
+        labels = [label for n in recalled if n in store.current() for label in store.labels(n)]
+        return _showing(context, labels, count(len(findings), "finding"))
+
+    return Tool("memory_search", Search, recall, "Search the quotes kept from earlier research.")
 
 
-async def fetch_page(space: Workspace, call: FetchPage) -> Observation:
-    shelf, source = space.desk.shelf, _source_named(space, call.source)
-    await asyncio.shield(shelf.read(source, space.step))
-    if (number := shelf.readable(source.id)) is None:
-        raise SourceError(f"{source.site}: {space.desk.state.unreadable[source.id]}")
-    focus, after = call.focus or space.question, call.after.strip("[] ").rpartition(".")[2]
-    labels = [] if after.isdecimal() else await shelf.best(focus, CHARS_PER_FETCH, [number])
-    if not labels:
-        labels = _reading_on(space, number, int(after[:9]) if after.isdecimal() else 0)
-    also = _promising_links(space, [number], focus)
-    return show(space, labels, f"{count(len(labels), 'passage')} from {source.site}", also)
+async def fetch_page(context: StepContext, call: FetchPage) -> Observation:
+    store, source = context.searcher.store, _source_named(context, call.source)
+    await asyncio.shield(store.read(source.id, context.step))
+    if reason := context.journal.state.unreadable.get(source.id):
+        raise SourceError(f"{source.site}: {reason}")
+    focus, after = call.focus or context.question, call.after.strip("[] ").rpartition(".")[2]
+    labels = store.labels(source.id)
+    if after.isdecimal():
+        labels = labels[int(after[:9]) :]
+    else:
+        # The best come first, and what room is left goes to the top of the page.
+        labels = [label for label, _ in await store.ranked(source.id, focus)] + labels
+        labels = [label for label in labels if label not in context.shown]
+    labels = store.within(labels, CHARS_PER_FETCH)
+    summary = f"{count(len(labels), 'passage')} from {source.site}"
+    return _showing(context, labels, summary, _promising_links(context, [source.id], focus))
 
 
-async def read_hits(
-    space: Workspace,
-    hits: list[Hit],
-    query: str,
-    pages: int,
-    spare: int = SPARE_PAGES,
-    chars: int = CHARS_PER_HIT,
-) -> Observation:
-    shelf, state = space.desk.shelf, space.desk.state
-    if not hits:
-        return Observation("No results. Try other words.", "no results")
-    found = {shelf.register(hit.url, hit.title).id: hit for hit in hits[:10]}
-    ready = await _read_enough(space, found, pages, spare)
-    focus = f"{space.question} {query}" if query != space.question else query
-    picks = await asyncio.gather(*(shelf.best(focus, chars, [n], space.shown) for n in ready))
-    # A snippet helps to choose a page; it has no label, so it can never be cited.
-    rest = [n for n in found if shelf.readable(n) not in ready and n not in state.unreadable]
-    also = [f"Not opened: [{n}] {found[n].title}: {found[n].snippet[:100]}" for n in rest[:3]]
-    also += _promising_links(space, ready, query)
-    labels = [label for picked in picks for label in picked]
-    return show(space, labels, f"{len(hits)} found, {len(ready)} read", also)
+FETCH_PAGE = Tool(
+    "fetch_page",
+    FetchPage,
+    fetch_page,
+    "Read more of a source: the passages that suit `focus`, or those after the label `after`.",
+)
 
 
-async def _read_enough(
-    space: Workspace, found: dict[int, Hit], pages: int, spare: int
-) -> list[int]:
-    """Read the best hits, and go on without the slow ones once patience has run out."""
-    desk, state, start, hedged = space.desk, space.desk.state, monotonic(), False
-    while True:
-        hopeful = [number for number in found if number not in state.unreadable]
-        # Spares hide a slow network, so they are fetched only once it has proved slow.
-        on_the_way = any(state.sources[n].url in desk.fetcher.downloading for n in hopeful[:pages])
-        hedged |= on_the_way and monotonic() - start >= HEDGE
-        tried = hopeful[: pages + spare * hedged]
-        reads = {n: desk.shelf.read(state.sources[n], space.step, found[n].text) for n in tried}
-        for read in reads.values():
-            if read.done():
-                read.result()  # a bug in reading keeps its traceback
-        ready = list(dict.fromkeys(filter(None, map(desk.shelf.readable, tried))))[:pages]
-        awaited = [state.sources[n].url for n in tried[:pages] if not reads[n].done()]
-        # A page that has arrived is worth more waiting: only this machine is slow, not the site.
-        patience = PATIENCE if desk.fetcher.downloading.issuperset(awaited) else 10 * PATIENCE
-        left = start + patience - monotonic()
-        if not awaited or (left <= 0 and 2 * len(ready) >= min(pages + 1, len(hopeful))):
-            return ready
-        pending = [read for read in reads.values() if not read.done()]
-        await asyncio.wait(
-            pending,
-            timeout=min(left, HEDGE) if left > 0 else None,
-            return_when="FIRST_COMPLETED",
+async def best_passages(
+    context: StepContext, sources: list[int], found: Found, query: str = ""
+) -> list[Label]:
+    """Unseen passages of these hits, each page's best first, so that any cut spares the best."""
+    store, focus = context.searcher.store, f"{context.question} {query}"
+
+    async def of_one(source: int) -> list[Label]:
+        scored = await store.ranked(source, focus, found.hits[source].pages)
+        labels = [label for label, score in scored if score >= WEAKEST * scored[0][1]]
+        if len(store.text(source)) <= CHARS_PER_PAGE:
+            labels += store.labels(source)
+        return store.within(
+            [label for label in labels if label not in context.shown], CHARS_PER_PAGE
         )
 
+    picks = await asyncio.gather(*map(of_one, sources))
+    return [label for label in chain.from_iterable(zip_longest(*picks)) if label]
 
-def show(
-    space: Workspace, labels: Iterable[Label], summary: str, also: Iterable[str] = ()
+
+def _showing(
+    context: StepContext, labels: list[Label], summary: str, also: Iterable[str] = ()
 ) -> Observation:
-    """Lay passages out under their sources, in the order of each page."""
-    shelf, labels = space.desk.shelf, list(dict.fromkeys(labels))
-    order = {source: n for n, source in enumerate(dict.fromkeys(label.source for label in labels))}
-    lines, heads = [], []
-    ordered = sorted(labels, key=lambda label: (order[label.source], label.passage))
-    for number, group in groupby(ordered, lambda label: label.source):
-        heads.append(f"Source {number}: {byline(space.desk.state.sources[number])}")
-        lines += ["", heads[-1]]
-        for context, within in groupby(group, lambda label: shelf.passage(label).context):
-            lines += [f"§ {context}"] if context else []
-            lines += [f"[{label}] {shelf.passage(label).text}" for label in within]
-    space.shown.update(labels)
-    shelf.shown.update(order)
-    text = "\n".join([*(lines or ["No passages that you have not seen."]), "", *also]).strip()
-    return Observation(text, summary, gist="\n".join([*heads, "(passages put away)", *also]))
+    labels = [label for label in labels if label not in context.shown] or labels
+    context.shown.update(labels)
+    lines = list(also) if labels else ["No passages that you have not seen.", *also]
+    return Observation(summary, "\n".join(lines), tuple(labels))
 
 
-def byline(source: Source) -> str:
-    published = source.published and f"published {source.published}"
-    recalled = f"recalled, read on {source.retrieved}" if source.origin == "memory" else ""
-    return f"{source.title} ({', '.join(filter(None, (source.site, published, recalled)))})"
+def _not_opened(context: StepContext, found: Found) -> list[str]:
+    """A snippet helps to choose a page; it has no label, so it can never be cited."""
+    unreadable = context.journal.state.unreadable
+    rest = [n for n in found.hits if n not in found.ready and n not in unreadable]
+    return [
+        f"Not opened: [{n}] {found.hits[n].title}: {found.hits[n].snippet[:100]}"
+        for n in rest[:HITS_NAMED]
+    ]
 
 
-def _reading_on(space: Workspace, source: int, after: int) -> list[Label]:
-    labels, chars = list[Label](), 0
-    for n, passage in enumerate(space.desk.shelf.passages(source)[after:], after + 1):
-        if (chars := chars + len(passage.text)) > CHARS_PER_FETCH and labels:
-            break
-        labels.append(Label(source, n))
-    return labels
+def _links(context: StepContext, sources: Iterable[int]) -> list[str]:
+    policy, links = context.searcher.policy, context.searcher.store.links
+    if not policy.models_may_query_web:
+        return []
+    return [url for number in sources for url in links.get(number, ()) if policy.permits(url)]
 
 
-def _links(space: Workspace, sources: Iterable[int]) -> list[str]:
-    """After local text, even the choice of a link could carry some of it out."""
-    links = (url for number in sources for url in space.desk.shelf.links.get(number, ()))
-    return list(filter(space.desk.permits, links)) if space.may_query_web else []
-
-
-def _promising_links(space: Workspace, sources: list[int], focus: str) -> list[str]:
+def _promising_links(context: StepContext, sources: list[int], focus: str) -> list[str]:
     """The unread links whose paths share most words with the focus."""
-    wanted, shelf = set(terms(focus)), space.desk.shelf
+    wanted, store = set(terms(focus)), context.searcher.store
     shared = {
-        url: len(wanted & set(terms(url.split("/", 3)[-1]))) for url in _links(space, sources)
+        url: len(wanted & set(terms(url.split("/", 3)[-1]))) for url in _links(context, sources)
     }
     best = sorted(filter(shared.get, shared), key=lambda url: -shared[url])
-    unread = list(islice((url for url in best if not shelf.find(url)), LINKS_SHOWN))
+    unread = list(islice((url for url in best if not store.find(url)), LINKS_SHOWN))
     return [f"Links: {' '.join(unread)}"] if unread else []
 
 
-def _source_named(space: Workspace, name: str) -> Source:
+def _source_named(context: StepContext, name: str) -> Source:
     """Only what a search, a page or the user offered, so that no address can be composed."""
-    desk = space.desk
+    state, store = context.journal.state, context.searcher.store
     number = name.lower().removeprefix("source").strip("[] ").partition(".")[0]
-    if number.isdecimal() and (source := desk.state.sources.get(int(number[:9]))):
-        return desk.shelf.register(source.url, source.title)  # a recalled page is read afresh
-    if name in desk.given_addresses() or name in _links(space, desk.shelf.links):
-        return desk.shelf.register(name)
-    if "://" in name and (source := desk.shelf.find(name)):
-        return source
-    raise SourceError("not a source or a link that was shown; use web_search to find it")
-
-
-WEB_SEARCH = Tool("web_search", WebSearch, web_search)
-FETCH_PAGE = Tool("fetch_page", FetchPage, fetch_page)
-WIKIPEDIA = Tool("wikipedia", Wikipedia, wikipedia)
-MEMORY_SEARCH = Tool("memory_search", MemorySearch, memory_search)
+    offered = context.searcher.policy.typed_addresses(state.steering) + _links(context, store.links)
+    source = None
+    if number.isdecimal() and (named := state.sources.get(int(number[:9]))):
+        source = store.register(Hit(named.url, named.title))  # a recalled page is read afresh
+    elif name in offered:
+        source = store.register(Hit(name, ""))
+    elif "://" in name:
+        source = store.find(name)
+    if not source or source.id in state.dropped:
+        raise SourceError("not a source or a link that was shown; use web_search to find it")
+    return source

@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from scout_agent.checking.judge import Case, Judge, Ruling
 from scout_agent.errors import SourceError, UsageError
 from scout_agent.journal.files import Emit
 from scout_agent.llm.client import Model
-from scout_agent.report.blocks import Verdict
 from scout_agent.report.evidence import Quote, Source, readings
 from scout_agent.report.imported.statements import Statement, statements
-from scout_agent.roles.checker import Judgement, judge
+from scout_agent.report.verdicts import Verdict
 from scout_agent.settings import Settings
 from scout_agent.sources.folders import bytes_of, cited_file, type_of
 from scout_agent.sources.formats.extract import decode, is_html, is_pdf
@@ -97,16 +97,17 @@ async def verify_text(
         sources = {page.source.id: page.source for page in opened if isinstance(page, Cited)}
         quotes = [await asyncio.to_thread(_quotes, one, pages) for one in stated]
         asked = [
-            (one.text, readings(own, sources)) for one, own in zip(stated, quotes, strict=True)
+            Case(one.text, readings(own, sources), "fact" if own else "label")
+            for one, own in zip(stated, quotes, strict=True)
         ]
-        judgements = await judge(asked, model)
+        judgements = await Judge(model).rule(asked)
     return [
         _claim(
             one, judgement, [Evidence(sources[q.source].url, q.text, q.page) for q in own], pages
         )
         for one, own, judgement in zip(stated, quotes, judgements, strict=True)
         # Only the model can tell that an uncited sentence asserts nothing.
-        if one.addresses or judgement.verdict == "unsupported"
+        if one.addresses or judgement.verdict != "supported"
     ]
 
 
@@ -152,7 +153,7 @@ def _quotes(statement: Statement, pages: dict[str, Cited | DeadLink]) -> list[Qu
 
 def _claim(
     statement: Statement,
-    judgement: Judgement,
+    judgement: Ruling,
     evidence: list[Evidence],
     pages: dict[str, Cited | DeadLink],
 ) -> Claim:
@@ -160,6 +161,8 @@ def _claim(
     if dead and (judgement.verdict == "unsupported" or not evidence):
         # What the other sources lack may be in the one that could not be read.
         score = judgement.score if evidence else 0
-        judgement = Judgement("unchecked", score, f"{dead[0].url}: {dead[0].error}")
+        judgement = Ruling("unchecked", score, f"{dead[0].url}: {dead[0].error}")
+    elif not statement.addresses:
+        judgement = Ruling("unsupported", 0, "it cites nothing")
     verdict, score, reason = judgement.verdict, judgement.score, judgement.reason
     return Claim(statement.text, verdict, score, (*evidence,), reason, statement.line, (*dead,))

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from scout_agent.journal.request import Step
+from scout_agent.journal.plan import Step
 from scout_agent.journal.state import AgentState
 from scout_tui.feeds import Feed, Live, Replay
 from scout_tui.look import ACCENT, KEY, MUTED, bar, ink, keys

@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from scout_agent.journal.request import Step
+from scout_agent.journal.plan import Step
 from scout_tui.look import ACCENT, MUTED, dotted, ink, keys
 from scout_tui.screens.dialogs import Dialog, Prompt
 from scout_tui.widgets.rows import Listing, Row

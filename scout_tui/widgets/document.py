@@ -18,11 +18,11 @@ from scout_agent.report.blocks import (
     Citation,
     Heading,
     Prose,
-    Report,
-    Sentence,
+    Statement,
     Table,
-    sentences_in,
+    statements_in,
 )
+from scout_agent.report.report import Report
 from scout_tui.look import ACCENT, GOOD, MUTED, WARN, ink
 from scout_tui.widgets.rows import Rows
 from scout_tui.widgets.typeset import LISTS, Piece, pieces, typeset
@@ -36,7 +36,7 @@ RAW_LINE = re.compile(r"\s*(?:(#+)\s|([-*+])\s|(\d+\.)\s)?(.*)")
 class Mark:
     """One `[n]` in the report."""
 
-    sentence: Sentence
+    sentence: Statement
     citation: Citation
     piece: int
 
@@ -64,7 +64,7 @@ class Document(Rows[Piece]):
         self.marks = []
         for piece, block in zip(pieces(report.blocks), report.blocks, strict=True):
             piece.first = len(self.marks)
-            cited = ((s, citation) for s in sentences_in([block]) for citation in s.citations)
+            cited = ((s, citation) for s in statements_in([block]) for citation in s.citations)
             self.marks += [Mark(sentence, citation, len(parts)) for sentence, citation in cited]
             parts.append(piece)
         parts.append(Piece(Heading(report.sources_heading)))
@@ -178,8 +178,8 @@ def _sketch(chunk: str) -> Block:
     if text.startswith("|"):
         lines = (line for line in text.split("\n") if line.strip("|-: "))
         rows = [[cell.strip() for cell in line.strip("| ").split("|")] for line in lines] or [[""]]
-        return Table(tuple(rows[0]), tuple(tuple(map(Sentence, row)) for row in rows[1:]))
+        return Table(tuple(rows[0]), tuple(tuple(map(Statement, row)) for row in rows[1:]))
     hashes, bullet, number, words = RAW_LINE.findall(text)[0]
     if hashes:
         return Heading(words, len(hashes))
-    return Prose((Sentence(words),), "bullet" if bullet or number else "paragraph")
+    return Prose((Statement(words),), "bullet" if bullet or number else "paragraph")

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import Heading, Report
+from scout_agent.report.blocks import Heading
+from scout_agent.report.report import Report
 from scout_tui.look import ACCENT, BLANK, GOOD, MUTED, VERDICTS, WARN, bar, dotted, ink, tone_of
 from scout_tui.widgets.document import Mark
 from scout_tui.widgets.rows import Row

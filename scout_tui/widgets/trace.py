@@ -8,7 +8,7 @@ from textual.content import Content
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import sentences_in
+from scout_agent.report.blocks import statements_in
 from scout_agent.text.wording import count
 from scout_tui.look import (
     ACCENT,
@@ -196,7 +196,7 @@ def _entry(event: ev.Event, state: AgentState) -> Entry | None:
         case ev.SectionChecked(number, blocks, removed, failure):
             sections = state.outline.sections if state.outline else ()
             heading = next((s.heading for s in sections if s.id == number), "") or "The answer"
-            claims = sum(bool(sentence.verdict) for sentence in sentences_in(blocks))
+            claims = sum(bool(sentence.verdict) for sentence in statements_in(blocks))
             kept = (f"✗ {failure}", BAD) if failure else (f"{count(claims, 'claim')} kept", MUTED)
             result = dotted(kept, (f"{len(removed)} removed" if removed else "", WARN))
             cuts = "\n".join(f"{cut.text} ({cut.reason})" for cut in removed)

@@ -7,7 +7,7 @@ from itertools import count, zip_longest
 from textual.content import Content
 from textual.style import Style
 
-from scout_agent.report.blocks import Block, Heading, Prose, Sentence, Table, runs
+from scout_agent.report.blocks import Block, Heading, Prose, Statement, Table, runs
 from scout_tui.look import ACCENT, BLANK, FAINT, KEY, MUTED, RULE, SECOND, fit, hang, ink
 
 LISTS = ("bullet", "numbered")
@@ -53,7 +53,7 @@ def typeset(piece: Piece, width: int, active: int | None = None) -> list[Content
     return lines if piece.tight else [BLANK, *lines]
 
 
-def _sentence(sentence: Sentence, places: Iterator[int], active: int | None) -> Content:
+def _sentence(sentence: Statement, places: Iterator[int], active: int | None) -> Content:
     words, stop = sentence.parts() if sentence.citations else (sentence.text, "")
     text = ink(*((run, SECOND if code else "") for run, code in runs(words)))
     cited = list(zip(sentence.citations, places, strict=False))

@@ -5,9 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import MissionFolder
-from scout_agent.journal.request import MissionRequest, Outline, Section, Step
-from scout_agent.report.blocks import Citation, Heading, Prose, Sentence, Table, assemble
+from scout_agent.journal.plan import Outline, Step
+from scout_agent.journal.request import MissionRequest, Section
+from scout_agent.report.blocks import Citation, Heading, Prose, Statement, Table
 from scout_agent.report.evidence import Finding, Note, Quote, Source
+from scout_agent.report.report import assemble
 
 FIRST_DAY = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
 HOSTILE = "[/ x [b + [PDF] [@click=app.quit] \x1b[31m\x07 $primary"
@@ -90,8 +92,8 @@ def small(goal, score=8, status="done", number=0, words=None, verdict="supported
     ]
     if status in ("stopped", "interrupted"):
         return timed(events + [ev.MissionEnded(status)] * (status == "stopped"))
-    cited = Sentence(fact, (Citation(1, (quote,), (1,)),), verdict, 1)
-    blocks = Prose((cited,)), Heading(title), Table(("Kind", title), ((Sentence("One"), cited),))
+    cited = Statement(fact, (Citation(1, (quote,), (1,)),), verdict, 1)
+    blocks = Prose((cited,)), Heading(title), Table(("Kind", title), ((Statement("One"), cited),))
     report = assemble(goal, blocks, {1: source})
     if status == "partial":
         report = replace(report, notice="Partial report. The model ran out of credit.")

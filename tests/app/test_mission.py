@@ -11,7 +11,8 @@ from textual.events import Key
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal, MissionFolder
-from scout_agent.journal.request import Outline, Section
+from scout_agent.journal.plan import Outline
+from scout_agent.journal.request import Section
 from scout_agent.journal.state import AgentState
 from scout_tui.feeds import DEMO, REPLAY_SECONDS, Running, Watched, demo
 from scout_tui.widgets.document import Draft

@@ -18,7 +18,7 @@ from scout_agent.library import Library
 from scout_agent.settings import FIELDS, Settings
 from tests.app.driving import SCOUT, SURROUNDINGS, Terminal
 from tests.app.stories import beginning, long_draft, small, store, timed
-from tests.rig.analyst import Analyst, role_of
+from tests.rig.analyst import Analyst
 from tests.rig.model import ScriptedModel, stall
 from tests.rig.web import Web
 
@@ -102,7 +102,7 @@ class LongWinded(Analyst):
 def live_mission(model):
     """Three steps reason at once, then three sections stream, each at 50 pieces a second."""
     model.gap, model.analyst = 0.02, LongWinded(section_words=4000)
-    model.thoughts = lambda body: "Weighing it up. " * (1500 if role_of(body) == "executor" else 1)
+    model.thoughts = lambda body: "Weighing it up. " * (1500 if body.role == "executor" else 1)
     with app() as terminal:
         terminal.expect(PROMPT)
         report_idle("Launch", terminal)

@@ -17,23 +17,42 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 from urllib.request import urlopen
 
-from tests.rig.work import BRIEF, GOAL, REPORT_WORDS
+from scout_agent.settings import EMPTY_MEANS_OFF
+from tests.rig.work import BRIEF, DEEP_WORDS, GOAL, LEADS, REPORT_WORDS
 
-WEB, STAND_IN, MODEL = 8811, 8815, 8814
-PEER_TERMS = {"SCOUT_REASONING": "off", "SCOUT_SEARCH": "tavily"}
-CASES = {  # arguments, variables, pace, requests a minute, the least reasoning tokens
-    "quick": ([GOAL, "--depth", "quick"], {}, 1, 0, 4 * 120),
-    "peer-terms": ([GOAL], PEER_TERMS, 1, 0, 0),
-    "standard": ([GOAL], {}, 1, 0, 400 + 9 * 120),
-    "brief": ([BRIEF], {}, 1, 0, 400 + 9 * 120),
-    "deep": ([GOAL, "--depth", "deep"], {}, 1, 0, 400 + 20 * 120),
-    "40-rpm": ([GOAL], {"SCOUT_RPM": "40"}, 1, 40, 400 + 9 * 120),
-    "parallel-1": ([GOAL, "--parallel", "1"], {}, 1, 0, 400 + 9 * 120),
-    "pace-0": ([GOAL], {}, 0, 0, 400 + 9 * 120),
+WEB, STAND_IN, MODEL = (int(os.environ.get("BENCH_PORT", 8811)) + n for n in (0, 4, 3))
+
+
+class Case(NamedTuple):
+    arguments: tuple = (GOAL,)
+    variables: dict = {}
+    web: tuple = ()  # further arguments of the paced web
+    model: tuple = ()  # and of the paced model
+    pace: int = 1
+    reasoning: int = 400 + 9 * 120  # the fewest tokens of it that must have been paid for
+    words: int = REPORT_WORDS
+    sources: int = 1  # the fewest that must be cited
+
+
+LIMITED = {"variables": {"SCOUT_RPM": "40"}, "model": ("--rpm", 40)}
+DEEP = {"reasoning": 400 + 36 * 120, "words": DEEP_WORDS, "sources": 40}
+CASES = {
+    "quick": Case((GOAL, "--depth", "quick"), reasoning=4 * 120),
+    "peer-terms": Case(variables={"SCOUT_REASONING": "off", "SCOUT_SEARCH": "tavily"}, reasoning=0),
+    "standard": Case(),
+    "brief": Case((BRIEF,)),
+    "deep": Case((GOAL, "--depth", "deep"), **LIMITED, **DEEP),
+    "40-rpm": Case(**LIMITED),
+    "tail": Case(web=("--tail",)),
+    "thinking-3000": Case(model=("--thinking", 3000), reasoning=0),
+    "thinking-4300": Case(model=("--thinking", 4300), reasoning=0),
+    "parallel-1": Case((GOAL, "--parallel", "1")),
+    "pace-0": Case(pace=0),
 }
 
 
@@ -64,21 +83,38 @@ def megabytes(pid):
     return 0
 
 
-def run_once(arguments, variables, reasoning):
+@contextmanager
+def rig(case):
+    """The paced web and model, with the stand-in behind the model."""
+    upstream = ("--upstream", f"http://127.0.0.1:{STAND_IN}", "--pace", case.pace)
+    with (
+        serving("tests.bench.paced.web", WEB, "--pace", case.pace, *case.web),
+        serving("tests.rig.model", STAND_IN),
+        serving("tests.bench.paced.pace", MODEL, *upstream, *case.model),
+    ):
+        yield
+
+
+def environment(home):
+    return dict.fromkeys(EMPTY_MEANS_OFF, "") | {
+        "PYTHONPATH": str(Path(__file__).parents[2]),
+        "SCOUT_HOME": home,
+        "SCOUT_BASE_URL": f"http://127.0.0.1:{MODEL}/v1",
+        "SCOUT_SEARCH": "searxng",
+        "SCOUT_SEARCH_URL": f"http://127.0.0.1:{WEB}",
+        "SCOUT_WIKIPEDIA_URL": f"http://127.0.0.1:{WEB}/w/api.php",
+        "SCOUT_ALLOW_HOSTS": "127.0.0.0/8",
+        "SCOUT_BROWSER": "off",
+    }
+
+
+def run_once(case):
     meter(MODEL, reset=True)
     with tempfile.TemporaryDirectory() as home:
-        env = {
-            "SCOUT_HOME": home,
-            "SCOUT_BASE_URL": f"http://127.0.0.1:{MODEL}/v1",
-            "SCOUT_SEARCH": "searxng",
-            "SCOUT_SEARCH_URL": f"http://127.0.0.1:{WEB}",
-            "SCOUT_WIKIPEDIA_URL": f"http://127.0.0.1:{WEB}/w/api.php",
-            "SCOUT_ALLOW_HOSTS": "127.0.0.0/8",
-        }
-        command = [sys.executable, "-m", "scout_tui", "run", *arguments, "--json"]
+        command = [sys.executable, "-m", "scout_tui", "run", *case.arguments, "--json"]
         start, sizes, pipe = time.monotonic(), [0], subprocess.PIPE
         with subprocess.Popen(
-            command, env=env | variables, cwd=home, stdout=pipe, stderr=pipe
+            command, env=environment(home) | case.variables, cwd=home, stdout=pipe, stderr=pipe
         ) as scout:
 
             def watch():
@@ -91,33 +127,38 @@ def run_once(arguments, variables, reasoning):
             first_line = time.monotonic() - start
             out, errors = scout.communicate()
         seconds = time.monotonic() - start
-        assert scout.returncode == 0, errors.decode()
         journal = next(Path(home).glob("missions/*/journal.jsonl")).read_text()
     if keep := os.environ.get("KEEP_JOURNAL"):
         Path(keep).write_text(journal)
-    figures = {"seconds": seconds, "first_line": first_line, "mb": max(sizes)}
-    return figures | the_work(
-        json.loads(out), list(map(json.loads, journal.splitlines())), reasoning
-    )
+    assert scout.returncode == 0, errors.decode()
+    events = list(map(json.loads, journal.splitlines()))
+    opening = next(e["at"] for e in events if e["event"] == "Drafted" and not e["section"])
+    figures = {"seconds": seconds, "first_line": first_line, "first_words": first_line + opening}
+    return figures | {"mb": max(sizes)} | the_work(json.loads(out), events, case)
 
 
-def the_work(result, events, reasoning):
+def the_work(result, events, case):
     used = meter(MODEL)
     requests = json.load(urlopen(f"http://127.0.0.1:{STAND_IN}/shown"))
+    facts = [claim for claim in result["claims"] if not claim["id"].startswith("q")]
+    statements = facts + result["reasoning"]
     work = {
         "calls": used["calls"],
         "prompt_tokens": used["prompt_tokens"],
         "reasoning_tokens": used["reasoning_tokens"],
         "refused": used["refused"],
         "notes": sum(event["event"] == "NoteSaved" for event in events),
-        "words": sum(len(c["text"].split()) for c in result["claims"]),
+        "words": sum(len(c["text"].split()) for c in statements),
+        "sources": len(result["sources"]),
         "pages_shown": len(requests["sources"]),
         "judged": requests["judged"],
     }
     assert work["notes"] >= 24 and work["pages_shown"] >= 13, work
-    assert work["words"] >= REPORT_WORDS and work["reasoning_tokens"] >= reasoning, work
+    assert work["words"] >= case.words and work["reasoning_tokens"] >= case.reasoning, work
+    assert work["sources"] >= case.sources and result["code"] and result["reasoning"], work
+    assert all(lead.partition(" [")[0] in result["markdown"].replace("\\", "") for lead in LEADS)
     assert {claim["verdict"] for claim in result["claims"]} == {"supported"}
-    assert not result["removed"] and work["judged"] >= len(result["claims"]), result["removed"]
+    assert not result["removed"] and work["judged"] >= len(statements), result["removed"]
     assert result["score"] == 8 and any(e["event"] == "Learned" and e["lessons"] for e in events)
     return work
 
@@ -129,15 +170,8 @@ def main():
     parser.add_argument("--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"))
     options = parser.parse_args()
     for name in options.cases:
-        arguments, variables, pace, rpm, reasoning = CASES[name]
-        upstream = ("--upstream", f"http://127.0.0.1:{STAND_IN}")
-        with ExitStack() as servers:
-            servers.enter_context(serving("tests.bench.paced.web", WEB, "--pace", pace))
-            servers.enter_context(serving("tests.rig.model", STAND_IN))
-            servers.enter_context(
-                serving("tests.bench.paced.pace", MODEL, *upstream, "--pace", pace, "--rpm", rpm)
-            )
-            runs = [run_once(arguments, variables, reasoning) for _ in range(options.runs)]
+        with rig(CASES[name]):
+            runs = [run_once(CASES[name]) for _ in range(options.runs)]
         medians = {key: round(statistics.median(run[key] for run in runs), 2) for key in runs[0]}
         print(json.dumps({"case": name, **medians}), flush=True)
     for name, command in options.peer:

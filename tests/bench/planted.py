@@ -9,11 +9,12 @@ fault has got through if it is still there; repaired sentences are printed, to b
 import asyncio
 import random
 
+from scout_agent.roles.checker import check
+
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.report.blocks import sentences_in
+from scout_agent.report.blocks import statements_in
 from scout_agent.report.evidence import Note, Quote, Source
-from scout_agent.roles.checker import check
 from scout_agent.settings import Settings
 from tests.rig.pages import skerrin
 
@@ -158,7 +159,7 @@ async def main():
     drafts = [" ".join(marked[n : n + 20]) for n in range(0, len(marked), 20)]
     async with Model(Settings.load(), lambda _: None) as model:
         results = await asyncio.gather(*(check(text, state.notes, state, model) for text in drafts))
-    kept = {sentence.text for blocks, _ in results for sentence in sentences_in(blocks)}
+    kept = {sentence.text for blocks, _ in results for sentence in statements_in(blocks)}
     through = [(kind, text) for (text, _), kind in faults.items() if text in kept]
     lost = [text for text, _ in sound if text not in kept]
     print("Repaired:", *sorted(kept - {text for text, _ in mixed}), sep="\n  ")

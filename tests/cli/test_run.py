@@ -9,7 +9,6 @@ import pytest
 
 import scout_agent
 from scout_agent.errors import UsageError
-from tests.rig.analyst import role_of
 from tests.rig.model import refusal, stall
 from tests.rig.pages import GOAL
 from tests.rig.running import SCOUT, finish, launch, processes_in, scout, start, wait_until
@@ -94,7 +93,7 @@ def test_ctrl_c_and_kill_keep_the_notes_and_leave_no_process(web, model, send, c
     assert statuses() == [status]
     model.requests.clear()
     assert scout("resume", "last").returncode == 0
-    assert "executor" not in map(role_of, model.bodies())
+    assert not model.bodies("executor")
 
 
 async def test_a_plan_left_under_review_goes_on_without_the_app(web, model):

@@ -5,8 +5,9 @@ from dataclasses import replace
 from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import Citation, Heading, Prose, Sentence, Table, assemble
+from scout_agent.report.blocks import Citation, Heading, Prose, Statement, Table
 from scout_agent.report.evidence import Quote, Source
+from scout_agent.report.report import assemble
 
 AUCTION = (
     "Six projects won contracts. Tidal stream cleared at £172 a megawatt-hour, down from £198."
@@ -34,7 +35,7 @@ QUOTES = {
 
 def said(text, *sources, verdict="supported", calculation=""):
     citations = tuple(Citation(n, (QUOTES[n],)) for n in sources)
-    return Sentence(text, citations, verdict if sources else None, 1, calculation)
+    return Statement(text, citations, verdict if sources else None, 1, calculation)
 
 
 def state_of(report, goal="Which tidal arrays are running, and at what cost?", **brief):
@@ -74,7 +75,7 @@ def tidal(**changes):
 
 def made_of(text, url="https://agency.example/"):
     """`text` in every place that a page or a model can fill."""
-    cited = Sentence(
+    cited = Statement(
         text, (Citation(1, (Quote(1, 0, len(text), text, text),)),), "matched", 1, text
     )
     blocks = [

@@ -7,7 +7,7 @@ import pytest
 from scout_agent.errors import ScoutError, StorageError, UsageError
 from scout_agent.export.data import to_data
 from scout_agent.export.files import FORMATS, export, export_site
-from scout_agent.report.blocks import Change
+from scout_agent.report.report import Change
 from tests.export.reports import AUCTION, SOURCES, state_of, tidal
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from scout_agent.export.markdown import render, to_markdown
-from scout_agent.report.blocks import Heading, Prose, Sentence, Table, runs
+from scout_agent.report.blocks import Heading, Prose, Statement, Table, runs
 from tests.export.reports import made_of, said, tidal
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -36,10 +36,10 @@ def parsed(markdown):
 
 BLOCKS = {
     "heading": Heading,
-    "cell": lambda text: Table(("",), ((Sentence(text),),)),
+    "cell": lambda text: Table(("",), ((Statement(text),),)),
     "header": lambda text: Table((text,), ()),
     **{
-        kind: lambda text, kind=kind: Prose((Sentence(text),), kind)
+        kind: lambda text, kind=kind: Prose((Statement(text),), kind)
         for kind in ("paragraph", "bullet", "numbered", "quote")
     },
 }
@@ -65,7 +65,7 @@ def test_text_in_a_block_stays_text(kind, text):
 @example("Look!", "(https://a.example)")
 @example("`a`", "`b`")
 def test_a_citation_joins_with_nothing_around_it(first, second):
-    blocks, markup, text = parsed(render([Prose((said(first, 1), Sentence(second)))]))
+    blocks, markup, text = parsed(render([Prose((said(first, 1), Statement(second)))]))
     assert (blocks, markup) == (["paragraph_open", "inline"], set())
     assert text.replace("[0]", "") == (as_read(first) + as_read(second)).replace("[0]", "")
 
@@ -84,4 +84,4 @@ def test_only_web_addresses_are_links(url):
 
 def test_ordinary_prose_needs_no_backslashes():
     assert "\\" not in to_markdown(tidal().report)
-    assert render([Prose((Sentence("pg_dump took ~5 s, R&D < 3% of C#."),))]).count("\\") == 0
+    assert render([Prose((Statement("pg_dump took ~5 s, R&D < 3% of C#."),))]).count("\\") == 0

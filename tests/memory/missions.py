@@ -5,9 +5,11 @@ from datetime import UTC, datetime
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
-from scout_agent.journal.request import MissionRequest, Step
-from scout_agent.report.blocks import Change, Citation, Prose, Sentence, assemble
+from scout_agent.journal.plan import Step
+from scout_agent.journal.request import MissionRequest
+from scout_agent.report.blocks import Citation, Prose, Statement
 from scout_agent.report.evidence import Finding, Note, Quote, Source
+from scout_agent.report.report import Change, assemble
 
 QUOTE = "The Sound array delivers 6 MW."
 UNCITED = "Only this page has the harbour master's recipe for herring."
@@ -30,7 +32,7 @@ def begin(library, goal="Tidal power in Scotland", started=None, **brief):
 
 def report_of(sources, quote, title="Tides", says=(QUOTE,), changed=False):
     cited = (Citation(1, (quote,), (1,)),)
-    blocks = [Prose(tuple(Sentence(text, cited, "supported", 1) for text in says))]
+    blocks = [Prose(tuple(Statement(text, cited, "supported", 1) for text in says))]
     changes = (Change("changed", QUOTE, sources[1].url),) if changed else ()
     return replace(assemble(title, blocks, sources), changes=changes)
 

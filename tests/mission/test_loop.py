@@ -8,10 +8,10 @@ import pytest
 
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
-from scout_agent.journal.request import Step
+from scout_agent.journal.plan import Step
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import sentences_in
-from tests.rig.analyst import QUESTIONS, call, role_of, text_of
+from scout_agent.report.blocks import statements_in
+from tests.rig.analyst import QUESTIONS, call, text_of
 from tests.rig.model import refusal, stall, stream
 from tests.rig.running import assert_backed, finish, of, resume, run, said, start
 
@@ -31,7 +31,7 @@ async def test_a_whole_mission(model):
     assert state.lessons and state.findings
     assert folder.report.read_text("utf-8") == to_markdown(state.report)
     assert AgentState.fold(folder.read()[0]) == state
-    efforts = {role_of(body): body["reasoning_effort"] for body in model.bodies()}
+    efforts = {body.role: body["reasoning_effort"] for body in model.bodies()}
     assert {role: effort for role, effort in efforts.items() if effort} == {
         "planner": "medium",
         "executor": "low",
@@ -54,7 +54,7 @@ async def test_a_brief_has_one_writer_and_a_section_it_skips_gets_its_own(model)
     for section in mission.state.outline.sections:
         cited = {
             n
-            for s in sentences_in(mission.state.sections[section.id].blocks)
+            for s in statements_in(mission.state.sections[section.id].blocks)
             for n in s.citations[0].notes
         }
         assert cited and cited <= set(section.notes)

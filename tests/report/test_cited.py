@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scout_agent.export.markdown import to_markdown
-from scout_agent.report.blocks import Citation, Prose, Report, Sentence
+from scout_agent.report.blocks import Citation, Prose, Statement
 from scout_agent.report.evidence import Source
 from scout_agent.report.imported.statements import statements
+from scout_agent.report.report import Report
 
 A, B = "https://a.example/x_(y)", "https://b.example/z"
 ONE, TWO = "The pier opened in 1904", "Seals rest there"
@@ -90,7 +91,7 @@ def test_cells_are_read_with_their_headers():
 
 def test_scout_s_own_report_reads_back():
     texts = ["It says a[2] is *old* [1] and `b[2]` new.", "See https://c.example for tide times."]
-    sentences = [Sentence(text, (Citation(n, (), n=n),)) for n, text in enumerate(texts, 1)]
+    sentences = [Statement(text, (Citation(n, (), n=n),)) for n, text in enumerate(texts, 1)]
     sources = (
         Source(1, A, "About https://other.example", retrieved="2027-01-01"),
         Source(2, "file:///notes/my%20tides.md", "Tides (old.txt)", retrieved="2027-01-01"),

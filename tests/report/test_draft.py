@@ -3,15 +3,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scout_agent.report import draft
-from scout_agent.report.blocks import assemble, sentences_in
+from scout_agent.report.blocks import statements_in
 from scout_agent.report.evidence import Note, Quote, Source
+from scout_agent.report.report import assemble
 
 NOTES = {n: Note(n, 1, "claim", (Quote(10 - (n + 1) // 2, 0, 2, f"q{n}"),)) for n in range(1, 7)}
 SOURCES = {n: Source(n, f"http://{n}.example") for n in range(10)}
 
 
 def read(markdown):
-    sentences = sentences_in(draft.parse(markdown, NOTES))
+    sentences = statements_in(draft.parse(markdown, NOTES))
     return [(s.text, sorted(n for c in s.citations for n in c.notes)) for s in sentences]
 
 
@@ -43,7 +44,7 @@ def test_cells_are_read_with_their_headers():
     blocks = draft.parse(
         "| | A | B |\n|-|-|-|\n| Size | 6 [n1] | not found [gap] |\n| Age | 7 | – |", NOTES
     )
-    cells = zip(draft.headers(blocks), sentences_in(blocks), strict=True)
+    cells = zip(draft.headers(blocks), statements_in(blocks), strict=True)
     assert [(h + s.text, s.verdict) for h, s in cells if s.verdict] == [
         ("Size, A: 6", "unchecked"),
         ("Age, A: 7", "unsupported"),
@@ -76,7 +77,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).map("".join))
 def test_any_draft_numbers_real_notes_by_first_use(text):
     blocks = draft.parse(text, NOTES)
-    sentences = list(sentences_in(blocks))
+    sentences = list(statements_in(blocks))
     assert len(list(draft.headers(blocks))) == len(sentences)
     report = assemble("", draft.rebuild(blocks, sentences), SOURCES)
     citations = [c for claim in report.claims for c in claim.citations]

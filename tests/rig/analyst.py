@@ -2,31 +2,33 @@
 
 import json
 import re
+from importlib.resources import files
 from itertools import cycle
 
+from scout_agent.checking.controls import PLACES
 from scout_agent.text.sentences import sentence_spans
+from scout_agent.text.terms import terms
 
 QUESTIONS = {  # each with the query of each of its search rounds
     "Which tidal arrays are in operation?": ["tidal arrays in operation capacity"],
     "What does tidal power cost?": ["tidal auction price per MWh"],
     "What are the effects on wildlife?": ["tidal turbines seals wildlife"],
 }
-OPENINGS = {
-    "You plan": "planner",
-    "You research": "executor",
-    "You steer": "replanner",
-    "The planned": "outliner",
-    "You write": "writer",
-    "You check": "judge",
-    "Some sentences": "repairer",
-    "You review": "critic",
-    "From the record": "reflector",
-}
 
 
-def role_of(body):
-    system = body["messages"][0]["content"]
-    return next((role for start, role in OPENINGS.items() if system.startswith(start)), "other")
+class Body(dict):
+    """A request's JSON, with the role that sent it."""
+
+    def __init__(self, seen):
+        super().__init__(seen.json)
+        self.role = seen.headers.get("x-scout-role") or _role_by_prompt(self)
+
+
+def _role_by_prompt(body):
+    """For a proxy that drops the header: the prompt file that the request begins like."""
+    beginning = body["messages"][0]["content"][:40]
+    prompts = (files("scout_agent.roles") / "prompts").iterdir()
+    return next((p.stem for p in prompts if p.read_text("utf-8").startswith(beginning)), "other")
 
 
 def text_of(body):
@@ -38,7 +40,7 @@ def call(name, **arguments):
 
 
 def passages_in(text):
-    return re.findall(r"(?m)^\[(\d+\.\d+)\] ((?:.|\n(?=\|))+)", text)
+    return re.findall(r"(?m)^\[p?(\d+\.\d+)\] ((?:.|\n(?=\|))+)", text)
 
 
 def prose_in(text):
@@ -51,26 +53,29 @@ def prose_in(text):
 class Analyst:
     """A role's method returns text, a dictionary for JSON, or (text, tool calls)."""
 
+    covers = ("how it works", "limits and pitfalls")
+
     def __init__(self, questions=QUESTIONS, notes_per_turn=2, section_words=40, answer_words=20):
         self.questions, self.notes_per_turn = dict(questions), notes_per_turn
         self.section_words, self.answer_words = section_words, answer_words
-        self.lies = ["footbridge"]  # the judge objects to a statement that holds one of these
+        self.lies = list(PLACES)  # the judge objects to a statement that holds one of these
         self.lessons = ["For tidal power questions, search for auction results by name."]
-        self.first_shape = "table"  # with "prose" the report is a brief
+        self.first_shape = "table"  # with "prose" the report has no table
         self._asked_by = {}
 
     def reply(self, body):
-        return getattr(self, role_of(body))(text_of(body), body)
+        return getattr(self, body.role, self.other)(text_of(body), body)
 
     def other(self, prompt, body):
         return "ready"
 
     def planner(self, prompt, body):
-        steps = [
-            {"question": q, "queries": rounds[:1], "needs": []}
-            for q, rounds in self.questions.items()
-        ]
-        return {"steps": steps, "title": "", "headings": ["Open questions", "Sources"]}
+        steps = [self.step(question) for question in self.questions]
+        return {"table": False, "steps": steps, "title": "", "language": "en", "assumption": ""}
+
+    def step(self, question):
+        queries = self.questions[question][:1]
+        return {"question": question, "queries": queries, "needs": [], "covers": self.covers}
 
     def executor(self, prompt, body):
         question = re.search(r"Your question: (.*)", prompt)[1]
@@ -79,75 +84,73 @@ class Analyst:
         queries = self.questions.get(question, [])[turn + 1 :]
         if not passages_in(prompt) and not turn:
             queries = [question]
-        if "your only turn" in prompt:
-            return "", calls
         if queries and "your last turn" not in prompt:
-            return "", [*calls, call("web_search", query=queries[0])]
-        return self.summary(question), calls
+            return "", [call("web_search", query=queries[0]), *calls]
+        return "Answer: as the notes show, in some detail.\nNothing is missing.", calls
 
     def notes(self, question, prompt):
         found = [(label, s) for label, text in passages_in(prompt) for s in prose_in(text)[:1]]
         fresh = [pair for pair in found if self._asked_by.get(pair[1], question) == question]
-        chosen = (fresh + [pair for pair in found if pair not in fresh])[: self.notes_per_turn]
+        chosen = (self.choose(fresh) + self.choose(found))[: self.notes_per_turn]
         self._asked_by |= {sentence: question for _, sentence in chosen}
         return [call("save_note", claim=sentence, passages=[label]) for label, sentence in chosen]
 
-    def summary(self, question):
-        return (
-            "The sources answer this in some detail, as the notes show, and they do not disagree."
-        )
+    def choose(self, found):
+        return found[: self.notes_per_turn]
 
     def replanner(self, prompt, body):
-        return {"decision": "continue", "reason": "", "steps": []}
+        return {"reason": "", "drop": [], "steps": []}
 
     def outliner(self, prompt, body):
-        notes = re.findall(r"(?m)^(\d+)\. (.*)", prompt.partition("\nNotes:")[2])
-        by_question = {question: [] for question in self.questions}
-        for number, claim in notes:
-            by_question.setdefault(self._asked_by.get(claim, "More"), []).append(int(number))
+        opening = self.prose(self.facts(prompt), self.answer_words)
+        if len(self.questions) == 1:
+            return opening
         sections = [
-            {
-                "heading": question.rstrip("?"),
-                "shape": "prose",
-                "aim": "the main facts",
-                "notes": numbers,
-            }
-            for question, numbers in by_question.items()
+            {"heading": heading, "aim": "the main facts", "words": self.section_words}
+            for heading in self.headings()
         ]
-        sections[0]["shape"] = self.first_shape
-        return {"sections": sections, "open_questions": ["What is still unknown?"], "steps": []}
+        sections[0]["aim"] = f"as {self.first_shape}"
+        outline = {"example": "", "sections": sections, "open_questions": ["What is unknown?"]}
+        return f"{opening}\nOUTLINE\n{json.dumps(outline)}"
 
-    def writer(self, prompt, body):
-        if "Then write every other part" in prompt:
-            parts = [part.partition("\n") for part in prompt.split("\n## ")[1:]]
-            texts = (
-                f"## {head}\n{self.prose(notes, self.section_words)}" for head, _, notes in parts
-            )
-            return "\n\n".join([self.prose(prompt, self.answer_words), *texts])
-        text = self.prose(prompt, self.section_words if 'Write "' in prompt else self.answer_words)
-        if "as one table" not in prompt:
+    def headings(self):
+        return [question.rstrip("?") for question in self.questions]
+
+    def writer(self, prompt, body, words=0):
+        task = prompt.rpartition("\n\n")[2]
+        heading = re.match(r'Write "(.*?)\??", without', task)
+        facts = self.facts(prompt)
+        if heading:
+            own = [f for f in facts if self._asked_by.get(f"{f[0]}.", "").startswith(heading[1])]
+            facts = own or facts
+        is_opening = not heading and not re.match("Rewrite section [1-9]", task)
+        text = self.prose(facts, self.answer_words if is_opening else words or self.section_words)
+        if "as table" not in task:
             return text
         cells = re.findall(r"Sources say: .+?\[n\d+\]", text)
         return "\n".join(["| Topic | Finding |", "|-|-|", *(f"| General | {c} |" for c in cells)])
 
-    def prose(self, prompt, wanted):
-        if "The checked parts:" in prompt:
-            facts = re.findall(r"Sources say: (.+?) \[(n\d+)\]", prompt)
-        else:
-            notes = re.findall(r"(?m)^\[(n\d+)\](.*(?:\n  .*)*)", prompt)
-            quoted = (
-                (n, " ".join([claim, *re.findall(r': "(.*)"', claim)][-1].split()))
-                for n, claim in notes
-            )
-            facts = [(s[:-1], n) for n, text in quoted for s in prose_in(text.partition("\n")[0])]
+    def editor(self, prompt, body):
+        message = set(terms(prompt.rpartition("The new message:")[2]))
+        passages = ((f"p{label}", text) for label, text in passages_in(prompt))
+        facts = self.facts(prompt) + [(s[:-1], p) for p, text in passages for s in prose_in(text)]
+        facts.sort(key=lambda fact: -len(message & set(terms(fact[0]))))
+        return self.prose(facts, self.answer_words)
+
+    def facts(self, prompt):
+        """Each note's sentence, with its name."""
+        found = []
+        for name, claim, quotes in re.findall(r"(?m)^\[(n\d+)\](.*)((?:\n  .*)*)", prompt):
+            text = claim.strip() or " ".join(quotes.partition(': "')[2].rstrip('"').split())
+            found += [(sentence[:-1], name) for sentence in prose_in(text)]
+        return found
+
+    def prose(self, facts, wanted):
         sentences, words = [], 0
-        # Not word for word, or the checker would have no need to ask the judge.
         for fact, note in cycle(facts):
             if words >= wanted:
                 break
-            if sentences and wanted - words < len(
-                fact.split()
-            ):  # end as near to the length as can be
+            if sentences and wanted - words < len(fact.split()):  # end near the length
                 long_enough = (f for f in facts if len(f[0].split()) + 2 >= wanted - words)
                 fact, note = min(long_enough, key=lambda pair: len(pair[0].split()))
             sentences.append(f"Sources say: {fact} [{note}].")
@@ -156,11 +159,13 @@ class Analyst:
         return "\n\n".join(paragraphs) or "Nothing was found [gap]."
 
     def judge(self, prompt, body):
-        statements = re.findall(r"(?m)^(\d+)\. (.*)", prompt.rpartition("Statements:")[2])
-        false = [int(n) for n, text in statements if any(lie in text for lie in self.lies)]
+        listed = re.split(r"(?m)^(\d+)\. \(\w+\) ", prompt.rpartition("Statements:")[2])
+        texts = [text.partition(" NOTE: ")[0] for text in listed[2::2]]
+        statements = dict(zip(map(int, listed[1::2]), texts, strict=True))
+        false = [n for n, text in statements.items() if any(lie in text for lie in self.lies)]
         return {
             "unsupported": [{"n": n, "why": "the quote says otherwise"} for n in false],
-            "supported": [int(n) for n, _ in statements if int(n) not in false],
+            "supported": [n for n in statements if n not in false],
         }
 
     def repairer(self, prompt, body):

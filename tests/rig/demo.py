@@ -15,7 +15,7 @@ from pathlib import Path
 from scout_agent.journal.request import MissionRequest
 from scout_agent.mission import Mission
 from scout_agent.settings import Settings
-from tests.rig.analyst import Analyst, call, passages_in, role_of, text_of
+from tests.rig.analyst import Analyst, call, passages_in, text_of
 from tests.rig.model import ScriptedModel
 from tests.rig.pages import GOAL
 from tests.rig.web import Web
@@ -215,7 +215,7 @@ def learn_a_lesson(settings):
 def thought(body):
     if question := re.search(r"Your question: (.*)", text_of(body)):
         return MUSINGS[question[1]]
-    return THOUGHTS.get(role_of(body), "")
+    return THOUGHTS.get(body.role, "")
 
 
 def record(folder):

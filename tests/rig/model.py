@@ -7,7 +7,7 @@ import argparse
 import json
 from collections import defaultdict, deque
 
-from tests.rig.analyst import Analyst, as_message, role_of, text_of
+from tests.rig.analyst import Analyst, Body, as_message, text_of
 from tests.rig.server import Server
 from tests.rig.work import analyst_for
 
@@ -76,16 +76,16 @@ class ScriptedModel(Server):
         self._next[role].extend(replies)
 
     def bodies(self, role=None):
-        return [seen.json for seen in self.requests if role in (None, role_of(seen.json))]
+        return [body for body in map(Body, self.requests) if role in (None, body.role)]
 
     def prompts(self, role=None):
         return [text_of(body) for body in self.bodies(role)]
 
     def answer(self, seen, exchange):
-        body = seen.json
+        body = Body(seen)
         if fault := complaint(body):
             return refusal(400, fault)(body, exchange)
-        role = role_of(body)
+        role = body.role
         reply = (
             self._next[role].popleft()
             if self._next[role]
@@ -131,7 +131,7 @@ class FixedWork(ScriptedModel):
     def answer(self, seen, exchange):
         if seen.path == "/shown":
             return exchange.send(self.analyst.shown())
-        if role_of(seen.json) == "planner":
+        if Body(seen).role == "planner":
             self.analyst = analyst_for(seen.json["messages"][0]["content"])
             self.requests.clear()
         return super().answer(seen, exchange)

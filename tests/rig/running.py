@@ -43,7 +43,7 @@ def said(mission):
 def assert_backed(state, folder):
     """Every citation opens onto words that stand, at their offsets, in a stored source."""
     for claim in state.report.claims:
-        assert claim.verdict in ("supported", "matched") and claim.citations, claim
+        assert claim.verdict == "supported" and claim.citations, claim
         for citation in claim.citations:
             assert state.report.sources[citation.n - 1].id == citation.source
             for quote in citation.quotes:

@@ -1,12 +1,15 @@
 """The benchmark's fixed work: the goal, the sub-questions and the report length of the peers."""
 
+import json
 import math
+import re
+from collections import Counter
 
 from tests.rig.analyst import Analyst, passages_in
 
 GOAL = "Compare how SQLite and PostgreSQL handle concurrent writes, locking and crash recovery"
 BRIEF = "Brief me on writes, locking and crash recovery in SQLite and PostgreSQL"
-REPORT_WORDS, ANSWER_WORDS = 1000, 80
+REPORT_WORDS, DEEP_WORDS, ANSWER_WORDS, TURN_WORDS = 1000, 3500, 80, 50
 QUESTIONS = {  # each with the query of each search round; the third is for `--depth deep`
     "How does SQLite handle concurrent writers?": [
         "SQLite concurrent writers file locking",
@@ -38,7 +41,54 @@ QUESTIONS = {  # each with the query of each search round; the third is for `--d
         "PostgreSQL non-durable settings unlogged tables",
         "PostgreSQL commit delay group commit",
     ],
+    "How does PostgreSQL clean up after writers?": [
+        "PostgreSQL routine vacuuming dead rows",
+        "PostgreSQL visibility map free space map",
+        "PostgreSQL heap-only tuples storage",
+    ],
+    "How does SQLite use temporary and journal files?": [
+        "SQLite temporary files statement journal",
+        "SQLite database file format pages freelist",
+        "SQLite memory-mapped I/O",
+    ],
+    "How do standby servers take over in PostgreSQL?": [
+        "PostgreSQL failover standby promotion",
+        "PostgreSQL hot standby query conflicts",
+        "PostgreSQL comparison of high availability solutions",
+    ],
+    "How are SQLite's guarantees tested?": [
+        "how SQLite is tested crash testing",
+        "SQLite quality management high reliability",
+        "SQLite checksum VFS shim",
+    ],
+    "How do savepoints and two-phase commit work?": [
+        "PostgreSQL prepare transaction two-phase commit",
+        "SQLite savepoints nested transactions",
+        "PostgreSQL rollback to savepoint",
+    ],
+    "How is a live database copied safely?": [
+        "SQLite online backup API",
+        "PostgreSQL pg_basebackup base backup",
+        "PostgreSQL file system level backup snapshot",
+    ],
 }
+# Facts that the writer knows and has no note for, each with its search words.
+LEADS = [
+    "The busy timeout sets a busy handler that sleeps for a specified amount of time when a table"
+    " is locked [lead: SQLite set a busy timeout].",
+    "Advisory locks have application-defined meanings, and the system does not enforce their use"
+    " [lead: PostgreSQL advisory locks].",
+    "The pg_waldump program displays the write-ahead log and is mainly useful for debugging or"
+    " educational purposes [lead: pg_waldump].",
+]
+REASONING = "For a busy service, keep each transaction short and retry it when it fails [so {}]."
+CODE = """Take the write lock at the start:
+
+```sql [{}]
+PRAGMA journal_mode = WAL;
+PRAGMA busy_timeout = 5000;
+BEGIN IMMEDIATE;
+```"""
 GAP = {
     "question": "How are PostgreSQL's locks monitored?",
     "query": "pg_locks viewing locks",
@@ -47,13 +97,14 @@ GAP = {
 
 
 class Worker(Analyst):
-    def __init__(self, steps, rounds, rewrites):
-        questions = {
-            question: queries[:rounds] for question, queries in list(QUESTIONS.items())[:steps]
-        }
-        words = math.ceil((REPORT_WORDS - ANSWER_WORDS) / steps)
-        super().__init__(questions, 6 if rounds == 1 else 3, words, ANSWER_WORDS)
-        self.rewrites, self.sources, self.judged = rewrites, set(), 0
+    """Besides facts, its report has reasoning in each section, a block of code and three leads."""
+
+    def __init__(self, steps, rounds, later_steps=0, rewrites=0, words=REPORT_WORDS):
+        chosen = list(QUESTIONS.items())[: steps + later_steps]
+        questions = {question: queries[:rounds] for question, queries in chosen}
+        share = math.ceil((words - ANSWER_WORDS) / len(questions))
+        super().__init__(questions, 6 if rounds == 1 else 3, share, ANSWER_WORDS)
+        self.first_steps, self.rewrites, self.sources, self.judged = steps, rewrites, set(), 0
         self.lessons = [
             "For database internals, name the mechanism in the query and prefer the manual.",
             "When comparing two databases, plan one step for each system and each criterion.",
@@ -61,13 +112,45 @@ class Worker(Analyst):
 
     def planner(self, prompt, body):
         self.first_shape = "prose" if BRIEF in prompt else "table"
-        return super().planner(prompt, body) | {
-            "title": "Writes, locks and recovery in SQLite and PostgreSQL"
-        }
+        plan = super().planner(prompt, body)
+        title = "Writes, locks and recovery in SQLite and PostgreSQL"
+        return plan | {"steps": plan["steps"][: self.first_steps], "title": title}
+
+    def replanner(self, prompt, body):
+        steps = [self.step(question) for question in self.questions if question not in prompt]
+        return {"reason": "some points are thin", "drop": [], "steps": steps}
 
     def notes(self, question, prompt):
         self.sources |= {label.partition(".")[0] for label, _ in passages_in(prompt)}
         return super().notes(question, prompt)
+
+    def choose(self, found):
+        """One note from each page before a second from any."""
+        places = Counter()
+
+        def place(pair):
+            places[source := pair[0].partition(".")[0]] += 1
+            return places[source]
+
+        return sorted(found, key=place)[: self.notes_per_turn]
+
+    def writer(self, prompt, body):
+        heading = re.match(r'Write "(.*?)\??", without', prompt.rpartition("\n\n")[2])
+        if not heading:
+            return super().writer(prompt, body)
+        number, note = self.headings().index(heading[1]), self.facts(prompt)[0][1]
+        extras = " ".join([*LEADS[number - 1 : number], REASONING.format(note)])
+        words = self.section_words - len(re.sub(r" \[.*?\]", "", extras).split())
+        if number == 0:
+            extras += f"\n\n{CODE.format(note)}"
+        first, *rest = super().writer(prompt, body, words).split("\n\n")
+        return "\n\n".join([first, extras, *rest])
+
+    def editor(self, prompt, body):
+        if "Rework the second section" not in prompt.rpartition("The new message:")[2]:
+            return self.prose(self.facts(prompt), TURN_WORDS)
+        rewrite = [{"section": 2, "instruction": "Lead with what matters most."}]
+        return f"PLAN\n{json.dumps({'change': True, 'rewrite': rewrite})}"
 
     def judge(self, prompt, body):
         ruling = super().judge(prompt, body)
@@ -83,6 +166,6 @@ class Worker(Analyst):
 
 
 def analyst_for(planner_prompt):
-    if "5 to 6" in planner_prompt:
-        return Worker(steps=6, rounds=3, rewrites=1)
-    return Worker(steps=4, rounds=1 if "3 to 4" in planner_prompt else 2, rewrites=0)
+    if "6 to 8" in planner_prompt:
+        return Worker(steps=8, rounds=3, later_steps=4, rewrites=1, words=DEEP_WORDS)
+    return Worker(steps=4, rounds=1 if "3 to 4" in planner_prompt else 2)

@@ -2,11 +2,11 @@ import json
 from dataclasses import replace
 
 import pytest
+from scout_agent.tools.desk import Desk
 
 from scout_agent.journal import events as ev
 from scout_agent.llm.reply import ToolCall
 from scout_agent.roles.executor import equip
-from scout_agent.tools.desk import Desk
 from tests.rig.analyst import passages_in
 from tests.rig.pages import Page
 from tests.rig.running import of, start

@@ -1,4 +1,4 @@
-"""A brief is checked before anything is stored or paid for."""
+"""A mission's request is checked before anything is stored or paid for."""
 
 import re
 from dataclasses import asdict, replace
@@ -14,44 +14,48 @@ from scout_agent.text.cleaning import clean
 
 MAX_GOAL = 10_000
 RANGES = {
-    "max_steps": (1, 20),
-    "parallel": (1, 12),
+    "max_steps": (1, 40),
+    "parallel": (1, 16),
     "words": (30, 10_000),
     "max_cost": (1e-6, 1e9),
     "max_time": (1, 1e9),
 }
 
 
-def checked(brief: MissionRequest, settings: Settings) -> MissionRequest:
-    goal = clean(str(brief.goal).replace("\r\n", "\n")).removeprefix("\ufeff").strip()
+def checked(request: MissionRequest, settings: Settings) -> MissionRequest:
+    goal = clean(str(request.goal).replace("\r\n", "\n")).removeprefix("\ufeff").strip()
     if not goal:
         raise UsageError("The goal is empty.", "Give a question to research.")
     if len(goal) > MAX_GOAL:
         hint = "Pass long material with --docs."
         raise UsageError(f"The goal has {len(goal):,} characters; the limit is {MAX_GOAL:,}.", hint)
-    docs = tuple(str(Path(path).expanduser().absolute()) for path in brief.docs)
+    docs = tuple(str(Path(path).expanduser().absolute()) for path in request.docs)
     try:
-        brief = TypeAdapter(MissionRequest).validate_python(
-            asdict(replace(brief, goal=goal, docs=docs))
+        request = TypeAdapter(MissionRequest).validate_python(
+            asdict(replace(request, goal=goal, docs=docs))
         )
     except ValidationError as error:
         raise UsageError("{loc[0]}: {msg}.".format(**error.errors()[0])) from None
     for name, (least, most) in RANGES.items():
-        if (value := getattr(brief, name)) is not None and not least <= value <= most:
+        if (value := getattr(request, name)) is not None and not least <= value <= most:
             raise UsageError(f"--{name.replace('_', '-')} must be from {least:g} to {most:g}.")
     if missing := [path for path in docs if not Path(path).exists()]:
         raise UsageError(f"There is no file or folder {missing[0]}.")
-    require_services(brief, settings)
-    return replace(brief, sites=_domains(brief.sites), exclude_sites=_domains(brief.exclude_sites))
+    if request.papers and not request.uses_web:
+        raise UsageError("--papers searches the web, and --docs alone never does.", "Add --web.")
+    require_services(request, settings)
+    return replace(
+        request, sites=_domains(request.sites), exclude_sites=_domains(request.exclude_sites)
+    )
 
 
-def require_services(brief: MissionRequest, settings: Settings) -> None:
-    if brief.use_model:
+def require_services(request: MissionRequest, settings: Settings) -> None:
+    if request.use_model:
         settings.require_model()
-        if brief.max_cost and not any(settings.prices):
+        if request.max_cost and not any(settings.prices):
             hint = "Set SCOUT_PRICE_INPUT and SCOUT_PRICE_OUTPUT."
             raise UsageError("--max-cost needs this model's prices.", hint)
-    if brief.uses_web:
+    if request.uses_web:
         settings.require_search()
 
 

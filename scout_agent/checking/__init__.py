@@ -1,0 +1,1 @@
+"""Nothing is published in Scout's words until it has been checked here."""

@@ -1,0 +1,51 @@
+"""From notes to a checked draft, and the Critic's word on it."""
+
+import asyncio
+
+from scout_agent.journal import events as ev
+from scout_agent.workflows.stages.publishing import shortfalls
+from scout_agent.workflows.stages.roles import room_for_steps
+from scout_agent.workflows.stages.run import Run
+
+MOST_ROUNDS = 2
+
+
+async def write(run: Run) -> None:
+    async with run.budget.writing(), asyncio.TaskGroup() as checks:
+        run.journal.enter("write")
+        await run.roles.write(checks)
+
+
+async def write_and_review(run: Run) -> ev.Critiqued | None:
+    """The Critic's word on this round, unless work is left undone that would change it."""
+    state = run.state
+    critique = next((c for c in state.critiques if c.round == state.round), None)
+    async with run.budget.writing(), asyncio.TaskGroup() as checks:
+        if not critique:
+            run.journal.enter("write")
+        await run.roles.write(checks)
+        if not critique and _is_all_drafted(run):
+            critique = await run.roles.review()
+    return None if shortfalls(state) else critique
+
+
+def _is_all_drafted(run: Run) -> bool:
+    state = run.state
+    sections = state.outline.sections if state.outline else ()
+    is_drafted = (s.id in state.drafted or state.is_written(s.id) for s in sections)
+    has_failure = any(checked.failure for checked in state.sections.values())
+    return bool(sections) and all(is_drafted) and not has_failure
+
+
+def send_back(run: Run, critique: ev.Critiqued | None) -> bool:
+    """Begin another round if the score is under the threshold, and something can be done."""
+    if not critique or critique.score >= run.settings.critic_threshold or not critique.rewrites:
+        return False
+    if run.state.round == MOST_ROUNDS or run.budget.reached():
+        return False
+    steps = critique.steps[: room_for_steps(run.state, run.scale)]
+    if surplus := critique.steps[len(steps) :]:
+        questions = " ".join(step.question for step in surplus)
+        run.journal.notice(f"The limit on steps left no room for the critic's: {questions}")
+    run.journal.emit(ev.RoundStarted(run.state.round + 1, critique.rewrites, steps))
+    return True
