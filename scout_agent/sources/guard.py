@@ -1,6 +1,7 @@
 """Which addresses may be read: none on a private network unless allowed, none off a site list."""
 
 import ipaddress
+import re
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,10 +12,18 @@ from scout_agent.pacing import in_thread
 
 # `is_global` passes these, although they can wrap a private IPv4 address.
 WRAPPERS = [ipaddress.ip_network(n) for n in ("64:ff9b::/32", "2002::/16", "::/96", "fec0::/10")]
+# Endings that only a private network's name server knows.
+PRIVATE_NAME = re.compile(
+    r".*\b(arpa|corp|home|internal|intra(net)?|lan|local(domain|host)?|onion|private|svc|test)"
+)
 
 
 class Refused(SourceError):
     """Scout's own rules forbid the address; that says nothing about the site."""
+
+
+class Gone(SourceError):
+    """The page or its host is gone, as against refusing or failing."""
 
 
 class AddressGuard:
@@ -40,6 +49,18 @@ class AddressGuard:
             raise Refused(f"{host} is a private address; SCOUT_ALLOW_HOSTS can allow it")
         return addresses
 
+    async def is_private(self, host: str) -> bool:
+        """Allowed or not. A name with no address, as when a VPN is down, is judged by its look."""
+        if host in self.names or PRIVATE_NAME.fullmatch(host):
+            return True
+        try:
+            await AddressGuard().resolve(host)
+        except Refused:
+            return True
+        except OSError:
+            return "." not in host
+        return False
+
 
 @dataclass(frozen=True)
 class SiteFilter:
@@ -61,10 +82,14 @@ ANY_SITE = SiteFilter()
 
 
 def domain_of(text: str) -> str:
-    """The host in an address or in a domain as people type it; empty if there is none."""
+    """The site in an address or in a domain as people type it; empty if there is none."""
+    return host_of(text).removeprefix("www.")
+
+
+def host_of(text: str) -> str:
     text = text.strip()
     try:
         host = urlsplit(text if "//" in text else f"//{text}").hostname or ""
-        return host.lstrip("*.").rstrip(".").removeprefix("www.").encode("idna").decode()
+        return host.lstrip("*.").rstrip(".").encode("idna").decode()
     except ValueError:
         return ""

@@ -1,20 +1,22 @@
 """The one way to open an address or a file, with its guard and limits."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from scout_agent.errors import SourceError
 from scout_agent.journal.files import Emit
 from scout_agent.settings import Settings
 from scout_agent.sources.folders import SECONDS_TO_READ, path_of, read_file
-from scout_agent.sources.formats.document import Document
+from scout_agent.sources.formats.document import Document, Redirected
 from scout_agent.sources.formats.extract import extract, warm
-from scout_agent.sources.guard import ANY_SITE
+from scout_agent.sources.guard import ANY_SITE, Refused
+from scout_agent.sources.network import MAX_REDIRECTS, Network
 from scout_agent.sources.workers import Workers
 
 if TYPE_CHECKING:
-    from scout_agent.sources.fetch import Fetcher
+    from scout_agent.sources.pages import Pages
 
 
 class Reader:
@@ -25,40 +27,85 @@ class Reader:
         emit: Emit = lambda event: None,
     ) -> None:
         """`permits` is asked of every web address, at every redirect."""
-        self._settings, self.permits, self._emit = settings, permits, emit
+        self.permits = permits
+        self.network = Network(settings, emit)
         self.workers = Workers(warm=warm)
+        # Given each document from the web with its address, to add what others know about it.
+        self.annotate: Callable[[Document, str], Awaitable[Document]] | None = None
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         self.workers.close()
-        if "_fetcher" in vars(self):
-            await self._fetcher.__aexit__()
-
-    @cached_property
-    def _fetcher(self) -> "Fetcher":
-        from scout_agent.sources.fetch import Fetcher
-
-        return Fetcher(self._settings, self.workers, self.permits)
+        if "_pages" in vars(self):
+            await self._pages.close()
+        await self.network.close()
 
     def warm(self) -> None:
         """Let the workers load their libraries during some other wait."""
         self.workers.start()
 
-    async def open(self, address: str) -> Document:
-        """An http(s) address, a `file:` address or a path. Raises SourceError with the cause."""
-        if address.lower().startswith(("http://", "https://")):
-            return await self.page(address)
-        return await self.file(path_of(address) if address.startswith("file:") else Path(address))
+    async def open(self, address: str, archived: bool = True) -> Document:
+        """An http(s) address, a `file:` address or a path. Raises SourceError with the cause.
 
-    async def parse(self, text: str, url: str) -> Document:
-        """A page's text that a service has sent."""
-        body, seconds = text.encode(errors="replace"), self._settings.tool_timeout
-        return await self.workers.run(seconds, extract, body, "text/plain; charset=utf-8", url)
+        With `archived`, a page that is gone is read from the Internet Archive.
+        """
+        if _is_on_the_web(address):
+            return await self._annotated(await self._pages.open(address, archived), address)
+        return await self._file(path_of(address) if address.startswith("file:") else Path(address))
+
+    async def parse(
+        self, body: str | bytes, url: str, content_type: str = "text/plain; charset=utf-8"
+    ) -> Document:
+        """A page that a service has sent."""
+        if isinstance(body, str):
+            body = body.encode(errors="replace")
+        try:
+            return await self._annotated(await self._extract(body, content_type, url), url)
+        except Redirected:
+            raise SourceError("a page that only leads to another") from None
 
     async def page(self, url: str) -> Document:
-        return await self._fetcher.page(url)
+        return await self.open(url)
 
     async def file(self, path: Path) -> Document:
-        return await self.workers.run(SECONDS_TO_READ, read_file, path)
+        return await self._file(path)
+
+    @cached_property
+    def _pages(self) -> "Pages":
+        from scout_agent.sources.pages import Pages
+
+        return Pages(self.network, self.permits, self._extract)
+
+    async def _extract(self, body: bytes, content_type: str, url: str) -> Document:
+        seconds = self.network.settings.tool_timeout
+        return await self.workers.run(seconds, extract, body, content_type, url)
+
+    async def _annotated(self, document: Document, url: str) -> Document:
+        if self.annotate and _is_on_the_web(url):
+            return await self.annotate(document, url)
+        return document
+
+    async def _file(self, path: Path) -> Document:
+        for _ in range(MAX_REDIRECTS + 1):
+            try:
+                return await self.workers.run(SECONDS_TO_READ, read_file, path)
+            except Redirected as stub:
+                path = _beside(path, stub.url)
+        raise SourceError(f"more than {MAX_REDIRECTS} redirects")
+
+
+def _is_on_the_web(address: str) -> bool:
+    return address.lower().startswith(("http://", "https://"))
+
+
+def _beside(stub: Path, address: str) -> Path:
+    """A saved page may be anyone's, so it cannot lead to the web or to the rest of the disk."""
+    if address.startswith("file:"):
+        target, folder = path_of(address), stub.absolute().parent
+        # The drive is compared first: on Windows, a look at another machine's share dials it.
+        is_beside = target.drive == folder.drive and target.resolve().parent == folder.resolve()
+        if is_beside and not target.name.startswith("."):
+            return target
+    raise Refused("a page that only leads out of its folder")
