@@ -1,31 +1,38 @@
 """The connectors that a mission uses."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from scout_agent.journal.files import Emit
 from scout_agent.journal.request import MissionRequest
 from scout_agent.settings import Settings
-from scout_agent.sources.connectors import search
-from scout_agent.sources.connectors.connector import Connector, Hit
+from scout_agent.sources.connectors.connector import Connector
 from scout_agent.sources.connectors.documents import LocalDocuments
-from scout_agent.sources.fetch import http_client
+from scout_agent.sources.connectors.papers.arxiv import Arxiv
+from scout_agent.sources.connectors.papers.catalogue import Catalogue, WebWithPapers
+from scout_agent.sources.connectors.papers.crossref import Crossref
+from scout_agent.sources.connectors.papers.europepmc import EuropePmc
+from scout_agent.sources.connectors.papers.index import Index
+from scout_agent.sources.connectors.papers.openalex import OpenAlex
+from scout_agent.sources.connectors.web.brave import Brave
+from scout_agent.sources.connectors.web.ddgs import Ddgs
+from scout_agent.sources.connectors.web.exa import Exa
+from scout_agent.sources.connectors.web.searxng import SearXNG
+from scout_agent.sources.connectors.web.serper import Serper
+from scout_agent.sources.connectors.web.service import WebSearch
+from scout_agent.sources.connectors.web.tavily import Tavily
+from scout_agent.sources.connectors.web.wikipedia import Wikipedia
 from scout_agent.sources.reader import Reader
-from scout_agent.sources.workers import Workers
 
-
-class Web(Connector):
-    def __init__(self, reader: Reader, name: str, service: search.Search) -> None:
-        super().__init__(reader)
-        self.name, self.service = name, service
-
-    async def search(self, query: str) -> list[Hit]:
-        return await self.service.find(query)
-
-
-class Wikipedia(Web):
-    tool = "wikipedia"
-    description = "Look a topic up in Wikipedia."
+SEARCH_SERVICES: dict[str, type[WebSearch]] = {  # by the value of SCOUT_SEARCH
+    "brave": Brave,
+    "ddgs": Ddgs,
+    "exa": Exa,
+    "searxng": SearXNG,
+    "serper": Serper,
+    "tavily": Tavily,
+}
+INDEXES: tuple[type[Index], ...] = (OpenAlex, Arxiv, EuropePmc)
 
 
 @asynccontextmanager
@@ -36,15 +43,24 @@ async def connect(
     connectors: list[Connector] = []
     if request.docs:
         connectors.append(LocalDocuments(request.docs, settings.cache_dir, reader, emit))
-    searchers = Workers()
-    try:
-        async with http_client(settings) as http:
-            if request.uses_web:
-                web = search.web_search(settings, request, http, searchers, emit)
-                connectors.append(Web(reader, settings.search, web))
-                if reader.permits(settings.wikipedia_url):
-                    wikipedia = search.wikipedia(settings, http, emit)
-                    connectors.append(Wikipedia(reader, "Wikipedia", wikipedia))
-            yield connectors
-    finally:
-        searchers.close()
+    async with AsyncExitStack() as stack:
+        if request.uses_web:
+            web = SEARCH_SERVICES[settings.search](reader, request)
+            stack.callback(web.close)
+            if request.papers:
+                crossref = Crossref(reader.network)
+                stack.push_async_callback(crossref.close)
+                connectors += _with_papers(web, crossref)
+            else:
+                connectors.append(web)
+            if settings.wikipedia_url and reader.permits(settings.wikipedia_url):
+                connectors.append(Wikipedia(reader))
+        yield connectors
+
+
+def _with_papers(web: WebSearch, crossref: Crossref) -> list[Connector]:
+    reader, catalogue = web.reader, Catalogue(web.reader, crossref)
+    reader.annotate = crossref.annotate
+    chosen = [index for index in INDEXES if index.url_in(web.settings)]
+    indexes = [index(reader, catalogue, web.request.recent) for index in chosen]
+    return [WebWithPapers(web, catalogue), *indexes]

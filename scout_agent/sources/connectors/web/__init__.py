@@ -1,0 +1,1 @@
+"""The web search services, one a file, and Wikipedia."""
