@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from scout_agent.errors import SourceError
+from scout_agent.sources.addresses import without_secrets
 from scout_agent.sources.archive import Archive, may_be_sharing_link
 from scout_agent.sources.browser import Browser
-from scout_agent.sources.credentials import without_credentials
 from scout_agent.sources.fetch import Download, Fetcher
 from scout_agent.sources.formats.document import Document, NeedsScript, Redirected
 from scout_agent.sources.guard import AddressGuard, Gone, SiteFilter, domain_of, host_of
@@ -58,13 +58,13 @@ class Pages:
 
     async def _read(self, page: Download) -> Document:
         # A document's title and links are made from its address.
-        return await self._extract(page.body, page.content_type, without_credentials(page.url))
+        return await self._extract(page.body, page.content_type, without_secrets(page.url))
 
     async def _may_ask_archive(self, url: str) -> bool:
         """The question tells the Archive the address, so it must be one that anybody may know."""
         if not self._network.settings.archive_url:
             return False
-        if without_credentials(url) != url or may_be_sharing_link(url):
+        if without_secrets(url) != url or may_be_sharing_link(url):
             return False
         return not await self._guard.is_private(host_of(url))
 

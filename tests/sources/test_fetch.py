@@ -15,7 +15,7 @@ from scout_agent.errors import SourceError
 from scout_agent.journal import events as ev
 from scout_agent.pacing import cancel
 from scout_agent.sources import network
-from scout_agent.sources.credentials import without_credentials
+from scout_agent.sources.addresses import without_secrets
 from scout_agent.sources.guard import AddressGuard, SiteFilter
 from tests.rig.chaos import drip
 from tests.sources.connecting import connected, opened
@@ -170,7 +170,7 @@ async def test_credentials_reach_their_site_and_not_the_document(web):
     ],
 )
 def test_secrets_are_taken_out_of_an_address(address, public):
-    assert without_credentials(address) == (public or address)
+    assert without_secrets(address) == (public or address)
 
 
 @pytest.mark.parametrize("padding", [b"", b"\0\0\n"])
