@@ -115,6 +115,8 @@ class Services(Web):
         if self.credit <= 0:
             return error(402, "USAGE_LIMIT_EXCEEDED", "No credit is left.")
         rows = self._rows(query, exchange, url="url", description="snippet", page_age="date")
+        for row in rows:
+            row["description"] = f"<strong>{escape(row['description'])}</strong>"
         return ({"web": {"results": rows}} if rows else {"type": "search"},)
 
     def _at_exa(self, seen, exchange):

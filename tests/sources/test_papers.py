@@ -137,7 +137,7 @@ async def test_the_web_and_the_indexes_give_an_arxiv_paper_one_address(services)
 
 async def test_crossref_is_asked_one_at_a_time_and_its_failure_changes_the_answer(services):
     services.works = [work(doi=f"10.5555/{n}") for n in range(3)]
-    services.routes["/crossref/works/10.5555/2"] = lambda _, exchange: exchange.send("", 400)
+    services.routes["/crossref/works/10.5555%2F2"] = lambda _, exchange: exchange.send("", 400)
     async with connected(services.settings(), papers=True) as session:
         found = await session.named["OpenAlex"].search(QUERY)
         await asyncio.gather(*map(session.named["OpenAlex"].open, found))

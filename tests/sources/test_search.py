@@ -33,7 +33,8 @@ def test_every_choice_of_service_has_a_connector():
 async def test_a_service_finds_pages_that_open(services, name):
     async with connected(services.settings(name)) as session:
         best, *_ = await session.web.search(QUERY)
-        assert best.title == "The Maren Sound tidal array" and best.snippet
+        assert best.title == "The Maren Sound tidal array"
+        assert best.snippet and "<" not in best.snippet
         assert best.published == ("2025-06-01" if name in ("brave", "exa") else "")
         assert "17.9 GWh" in (await session.web.open(best)).text
         assert await session.web.search("xyzzy") == []

@@ -50,7 +50,8 @@ class Crossref:
         if not self._url or doi.startswith(ARXIV_DOI):  # arXiv registers its DOIs elsewhere
             return None
         try:
-            return field(await self._api.json(f"{self._url}/works/{quote(doi)}"), "message")
+            reply = await self._api.json(f"{self._url}/works/{quote(doi, safe='')}")
+            return field(reply, "message")
         except NotFound:
             return None
         except SourceError as error:

@@ -1,8 +1,10 @@
 """Brave Search."""
 
+from dataclasses import replace
+
 from scout_agent.sources.api import items
 from scout_agent.sources.connectors.connector import Hit
-from scout_agent.sources.connectors.web.service import HITS, SearchApi, hits_of
+from scout_agent.sources.connectors.web.service import HITS, SearchApi, hits_of, without_markup
 
 MOST_WORDS, MOST_CHARACTERS = 50, 400  # in a query
 
@@ -19,7 +21,8 @@ class Brave(SearchApi):
         reply = await self.api.json(
             f"{self.url}/res/v1/web/search", key={"X-Subscription-Token": self.key}, params=params
         )
-        return hits_of(items(reply, "web", "results"), snippet="description", published="page_age")
+        hits = hits_of(items(reply, "web", "results"), snippet="description", published="page_age")
+        return [replace(hit, snippet=without_markup(hit.snippet)) for hit in hits]
 
     def is_out_of_credit(self, status: int, body: str) -> bool:
         return status == 402 or "QUOTA_LIMITED" in body

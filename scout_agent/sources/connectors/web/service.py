@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from html import unescape
 from urllib.parse import unquote
 
 from scout_agent.journal.request import MissionRequest
@@ -87,6 +88,10 @@ def iso_date(stamp: str) -> str:
     """Empty for the likes of "2 days ago", which leave the date to the page itself."""
     match = ISO_DATE.match(stamp)
     return match[0] if match else ""
+
+
+def without_markup(snippet: str) -> str:
+    return line(unescape(re.sub(r"</?[a-z][^<>]*>", "", snippet)))
 
 
 def without_unset(fields: Mapping[str, object]) -> dict[str, object]:

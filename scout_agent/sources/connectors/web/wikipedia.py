@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import replace
-from html import unescape
 from urllib.parse import quote
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.api import Api, RateLimited, Unusable, field, items, line, text
 from scout_agent.sources.connectors.connector import Connector, Hit
+from scout_agent.sources.connectors.web.service import without_markup
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.reader import Reader
 
@@ -48,9 +48,9 @@ class Wikipedia(Connector):
 
     def _hit(self, row: object) -> Hit:
         title = line(row, "title")
-        snippet = unescape(re.sub(r"<[^<>]*>", "", text(row, "snippet")))
+        snippet = without_markup(text(row, "snippet"))
         path = quote(title.replace(" ", "_"))
-        return Hit(f"{self._wikimedia.articles}{path}", title, line(snippet))
+        return Hit(f"{self._wikimedia.articles}{path}", title, snippet)
 
     async def _query(self, **params: object) -> object:
         params |= {"action": "query", "format": "json", "formatversion": 2}
