@@ -1,5 +1,9 @@
-"""A PDF's text as its pages show it, with a form feed between pages."""
+"""A PDF's text as its pages show it, with a form feed between pages.
 
-from scout_agent.sources.formats.pdf.file import read
+`page` asks PDFium for spans of text, `lines` joins them, `running` drops what repeats on every
+page, `columns` finds the reading order, and `blocks` writes headings, paragraphs and `tables`.
+"""
 
-__all__ = ["read"]
+from scout_agent.sources.formats.pdf.file import makers, read
+
+__all__ = ["makers", "read"]

@@ -1,26 +1,103 @@
 """Open a PDF and read its pages."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import groupby
+from typing import TYPE_CHECKING
+
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.document import Document
-from scout_agent.text.cleaning import clean
+from scout_agent.sources.formats.pdf.about import date_of, title_of
+from scout_agent.sources.formats.pdf.blocks import write_page
+from scout_agent.sources.formats.pdf.geometry import Page
+from scout_agent.sources.formats.pdf.hyphens import mend_hyphens
+from scout_agent.sources.formats.pdf.lines import phrases_of, with_struck_marks
+from scout_agent.sources.formats.pdf.running import drop_running_lines
+
+if TYPE_CHECKING:
+    from pypdfium2 import PdfDocument
 
 MOST_PAGES = 5_000
 
 
 def read(body: bytes) -> Document:
+    with _opened(body) as document:
+        if len(document) > MOST_PAGES:
+            raise SourceError(f"a PDF of more than {MOST_PAGES:,} pages")
+        document.init_forms()
+        pages = [_page(document, index) for index in range(len(document))]
+        title, created = map(document.get_metadata_value, ("Title", "CreationDate"))
+        attached = [
+            document.get_attachment(i).get_name() for i in range(document.count_attachments())
+        ]
+    body_size = _body_size(pages)
+    first = next((page.spans for page in pages if page.spans), [])
+    title, published = title_of(title, first, body_size), date_of(created, first)
+    drop_running_lines(pages, body_size)
+    text = "\f".join(write_page(page, body_size) for page in pages)
+    if not text.strip():
+        causes = {page.unread for page in pages} - {""}
+        raise SourceError(f"a PDF with {' and '.join(sorted(causes)) or 'no text'}")
+    if len(pages) == 1:
+        text += "\f"  # so that its quotes have a page number too
+    unread = (*_unread(pages), *(f"{name}: an attached file" for name in attached))
+    return Document(_finish(title), _finish(text), published, unread=unread)
+
+
+def makers(body: bytes) -> list[str]:
+    """The author and the program that the file names."""
+    with _opened(body) as document:
+        return [document.get_metadata_value(key) for key in ("Author", "Creator")]
+
+
+@contextmanager
+def _opened(body: bytes) -> Iterator["PdfDocument"]:
     import pypdfium2
 
     try:
         with pypdfium2.PdfDocument(body) as document:
-            if len(document) > MOST_PAGES:
-                raise SourceError(f"a PDF of more than {MOST_PAGES:,} pages")
-            pages = [page.get_textpage().get_text_bounded() for page in document]
-            title = document.get_metadata_value("Title")
+            yield document
     except pypdfium2.PdfiumError as error:
-        locked = "password" in str(error).lower()
+        locked = "password" in str(error).lower() or "security" in str(error).lower()
         raise SourceError("an encrypted PDF" if locked else "a damaged PDF") from None
-    if not any(page.strip() for page in pages):
-        raise SourceError("a PDF of images, with no text")
-    # PDFium marks a hyphen at a line's end with U+0002 or U+FFFE.
-    pages = [clean(page).replace("\ufffe", "") for page in pages]
-    return Document(title, "\f".join(pages) + "\f" * (len(pages) == 1))
+
+
+def _page(document: "PdfDocument", index: int) -> Page:
+    import pypdfium2
+
+    from scout_agent.sources.formats.pdf.page import read_page
+
+    try:
+        with closing(document[index]) as source:
+            page = read_page(source)
+    except pypdfium2.PdfiumError:
+        return Page(unread="damaged content")
+    page.spans = phrases_of(page.spans)
+    return page
+
+
+def _body_size(pages: list[Page]) -> float:
+    sizes = Counter[float]()
+    for page in pages:
+        for span in page.spans:
+            sizes[span.size] += len(span.text)
+    return max(sizes, key=sizes.__getitem__, default=0)
+
+
+def _finish(text: str) -> str:
+    # PDFium gives a character beyond U+FFFF as two surrogates.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return with_struck_marks(mend_hyphens(text))
+
+
+def _unread(pages: list[Page]) -> Iterator[str]:
+    """Such as "pages 2-4, 9: a broken font encoding"."""
+    ranges = defaultdict(list)
+    for cause, run in groupby(range(1, len(pages) + 1), lambda number: pages[number - 1].unread):
+        first, *rest = run
+        if cause:
+            ranges[cause].append(f"{first}-{rest[-1]}" if rest else str(first))
+    for cause, found in ranges.items():
+        numbers = ", ".join(found)
+        yield f"{'page' if numbers.isdecimal() else 'pages'} {numbers}: {cause}"

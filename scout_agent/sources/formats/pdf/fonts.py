@@ -1,0 +1,45 @@
+"""Fonts whose glyphs are not the characters that the file says they are."""
+
+import re
+
+# These draw Indian and other scripts at the places of Latin letters.
+LEGACY = re.compile(
+    r"kruti|devlys|chanakya|shusha|shivaji|shree-?(dev|lipi)|dvb?w?-?tt|aps-?dv|akruti|preeti"
+    r"|kantipur|sutonny|bamini|anmollipi|gurbaniakhar|ml-?tt|nudi\b|fm-?abhaya|zawgyi",
+    re.IGNORECASE,
+)
+DINGBATS = re.compile(r"wingdings|webdings|dingbats", re.IGNORECASE)
+BOXES = {**dict.fromkeys("xýþRST", "☒"), **dict.fromkeys("o¨q£", "☐"), "ü": "✓", "û": "✗"}
+NO_CHARACTER = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
+PLAIN_WORD = re.compile(r"\W*(?:[A-Z]?[a-z]*[aeiouy][a-z]*|[AI][a-z]*)\W*")
+SHORTEST_SAMPLE = 30  # characters; fewer are a bullet, a formula or a logo
+
+
+def is_broken(font: str, text: str, is_unmapped: bool) -> bool:
+    """`text` is all that a page has in this font."""
+    if LEGACY.search(font):
+        return True
+    if len(text) < SHORTEST_SAMPLE or len(set(text)) < 8:
+        return False
+    if len(NO_CHARACTER.findall(text)) > len(text) / 4:
+        return True
+    if text.count("k") > len(text) / 7 and text.count("k") > 3 * text.count("e"):
+        return True  # Hindi in such a font, under any name: its commonest stroke is on that key
+    # Old fonts often have no map and yet use the usual codes.
+    words = text.split()
+    return is_unmapped and sum(map(bool, map(PLAIN_WORD.fullmatch, words))) < len(words) / 4
+
+
+def as_shown(text: str, font: str) -> str:
+    """Dingbats as the signs that they show, and an unknown glyph as U+FFFD."""
+    if len(text) <= 3 and DINGBATS.search(font):
+        return "".join(map(_dingbat, text))
+    if not NO_CHARACTER.search(text):
+        return text
+    return NO_CHARACTER.sub("\ufffd", re.sub("^[\uf000-\uf0ff](?= |$)", "•", text))
+
+
+def _dingbat(sign: str) -> str:
+    if "\u2000" < sign < "\ue000" or sign.isspace():
+        return sign
+    return BOXES.get(chr(ord(sign) & 0xFF), "•")

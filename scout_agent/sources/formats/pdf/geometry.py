@@ -1,0 +1,78 @@
+"""Text and shapes at their places: in points, with y rising and the main text upright."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import NamedTuple
+
+BY_LEFT = attrgetter("left")
+
+
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+@dataclass(slots=True)
+class Span:
+    """Text on one baseline, with no wide gap in it."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    order: int  # in which the file draws it
+    font: str = ""
+    is_bold: bool = False
+
+
+Row = list[Span]  # from left to right
+
+
+@dataclass
+class Page:
+    spans: list[Span] = field(default_factory=list)
+    rules: list[Box] = field(default_factory=list)  # horizontal lines
+    frame: Box = field(default=Box(0, 0, 0, 0))
+    turned: str = ""  # text that runs in another direction, such as a stamp in the margin
+    unread: str = ""  # why some or all of it could not be read
+
+
+def rows_of(spans: Iterable[Span], tolerance: float = 0.4) -> list[Row]:
+    """From the top. `tolerance` is how far the baselines in a row may differ, in font sizes."""
+    rows: list[Row] = []
+    lowest = float("inf")
+    for span in sorted(spans, key=attrgetter("baseline"), reverse=True):
+        if span.baseline < lowest:
+            rows.append([])
+            lowest = span.baseline - tolerance * span.size
+        rows[-1].append(span)
+    for row in rows:
+        row.sort(key=BY_LEFT)
+    return rows
+
+
+def drop(above: Row, below: Row) -> float:
+    """The distance between two rows' baselines, in font sizes."""
+    return (above[0].baseline - below[0].baseline) / min(above[0].size, below[0].size)
+
+
+def text_of(row: Row) -> str:
+    return " ".join([span.text for span in row])
+
+
+def joined(first: Span, second: Span, between: str = " ") -> Span:
+    main = first if len(first.text) >= len(second.text) else second
+    return Span(
+        first.text + between + second.text,
+        first.left,
+        max(first.right, second.right),
+        main.baseline,
+        main.size,
+        first.order,
+        main.font,
+        first.is_bold and second.is_bold,
+    )

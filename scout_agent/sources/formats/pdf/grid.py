@@ -1,0 +1,177 @@
+"""Put each cell of a table under its own column, and write the table as pipe rows."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from scout_agent.sources.formats.pdf.cells import FIGURE, has_figures, has_years
+from scout_agent.sources.formats.pdf.direction import is_right_to_left
+from scout_agent.sources.formats.pdf.geometry import Box, Row, Span, drop, text_of
+from scout_agent.sources.formats.pdf.tables import LINE_SPACING
+
+MOST_HEADER_ROWS = 7
+
+
+@dataclass
+class Column:
+    left: float
+    right: float
+    rows: set[int]  # that have a cell in this column alone
+
+
+def write_table(rows: list[Row], rules: list[Box]) -> list[str]:
+    """The first row is the header: an empty one if the table begins with figures."""
+    count = _header_rows(rows)
+    columns = _columns(rows, count)
+    lines = [_header(rows[:count], columns, rules), *_body(rows[count:], columns)]
+    if is_right_to_left(" ".join(map(text_of, rows))):
+        lines = [line[::-1] for line in lines]
+    return ["| " + " | ".join([cell.replace("|", "¦") for cell in line]) + " |" for line in lines]
+
+
+def _header_rows(rows: list[Row]) -> int:
+    first = next((index for index, row in enumerate(rows) if has_figures(row)), None)
+    if first is None or first > MOST_HEADER_ROWS:
+        return 1
+    label, figure = rows[first][:2]
+    is_labelled = [
+        row[0].left < min(label.right + 4 * label.size, figure.left - 4 * label.size)
+        or row[0].left < label.right
+        for row in rows
+    ]
+    for index in range(1, first):
+        row = rows[index]
+        # A second label on a row of its own belongs to the body, though it has no figures.
+        is_second = is_labelled[index] and any(is_labelled[:index]) and len(row) > 1
+        is_heading = has_years(row) or row[-1].is_bold or row[0].text[0] == "("
+        if (
+            is_second
+            and not is_heading
+            and len(row) == len(rows[index - 1])
+            and row[0].text[0].isupper()
+            and (drop(rows[index - 1], row) > LINE_SPACING or not any(map(has_years, rows[:first])))
+        ):
+            return index
+    while (
+        first > 1
+        and len(rows[first - 1]) == 1
+        and rows[first - 1][0].left < figure.left - 4 * label.size
+    ):
+        first -= 1  # the name of the table's first part
+    return first
+
+
+def _columns(rows: list[Row], header_rows: int) -> list[Column]:
+    """The body's narrow cells mark them out first, so that a wide one is seen to span several."""
+    columns: list[Column] = []
+    spanning: list[Span] = []
+    cells = [(index, cell) for index, row in enumerate(rows) if len(row) > 1 for cell in row]
+    cells.sort(key=lambda item: (max(0, header_rows - item[0]), item[1].right - item[1].left))
+    for index, cell in cells:
+        met = [each for each in columns if each.left < cell.right and cell.left < each.right]
+        if len(met) > 1 or (met and index in met[0].rows):
+            spanning.append(cell)
+        elif met:
+            met[0].left, met[0].right = min(met[0].left, cell.left), max(met[0].right, cell.right)
+            met[0].rows.add(index)
+        elif index >= header_rows - 1:  # a heading over two columns may stand between them
+            columns.append(Column(cell.left, cell.right, {index}))
+    return _merged(sorted(columns, key=lambda column: column.left), spanning, header_rows)
+
+
+def _merged(columns: list[Column], spanning: list[Span], header_rows: int) -> list[Column]:
+    """Labels at two indents are one column, and so are a heading and the values beside it."""
+    merged = columns[:1]
+    for column in columns[1:]:
+        last = merged[-1]
+        is_bridged = any(cell.left < last.right and column.left < cell.right for cell in spanning)
+        is_askew = (max(last.rows) < header_rows) != (max(column.rows) < header_rows)
+        is_indent = last is columns[0] and is_bridged
+        if not last.rows & column.rows and (
+            is_indent or (is_bridged and not header_rows) or (is_askew and last is not columns[0])
+        ):
+            last.right = column.right
+            last.rows |= column.rows
+        else:
+            merged.append(column)
+    return merged
+
+
+def _header(rows: list[Row], columns: list[Column], rules: list[Box]) -> list[str]:
+    header = [""] * len(columns)
+    for row in rows:
+        covered = [_covered(_with_underline(cell, row, rules), columns) for cell in row]
+        taken = {0, *(index for indices in covered for index in indices)}
+        for cell, indices in zip(row, covered, strict=True):
+            if len(indices) > 1:
+                indices = _centred(cell, indices, columns, taken)
+            for index in indices:
+                header[index] = f"{header[index]} {cell.text}".strip()
+    return header
+
+
+def _with_underline(cell: Span, row: Row, rules: list[Box]) -> Span:
+    """The line under a heading shows which columns it is for."""
+    for rule in rules:
+        if 0 < cell.baseline - rule.top < 0.9 * cell.size:
+            above = [other for other in row if rule.left < other.right and other.left < rule.right]
+            off_centre = abs(rule.left + rule.right - cell.left - cell.right) / 2
+            if above == [cell] and off_centre < 2 * cell.size:
+                return replace(cell, left=rule.left + 1, right=rule.right - 1)
+    return cell
+
+
+def _centred(cell: Span, indices: list[int], columns: list[Column], taken: set[int]) -> list[int]:
+    """A heading over several columns is also for the next one, if that puts it in their middle."""
+    first, last = indices[0], indices[-1]
+    ranges = [(first, last)]
+    if first - 1 not in taken and first > 0:
+        ranges.append((first - 1, last))
+    if last + 1 not in taken and last + 1 < len(columns):
+        ranges += [(start, last + 1) for start, _ in ranges]
+    for start, end in ranges:
+        off_centre = abs(columns[start].left + columns[end].right - cell.left - cell.right) / 2
+        if off_centre < cell.size:
+            return list(range(start, end + 1))
+    return indices
+
+
+def _covered(cell: Span, columns: list[Column]) -> list[int]:
+    """The columns that it overlaps, or else the nearest, or the two that it stands between."""
+    gaps = [max(column.left - cell.right, cell.left - column.right) for column in columns]
+    widest = max(0, 2 * min(gaps))
+    return [index for index, gap in enumerate(gaps) if gap <= widest]
+
+
+def _body(rows: list[Row], columns: list[Column]) -> list[list[str]]:
+    lines = [_line(rows[0], columns)] if rows else []
+    drops = [drop(above, row) for above, row in pairwise(rows)]
+    for row, distance, following in zip(rows[1:], drops, [*drops[1:], 0], strict=False):
+        line = _line(row, columns)
+        if distance < LINE_SPACING and _is_wrapped(lines[-1], line, distance < 0.85 * following):
+            lines[-1] = [f"{a} {b}".strip() for a, b in zip(lines[-1], line, strict=True)]
+        else:
+            lines.append(line)
+    return lines
+
+
+def _line(row: Row, columns: list[Column]) -> list[str]:
+    line = [""] * len(columns)
+    for cell in row:
+        index = _covered(cell, columns)[0]
+        line[index] = f"{line[index]}; {cell.text}" if line[index] else cell.text
+    return line
+
+
+def _is_wrapped(above: list[str], line: list[str], is_nearer_above: bool) -> bool:
+    """Whether `line` is the rest of the row above it."""
+    for upper, lower in zip(above, line, strict=True):
+        if upper and lower and (FIGURE.fullmatch(upper) or FIGURE.fullmatch(lower)):
+            return False
+    label, is_after_label = line[0], not any(above[1:])
+    if not label:
+        return is_after_label or not any(map(FIGURE.fullmatch, line))
+    if above[0].endswith(":") or label.endswith(":") or not above[0]:
+        return False
+    if not any(line[1:]):
+        return label[0].islower() or is_nearer_above
+    return label[0].islower() and (is_after_label or not all(line[1:]))

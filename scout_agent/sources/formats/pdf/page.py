@@ -1,0 +1,132 @@
+"""The text that one page shows, as spans."""
+
+from bisect import bisect
+from collections import defaultdict
+from itertools import groupby
+
+import pypdfium2 as pdfium
+
+from scout_agent.sources.formats.pdf import fonts
+from scout_agent.sources.formats.pdf.characters import Characters
+from scout_agent.sources.formats.pdf.drawings import Drawings, drawings_on
+from scout_agent.sources.formats.pdf.geometry import Box, Page, Span
+from scout_agent.sources.formats.pdf.lines import END_STRUCK, STRUCK
+
+SCANNED, BROKEN = "scanned images with no text", "a broken font encoding"
+LONGEST_STAMP = 100  # characters; a scan may bear a page number or a date stamp as text
+SHAPES_OF_A_TEXT = 300  # a page with no text and this many shapes has its letters drawn as curves
+
+
+def read_page(source: pdfium.PdfPage) -> Page:
+    characters = Characters(source)
+    drawings = drawings_on(source, characters.upright)
+    frame = Box(*characters.upright.on_rect(*source.get_bbox()))
+    page = Page(rules=drawings.rules, frame=frame)
+    turned_end = 0
+    for run in characters.runs():
+        if not (span := characters.span(run)):
+            start, end = run[:2]
+            page.turned += " " if start != turned_end else ""
+            page.turned += characters.text[start:end]
+            turned_end = end
+        elif _is_seen(span, frame, characters, drawings):
+            page.spans.append(span)
+    if broken := _broken_fonts(page.spans, characters):
+        page.spans = [span for span in page.spans if span.font not in broken]
+        page.turned, page.unread = "", BROKEN
+    elif len(characters.text) < LONGEST_STAMP and _is_scan(drawings, frame, bool(page.spans)):
+        page.unread = SCANNED
+    strikes = _strikes(page.spans, drawings)
+    for span in page.spans:
+        shown = fonts.as_shown(span.text, span.font)
+        if span.order in strikes:
+            shown = _mark_struck(shown, span.order, strikes[span.order], characters)
+        span.text = " ".join(shown.split())
+    page.turned = fonts.as_shown(" ".join(page.turned.split()), "")
+    page.spans += drawings.values
+    return page
+
+
+def _is_seen(span: Span, frame: Box, characters: Characters, drawings: Drawings) -> bool:
+    if span.right < frame.left or span.left > frame.right:
+        return False
+    if not frame.bottom - span.size < span.baseline < frame.top:
+        return False
+    last = span.order + len(span.text) - 1
+    if not (characters.is_inkless(span.order) and characters.is_inkless(last)):
+        return True
+    # Light text on a dark shape, or the recognised words of a scan.
+    return any(
+        box.left < span.right
+        and span.left < box.right
+        and box.bottom <= span.baseline + span.size / 3 <= box.top
+        for box in (*drawings.pictures, *drawings.fills)
+    )
+
+
+def _broken_fonts(spans: list[Span], characters: Characters) -> set[str]:
+    by_font = defaultdict(list)
+    for span in spans:
+        by_font[span.font].append(span)
+    return {
+        font
+        for font, same in by_font.items()
+        if fonts.is_broken(
+            font,
+            " ".join([span.text for span in same]),
+            all(characters.is_unmapped(span.order) for span in same),
+        )
+    }
+
+
+def _is_scan(drawings: Drawings, frame: Box, has_text: bool) -> bool:
+    covered = sum(map(_area, drawings.pictures)) / (_area(frame) or 1)
+    if has_text:
+        return covered > 0.6
+    return covered > 0.1 or len(drawings.fills) > SHAPES_OF_A_TEXT
+
+
+def _area(box: Box) -> float:
+    return (box.right - box.left) * (box.top - box.bottom)
+
+
+def _strikes(spans: list[Span], drawings: Drawings) -> dict[int, list[Box]]:
+    """By a span's order, the lines that run through it."""
+    strikes = defaultdict(list)
+    spans = sorted(spans, key=lambda span: span.baseline)
+    baselines = [span.baseline for span in spans]
+    tallest = max([span.size for span in spans], default=0)
+    for line in (*drawings.rules, *drawings.struck):
+        y = (line.top + line.bottom) / 2
+        crossed = [
+            span
+            for span in spans[bisect(baselines, y - tallest * 0.6) : bisect(baselines, y)]
+            if 0.15 < (y - span.baseline) / span.size < 0.55
+            and span.left < line.right
+            and line.left < span.right
+        ]
+        if crossed and (line in drawings.struck or _keeps_to(line, crossed)):
+            for span in crossed:
+                strikes[span.order].append(line)
+    return strikes
+
+
+def _keeps_to(line: Box, spans: list[Span]) -> bool:
+    """The lines of a chart or a table also cross words, but they go on past them."""
+    covered = sum(min(span.right, line.right) - max(span.left, line.left) for span in spans)
+    return line.right - line.left < covered * 1.3 + spans[0].size
+
+
+def _mark_struck(text: str, start: int, lines: list[Box], characters: Characters) -> str:
+    lefts, _, rights, _ = characters.edges(list(range(start, start + len(text))))
+    is_struck = [
+        any(line.left < (left + right) / 2 < line.right for line in lines)
+        for left, right in zip(lefts, rights, strict=True)
+    ]
+    marked = ""
+    for struck, indices in groupby(range(len(text)), is_struck.__getitem__):
+        piece = "".join(text[index] for index in indices)
+        if struck and (words := piece.strip()):
+            piece = piece.replace(words, STRUCK + words + END_STRUCK)
+        marked += piece
+    return marked
