@@ -2,62 +2,80 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from pathspec import GitIgnoreSpec
 
 from scout_agent.errors import SourceError
-from scout_agent.sources.formats.document import Document
-from scout_agent.sources.formats.extract import LARGEST_FILE, extract
+from scout_agent.sources.formats.document import Document, NotADocument
+from scout_agent.sources.formats.extract import LARGEST_FILE, extract, is_document, is_secret
 
 SECONDS_TO_READ = 60
-CONTENT_TYPES = {
-    **dict.fromkeys((".md", ".markdown", ".mdx"), "text/markdown"),
-    **dict.fromkeys((".txt", ".text", ".rst"), "text/plain"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
-    ".pdf": "application/pdf",
-}
-UNREAD_TYPES = (".csv", ".doc", ".docx", ".epub", ".odt", ".ppt", ".pptx", ".rtf", ".xls", ".xlsx")
+SECRET = "may hold keys or passwords"
+MOST_NAMESAKES_SOUGHT = 10_000  # files looked at for one that a report cites by name alone
 Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
 
 
-def documents_under(root: Path, others: Counter[str] | None = None) -> Iterator[Path]:
-    """Nothing hidden, ignored by git, or reached by a link; a file named outright is taken.
+class Skipped(NamedTuple):
+    path: Path
+    cause: str
+    is_loss: bool = False  # it may hold text that the user meant to be read
 
-    `others` counts, by suffix, the files that people would expect to be read and that are not.
+
+def walk(root: Path) -> Iterator[Path | Skipped]:
+    """Each document under `root`, and each file or folder that is passed over.
+
+    A file that is named outright is taken even if it is hidden or ignored, but never a secret.
     """
     if not root.is_dir():
-        yield root
+        yield Skipped(root, SECRET) if is_secret(root.name) else root
         return
     pending = [(root, _inherited(root))]
     while pending:
         folder, rules = pending.pop()
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            yield Skipped(folder, _cause(error), is_loss=True)
+            continue
         rules += _rules_in(folder)
-        for entry in _entries(folder):
-            path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
-            is_document = entry.is_file(follow_symlinks=False) and type_of(path)
-            if entry.name.startswith(".") or _ignored(path, is_folder, rules):
-                continue
-            # A Windows junction passes for a plain folder.
-            if is_folder and path.resolve().is_relative_to(root):
+        for entry in entries:
+            path = folder / entry.name
+            if cause := _why_skipped(entry, root, rules):
+                yield Skipped(path, cause)
+            elif entry.is_dir():
                 pending.append((path, rules))
-            elif is_document:
+            else:
                 yield path
-            elif others is not None and path.suffix.lower() in UNREAD_TYPES:
-                others[path.suffix.lower()] += 1
 
 
-def type_of(path: Path) -> str:
-    return "text/plain" if path.name == "README" else CONTENT_TYPES.get(path.suffix.lower(), "")
+def _why_skipped(entry: os.DirEntry[str], root: Path, rules: Rules) -> str:
+    path, is_folder = Path(entry.path), entry.is_dir(follow_symlinks=False)
+    if not is_folder and is_secret(entry.name):
+        return SECRET
+    if entry.name.startswith("."):
+        return "hidden"
+    if _ignored(path, is_folder, rules):
+        return "ignored by git"
+    # A Windows junction passes for a plain folder.
+    if entry.is_symlink() or (is_folder and not path.resolve().is_relative_to(root)):
+        return "a link, which is not followed"
+    if entry.name.startswith("~$"):
+        return "an editor's lock file"
+    if is_folder or (entry.is_file() and is_document(entry.name)):
+        return ""
+    return str(NotADocument())
 
 
 def read_file(path: Path) -> Document:
-    return extract(bytes_of(path), type_of(path), path.absolute().as_uri())
+    if is_secret(path.name):
+        raise NotADocument(SECRET)
+    return extract(bytes_of(path), "", path.absolute().as_uri())
 
 
 def bytes_of(path: Path) -> bytes:
@@ -68,7 +86,7 @@ def bytes_of(path: Path) -> bytes:
             raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
         return path.read_bytes()
     except OSError as error:
-        raise SourceError((error.strerror or "unreadable").lower()) from None
+        raise SourceError(_cause(error)) from None
 
 
 def path_of(address: str) -> Path:
@@ -95,25 +113,31 @@ def cited_file(address: str, folder: Path | None) -> Path:
         if not (inside and path.is_relative_to(root)):
             raise SourceError("outside the report's folder")
         if not path.exists() and len(named.parts) == 1:  # Scout's reports give only the name
-            alike = [p for p in islice(documents_under(root), 10_000) if p.name == named.name]
-            if len(alike) > 1:
-                raise SourceError("several files in the report's folder have this name")
-            if not alike:
-                raise SourceError("not in the report's folder, which is all that may be read")
-            path = alike[0]
+            path = _only_namesake(named.name, root)
     except (OSError, ValueError, RuntimeError):
         raise SourceError("not a valid file name") from None
-    is_document = type_of(path) or path.suffix.lower() == ".csv"
-    if not is_document or any(part.startswith(".") for part in path.relative_to(root).parts):
+    if is_secret(path.name):
+        raise SourceError(SECRET)
+    is_hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
+    if is_hidden or not is_document(path.name):
         raise SourceError("hidden, or not a document")
     return path
 
 
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        return list(os.scandir(folder))
-    except OSError:
-        return []
+def _only_namesake(name: str, root: Path) -> Path:
+    found = list(islice(walk(root), MOST_NAMESAKES_SOUGHT))
+    alike = [path for path in found if isinstance(path, Path) and path.name == name]
+    if len(alike) > 1:
+        raise SourceError("several files in the report's folder have this name")
+    if alike:
+        return alike[0]
+    if len(found) == MOST_NAMESAKES_SOUGHT:
+        raise SourceError(f"not among the first {len(found):,} files in the report's folder")
+    raise SourceError("not in the report's folder, which is all that may be read")
+
+
+def _cause(error: OSError) -> str:
+    return (error.strerror or "unreadable").lower()
 
 
 def _inherited(root: Path) -> Rules:
@@ -149,3 +173,7 @@ def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
         if verdict is not None:
             return verdict
     return False
+
+
+def type_of(path: Path) -> str:
+    return "text/markdown" if path.suffix.lower() in (".md", ".markdown", ".mdx") else ""

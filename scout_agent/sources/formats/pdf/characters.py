@@ -37,6 +37,8 @@ class Characters:
         if len(self.text) != count:  # some were left out, so the positions would not fit
             codes = (c.FPDFText_GetUnicode(self._raw, index) for index in range(count))
             self.text = "".join(chr(code or 0xFFFD) for code in codes).replace("\2", "\ufffe")
+        # PDFium's order is not to be trusted in right-to-left text, so each letter is placed.
+        self._by_letter = bool(RIGHT_TO_LEFT.search(self.text))
         # Where PDFium writes its answers.
         self._matrix = c.FS_MATRIX()
         self._name = ctypes.create_string_buffer(256)
@@ -50,9 +52,8 @@ class Characters:
 
     def runs(self) -> Iterator[Run]:
         """The stretches of text that keep to one line and size, with no wide gap."""
-        # PDFium's order is not to be trusted in right-to-left text, so each letter is placed.
-        by_letter = bool(RIGHT_TO_LEFT.search(self.text))
-        tokens = [token.span() for token in (CHARACTER if by_letter else TOKEN).finditer(self.text)]
+        pattern = CHARACTER if self._by_letter else TOKEN
+        tokens = [token.span() for token in pattern.finditer(self.text)]
         lefts, tops, _, bottoms = self.edges([start for start, _ in tokens])
         _, _, rights, last_bottoms = self.edges([end - 1 for _, end in tokens])
         first = last = 0
@@ -71,7 +72,7 @@ class Characters:
                     yield first, last, run_left, run_right
                 first, last, run_left, run_right = start, end, left, right
                 run_top, run_bottom = top, bottom
-                slack = 0 if by_letter else (top - bottom) * SLACK
+                slack = 0 if self._by_letter else (top - bottom) * SLACK
                 space = (top - bottom) * WIDEST_SPACE
             if slack and not -slack < last_bottom - bottom < slack:
                 # The word ends in a raised mark, or goes on in the next line.
@@ -118,7 +119,20 @@ class Characters:
         font = self._font_at(start)
         is_bold = _is_bold(font) and _is_bold(self._font_at(end - 1))
         text, baseline = self.text[start:end], self._baseline(start)
-        return Span(text, left, right, baseline, size, start, font, is_bold)
+        follows_space = not self._by_letter and self.text[start - 1 : start] in (" ", "\xa0")
+        return Span(text, left, right, baseline, size, start, font, is_bold, follows_space)
+
+    def middles(self, span: Span) -> list[float]:
+        """The x of each of its characters."""
+        lefts, _, rights, _ = self.edges(list(range(span.order, span.order + len(span.text))))
+        return [(left + right) / 2 for left, right in zip(lefts, rights, strict=True)]
+
+    def object_at(self, index: int) -> bytes:
+        """The address of the object that paints it."""
+        return bytes(native.text_object(self._raw, index))
+
+    def erase(self, indices: set[int]) -> None:
+        self.text = "".join(" " if i in indices else sign for i, sign in enumerate(self.text))
 
     def is_unmapped(self, index: int) -> bool:
         """Its font does not say which character the glyph is."""

@@ -1,7 +1,7 @@
 """What a page holds besides its text: lines, fills, pictures, form fields and corrections."""
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import repeat
@@ -22,6 +22,8 @@ VALUE_SIZE = 10  # points; a field's own font size is often "automatic"
 
 @dataclass
 class Drawings:
+    objects: list[object]  # those of the page itself, in the order of painting
+    late_fills: list[tuple[int, Box]] = field(default_factory=list)  # with their places in that
     rules: list[Box] = field(default_factory=list)
     fills: list[Box] = field(default_factory=list)  # every shape that is not a rule
     pictures: list[Box] = field(default_factory=list)
@@ -30,9 +32,9 @@ class Drawings:
 
 
 def drawings_on(page: pdfium.PdfPage, upright: pdfium.PdfMatrix) -> Drawings:
-    drawings = Drawings()
-    objects = map(native.page_object, repeat(page.raw), range(c.FPDFPage_CountObjects(page)))
-    _add_shapes(drawings, objects, upright, DEEPEST_NESTING)
+    count = c.FPDFPage_CountObjects(page)
+    drawings = Drawings(list(map(native.page_object, repeat(page.raw), range(count))))
+    _add_shapes(drawings, drawings.objects, upright, DEEPEST_NESTING)
     drawings.rules = _unbroken(drawings.rules)
     for index in range(c.FPDFPage_GetAnnotCount(page)):
         annotation = c.FPDFPage_GetAnnot(page, index)
@@ -43,14 +45,16 @@ def drawings_on(page: pdfium.PdfPage, upright: pdfium.PdfMatrix) -> Drawings:
 
 
 def _add_shapes(
-    drawings: Drawings, objects: Iterator[object], matrix: pdfium.PdfMatrix, depth: int
+    drawings: Drawings, objects: Iterable[object], matrix: pdfium.PdfMatrix, depth: int
 ) -> None:
     sides = (ctypes.c_float * 4)()
     to_sides = [ctypes.byref(sides, 4 * index) for index in range(4)]
     is_moved = matrix != pdfium.PdfMatrix()
-    for item in objects:
+    follows_text = False
+    for place, item in enumerate(objects):
         kind = native.object_type(item)
         if kind == c.FPDF_PAGEOBJ_TEXT:
+            follows_text = True
             continue
         native.object_bounds(item, *to_sides)
         box = Box(*sides[:])
@@ -71,6 +75,24 @@ def _add_shapes(
             drawings.pictures.append(box)
         else:
             drawings.fills.append(box)
+            if follows_text and depth == DEEPEST_NESTING:
+                drawings.late_fills.append((place, box))
+
+
+def is_opaque_box(shape: object) -> bool:
+    fill, stroke = ctypes.c_int(), ctypes.c_int()
+    if not c.FPDFPath_GetDrawMode(shape, fill, stroke) or fill.value == c.FPDF_FILLMODE_NONE:
+        return False
+    if c.FPDFPageObj_HasTransparency(shape) or c.FPDFPath_CountSegments(shape) > 5:
+        return False
+    if c.FPDFClipPath_CountPaths(c.FPDFPageObj_GetClipPath(shape)) > 0:
+        return False
+    x, y = ctypes.c_float(), ctypes.c_float()
+    corners = set()
+    for index in range(c.FPDFPath_CountSegments(shape)):
+        c.FPDFPathSegment_GetPoint(c.FPDFPath_GetPathSegment(shape, index), x, y)
+        corners.add((x.value, y.value))
+    return len(corners) == 4 and all(len(set(axis)) == 2 for axis in zip(*corners, strict=True))
 
 
 def _unbroken(pieces: list[Box]) -> list[Box]:

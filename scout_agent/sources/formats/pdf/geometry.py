@@ -27,6 +27,7 @@ class Span:
     order: int  # in which the file draws it
     font: str = ""
     is_bold: bool = False
+    follows_space: bool = False
 
 
 Row = list[Span]  # from left to right

@@ -106,7 +106,7 @@ def _join(row: Row, widest: float = WIDEST_SPACE) -> Row:
             phrases.append(span)
         elif in_number and (gap < -0.3 or abs(span.size - before.size) > 0.15 * before.size):
             phrases[-1] = joined(last, span, "; ")  # two numbers, such as dollars and small cents
-        elif gap > NARROWEST_SPACE and not last.text.endswith(" "):
+        elif (gap > NARROWEST_SPACE or span.follows_space) and not last.text.endswith(" "):
             phrases[-1] = joined(last, span)
         else:
             phrases[-1] = joined(last, span, "")

@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 
 from scout_agent.sources.formats.pdf import fonts
 from scout_agent.sources.formats.pdf.characters import Characters
-from scout_agent.sources.formats.pdf.drawings import Drawings, drawings_on
+from scout_agent.sources.formats.pdf.drawings import Drawings, drawings_on, is_opaque_box
 from scout_agent.sources.formats.pdf.geometry import Box, Page, Span
 from scout_agent.sources.formats.pdf.lines import END_STRUCK, STRUCK
 
@@ -21,16 +21,12 @@ def read_page(source: pdfium.PdfPage) -> Page:
     characters = Characters(source)
     drawings = drawings_on(source, characters.upright)
     frame = Box(*characters.upright.on_rect(*source.get_bbox()))
-    page = Page(rules=drawings.rules, frame=frame)
-    turned_end = 0
-    for run in characters.runs():
-        if not (span := characters.span(run)):
-            start, end = run[:2]
-            page.turned += " " if start != turned_end else ""
-            page.turned += characters.text[start:end]
-            turned_end = end
-        elif _is_seen(span, frame, characters, drawings):
-            page.spans.append(span)
+    spans, turned = _spans(characters)
+    if covered := _painted_over(spans, characters, drawings):
+        characters.erase(covered)
+        spans, turned = _spans(characters)
+    spans = [span for span in spans if _is_seen(span, frame, characters, drawings)]
+    page = Page(spans, drawings.rules, frame, turned)
     if broken := _broken_fonts(page.spans, characters):
         page.spans = [span for span in page.spans if span.font not in broken]
         page.turned, page.unread = "", BROKEN
@@ -40,11 +36,51 @@ def read_page(source: pdfium.PdfPage) -> Page:
     for span in page.spans:
         shown = fonts.as_shown(span.text, span.font)
         if span.order in strikes:
-            shown = _mark_struck(shown, span.order, strikes[span.order], characters)
+            shown = _mark_struck(shown, characters.middles(span), strikes[span.order])
         span.text = " ".join(shown.split())
     page.turned = fonts.as_shown(" ".join(page.turned.split()), "")
     page.spans += drawings.values
     return page
+
+
+def _spans(characters: Characters) -> tuple[list[Span], str]:
+    """Those of the main text, and whatever runs in another direction."""
+    spans, turned, turned_end = [], "", 0
+    for run in characters.runs():
+        start, end, _, _ = run
+        if span := characters.span(run):
+            spans.append(span)
+            continue
+        if start != turned_end:
+            turned += " "
+        turned += characters.text[start:end]
+        turned_end = end
+    return spans, turned
+
+
+def _painted_over(spans: list[Span], characters: Characters, drawings: Drawings) -> set[int]:
+    """The characters that a later box hides, as in a correction or a careless redaction."""
+    if not drawings.late_fills:
+        return set()
+    places = {bytes(item): place for place, item in enumerate(drawings.objects)}  # type: ignore[call-overload]
+    spans = sorted(spans, key=lambda span: span.baseline)
+    baselines = [span.baseline for span in spans]
+    covered = set()
+    for place, box in drawings.late_fills:
+        for span in spans[bisect(baselines, box.bottom - 1) : bisect(baselines, box.top)]:
+            if box.top < span.baseline + span.size / 2 or not _overlap(span, box):
+                continue
+            is_under = places.get(characters.object_at(span.order), place) < place
+            if is_under and is_opaque_box(drawings.objects[place]):
+                for index, x in enumerate(characters.middles(span), span.order):
+                    is_earlier = places.get(characters.object_at(index), place) < place
+                    if is_earlier and box.left < x < box.right:
+                        covered.add(index)
+    return covered
+
+
+def _overlap(span: Span, box: Box) -> bool:
+    return span.left < box.right and box.left < span.right
 
 
 def _is_seen(span: Span, frame: Box, characters: Characters, drawings: Drawings) -> bool:
@@ -57,9 +93,7 @@ def _is_seen(span: Span, frame: Box, characters: Characters, drawings: Drawings)
         return True
     # Light text on a dark shape, or the recognised words of a scan.
     return any(
-        box.left < span.right
-        and span.left < box.right
-        and box.bottom <= span.baseline + span.size / 3 <= box.top
+        _overlap(span, box) and box.bottom <= span.baseline + span.size / 3 <= box.top
         for box in (*drawings.pictures, *drawings.fills)
     )
 
@@ -101,9 +135,7 @@ def _strikes(spans: list[Span], drawings: Drawings) -> dict[int, list[Box]]:
         crossed = [
             span
             for span in spans[bisect(baselines, y - tallest * 0.6) : bisect(baselines, y)]
-            if 0.15 < (y - span.baseline) / span.size < 0.55
-            and span.left < line.right
-            and line.left < span.right
+            if 0.15 < (y - span.baseline) / span.size < 0.55 and _overlap(span, line)
         ]
         if crossed and (line in drawings.struck or _keeps_to(line, crossed)):
             for span in crossed:
@@ -117,12 +149,8 @@ def _keeps_to(line: Box, spans: list[Span]) -> bool:
     return line.right - line.left < covered * 1.3 + spans[0].size
 
 
-def _mark_struck(text: str, start: int, lines: list[Box], characters: Characters) -> str:
-    lefts, _, rights, _ = characters.edges(list(range(start, start + len(text))))
-    is_struck = [
-        any(line.left < (left + right) / 2 < line.right for line in lines)
-        for left, right in zip(lefts, rights, strict=True)
-    ]
+def _mark_struck(text: str, middles: list[float], lines: list[Box]) -> str:
+    is_struck = [any(line.left < x < line.right for line in lines) for x in middles]
     marked = ""
     for struck, indices in groupby(range(len(text)), is_struck.__getitem__):
         piece = "".join(text[index] for index in indices)
