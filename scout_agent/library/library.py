@@ -8,7 +8,7 @@ from scout_agent.errors import StorageError, UsageError
 from scout_agent.journal.events import Event
 from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
-from scout_agent.library import folders
+from scout_agent.library import folders, threads
 from scout_agent.library.listing import Listing
 from scout_agent.library.search import SHORTEST_PREFIX
 from scout_agent.library.threads import Thread
@@ -77,8 +77,7 @@ class Library:
     def latest_version(self, id: str) -> str:
         """The id of the newest version of the thread's report, or with none the mission's own."""
         id = self._resolve(id)
-        versions = [mission.id for mission in Listing(self.memory).thread(id) if mission.is_version]
-        return versions[-1] if versions else id
+        return threads.latest_version(Listing(self.memory).thread(id)) or id
 
     async def follow(self, id: str) -> AsyncIterator[Event]:
         """Every event so far, then each new one until the mission ends or its process dies."""

@@ -61,6 +61,18 @@ def in_order(missions: Iterable[Summary], previous: Mapping[str, str]) -> list[S
     return ordered
 
 
+def latest_version(thread: Sequence[Summary]) -> str | None:
+    answers, latest = set(), None
+    for mission in thread:
+        if mission.kind == "refresh" and mission.parent in answers:
+            answers.add(mission.id)  # a refreshed answer is still an answer
+        elif mission.is_version:
+            latest = mission.id
+        elif mission.kind == "ask":
+            answers.add(mission.id)
+    return latest
+
+
 def built_on(id: str, thread: Sequence[Summary], previous: Mapping[str, str]) -> list[str]:
     """`id` and every turn that descends from it, in the thread's order."""
     found = {id: None}

@@ -1,7 +1,9 @@
 """history, show, memory, forget and export, through the command line's own entry point."""
 
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +15,7 @@ from scout_agent.library import Library
 from scout_agent.settings import Settings
 from scout_tui.cli import main
 from tests.memory.missions import QUOTE, begin, end, finding, mission, turn, work
+from tests.rig.mongo import find_program
 
 LESSON = "Search for each operator by name."
 
@@ -160,6 +163,32 @@ def test_the_site_leaves_out_local_documents_unless_asked(scout, library):
     assert len(list(Path("site/reports").iterdir())) == 2
     assert "Left out 1" in scout("export", "--all", "--format", "html", "-o", "site").err
     assert [page.name[:5] for page in Path("site/reports").iterdir()] == ["tidal"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no file modes")
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_read_only_home_is_listed_searched_and_shown(library, home, format):
+    if format == 1:
+        shutil.copytree(Path(__file__).parents[1] / "fixtures" / "home-1", home)
+    else:
+        mission(library, says=["The auction cleared."])
+        begin(library).close()
+    missions = len(list((home / "missions").iterdir()))
+    command = [sys.executable, "-m", "scout_tui"]
+    if os.geteuid() == 0:  # root would write whatever the modes say
+        command = [find_program("setpriv"), "--bounding-set=-dac_override", *command]
+
+    def scout(*words):
+        return subprocess.run([*command, *words], capture_output=True, text=True, check=False)
+
+    subprocess.run(["chmod", "-R", "a-w", home], check=True)
+    listed = scout("history")
+    name = scout("history", "auction").stdout.split("\t")[0]
+    refused, shown = scout("forget", name), scout("show", name)
+    subprocess.run(["chmod", "-R", "u+w", home], check=True)
+    assert len(listed.stdout.splitlines()) == missions and "working without it" in listed.stderr
+    assert "auction" in shown.stdout
+    assert refused.returncode == 1 and "error: Cannot" in refused.stderr
 
 
 def test_history_loads_nothing_heavy(library):

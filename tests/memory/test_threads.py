@@ -13,7 +13,7 @@ def ids(missions):
 def test_turns_that_know_only_their_parents_are_one_thread(library):
     first, other = mission(library), mission(library, "Bread")
     asked = turn(library, first)
-    refreshed = turn(library, asked, "refresh", changed=True)
+    refreshed = turn(library, first, "refresh", changed=True)
     last = turn(library, refreshed, thread=first)
     for id in (first, asked[:8], "last"):
         assert ids(library.thread(id)) == [first, asked, refreshed, last]
@@ -29,6 +29,7 @@ def test_turns_that_know_only_their_parents_are_one_thread(library):
     ]
     assert [library.latest_version(id) for id in (first, last)] == [refreshed] * 2
     turn(library, last, "refresh")
+    assert library.latest_version(first) == refreshed, "that one refreshed an answer"
     assert [thread.changed for thread in library.threads(limit=1)] == [False]
 
 
