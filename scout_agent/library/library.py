@@ -59,25 +59,27 @@ class Library:
 
     def matches(self, search: str, limit: int | None = None) -> list[tuple[Summary, str]]:
         """The missions of `history`, each with the line that matched."""
+        self.memory.sync()
         return list(islice(Listing(self.memory).matches(search), limit))
 
     def threads(self, search: str = "", limit: int | None = None) -> list[Thread]:
         """Threads in which a mission matches `search`; newest activity first."""
+        self.memory.sync()
         return list(islice(Listing(self.memory).threads(search), limit))
 
     def starting_with(self, prefix: str, limit: int) -> list[Summary]:
         """The newest missions whose ids start so. It does not wait for MongoDB."""
-        return list(islice(Listing(self.memory, sync=False).starting_with(prefix), limit))
+        return list(islice(Listing(self.memory).starting_with(prefix), limit))
 
     def thread(self, id: str) -> list[Summary]:
         """Every mission of the thread that `id` belongs to, oldest first."""
         id = self._resolve(id)
-        return Listing(self.memory).thread(id)
+        return Listing(self.memory, thread_of=id).thread(id)
 
     def latest_version(self, id: str) -> str:
         """The id of the newest version of the thread's report, or with none the mission's own."""
         id = self._resolve(id)
-        return threads.latest_version(Listing(self.memory).thread(id)) or id
+        return threads.latest_version(Listing(self.memory, thread_of=id).thread(id)) or id
 
     async def follow(self, id: str) -> AsyncIterator[Event]:
         """Every event so far, then each new one until the mission ends or its process dies."""
@@ -103,7 +105,7 @@ class Library:
         if id != whole and len(id.strip()) < SHORTEST_PREFIX:
             hint = f"Give at least {SHORTEST_PREFIX} characters of the id."
             raise UsageError(f"{id!r} is too short to be sure that it means {whole}.", hint)
-        return Listing(self.memory).built_on(whole)
+        return Listing(self.memory, thread_of=whole).built_on(whole)
 
     def forget(self, id: str) -> str:
         """Delete all of `to_forget` and what it taught, on every machine; returns the whole id."""
@@ -113,6 +115,7 @@ class Library:
             if folder.path.exists() and folder.is_running():
                 hint = f'Stop it with "scout stop {folder.path.name}".'
                 raise UsageError(f"Mission {folder.path.name} is running now.", hint)
+        self._forget_documents(doomed)
         try:
             # The latest turn goes first, so that a forget which is cut short can be repeated.
             self.memory.forget(ids[::-1])
@@ -128,14 +131,30 @@ class Library:
     def close(self) -> None:
         self.memory.close()
 
+    def _forget_documents(self, doomed: list[MissionFolder]) -> None:
+        paths: list[str] = []
+        for folder in doomed:
+            id = folder.path.name
+            if not (self.memory.record_state(id).private and folder.journal.exists()):
+                continue
+            try:
+                paths += folders.load(folder)[0].request.docs
+            except StorageError as error:
+                self.memory.remark(f"{error} Any documents that it read stay in their index.")
+        if paths:
+            from scout_agent.sources.connectors.documents import forget_documents
+
+            forget_documents(paths, self._settings.cache_dir)
+
     def _folder_of(self, id: str) -> MissionFolder:
         return MissionFolder(self.memory.missions / id)
 
     def _resolve(self, id: str) -> str:
+        self.memory.sync()
         if id == "last":
             return self._last()
         is_here = NAME.fullmatch(id) and folders.journal_size(self.memory.missions, id)
-        if is_here and not self.memory.record_state(id, sync=True).is_forgotten:
+        if is_here and not self.memory.record_state(id).is_forgotten:
             return id
         known = self.memory.mission_ids(names_in(self.memory.missions))
         return id if id in known else _only_match(id, known)

@@ -21,14 +21,19 @@ from scout_agent.memory.records import record_of
 class Listing:
     """A journal is looked at only when its mission is asked for, so a short list is quick."""
 
-    def __init__(self, memory: Memory, sync: bool = True) -> None:
+    def __init__(self, memory: Memory, thread_of: str | None = None) -> None:
+        """With `thread_of`, only that mission's thread is sure to be listed, which is quicker."""
         self._memory = memory
         self._unindexed: dict[str, str] = {}  # the reports of the journals that were read
-        rows = memory.mission_rows(sync)
         here = set(names_in(memory.missions))
         # A mission that is running, or was killed, has a journal and no record yet.
-        unrecorded = sorted(here.difference(row.id for row in rows))
+        unrecorded = sorted(here - memory.recorded_ids())
         listed: list[Listed] = [*filter(None, map(self._read_journal, unrecorded))]
+        if thread_of:
+            links = [id for m in listed for id in (m.id, m.parent, m.thread)]
+            rows = memory.mission_rows(related_to=[thread_of, *links])
+        else:
+            rows = memory.mission_rows()
         listed += [row for row in rows if row.shared or row.id in here]
         listed.sort(key=attrgetter("started"), reverse=True)
         self._missions = {mission.id: mission for mission in listed}

@@ -120,8 +120,18 @@ class Memory:
         if self.sharing and not all(state.private or state.shared for state in known):
             self.remark("MongoDB keeps its copy until a later command reaches it.")
 
-    def mission_rows(self, sync: bool = True) -> list[MissionRow]:
-        return self._query(missions.rows, max_age=0) if sync else self.local.query(missions.rows)
+    def sync(self) -> None:
+        """Bring the index up to date with the local files and, if it answers, MongoDB."""
+        self._query(lambda db: None, max_age=0)
+
+    def recorded_ids(self) -> set[str]:
+        return self.local.query(missions.all_ids)
+
+    def mission_rows(self, related_to: Iterable[str] | None = None) -> list[MissionRow]:
+        """All missions, or only the threads of some."""
+        if related_to is None:
+            return self.local.query(missions.rows)
+        return self.local.query(partial(missions.related_rows, ids=related_to))
 
     def mission_ids(self, here: Iterable[str]) -> set[str]:
         """Those of `here` that are not forgotten, and all that MongoDB has."""
@@ -129,11 +139,11 @@ class Memory:
         def work(db: sqlite3.Connection) -> set[str]:
             return missions.shared_ids(db).union(here) - missions.forgotten_ids(db)
 
-        return self._query(work, max_age=0)
+        return self.local.query(work)
 
-    def record_state(self, id: str, sync: bool = False) -> RecordState:
-        work = partial(index.state_of, id=id)
-        return self._query(work, max_age=0) if sync else self._database.run(work)
+    def record_state(self, id: str) -> RecordState:
+        """As the index last saw it, which spares listing the records' folder again."""
+        return self._database.run(partial(index.state_of, id=id))
 
     def may_mention(self, words: Iterable[str]) -> dict[str, set[str]]:
         """For each word, the missions whose reports are worth reading for it."""
@@ -160,7 +170,7 @@ class Memory:
 
     def _store(self, record: Record, revision: int) -> None:
         self.local.write(record, revision)
-        self._query(lambda db: None, max_age=0)
+        self.sync()
 
     @property
     def sharing(self) -> "Sharing | None":

@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from scout_agent.journal.state import Status
@@ -39,12 +39,34 @@ class MissionRow(NamedTuple):
 
 
 def rows(db: sqlite3.Connection) -> list[MissionRow]:
-    columns = ", ".join(MissionRow._fields[:-1])
-    found = db.execute(
-        f"SELECT {columns}, name FROM missions JOIN records USING (id) "
-        "LEFT JOIN files USING (id) ORDER BY number DESC"
+    return _select(db, "ORDER BY number DESC")
+
+
+def related_rows(db: sqlite3.Connection, ids: Iterable[str]) -> list[MissionRow]:
+    """Those of `ids`, and of every mission that a chain of parents or threads links to them."""
+    where = " OR ".join(
+        f"missions.{column} IN (SELECT value FROM json_each(?1))"
+        for column in ("id", "parent", "thread")
     )
+    found: dict[str, MissionRow] = {}
+    asked, wanted = {""}, set(ids)
+    while wanted := wanted - asked:
+        asked |= wanted
+        for row in _select(db, f"WHERE {where}", json.dumps(list(wanted))):
+            found[row.id] = row
+            wanted.update((row.id, row.parent, row.thread))
+    return list(found.values())
+
+
+def _select(db: sqlite3.Connection, clause: str, *values: str) -> list[MissionRow]:
+    columns = ", ".join(MissionRow._fields[:-1])
+    tables = "missions JOIN records USING (id) LEFT JOIN files USING (id)"
+    found = db.execute(f"SELECT {columns}, name FROM {tables} {clause}", values)
     return list(map(MissionRow._make, found))
+
+
+def all_ids(db: sqlite3.Connection) -> set[str]:
+    return {id for (id,) in db.execute("SELECT id FROM missions")}
 
 
 def count(db: sqlite3.Connection) -> int:
@@ -69,7 +91,7 @@ def may_mention(db: sqlite3.Connection, word: str) -> set[str]:
     """The missions whose report has a word that starts with each run of letters in `word`."""
     starts = [f'"{start}"*' for start in WORD.findall(word.casefold())]
     if not starts:
-        return {id for (id,) in db.execute("SELECT id FROM missions")}
+        return all_ids(db)
     sql = "SELECT id FROM missions WHERE number IN (SELECT rowid FROM reports(?))"
     return {id for (id,) in db.execute(sql, (" AND ".join(starts),))}
 

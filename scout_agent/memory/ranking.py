@@ -106,13 +106,13 @@ def findings(db: sqlite3.Connection, wordings: list[int] | None, limit: int) -> 
         rows: Iterable[tuple[str, str, str]] = db.execute(sql.format(""))
     else:
         rows = (row for n in wordings for row in db.execute(sql.format("WHERE wording = ?"), (n,)))
-    seen = set(_removed(db, "finding"))
+    seen, adapter = set(_removed(db, "finding")), TypeAdapter(Finding)
 
     def distinct() -> Iterator[Known]:
         for name, body, mission in rows:
             if name not in seen:
                 seen.add(name)
-                yield Known(name, TypeAdapter(Finding).validate_json(body), mission)
+                yield Known(name, adapter.validate_json(body), mission)
 
     return list(islice(distinct(), limit))
 

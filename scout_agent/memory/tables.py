@@ -31,6 +31,8 @@ CREATE TABLE missions (
   number INTEGER PRIMARY KEY, id TEXT UNIQUE REFERENCES records ON DELETE CASCADE, goal TEXT,
   status TEXT, score REAL, started TEXT, seconds REAL, parent TEXT, kind TEXT, is_local INT,
   thread TEXT, title TEXT, is_version INT, changed INT);
+CREATE INDEX missions_by_parent ON missions (parent);
+CREATE INDEX missions_by_thread ON missions (thread);
 CREATE VIRTUAL TABLE reports USING fts5 (words, text UNINDEXED, tokenize = ascii, detail = none);
 CREATE TRIGGER report_of_mission AFTER DELETE ON missions BEGIN
   DELETE FROM reports WHERE rowid = old.number;

@@ -7,6 +7,7 @@ import pytest
 from scout_agent.errors import UsageError
 from scout_agent.memory import tables
 from tests.memory.missions import finding, mission, resume, turn
+from tests.rig.running import run
 
 WORD = "zyxwuq"
 AHEAD = {"started": "2999-01-01T00:00:00+00:00"}
@@ -36,6 +37,14 @@ def test_no_word_stays_in_any_file_of_any_machine(machine, mongo_uri, tmp_path):
     assert two.memory.search("tides") == one.memory.search("tides") != []
     with pymongo.MongoClient(mongo_uri) as client:
         assert WORD not in repr(list(client.get_default_database().records.find()))
+
+
+async def test_no_word_of_a_local_document_stays_in_the_documents_index(library, home, tmp_path):
+    (tmp_path / "notes.md").write_text(f"# Cranes\n\nThe floating crane is called {WORD} by all.\n")
+    await run("What is the floating crane called?", docs=("notes.md",), use_model=False)
+    assert [file for file in holding(home / "cache") if not file.name.startswith("memory-")]
+    library.forget("last")
+    assert holding(home) == []
 
 
 def test_an_index_with_no_room_to_be_rewritten_is_deleted(library, home, monkeypatch):
