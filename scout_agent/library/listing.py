@@ -65,11 +65,9 @@ class Listing:
         return threads.in_order(filter(None, map(self._summary, members)), self._previous)
 
     def built_on(self, id: str) -> list[str]:
-        """`id` and its later turns. A turn names it even if its own journal cannot be read."""
-        orphans = {m.id: id for m in self._missions.values() if m.parent == id}
-        firsts = dict.fromkeys(self._first.get(name, name) for name in (id, *orphans))
-        missions = [mission for first in firsts for mission in self.thread(first)]
-        return threads.built_on(id, missions, self._previous | orphans)
+        """`id` and its later turns, even where a journal cannot be read."""
+        parents = {m.id: id for m in self._missions.values() if m.parent == id}
+        return threads.built_on(id, self._previous | parents)
 
     def last_started_here(self) -> str | None:
         here = filter(self._started_here, self._missions.values())

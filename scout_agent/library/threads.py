@@ -1,5 +1,6 @@
 """How missions form threads: each turn or refresh names the mission that it builds on."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -73,10 +74,12 @@ def latest_version(thread: Sequence[Summary]) -> str | None:
     return latest
 
 
-def built_on(id: str, thread: Sequence[Summary], previous: Mapping[str, str]) -> list[str]:
-    """`id` and every turn that descends from it, in the thread's order."""
-    found = {id: None}
-    for mission in thread:
-        if previous.get(mission.id) in found:
-            found[mission.id] = None
-    return list(found)
+def built_on(id: str, previous: Mapping[str, str]) -> list[str]:
+    """`id` and every turn that descends from it, each after the one that it builds on."""
+    turns = defaultdict(list)
+    for turn, earlier in previous.items():
+        turns[earlier].append(turn)
+    found = [id]
+    for mission in found:  # the list grows as it is read
+        found += [turn for turn in turns[mission] if turn != id]
+    return found

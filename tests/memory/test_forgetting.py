@@ -61,8 +61,10 @@ def test_an_index_with_no_room_to_be_rewritten_is_deleted(library, home, monkeyp
 
 def test_the_turns_of_a_damaged_mission_go_with_it(library):
     first = mission(library)
-    turn(library, turn(library, first))
-    library.folder(first).journal.write_text("junk\n")
+    asked = turn(library, first)
+    turn(library, asked)
+    for damaged in (first, asked):
+        library.folder(damaged).journal.write_text("junk\n")
     library.forget(first)
     assert list(library.memory.missions.iterdir()) == []
 
