@@ -180,13 +180,13 @@ def domains(db: sqlite3.Connection, sites: list[str] | None = None) -> list[Doma
     )
     cleared, found = _removed(db, "domain"), []
     for site, visits in groupby(rows, key=lambda row: row[0]):
-        counted = [numbers for _, started, *numbers in visits if started > cleared.get(site, "")]
-        if counted:
+        since = cleared.get(site, "")
+        if counted := [visit[2:] for visit in visits if visit[1] > since]:
             found.append(_domain(site, counted))
     return sorted(found, key=lambda domain: (-domain.score, domain.site))
 
 
-def _domain(site: str, visits: list[list[int]]) -> Domain:
+def _domain(site: str, visits: list[tuple[int, int, int]]) -> Domain:
     score = NEUTRAL
     for read, failed, cited in visits:
         experience = read / max(read + failed, 1)
