@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from scout_agent.errors import StorageError
 from scout_agent.journal import events as ev
-from scout_agent.journal.files import MissionFolder, fold, parse
+from scout_agent.journal.files import MissionFolder, as_lines, fold, parse
 from scout_agent.memory.local import save
 
 LARGEST = 15_000_000  # a MongoDB document holds 16 MiB, the record included
@@ -14,7 +14,7 @@ DOWNLOADED = "downloaded"  # an empty file in the folder of a mission that start
 
 
 def pack(events: Iterable[ev.Event]) -> bytes:
-    return zlib.compress(_lines(_without_pages(events)))
+    return zlib.compress(as_lines(_without_pages(events)))
 
 
 def unpack(packed: bytes, id: str) -> list[ev.Event]:
@@ -31,18 +31,14 @@ def extend(folder: MissionFolder, events: list[ev.Event]) -> bool:
     """Add the events that the folder lacks. False if its journal has gone its own way."""
     if not folder.journal.exists():
         save(folder.path / DOWNLOADED, b"")
-        save(folder.journal, _lines(events))
+        save(folder.journal, as_lines(events))
         return True
     own, _ = folder.read()
     if _without_pages(own) != events[: len(own)]:
         return False
-    save(folder.journal, _lines(own + events[len(own) :]))
+    save(folder.journal, as_lines(own + events[len(own) :]))
     return True
 
 
 def _without_pages(events: Iterable[ev.Event]) -> list[ev.Event]:
     return [replace(e, detail="") if isinstance(e, ev.ToolReturned) else e for e in events]
-
-
-def _lines(events: Iterable[ev.Event]) -> bytes:
-    return "".join(f"{ev.to_json(event)}\n" for event in events).encode(errors="replace")

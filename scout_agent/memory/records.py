@@ -108,7 +108,7 @@ def summary_of(state: AgentState) -> Summary:
         parent=request.parent,
         kind=request.kind,
         is_local=bool(request.docs) or any(source.is_local for source in state.sources.values()),
-        thread=request.thread or request.parent or state.id,
+        thread=state.thread,
         title=report.title if report else "",
         is_version=state.is_version,
         changed=report.changed if report and request.kind == "refresh" else None,
@@ -131,6 +131,9 @@ def record_of(state: AgentState) -> Record:
 
 def _outcomes(state: AgentState) -> tuple[Outcome, ...]:
     sites = {n: source.site for n, source in state.sources.items() if source.origin == "web"}
+    if state.inherited:  # the turn that read them has counted them
+        for source in state.inherited.sources:
+            sites.pop(source.id, None)
 
     def by_site(sources: Iterable[int]) -> Counter[str]:
         return Counter(sites[n] for n in sources if n in sites)

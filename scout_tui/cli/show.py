@@ -26,7 +26,7 @@ def show(id: MissionId, json: Json = False) -> None:
         state, _ = library.load(id)
         latest = library.latest_version(state.id) if state.is_version else state.id
     for notice in state.notices:
-        say(notice)
+        say(notice.text)
     if latest != state.id:
         say(f'This report has a newer version: "scout show {latest}".')
     if json:

@@ -7,7 +7,7 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.journal.plan import Step
 from scout_agent.journal.request import MissionRequest
-from scout_agent.report.blocks import Citation, Prose, Statement
+from scout_agent.report.blocks import Citation, Prose, Section, Statement, label
 from scout_agent.report.evidence import Finding, Note, Quote, Source
 from scout_agent.report.report import Change, assemble
 
@@ -32,9 +32,9 @@ def begin(library, goal="Tidal power in Scotland", started=None, **brief):
 
 def report_of(sources, quote, title="Tides", says=(QUOTE,), changed=False):
     cited = (Citation(1, (quote,), (1,)),)
-    blocks = [Prose(tuple(Statement(text, cited, "supported", 1) for text in says))]
+    prose = Prose(tuple(Statement(text, cited, "supported", 1) for text in says))
     changes = (Change("changed", QUOTE, sources[1].url),) if changed else ()
-    return replace(assemble(title, blocks, sources), changes=changes)
+    return replace(assemble(title, [Section("0", label(""), (prose,))], sources), changes=changes)
 
 
 def work(

@@ -98,6 +98,12 @@ def test_its_mongodb_opens_on_a_new_machine_and_is_closed_to_scout_0_1(machine, 
         assert database.records.find_one({"_id": FIRST})["format"] == 2
 
 
-async def test_its_interrupted_mission_resumes(web, model):
-    state = await Mission.resume("last", Settings.load()).run()
+async def test_its_interrupted_mission_resumes_and_another_copy_follows(
+    web, model, machine, mongo_uri, tmp_path
+):
+    shutil.copytree(STORED, tmp_path / "other")
+    state = await Mission.resume("last", Settings.load(mongodb_uri=mongo_uri)).run()
     assert state.status == "done"
+    other = machine("other", mongo_uri)
+    assert other.load(state.id)[0].report == state.report
+    assert other.memory.take_remarks() == []

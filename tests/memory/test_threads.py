@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from scout_agent.errors import UsageError
-from tests.memory.missions import begin, mission, turn
+from scout_agent.journal import events as ev
+from tests.memory.missions import begin, end, mission, turn
 
 
 def ids(missions):
@@ -63,6 +64,14 @@ def test_a_thread_holds_together_round_a_deleted_folder(library):
     shutil.rmtree(library.folder(gone).path)
     assert ids(library.thread(first)) == [first, knows]
     assert [(m.id, m.thread) for m in library.thread(orphan)] == [(orphan, orphan)]
+
+
+def test_a_page_counts_for_its_site_once_however_many_turns_inherit_it(library):
+    first, _ = library.load(mission(library))
+    journal = begin(library, "Shorter", kind="ask", parent=first.id)
+    journal.emit(ev.Inherited("Tides", (), first.report, first.report.sources, ()))
+    end(library, journal)
+    assert [domain.read for domain in library.memory.domains()] == [1]
 
 
 @pytest.mark.parametrize(
