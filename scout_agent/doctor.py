@@ -1,21 +1,26 @@
-"""Tries each configured service for real, and says what to fix."""
+"""Tries each configured service as a mission would, and says what to fix."""
 
 import asyncio
 from collections.abc import Awaitable
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from scout_agent.errors import ModelError, ScoutError, SourceError
+from scout_agent.errors import ScoutError, SourceError
+from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
+from scout_agent.llm import trials
 from scout_agent.llm.client import Model
-from scout_agent.llm.request import Request
 from scout_agent.memory import Memory
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
-from scout_agent.sources.connectors import search
-from scout_agent.sources.fetch import http_client
-from scout_agent.sources.workers import Workers
+from scout_agent.sources.connectors.connector import Connector, Hit
+from scout_agent.sources.connectors.registry import connect
+from scout_agent.sources.reader import Reader
 
-PATIENCE = 60
+PATIENCE, MODEL_PATIENCE = 60, 180  # seconds
+QUERY = "tidal power"
+PAGES_TRIED = 3  # any one site may be down, or refuse
 
 
 @dataclass(frozen=True)
@@ -26,53 +31,109 @@ class Check:
 
 
 async def check_all(settings: Settings) -> list[Check]:
-    checks = [check_model(settings), _check("search", _search(settings, wikipedia=False))]
-    if settings.wikipedia_url:
-        checks.append(_check("wikipedia", _search(settings, wikipedia=True)))
-    return await asyncio.gather(*checks, _check("memory", _memory(settings)))
+    models, sources, memory = await asyncio.gather(
+        _check_models(settings), _check_sources(settings), _check("memory", _memory(settings))
+    )
+    checks = [*models, *sources, memory]
+    return [Check(check.name, check.ok, settings.redact(check.detail)) for check in checks]
 
 
 async def check_model(settings: Settings) -> Check:
-    return await _check("model", _model(settings))
+    """One short reply from the main model, which is enough to test an address and a key."""
+
+    async def trial() -> str:
+        async with Model(settings, lambda event: None) as model:
+            return await trials.reply(model, "doctor")
+
+    return await _check("model", trial())
 
 
-async def _check(name: str, trial: Awaitable[str]) -> Check:
+async def _check(name: str, trial: Awaitable[str], seconds: float = PATIENCE) -> Check:
     try:
-        return Check(name, True, await asyncio.wait_for(trial, PATIENCE))
+        return Check(name, True, await asyncio.wait_for(trial, seconds))
     except ScoutError as error:
         return Check(name, False, str(error))
     except TimeoutError:
-        return Check(name, False, f"No answer in {PATIENCE} s. Check its address and the network.")
+        return Check(name, False, f"No answer in {seconds} s. Check its address and the network.")
 
 
-async def _model(settings: Settings) -> str:
-    """Only a completion tests a key: some servers list their models to anyone."""
-    async with Model(settings.model_copy(update={"max_tokens": 256}), lambda _: None) as model:
+async def _check_models(settings: Settings) -> list[Check]:
+    # In a home of their own: the trials neither lean on what missions have learned nor change it.
+    with TemporaryDirectory() as home:
+        events: list[ev.Event] = []
         try:
-            await model.ask(Request("doctor", [{"role": "user", "content": "Reply with: ready"}]))
-        except ModelError as error:
-            hint = "Check that the server runs at that address (SCOUT_BASE_URL), and the account."
-            raise ModelError(error.message, hint) from None
-    return settings.redact(f"{settings.model_name} answers at {settings.endpoint}")
+            model = Model(settings.model_copy(update={"home": Path(home)}), events.append)
+        except ScoutError as error:
+            return [Check("model", False, str(error))]
+        async with model:
+            checks = await _try_models(model)
+    return checks + _notes(events)
 
 
-async def _search(settings: Settings, wikipedia: bool) -> str:
-    workers = Workers(1)
+async def _try_models(model: Model) -> list[Check]:
+    checks = [await _check("model", trials.reply(model, "doctor"), MODEL_PATIENCE)]
+    if not checks[0].ok:
+        return checks
+    # Each trial takes a role whose model does that work in a mission.
+    tool_role = "executor" if model.settings.fast_model else "doctor"
+    json_role = "judge" if model.settings.judge_model else "doctor"
+    checks.append(await _check("thinking", trials.thinking(model, "doctor"), MODEL_PATIENCE))
+    checks.append(await _check("tools", trials.tool_call(model, tool_role), MODEL_PATIENCE))
+    checks.append(await _check("json", trials.json_reply(model, json_role), MODEL_PATIENCE))
+    return checks
+
+
+async def _check_sources(settings: Settings) -> list[Check]:
+    events: list[ev.Event] = []
+    request = MissionRequest(QUERY, papers=any(_paper_indexes(settings)))
     try:
-        async with http_client(settings) as http:
-            if wikipedia:
-                await search.wikipedia(settings, http, lambda _: None).find("water")
-                return "answers"
-            settings.require_search()
-            provider = search.web_search(
-                settings, MissionRequest(""), http, workers, lambda _: None
-            )
-            return f"{settings.search} gave {len(await provider.find('water'))} results"
-    except SourceError as error:
-        variables = "SCOUT_WIKIPEDIA_URL" if wikipedia else "SCOUT_SEARCH and SCOUT_SEARCH_URL"
-        raise SourceError(error.message, error.hint or f"Check the network, {variables}.") from None
-    finally:
-        workers.close()
+        settings.require_search()
+        async with (
+            Reader(settings, emit=events.append) as reader,
+            connect(request, settings, reader, events.append) as connectors,
+        ):
+            checks = await _try_connectors(connectors)
+    except ScoutError as error:
+        return [Check("search", False, str(error))]
+    return checks + _notes(events)
+
+
+def _paper_indexes(settings: Settings) -> list[str]:
+    return [settings.openalex_url, settings.arxiv_url, settings.europepmc_url]
+
+
+async def _try_connectors(connectors: list[Connector]) -> list[Check]:
+    """The first connector is the web search; the page is one of its hits."""
+    found: dict[Connector, list[Hit]] = {}
+
+    async def search(connector: Connector) -> str:
+        await connector.prepare()
+        found[connector] = await connector.search(QUERY)
+        return f"{connector.name} gave {len(found[connector])} results"
+
+    web, *others = connectors
+    checks = await asyncio.gather(
+        _check("search", search(web)),
+        *(_check(connector.name.lower(), search(connector)) for connector in others),
+    )
+    if hits := found.get(web):
+        return [*checks, await _check("page", _page(web.reader, hits))]
+    if web in found:
+        return [*checks, Check("note", True, f'No page was tried: "{QUERY}" found none.')]
+    return list(checks)
+
+
+async def _page(reader: Reader, hits: list[Hit]) -> str:
+    """Fetched even if the search service sent its text, since missions follow links too."""
+    failures = []
+    for hit in hits[:PAGES_TRIED]:
+        try:
+            document = await reader.page(hit.url)
+        except SourceError as error:
+            failures.append(f"{hit.url}: {error}")
+        else:
+            return f"read {len(document.text):,} characters from {hit.url}"
+    raise SourceError(" ".join(failures), "Check the network and its proxy settings.")
 
 
 async def _memory(settings: Settings) -> str:
@@ -81,3 +142,7 @@ async def _memory(settings: Settings) -> str:
         return await in_thread(memory.check)
     finally:
         memory.close()
+
+
+def _notes(events: list[ev.Event]) -> list[Check]:
+    return [Check("note", True, event.text) for event in events if isinstance(event, ev.Noticed)]

@@ -2,18 +2,23 @@
 
 import asyncio
 import threading
-from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
-from time import monotonic
-from typing import TypeVar
+from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
+from time import monotonic, time
+from typing import TYPE_CHECKING, TypeVar
 
 from scout_agent.journal.events import Waiting
 from scout_agent.journal.files import Emit
 
+if TYPE_CHECKING:
+    from pyrate_limiter import InMemoryBucket, RateItem
+
 T = TypeVar("T")
 FIRST_BACKOFF = 0.5
 LONGEST_WAIT = 120
+MINUTE_MS = 61_000  # a second over, since the service's clock starts later than ours
 
 
 class Transient(Exception):
@@ -25,8 +30,59 @@ class Transient(Exception):
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds that a reply asks for, as a number or a date, up to LONGEST_WAIT."""
     value = headers.get("retry-after", "")
-    return min(float(value), LONGEST_WAIT) if value.replace(".", "", 1).isdecimal() else None
+    if value.replace(".", "", 1).isdecimal():
+        return min(float(value), LONGEST_WAIT)
+    date = parsedate_tz(value)
+    if date and date[0] < 10_000:
+        return min(max(mktime_tz(date) - time(), 0), LONGEST_WAIT)
+    return None
+
+
+class RateLimit:
+    """At most `limit` requests or tokens in any minute, first come first served; 0 is no limit."""
+
+    def __init__(self, service: str, unit: str, limit: int, emit: Emit) -> None:
+        self.service, self.unit, self.limit, self.emit = service, unit, limit, emit
+        self._queue = asyncio.Lock()
+
+    @cached_property
+    def _bucket(self) -> "InMemoryBucket":
+        from pyrate_limiter import InMemoryBucket, Rate
+
+        return InMemoryBucket([Rate(self.limit, MINUTE_MS)])
+
+    async def take(self, amount: int = 1) -> "RateItem | None":
+        """Waits until that much is free. The result is for `give_back`."""
+        if not self.limit:
+            return None
+        from pyrate_limiter import Rate, RateItem
+
+        async with self._queue:
+            while True:
+                item = RateItem(self.unit, int(monotonic() * 1000), min(amount, self.limit))
+                self._bucket.rates = [Rate(self.limit, MINUTE_MS)]  # a server may correct it
+                self._bucket.leak(item.timestamp)
+                if self._bucket.put(item):
+                    return item
+                milliseconds = self._bucket.waiting(item)
+                assert isinstance(milliseconds, int)
+                if seconds := round(milliseconds / 1000, 1):
+                    reason = f"limit of {self.limit:,} {self.unit} a minute"
+                    self.emit(Waiting(self.service, reason, seconds))
+                await asyncio.sleep(milliseconds / 1000)
+
+    def lower_to(self, limit: int) -> bool:
+        """Returns whether that is stricter than the limit so far."""
+        if limit and (not self.limit or limit < self.limit):
+            self.limit = limit
+            return True
+        return False
+
+    def give_back(self, taken: "RateItem | None") -> None:
+        if taken:
+            self._bucket.items = [item for item in self._bucket.items if item is not taken]
 
 
 class Service:
@@ -34,9 +90,8 @@ class Service:
 
     def __init__(self, name: str, emit: Emit, at_once: int, rpm: int = 0, tries: int = 3) -> None:
         self.name, self.emit, self.tries = name, emit, tries
+        self.requests = RateLimit(name, "requests", rpm, emit)
         self._slots = asyncio.Semaphore(at_once)
-        self._turn = asyncio.Lock()
-        self._starts: deque[float] = deque(maxlen=rpm)
         self._closed_until = 0.0
 
     async def call(self, attempt: Callable[[], Awaitable[T]]) -> T:
@@ -50,12 +105,13 @@ class Service:
             if retry.attempt_number < self.tries:
                 self.emit(Waiting(self.name, failure.reason, seconds))
                 if failure.wait:
-                    self._closed_until = monotonic() + seconds
+                    self._closed_until = max(self._closed_until, monotonic() + seconds)
             return seconds
 
         async def limited() -> T:
             async with self._slots:
-                await self._take_turn()
+                await asyncio.sleep(self._closed_until - monotonic())
+                await self.requests.take()
                 return await attempt()
 
         retrying = AsyncRetrying(
@@ -65,18 +121,6 @@ class Service:
             reraise=True,
         )
         return await retrying(limited)
-
-    async def _take_turn(self) -> None:
-        async with self._turn:
-            await asyncio.sleep(self._closed_until - monotonic())
-            if self._starts and len(self._starts) == self._starts.maxlen:
-                # A second over the minute, since the service's clock starts later than ours.
-                seconds = self._starts[0] + 61 - monotonic()
-                if seconds > 0:
-                    reason = f"limit of {self._starts.maxlen} requests a minute"
-                    self.emit(Waiting(self.name, reason, round(seconds, 1)))
-                    await asyncio.sleep(seconds)
-            self._starts.append(monotonic())
 
 
 def in_thread(function: Callable[..., T], *arguments: object) -> "asyncio.Future[T]":

@@ -23,23 +23,45 @@ def test_argument_beats_variable_beats_dotenv_beats_config(monkeypatch):
 @pytest.mark.parametrize(
     "saved",
     [
-        b"\xef\xbb\xbfSARVAM_API_KEY=sk-one\r\nMONGODB_URI=\r\nMAX_STEPS=4\r\n",
-        b"export SARVAM_API_KEY='sk-one'\nMAX_STEPS = \"4\"  # a few\nSCOUT_PROVIDER=\n",
-        "SARVAM_API_KEY=sk-one\r\nMAX_STEPS=4\r\n".encode("utf-16"),
-        "# clé\r\nSARVAM_API_KEY=sk-one \r\nMAX_STEPS=4".encode("cp1252"),
+        b"\xef\xbb\xbfSARVAM_API_KEY=sk-one\r\nMONGODB_URI=\r\nSCOUT_RPM=4\r\n",
+        b"export SARVAM_API_KEY='sk-one'\nSCOUT_RPM = \"4\"  # a few\nSCOUT_PROVIDER=\n",
+        "SARVAM_API_KEY=sk-one\r\nSCOUT_RPM=4\r\n".encode("utf-16"),
+        "# clé\r\nSARVAM_API_KEY=sk-one \r\nSCOUT_RPM=4".encode("cp1252"),
     ],
 )
 def test_a_hand_edited_dotenv_reads_like_a_clean_one(saved):
-    Path(".env").write_text("SARVAM_API_KEY=sk-one\nMAX_STEPS=4\n")
+    Path(".env").write_text("SARVAM_API_KEY=sk-one\nSCOUT_RPM=4\n")
     clean = Settings.load()
     Path(".env").write_bytes(saved)
-    assert Settings.load() == clean and clean.max_steps == 4
+    assert Settings.load() == clean and clean.rpm == 4
 
 
-def test_another_projects_dotenv_is_passed_over_aloud():
-    Path(".env").write_text("MONGODB_URI=mongodb://theirs\n")
+@pytest.mark.parametrize("theirs", ["", "SCOUT_MONITOR=true\nSARVAM_MODEL=other\n"])
+def test_another_projects_dotenv_gives_only_its_sarvam_key(theirs):
+    lines = "SARVAM_API_KEY=sk-one\nMONGODB_URI=mongodb://theirs\nMAX_STEPS=999\n"
+    Path(".env").write_text(theirs + lines)
     settings = Settings.load()
-    assert not settings.mongodb_uri and "MONGODB_URI" in settings.remarks[0]
+    assert settings.model_key.get_secret_value() == "sk-one" and not settings.mongodb_uri
+    (remark,) = settings.remarks
+    assert "MONGODB_URI, MAX_STEPS" in remark and "theirs" not in remark
+
+
+def test_a_filled_in_example_is_scouts_own():
+    example = (ROOT / ".env.example").read_text("utf-8")
+    Path(".env").write_text(example + "MAX_STEPS=40\n")
+    settings = Settings.load()
+    assert settings.max_steps == 40 and settings.model_name == "sarvam-105b"
+    assert settings.remarks == ()
+
+
+def test_a_mistyped_name_is_pointed_out():
+    Path(".env").write_text("SCOUT_RPM=4\nSCOUT_MODLE=large")
+    assert Settings.load().remarks == ("SCOUT_MODLE in .env is not a setting.",)
+
+
+def test_a_providers_address_brings_its_preset():
+    assert Settings.load(base_url="https://api.deepseek.com/v1").preset.title == "DeepSeek"
+    assert Settings.load(base_url="https://api.deepseek.com.example").preset.key_variable == ""
 
 
 @pytest.mark.parametrize("line", ["", "SCOUT_API_KEY=${SCOUT_API_KEY}"])
@@ -82,6 +104,7 @@ def test_the_config_file_is_private():
     [
         ("MAX_STEPS", "many"),
         ("SCOUT_SEARCH", "bing"),
+        ("SCOUT_PROVIDER", "mistral"),
         ("SCOUT_BASE_URL", "host:80"),
         ("SCOUT_BASE_URL", "http://127.0.0.1:80a"),
         ("SCOUT_API_KEY", "sk one"),
@@ -94,8 +117,6 @@ def test_a_bad_setting_is_named_and_not_echoed(monkeypatch, name, value):
     assert value not in str(raised.value)
 
 
-def test_the_manual_names_every_setting_and_the_example_loads():
-    manual = (ROOT / "docs" / "settings.md").read_text("utf-8")
+def test_the_manual_names_every_setting():
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     assert [name for name in FIELDS if f"`{name}`" not in manual] == []
-    Path(".env").write_bytes((ROOT / ".env.example").read_bytes())
-    assert Settings.load().model_name == "sarvam-105b"

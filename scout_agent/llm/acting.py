@@ -1,16 +1,19 @@
 """A turn with tools: by native function calling, or as JSON in the prompt where that fails."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
 from scout_agent.errors import ModelError
-from scout_agent.llm.client import Model, ToolsRefused, Watcher
-from scout_agent.llm.parsing import parse, whole_items
+from scout_agent.llm.client import Model, ToolsRefused
+from scout_agent.llm.parsing import is_whole, parse, whole_items
 from scout_agent.llm.reply import Json, Reply, ToolCall
 from scout_agent.llm.request import Request, tokens_in
+from scout_agent.llm.watching import Watcher
 
 Choices = dict[str, list[str]]
+MOST_CALLS = 8  # in one turn in JSON
 IN_PROMPT = """
 
 Call tools by replying with one JSON object and nothing else:
@@ -23,15 +26,21 @@ async def act(
     model: Model, request: Request, choices: Choices | None = None, watch: Watcher | None = None
 ) -> Reply:
     """`choices` names what a list argument may hold; a server with grammars then enforces it."""
-    if model.calls_tools != "in JSON" and "tools" not in model.dialect.refused:
+    dialect = model.dialect_for(request.role)
+    if dialect.calls_tools != "in JSON":
         with suppress(ToolsRefused):
             reply = await model.ask(request, watch)
-            model.calls_tools = "natively" if reply.calls else model.calls_tools
-            if model.calls_tools == "natively":
+            if reply.calls:
+                dialect.calls_tools = "natively"
+            if dialect.calls_tools == "natively":
                 return reply
     # Prose from a model that has yet to call anything may mean that the server ignores tools.
     reply = await _act_in_json(model, request, choices or {})
-    model.calls_tools = model.calls_tools or ("in JSON" if reply.calls else None)
+    if reply.calls:
+        model.notice(f"The model {dialect.model} was asked for its tool calls in JSON.")
+        # A hosted model that once answered in prose gets another chance.
+        if "tools" in dialect.refused or not dialect.preset.key_variable:
+            dialect.calls_tools = dialect.calls_tools or "in JSON"
     return reply
 
 
@@ -40,33 +49,45 @@ async def _act_in_json(model: Model, request: Request, choices: Choices) -> Repl
     manual = IN_PROMPT + "\n".join(map(json.dumps, tools))
 
     def build(room: int) -> list[Json]:
-        messages = _as_plain_turns(request.prompt(room - 2 * tokens_in(manual)))
+        messages = _as_plain_turns(request.prompt(room - tokens_in(manual)))
         messages[0]["content"] += manual
         return messages
 
-    messages = build(model.room(request.role))
-    call = [
-        _object(name={"const": t["name"]}, arguments=_narrowed(t["parameters"], choices))
-        for t in tools
-    ]
-    # A weak model takes the shortest way out, so its first turn must hold a call.
-    some: Json = {
-        "type": "array",
-        "items": {"anyOf": call},
-        "minItems": int(len(messages) == 2),
-        "maxItems": 8,
-    }
-    schema = _object(calls=some, summary={"type": "string", "maxLength": 600})
+    is_first_turn = all(turn["role"] != "assistant" for turn in build(model.room(request.role)))
+    schema = _turn_schema(tools, choices, is_first_turn)
     answer = await model.ask(replace(request, messages=build, tools=None, schema=schema))
-    data = {"calls": list(whole_items(answer.text))} if answer.is_cut else parse(answer.text)
-    if not isinstance(data, dict) or not isinstance(listed := data.get("calls") or [], list):
+    if answer.is_cut and not is_whole(answer.text):
+        return Reply("", _calls(whole_items(answer.text)), answer.finish)
+    data = parse(answer.text)
+    if isinstance(data, list):
+        data = {"calls": data}
+    if not isinstance(data, dict) or not isinstance(data.get("calls") or [], list):
         raise ModelError("The model calls no tools, natively or in JSON.")
-    calls = [
-        ToolCall(f"call_{n}", str(call.get("name")), _json(call.get("arguments") or {}))
-        for n, call in enumerate(listed)
-        if isinstance(call, dict)
+    # A lone call is often written without the list around it.
+    listed = [data] if "name" in data else data.get("calls") or []
+    return Reply(str(data.get("summary") or ""), _calls(listed), "stop")
+
+
+def _turn_schema(tools: list[Json], choices: Choices, must_call: bool) -> Json:
+    """A weak model takes the shortest way out, and once it is calling it may never stop."""
+    options = [
+        _object(name={"const": tool["name"]}, arguments=_narrowed(tool["parameters"], choices))
+        for tool in tools
     ]
-    return Reply(str(data.get("summary") or ""), calls, answer.finish)
+    calls: Json = {"type": "array", "items": {"anyOf": options}, "maxItems": MOST_CALLS}
+    if must_call:
+        calls["minItems"] = 1
+    return _object(calls=calls, summary={"type": "string", "maxLength": 600})
+
+
+def _calls(listed: Iterable[object]) -> list[ToolCall]:
+    calls = []
+    for number, call in enumerate(listed):
+        if isinstance(call, dict):
+            arguments = call.get("arguments") or {}
+            text = arguments if isinstance(arguments, str) else _json(arguments)
+            calls.append(ToolCall(f"call_{number}", str(call.get("name")), text))
+    return calls
 
 
 def _narrowed(parameters: Json, choices: Choices) -> Json:
@@ -82,7 +103,7 @@ def _as_plain_turns(messages: list[Json]) -> list[Json]:
     """Without `tools` in the request, tool messages in the history are refused."""
     turns: list[Json] = []
     for message in messages:
-        role, text = message["role"].replace("tool", "user"), message["content"] or ""
+        role, text = message["role"].replace("tool", "user"), message.get("content") or ""
         if role == "assistant":
             functions = [call["function"] for call in message.get("tool_calls", ())]
             calls = [{"name": f["name"], "arguments": parse(f["arguments"])} for f in functions]

@@ -11,15 +11,15 @@ Your reply was cut off. Write the rest of it, with no preface, and do not start 
 Begin by repeating its last words exactly, and carry straight on from them. They are:
 
 """
-LAST_WORDS = 60  # characters
+LAST_WORDS, LONGEST_LINE = 60, 400  # characters
+LEAD_IN = re.compile(r"\s*(…|\.\.\.)?\s*")
 WORD = re.compile(r"\w+")
 
 
 def request_for_rest(request: Request, written: str) -> Request:
-    last_words = written[-LAST_WORDS:].split(" ", 1)[-1]
     turns: list[Json] = [
         {"role": "assistant", "content": written},
-        {"role": "user", "content": GO_ON + last_words},
+        {"role": "user", "content": GO_ON + _last_words(written)},
     ]
 
     def build(room: int) -> list[Json]:
@@ -28,18 +28,28 @@ def request_for_rest(request: Request, written: str) -> Request:
     return replace(request, messages=build, reasoning=None)
 
 
+def _last_words(written: str) -> str:
+    """From the start of a line where they can be, since a table's cells may all look alike."""
+    line_start = written.rfind("\n", 0, -LAST_WORDS) + 1
+    if len(written) - line_start <= LONGEST_LINE:
+        return written[line_start:]
+    return written[-LAST_WORDS:].split(" ", 1)[-1]
+
+
 def joined(written: str, rest: str, finished: bool = True) -> str:
     """Both as one text, whether the model repeated its last words, started again or went on.
 
-    While `rest` is arriving, the result only ever grows.
+    While `rest` is arriving the result only grows, unless the model starts again in other words.
     """
-    words = rest.lstrip()
+    words = LEAD_IN.sub("", rest, count=1)
     if words in written and (not finished or len(words) > LAST_WORDS):
         return written
     if not finished and len(words) < LAST_WORDS:
         return written
     if repeated := _overlap(written, words):
         return written + words[repeated:]
+    if words.startswith(written[:LAST_WORDS]):
+        return words
     if _lacks_space(written, rest):
         return f"{written} {rest}"
     return written + rest
@@ -61,9 +71,9 @@ def _overlap(written: str, rest: str) -> int:
 def _lacks_space(written: str, rest: str) -> bool:
     """Models drop the space that would open a reply, but a cut can also fall inside a word."""
     first = WORD.match(rest)
-    if not first or written[-1].isspace():
+    if not first or first[0][0].isdigit():
         return False
     if written[-1] in ".,;:!?]":
-        return first[0][0].isalpha()
+        return True
     known = WORD.findall(written)
     return written[-1].isalnum() and first[0] in known and known[-1] + first[0] not in known

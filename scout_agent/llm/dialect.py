@@ -1,103 +1,226 @@
-"""What one server accepts: begun from its preset, and learned from what it refuses."""
+"""What a server takes for one model: begun from its preset, and learned from what it refuses."""
 
+import json
 import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
 
 from scout_agent.errors import TooLong
+from scout_agent.journal.files import Emit
+from scout_agent.llm.parsing import strict
+from scout_agent.llm.refusal import Refusal
 from scout_agent.llm.reply import Json
 from scout_agent.llm.request import Request, tokens_in
+from scout_agent.llm.thinking import Effort, Thinking
+from scout_agent.pacing import RateLimit
 from scout_agent.settings import Settings
 
-SMALLEST_WINDOW = 2048
+ToolMode = Literal["natively", "in JSON"] | None
+REPLY_TOKENS = 4096  # the most that Sarvam's starter plan takes
+SMALLEST_WINDOW, SMALLEST_REPLY = 2048, 256
 TOO_LONG = re.compile(
     r"context[ _](window|size|length)|exceed_context|too many tokens"
-    r"|(prompt|input).{0,20}too long"
+    r"|(prompt|input).{0,20}too long|input token count"
 )
 STATED_WINDOW = re.compile(r"(?:n_ctx|context[ _](?:window|size|length))\D{1,16}(\d{4,7})")
-OPTIONAL_FIELDS = {
-    "stream_options": "stream_options|include_usage",
-    "temperature": "temperature",
-    "reasoning_effort": "reasoning|think",
-}
+NO_TOOLS = re.compile(r"(tool|function).{0,40}(support|require)|support.{0,20}(tool|function)")
+OPTIONAL_FIELDS = {"stream_options": "stream_options|include_usage", "temperature": "temperature"}
+SCHEMA_IN_PROMPT = "\n\nReply with one JSON object and nothing else. Its schema:\n"
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request as it is sent."""
+
+    body: Json
+    effort: Effort
+    prompt_tokens: int
+    max_tokens: int
 
 
 class Dialect:
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.preset = settings, settings.preset
-        self.window = settings.context_tokens or self.preset.context
-        self.max_tokens = settings.max_tokens
-        self.max_tokens_field = self.preset.max_tokens_field
-        self.refused: set[str] = set()
+    def __init__(
+        self, settings: Settings, model: str, emit: Emit, notice: Callable[[str], None]
+    ) -> None:
+        self.model, self.preset, self.notice = model, settings.preset, notice
+        self.thinking = Thinking(settings, model, notice)
+        tpm = self.preset.tpm if settings.tpm is None else settings.tpm
+        self.tokens = RateLimit("model", "tokens", tpm, emit)
+        self.calls_tools: ToolMode = None
+        self.refused: set[str] = set()  # fields and JSON modes
+        self._tpm_is_assumed = bool(self.preset.tpm) and settings.tpm is None
+        self._context = settings.context_tokens or self.preset.context
+        self._longest_reply = settings.max_tokens or REPLY_TOKENS
+        self._output_cap = settings.max_tokens or self._context  # thinking included
+        self._max_tokens_field = self.preset.max_tokens_field
+        self._wants_reasoning_back = self.preset.wants_reasoning_back
 
     @property
-    def reply_room(self) -> int:
-        return min(self.max_tokens, self.window // 4)
+    def window(self) -> int:
+        """The tokens of one request and its reply; a minute's tokens must hold them too."""
+        return min(self._context, self.tokens.limit or self._context)
 
-    def body(self, request: Request) -> Json:
-        reasons = self.settings.reasoning == "on" and (
-            self.preset.reasons_with_tools or not request.tools
-        )
-        effort = request.reasoning if reasons else None
+    def prompt_room(self, effort: Effort) -> int:
+        reply = min(self._longest_reply, self.window // 4) + min(effort.room, self.window // 4)
+        return self.window - min(reply, self._output_cap)
+
+    def call_for(self, request: Request) -> Call:
+        """Raises TooLong if the prompt cannot be built to fit."""
+        effort = self.thinking.effort(request)
         body: Json = {
-            "model": self.settings.model_name,
+            "model": self.model,
             "stream": True,
             "stream_options": {"include_usage": True},
-            "temperature": 0.2,
-            # Reasoning may spend the whole budget, so a larger one is kept for the retry.
-            self.max_tokens_field: self.reply_room * 3 // 4 if effort else self.reply_room,
-            **({"reasoning_effort": effort} if effort else self.preset.reasoning_off),
+            **effort.fields,
         }
+        if self.preset.takes_temperature:
+            body["temperature"] = 0.2
         if request.tools:
             body["tools"] = request.tools
-        if request.schema and "json_schema" not in self.refused:
-            named = {"name": request.role, "schema": request.schema}
+        schema_text = self._ask_for_json(body, request)
+        tools = tokens_in(request.tools or [])
+        body["messages"] = self._messages(request, schema_text, self.prompt_room(effort) - tools)
+        prompt_tokens = tokens_in(body["messages"]) + tools
+        wanted = min(self._longest_reply, self.window // 4) + effort.room
+        max_tokens = min(wanted, self._output_cap, self.window - prompt_tokens)
+        body[self._max_tokens_field] = max_tokens
+        for name in self.refused & OPTIONAL_FIELDS.keys():
+            body.pop(name, None)
+        return Call(body, effort, prompt_tokens, max_tokens)
+
+    def _ask_for_json(self, body: Json, request: Request) -> str:
+        """Sets the best JSON mode; returns what the prompt must say for lack of a better one."""
+        if not request.schema:
+            return ""
+        modes = [mode for mode in self.preset.json_modes if mode not in self.refused]
+        if "json_schema" in modes:
+            named: Json = {"name": request.role, "schema": request.schema}
+            if self.preset.strict_schemas:
+                named |= {"schema": strict(request.schema), "strict": True}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
-        elif request.schema and "json_object" not in self.refused:
+            return ""
+        if modes:
             body["response_format"] = {"type": "json_object"}
-        room = self.window - self.reply_room - tokens_in(request.tools)
-        body["messages"] = request.prompt(room)
-        if (size := tokens_in(body["messages"])) > room:
-            raise TooLong(f"A prompt of {size:,} tokens does not fit the model's {room:,}.")
-        return {name: value for name, value in body.items() if name not in self.refused}
+        return SCHEMA_IN_PROMPT + json.dumps(request.schema, ensure_ascii=False)
 
-    def learn(self, body: Json, complaint: str, suspect_tools: bool) -> bool:
-        """Adapt to the server's complaint about `body`; False if there is nothing to change."""
-        complaint = complaint.lower()
-        if TOO_LONG.search(complaint):
-            used: int = tokens_in(body["messages"]) + body.get(self.max_tokens_field, 0)
+    def _messages(self, request: Request, addition: str, room: int) -> list[Json]:
+        offered = room - tokens_in(addition)
+        for _ in range(3):  # a builder's count may fall a little short of this one
+            messages = [self._message(message) for message in request.prompt(offered)]
+            messages[0]["content"] += addition
+            size = tokens_in(messages)
+            if size <= room:
+                return messages
+            offered -= size - room + room // 50
+        raise TooLong(
+            f"A prompt of about {size:,} tokens does not fit: {self.model} has room for {room:,}.",
+            "If the model takes more, set SCOUT_CONTEXT_TOKENS.",
+        )
+
+    def _message(self, given: Json) -> Json:
+        message = dict(given)
+        reasoning = message.pop("reasoning_content", "")
+        if "tool_calls" in message:
+            if self._wants_reasoning_back:
+                message["reasoning_content"] = reasoning
+            if not message.get("content") and not self.preset.null_content:
+                message.pop("content", None)
+        elif not (message.get("content") or "").strip():
+            message["content"] = "(nothing)"  # a blank turn is refused, now and in every later one
+        return message
+
+    def learn(self, call: Call, refusal: Refusal) -> bool:
+        """Adapt to the server's complaint; False if there is nothing to change."""
+        complaint, used = refusal.complaint, call.prompt_tokens + call.max_tokens
+        if tpm := refusal.stated_limit("tokens"):
+            return self._learn_tpm(tpm, used, refusal.status)
+        if refusal.status not in (400, 404, 413, 422, 500):
+            return False
+        if refusal.status == 413 or TOO_LONG.search(complaint):
             stated = STATED_WINDOW.search(complaint)
-            window = int(stated[1]) if stated and int(stated[1]) < used else used * 3 // 4
-            self.window = min(self.window, max(window, SMALLEST_WINDOW))
+            self._shrink(int(stated[1]) if stated and int(stated[1]) < used else used * 3 // 4)
             return used > SMALLEST_WINDOW
-        if "max_completion_tokens" in complaint and "max_tokens" in body:
-            self.max_tokens_field = "max_completion_tokens"
+        if "max_completion_tokens" in complaint and "max_tokens" in call.body:
+            self._max_tokens_field = "max_completion_tokens"
             return True
-        if re.search("max_tokens|output length|subscription tier", complaint):
-            asked = body.get(self.max_tokens_field, 0)
-            caps = [int(n) for n in re.findall(r"\b\d{3,6}\b", complaint) if 256 <= int(n) < asked]
-            self.max_tokens = min(self.max_tokens, max(caps, default=asked // 2))
-            return self.max_tokens >= 256
-        refused = self._field_named(body, complaint, suspect_tools)
-        self.refused.update(filter(None, [refused]))
-        return bool(refused)
+        if re.search("max_(completion_)?tokens|output length|subscription tier", complaint):
+            return self._learn_output_cap(call.max_tokens, refusal.cause)
+        return self._learn_reasoning(call, refusal) or self._learn_field(call.body, refusal)
 
-    @staticmethod
-    def _field_named(body: Json, complaint: str, suspect_tools: bool) -> str | None:
+    def _learn_tpm(self, tpm: int, used: int, status: int) -> bool:
+        """A 429 is mended by waiting, but a request too large for any minute must shrink."""
+        if self.tokens.lower_to(tpm):
+            self.notice(f"The account allows {tpm:,} tokens a minute, so calls are paced to that.")
+        if used > tpm:
+            return True
+        if status == 413:  # the server counts more tokens than Scout does
+            self._shrink(used * 3 // 4)
+            return used > SMALLEST_WINDOW
+        return False
+
+    def _learn_output_cap(self, asked: int, cause: str) -> bool:
+        numbers = map(int, re.findall(r"\b\d{3,6}\b", cause))
+        cap = max((n for n in numbers if SMALLEST_REPLY <= n < asked), default=asked // 2)
+        if cap < SMALLEST_REPLY:
+            return False
+        self._output_cap = min(self._output_cap, cap)
+        self.notice(f"The server allows {self.model} shorter replies than Scout asked for.")
+        return True
+
+    def _learn_reasoning(self, call: Call, refusal: Refusal) -> bool:
+        complaint = refusal.complaint.replace(self.model.lower(), "")
+        if "reasoning_content" in complaint:
+            was_sent = any("reasoning_content" in turn for turn in call.body["messages"])
+            self._wants_reasoning_back = True
+            return not was_sent
+        if re.search("reasoning_details|signature", complaint):
+            return False
+        is_guess = call.effort.fields in self.preset.reasoning_off[1:] and refusal.status == 400
+        if not (is_guess or re.search("reasoning|think", complaint)):
+            return False
+        if call.effort.is_asked:
+            self.notice(f"The server refused a request for {self.model} to reason.")
+        return self.thinking.refused(call.effort, bool(re.search("tool|function", complaint)))
+
+    def _learn_field(self, body: Json, refusal: Refusal) -> bool:
         for name, signs in OPTIONAL_FIELDS.items():
-            if name in body and re.search(signs, complaint):
-                return name
-        if "tools" in body and (suspect_tools or re.search("tool|function", complaint)):
-            return "tools"
-        if "response_format" in body and re.search("format|json|schema|grammar", complaint):
-            return str(body["response_format"]["type"])
-        return None
+            if name in body and re.search(signs, refusal.complaint):
+                self.refused.add(name)
+                return True
+        if "response_format" in body and re.search("format|json|schema|grammar", refusal.complaint):
+            self.refused.add(body["response_format"]["type"])
+            self.notice(f"The server refused a JSON mode, so {self.model} is asked in the prompt.")
+            return True
+        if "tools" in body and self.calls_tools != "natively":
+            # Servers of one's own refuse tools in too many ways to list.
+            is_suspect = refusal.status == 400 and not self.preset.key_variable
+            if is_suspect or NO_TOOLS.search(refusal.complaint):
+                self.refused.add("tools")
+                return True
+        return False
 
-    def was_truncated(self, body: Json, counted: int) -> bool:
+    def learn_plan(self, headers: Mapping[str, str]) -> None:
+        """A preset assumes the smallest plan's tokens a minute, until the server says otherwise."""
+        stated = headers.get("x-ratelimit-limit-tokens", "")
+        if self._tpm_is_assumed and stated.isdecimal():
+            self.tokens.limit = max(int(stated), SMALLEST_WINDOW)
+
+    def learn_truncation(self, call: Call, counted: int) -> bool:
         """Some servers drop what does not fit and say nothing; only their token count tells."""
-        sent = sum(len(message["content"] or "") for message in body["messages"])
+        messages = call.body["messages"]
+        characters = sum(len(message.get("content") or "") for message in messages)
         window = 1 << (counted - 1).bit_length()
         # A count right at a power of two is suspect sooner than one that could be a real count.
-        fewest = sent / (4.6 if window - counted < 64 else 7)
-        if not SMALLEST_WINDOW / 2 < counted < fewest or tokens_in(body["messages"]) < window:
+        fewest = characters / (4.6 if window - counted < 64 else 7)
+        if not SMALLEST_WINDOW / 2 < counted < fewest or tokens_in(messages) < window:
             return False
-        self.window = min(self.window, window)
+        self._shrink(window)
         return True
+
+    def _shrink(self, window: int) -> None:
+        self._context = min(self._context, max(window, SMALLEST_WINDOW))
+        self.notice(
+            f"The server reads less at once than Scout assumed for {self.model}, so prompts are"
+            " built smaller. If it is yours, raise its context (OLLAMA_CONTEXT_LENGTH for Ollama)."
+        )

@@ -1,17 +1,23 @@
-"""JSON as models really write it: fenced, wrapped in prose, sloppy or cut off."""
+"""JSON as models really write it: fenced, wrapped in prose, sloppy or unfinished."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, get_origin
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 from scout_agent.text.cleaning import clean
 
 DECODER = json.JSONDecoder(strict=False)
+OPENING = re.compile(r"\[\s*\{|\{")
+FIRST_ITEM, NEXT_ITEM = re.compile(r"\[\s*(?=\{)"), re.compile(r"[,\s]*(?=\{)")
 LONGEST_REPAIR = 30_000  # repair is slower than linear
+BOUNDS = {
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    *("minItems", "maxItems", "minLength", "maxLength"),
+}
 
 
 class Shape(BaseModel):
@@ -28,8 +34,13 @@ class Shape(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _bare(cls, value: Any) -> Any:
-        """A bare string in place of an object is its first field."""
-        return {next(iter(cls.model_fields)): value} if isinstance(value, str) else value
+        """In place of the object, a string is its first field and a list is its first list."""
+        if isinstance(value, str):
+            return {next(iter(cls.model_fields)): value}
+        lists = [name for name, field in cls.model_fields.items() if _is_list(field.annotation)]
+        if isinstance(value, list) and lists:
+            return {lists[0]: value}
+        return value
 
     @field_validator("*", mode="before")
     @classmethod
@@ -37,8 +48,13 @@ class Shape(BaseModel):
         field = cls.model_fields[info.field_name]
         if value is None and not field.is_required():
             return field.get_default(call_default_factory=True)
-        wants_list = getattr(field.annotation, "__origin__", None) is list
-        return [value] if wants_list and not isinstance(value, list) else value
+        if _is_list(field.annotation) and not isinstance(value, list):
+            return [value]
+        return value
+
+
+def _is_list(annotation: object) -> bool:
+    return get_origin(annotation) is list
 
 
 def schema_of(shape: type[BaseModel], all_required: bool = True) -> dict[str, Any]:
@@ -51,6 +67,8 @@ def schema_of(shape: type[BaseModel], all_required: bool = True) -> dict[str, An
         kept = {k: v for k, v in node.items() if k not in ("title", "default", "$defs")}
         if "items" in kept:
             kept["items"] = lean(kept["items"])
+        if "anyOf" in kept:
+            kept["anyOf"] = [lean(option) for option in kept["anyOf"]]
         if "properties" in kept:
             kept["properties"] = {k: lean(v) for k, v in kept["properties"].items()}
             kept.pop("description", None)
@@ -59,39 +77,57 @@ def schema_of(shape: type[BaseModel], all_required: bool = True) -> dict[str, An
     return lean(schema)
 
 
+def strict(schema: dict[str, Any]) -> dict[str, Any]:
+    """The schema as strict servers want it: closed objects, every field required, no bounds."""
+    kept = {key: value for key, value in schema.items() if key not in BOUNDS}
+    if "items" in kept:
+        kept["items"] = strict(kept["items"])
+    if "anyOf" in kept:
+        kept["anyOf"] = [strict(option) for option in kept["anyOf"]]
+    if kept.get("type") == "object":
+        fields = {name: strict(field) for name, field in kept.get("properties", {}).items()}
+        kept |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+    return kept
+
+
 def parse(text: str) -> Any:
-    """The JSON value in the text, or None."""
-    start = text.find("{")
-    if start < 0:
+    """The JSON object, or list of objects, in the text; None if there is none."""
+    if not (opening := OPENING.search(text)):
         return None
     with suppress(ValueError, RecursionError):
-        return _cleaned(DECODER.raw_decode(text, start)[0])
+        return _cleaned(DECODER.raw_decode(text, opening.start())[0])
+    if len(text) > LONGEST_REPAIR:
+        return None
     import json_repair
 
     with suppress(ValueError, RecursionError):
-        value = json_repair.loads(text[start : start + LONGEST_REPAIR])
-        return _cleaned(value[-1] if isinstance(value, list) and value else value)
+        value = json_repair.loads(text[opening.start() :])
+        if opening[0] == "{" and isinstance(value, list) and value:
+            value = value[-1]  # several objects in a row: a model that corrected itself
+        return _cleaned(value)
     return None
 
 
 def is_whole(text: str) -> bool:
-    """Whether a JSON object stands in the text from its opening brace to its closing one."""
-    try:
-        DECODER.raw_decode(text, text.index("{"))
-    except (ValueError, RecursionError):
-        return False
-    return True
+    """Whether the JSON in the text is there from its opening bracket to its closing one."""
+    if opening := OPENING.search(text):
+        with suppress(ValueError, RecursionError):
+            DECODER.raw_decode(text, opening.start())
+            return True
+    return False
 
 
 def whole_items(text: str) -> Iterator[Any]:
-    """The objects of the first list that have arrived whole, in JSON that may be unfinished."""
-    opening = re.search(r"\[\s*(?=\{)", text)
-    position = opening.end() if opening else len(text)
+    """The objects of the first list that have arrived whole, in JSON that may be unfinished.
+
+    Partial-JSON parsers close what is open, and so cannot tell a whole object from half of one.
+    """
+    before = FIRST_ITEM.search(text)
     with suppress(ValueError, RecursionError):
-        while text.startswith("{", position):
-            item, end = DECODER.raw_decode(text, position)
+        while before:
+            item, end = DECODER.raw_decode(text, before.end())
             yield _cleaned(item)
-            position = len(text) - len(text[end:].lstrip(", \t\r\n"))
+            before = NEXT_ITEM.match(text, end)
 
 
 def _cleaned(value: Any) -> Any:

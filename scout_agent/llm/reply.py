@@ -1,7 +1,6 @@
 """A reply put together from stream chunks, whatever dialect the server speaks."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +8,16 @@ from scout_agent.llm.parsing import is_whole, parse
 from scout_agent.text.cleaning import clean
 
 Json = dict[str, Any]
-LONGEST_REPLY, MOST_CALLS = 400_000, 500
+CHARACTERS_PER_TOKEN = 4  # for a stream that reports no usage
+LONGEST_REPLY, MOST_CALLS = 1_000_000, 500
 LOOP_SAMPLE, SHORTEST_LOOP, LOOP_REPEATS = 150, 2400, 11
-THINKING = re.compile(r"\s*<think>(.*?)(?:</think>\s*|\Z)", re.DOTALL)
+THINK, END_THINK = "<think>", "</think>"
+FINISH_SYNONYMS = {
+    "max_tokens": "length",
+    "model_length": "length",
+    "refusal": "content_filter",
+    "insufficient_system_resource": "error",
+}
 
 
 @dataclass
@@ -21,35 +27,45 @@ class ToolCall:
     arguments: str = ""
     extra: Json = field(default_factory=dict)  # such as Gemini's signature, which must go back
 
-    @property
-    def mended_arguments(self) -> str:
-        """Some servers refuse a history that holds broken JSON, even their own."""
-        return json.dumps(parse(self.arguments) or {}, ensure_ascii=False)
+    def as_json(self) -> Json:
+        """Some servers refuse a history that holds broken JSON, even their own, so it is mended."""
+        parsed = parse(self.arguments)
+        arguments = json.dumps(parsed if isinstance(parsed, dict) else {}, ensure_ascii=False)
+        function = {"name": self.name, "arguments": arguments}
+        return {"id": self.id, "type": "function", "function": function, **self.extra}
 
 
 @dataclass
 class Reply:
     content: str = ""
     calls: list[ToolCall] = field(default_factory=list)
-    finish: str = ""
+    finish: str = ""  # the server's finish reason, or "loop"; empty while the reply arrives
     input_tokens: int = 0
     cached_tokens: int = 0
     output_tokens: int = 0
+    _reasoning_tokens: int = 0
     _reasoning: str = ""
     _details: list[Json] = field(default_factory=list)
     _by_index: dict[object, ToolCall] = field(default_factory=dict)
+    _first_call: ToolCall | None = None
 
     @property
     def text(self) -> str:
-        if thinking := THINKING.match(self.content):
-            return self.content[thinking.end() :]
-        undecided = "<think>".startswith(self.content.lstrip())
-        return "" if undecided else self.content
+        opening = self.content.lstrip()
+        if opening.startswith(THINK):
+            return opening.partition(END_THINK)[2].lstrip()
+        return "" if THINK.startswith(opening) else self.content
 
     @property
     def reasoning(self) -> str:
-        thinking = THINKING.match(self.content)
-        return self._reasoning + (thinking[1] if thinking else "")
+        opening = self.content.lstrip()
+        if opening.startswith(THINK):
+            return self._reasoning + opening.removeprefix(THINK).partition(END_THINK)[0]
+        return self._reasoning
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.calls or self.text)
 
     @property
     def is_cut(self) -> bool:
@@ -68,76 +84,127 @@ class Reply:
     @property
     def size(self) -> int:
         """Characters received."""
-        return sum(map(len, (self.content, self._reasoning, *(c.arguments for c in self.calls))))
+        return len(self.content) + len(self._reasoning) + sum(len(c.arguments) for c in self.calls)
 
-    def end_if_looping(self) -> bool:
+    @property
+    def thinking_tokens(self) -> int:
+        """As the server counts them, or as streamed, or else what filled a cut reply unseen."""
+        if known := self._reasoning_tokens or len(self.reasoning) // CHARACTERS_PER_TOKEN:
+            return known
+        return self.unseen_tokens if self.finish == "length" else 0
+
+    @property
+    def unseen_tokens(self) -> int:
+        """Billed, and more than what arrived could take at the densest: two bytes a token."""
+        arrived = "".join([self.content, self._reasoning, *(c.arguments for c in self.calls)])
+        return max(self.output_tokens - len(arrived.encode()) // 2, 0)
+
+    def end_if_looping(self) -> None:
         """A weak model can say one thing over and over: keep it once, and count the reply cut."""
         text = self.content
         period = len(text) - LOOP_SAMPLE - text.rfind(text[-LOOP_SAMPLE:], 0, -1)
         span = max(period * LOOP_REPEATS, SHORTEST_LOOP)
         # Only unbroken repetition counts: the rows of a sparse table differ in their names.
         if span + period > len(text) or text[-span:] != text[-span - period : -period]:
-            return False
+            return
         end = len(text) - span
         while end > period and text[end - 1] == text[end - 1 - period]:
             end -= 1
+        self.output_tokens = self.size // CHARACTERS_PER_TOKEN
         self.content, self.finish = text[:end], "loop"
-        return True
 
     def add(self, chunk: Any) -> None:
         """Raises ValueError for a chunk that is not shaped like one."""
         try:
             if usage := chunk.get("usage"):
-                self.input_tokens = int(usage.get("prompt_tokens") or 0)
-                self.output_tokens = int(usage.get("completion_tokens") or 0)
-                details = usage.get("prompt_tokens_details") or {}
-                self.cached_tokens = int(details.get("cached_tokens") or 0)
+                self._add_usage(usage)
             for choice in (chunk.get("choices") or [])[:1]:
-                self.finish = str(choice.get("finish_reason") or self.finish)
+                finish = str(choice.get("finish_reason") or self.finish).lower()
+                self.finish = FINISH_SYNONYMS.get(finish, finish)
                 self._add_delta(choice.get("delta") or {})
         except (AttributeError, TypeError, KeyError, OverflowError) as error:
             raise ValueError("not a chunk") from error
         if self.size > LONGEST_REPLY or len(self.calls) > MOST_CALLS:
             raise ValueError("an endless reply")
 
+    def _add_usage(self, usage: Json) -> None:
+        self.input_tokens = _count(usage, "prompt_tokens")
+        self.cached_tokens = _count(usage.get("prompt_tokens_details"), "cached_tokens")
+        completion = _count(usage, "completion_tokens")
+        # Gemini counts its thinking in the total only.
+        self.output_tokens = max(completion, _count(usage, "total_tokens") - self.input_tokens)
+        self._reasoning_tokens = max(
+            _count(usage, "reasoning_tokens"),
+            _count(usage.get("completion_tokens_details"), "reasoning_tokens"),
+            self.output_tokens - completion,
+        )
+
     def _add_delta(self, delta: Json) -> None:
         self.content += clean(delta.get("content") or "")
         self._reasoning += clean(delta.get("reasoning_content") or delta.get("reasoning") or "")
-        self._details += delta.get("reasoning_details") or []
+        for detail in delta.get("reasoning_details") or []:
+            self._add_detail(_without_nulls(detail))
         for piece in delta.get("tool_calls") or []:
             function = piece.get("function") or {}
-            call = self._call_for(piece, function.get("name") or "")
-            call.name = call.name or clean(function.get("name") or "")
+            name = clean(function.get("name") or "")
+            call = self._call_for(piece, name)
+            call.name = call.name or name
             call.arguments += clean(function.get("arguments") or "")
-            known = ("index", "id", "type", "function")
-            call.extra |= {k: v for k, v in piece.items() if k not in known and v is not None}
+            for key, value in _without_nulls(piece).items():
+                if key not in ("index", "id", "type", "function"):
+                    call.extra[key] = value
+
+    def _add_detail(self, piece: Json) -> None:
+        """OpenRouter streams a block of reasoning in pieces; its signature is of the whole."""
+        block = self._details[-1] if self._details else {}
+        same_block = all(piece.get(key) == block.get(key) for key in ("type", "index"))
+        if not block or not same_block or block.get("signature") or "data" in piece:
+            self._details.append(piece)
+            return
+        for key, value in piece.items():
+            if key in ("text", "summary"):
+                block[key] = block.get(key, "") + value
+            else:
+                block[key] = value
 
     def _call_for(self, piece: Json, name: str) -> ToolCall:
         """Servers leave out, repeat or blank both `index` and `id`, so neither is trusted alone."""
         given = clean(piece.get("id") or "")
         call = self._by_index.get(piece.get("index"))
-        whole = call is not None and (not call.arguments or call.arguments.rstrip().endswith("}"))
-        named_anew = call is not None and name and call.name and whole
-        if call is None or (
-            named_anew and (call.arguments or (name, given) != (call.name, call.id))
-        ):
-            taken = not given or any(other.id == given for other in self.calls)
-            call = ToolCall(f"call_{len(self.calls)}" if taken else given)
+        if call is None or _begins_another(call, name, given):
+            is_usable = given and all(other.id != given for other in self.calls)
+            call = ToolCall(given if is_usable else f"call_{len(self.calls)}")
             self._by_index[piece.get("index")] = call
+            self._first_call = self._first_call or call
             self.calls.append(call)
         return call
 
     def message(self) -> Json:
-        """This reply as the history's assistant turn."""
+        """This reply, with the calls that it has now, as the history's assistant turn."""
         message: Json = {"role": "assistant", "content": self.text.strip() or None}
-        if self.calls:
-            message["tool_calls"] = [
-                {
-                    "id": call.id,
-                    "type": "function",
-                    "function": {"name": call.name, "arguments": call.mended_arguments},
-                    **call.extra,
-                }
-                for call in self.calls
-            ]
-        return message | ({"reasoning_details": self._details} if self._details else {})
+        if calls := [call.as_json() for call in self.calls]:
+            if self._first_call:
+                # Gemini signs a turn's first call only, and the caller may have dropped that one.
+                calls[0] = self._first_call.extra | calls[0]
+            message["tool_calls"] = calls
+        if self._details:
+            message["reasoning_details"] = self._details
+        elif self._reasoning and calls:
+            message["reasoning_content"] = self._reasoning
+        return message
+
+
+def _begins_another(call: ToolCall, name: str, given_id: str) -> bool:
+    if not (name and call.name):
+        return False
+    if call.arguments:
+        return call.arguments.rstrip().endswith("}")
+    return (name, given_id) != (call.name, call.id)
+
+
+def _count(usage: Json | None, name: str) -> int:
+    return int((usage or {}).get(name) or 0)
+
+
+def _without_nulls(fields: Json) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}

@@ -7,7 +7,7 @@ from scout_tui.cli import output
 
 
 def doctor(as_json: output.Json = False) -> None:
-    """Try each configured service and say what to fix."""
+    """Try each configured service as a mission would, and say what to fix."""
     import asyncio
     from dataclasses import asdict
 
@@ -18,8 +18,10 @@ def doctor(as_json: output.Json = False) -> None:
     if as_json:
         output.print_json([asdict(check) for check in checks])
     else:
+        width = max(len(check.name) for check in checks)
         for check in checks:
-            output.print_line(f"{'ok  ' if check.ok else 'FAIL'}  {check.name:<9}  {check.detail}")
+            verdict = "ok  " if check.ok else "FAIL"
+            output.print_line(f"{verdict}  {check.name:<{width}}  {check.detail}")
         output.say(f"Settings come from variables, .env and {settings.config_file}.")
     raise typer.Exit(Exit.DONE if all(check.ok for check in checks) else Exit.USAGE)
 

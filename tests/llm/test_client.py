@@ -2,26 +2,11 @@ import json
 
 import pytest
 
-from scout_agent.errors import ModelError, UsageError
+from scout_agent.errors import ModelError, TooLong, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.llm.acting import act
-from scout_agent.llm.client import Model
-from scout_agent.llm.request import Request
-from scout_agent.settings import Settings
+from tests.llm.asking import TOOL, ask, client, filling, notices, request
 from tests.rig.model import refusal, stall, stream
-
-TOOL = {"type": "function", "function": {"name": "f", "parameters": {"type": "object"}}}
-
-
-def request(text="Hello", **more):
-    messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": text}]
-    return Request("test", messages, **more)
-
-
-async def ask(asked=None, watch=None, **settings):
-    events = []
-    async with Model(Settings.load(**settings), events.append) as model:
-        return await model.ask(asked or request(), watch), events
 
 
 def piece(name="", arguments="", **fields):
@@ -39,14 +24,8 @@ async def test_sarvam_gets_an_explicit_null_and_nothing_it_would_refuse(model):
     assert call.cost == pytest.approx((call.input_tokens * 15 + call.output_tokens * 60) / 1e6)
 
 
-async def test_openai_preset_turns_reasoning_off_beside_tools(model):
-    async with Model(Settings.load(provider="openai"), print) as client:
-        body = client.dialect.body(request(reasoning="low", tools=[TOOL]))
-    assert body["reasoning_effort"] == "none" and "max_completion_tokens" in body
-
-
 async def test_reasoning_can_be_turned_off_everywhere(model):
-    await ask(request(reasoning="medium"), reasoning="off")
+    await ask(request(reasoning="medium"), reasoning="off", provider="sarvam")
     assert model.bodies()[0]["reasoning_effort"] is None
 
 
@@ -90,12 +69,11 @@ async def test_two_tool_calls_stay_two(model, fields):
     assert reply.message()["tool_calls"][1]["extra_content"] == {"sig": 1}
 
 
-async def test_an_empty_reply_is_retried_without_reasoning_and_with_more_room(model):
+async def test_an_empty_reply_is_retried_without_reasoning(model):
     model.next("other", stream({"reasoning_content": "on and on"}, finish="length"))
     reply, _ = await ask(request(reasoning="medium"))
-    first, second = model.bodies()
-    assert reply.text == "ready" and second["reasoning_effort"] is None
-    assert first["max_tokens"] < second["max_tokens"] <= 4096
+    efforts = [body.get("reasoning_effort") for body in model.bodies()]
+    assert reply.text == "ready" and efforts == ["medium", None]
 
 
 @pytest.mark.parametrize(
@@ -130,12 +108,6 @@ async def test_keep_alive_comments_do_not_hide_a_stall(model):
     assert events[0].reason == "it timed out"
 
 
-async def test_a_model_that_repeats_itself_is_cut_short(model):
-    model.next("other", stream(*[{"content": "Round and round it goes. " * 9}] * 400, gap=0.01))
-    reply, _ = await ask()
-    assert reply.finish == "length" and len(reply.text) < 225 * 200
-
-
 async def test_retry_after_is_honoured(model):
     model.next("other", refusal(429, "slow", "rate_limit_exceeded_error", {"Retry-After": "0.3"}))
     _, events = await ask()
@@ -154,10 +126,10 @@ async def test_retry_after_is_honoured(model):
 )
 async def test_no_credit_is_never_retried(model, answer):
     model.always["*"] = answer
-    async with Model(Settings.load(), print) as client:
+    async with client() as asked:
         for _ in range(2):
             with pytest.raises(ModelError, match="out of credit"):
-                await client.ask(request())
+                await asked.ask(request())
     assert len(model.requests) == 1
 
 
@@ -185,7 +157,7 @@ async def test_an_echoed_key_is_hidden(model):
 )
 async def test_a_refused_field_is_left_out(model, message, field):
     model.next("other", refusal(400, message))
-    await ask()
+    await ask(request(reasoning="low"))
     assert [field in body for body in model.bodies()] == [True, False]
 
 
@@ -194,6 +166,7 @@ async def test_json_mode_steps_down(model):
     await ask(request(schema={"type": "object"}))
     modes = [body.get("response_format", {}).get("type") for body in model.bodies()]
     assert modes == ["json_schema", "json_object", None]
+    assert '{"type": "object"}' in model.bodies()[-1]["messages"][0]["content"]
 
 
 async def test_the_plans_cap_on_tokens_is_learned(model):
@@ -205,33 +178,39 @@ async def test_the_plans_cap_on_tokens_is_learned(model):
     "message",
     ["exceeds the available context size (8192 tokens)", "exceeds the model context window"],
 )
-async def test_a_prompt_is_fitted_to_a_small_window(model, message):
+async def test_a_prompt_is_built_anew_for_a_small_window(model, message):
     def window(body, exchange):
         if len(json.dumps(body["messages"])) // 4 + body["max_tokens"] > 8192:
             return refusal(400, message)(body, exchange)
         return "fits"
 
     model.always["*"] = window
-    reply, _ = await ask(request("First line\n" + "a passage of text\n" * 1550 + "Last line"))
-    kept = model.prompts()[-1]
-    assert reply.text == "fits" and kept.startswith("First line") and kept.endswith("Last line")
+    reply, events = await ask(filling())
+    assert reply.text == "fits" and len(notices(events)) == 1
+
+
+async def test_a_prompt_that_does_not_fit_is_never_cut(model):
+    with pytest.raises(TooLong, match="SCOUT_CONTEXT_TOKENS"):
+        await ask(request("a note\n" * 2000), context_tokens=4096)
+    assert model.requests == []
 
 
 async def test_silent_truncation_is_noticed_and_mended(model):
     model.next("other", stream({"content": "blind"}, usage={"prompt_tokens": 4096}))
-    reply, events = await ask(request("some words\n" * 3640))
+    reply, events = await ask(filling())
     assert reply.text == "ready" and len(model.prompts()[-1]) < 4096 * 3
-    assert any("OLLAMA_CONTEXT_LENGTH" in e.text for e in events if isinstance(e, ev.Noticed))
+    assert "OLLAMA_CONTEXT_LENGTH" in notices(events)[0]
 
 
 @pytest.mark.parametrize("native", [refusal(400, "tools are not supported"), "I would call f."])
 async def test_tools_fall_back_to_json_for_the_rest_of_the_mission(model, native):
     model.next("other", native)
     model.always["*"] = {"calls": [{"name": "f", "arguments": {"n": 1}}]}
-    async with Model(Settings.load(), print) as client:
-        replies = [await act(client, request(tools=[TOOL])) for _ in range(2)]
+    async with client() as asked:
+        replies = [await act(asked, request(tools=[TOOL])) for _ in range(2)]
     assert [(r.calls[0].name, r.calls[0].arguments) for r in replies] == [("f", '{"n": 1}')] * 2
     assert ["tools" in body for body in model.bodies()] == [True, False, False]
+    assert asked.calls_tools == "in JSON" and len(notices(asked.events)) == 1
 
 
 async def test_no_other_key_or_header_reaches_a_custom_server(model, monkeypatch):

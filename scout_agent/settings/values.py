@@ -1,80 +1,23 @@
-"""Settings: an argument beats a variable, which beats `.env`, which beats the config file."""
+"""Every setting, with its type and default."""
 
-import io
-import json
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-import platformdirs
-from dotenv import dotenv_values, set_key
+from dotenv import set_key
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from scout_agent.errors import UsageError
+from scout_agent.settings.layers import Layers, folder
+from scout_agent.settings.providers import PROVIDERS, Provider
 
 
-@dataclass(frozen=True)
-class Provider:
-    """How one OpenAI-compatible service differs from the rest."""
-
-    title: str
-    base_url: str = ""
-    model: str = ""
-    key_variable: str = ""
-    context: int = 32_000
-    max_tokens_field: str = "max_tokens"
-    reasoning_off: Mapping[str, Any] = field(default_factory=lambda: {"reasoning_effort": None})
-    reasons_with_tools: bool = True
-    rpm: int = 0
-    prices: tuple[float, float, float] = (0, 0, 0)  # input, cached, output; per million tokens
-    currency: str = ""
-
-
-PROVIDERS = {
-    "sarvam": Provider(
-        "Sarvam",
-        "https://api.sarvam.ai/v1",
-        "sarvam-105b",
-        "SARVAM_API_KEY",
-        context=128_000,
-        rpm=40,
-        prices=(15, 5, 60),
-        currency="₹",
-    ),
-    "openai": Provider(
-        "OpenAI",
-        "https://api.openai.com/v1",
-        "gpt-5.4-mini",
-        "OPENAI_API_KEY",
-        context=128_000,
-        max_tokens_field="max_completion_tokens",
-        reasoning_off={"reasoning_effort": "none"},
-        reasons_with_tools=False,
-    ),
-    "openrouter": Provider(
-        "OpenRouter",
-        "https://openrouter.ai/api/v1",
-        "openrouter/auto",
-        "OPENROUTER_API_KEY",
-        context=128_000,
-        reasoning_off={"reasoning_effort": "none"},
-    ),
-    "ollama": Provider(
-        "Ollama", "http://localhost:11434/v1", reasoning_off={"reasoning_effort": "none"}
-    ),
-    "generic": Provider("Any OpenAI-compatible server"),
-}
-# Each address, and the keys that would be sent to it.
-KEYS_SENT_TO = {
-    "SCOUT_BASE_URL": ("SCOUT_API_KEY",),
-    "SCOUT_PROVIDER": ("SCOUT_API_KEY",),
-    "SCOUT_SEARCH_URL": ("TAVILY_API_KEY", "BRAVE_API_KEY", "EXA_API_KEY", "SERPER_API_KEY"),
-    "SCOUT_OPENALEX_URL": ("OPENALEX_API_KEY",),
-}
+def _known_provider(name: str) -> str:
+    if name not in PROVIDERS:
+        raise ValueError(f"must be one of {', '.join(PROVIDERS)}")
+    return name
 
 
 def _web_address(value: str) -> str:
@@ -88,6 +31,10 @@ def _web_address(value: str) -> str:
     return value.rstrip("/")
 
 
+def _same_origin(one: str, other: str) -> bool:
+    return urlsplit(one)[:2] == urlsplit(other)[:2]
+
+
 def _header_safe(key: SecretStr) -> SecretStr:
     if not all("!" <= sign <= "~" for sign in key.get_secret_value()):
         raise ValueError("holds a space or a sign that no key has")
@@ -97,10 +44,7 @@ def _header_safe(key: SecretStr) -> SecretStr:
 Address = Annotated[str, AfterValidator(_web_address)]
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 NO_SECRET = SecretStr("")
-EMPTY_MEANS_OFF = [
-    f"SCOUT_{name}_URL"
-    for name in ("WIKIPEDIA", "OPENALEX", "ARXIV", "EUROPEPMC", "CROSSREF", "ARCHIVE")
-]
+PASSWORD = re.compile(r"//[^:\n]*:(.*)@")
 UNPREFIXED = ("mongodb_uri", "max_steps", "max_iterations_per_step")
 
 
@@ -110,21 +54,28 @@ def variable_for(name: str) -> str:
 
 
 class Settings(BaseModel):
-    """Each field is read from the variable `variable_for(field)`; docs/settings.md has them all."""
+    """Each field is read from the variable `variable_for(field)`. The manual has them all."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
-    provider: Literal["sarvam", "openai", "openrouter", "ollama", "generic"] | None = None
+    provider: Annotated[str, AfterValidator(_known_provider)] | None = None
     model: str = ""
+    fast_model: str = ""
+    judge_model: str = ""
     base_url: Address = ""
     api_key: Key = NO_SECRET
     sarvam_api_key: Key = NO_SECRET
     openai_api_key: Key = NO_SECRET
+    anthropic_api_key: Key = NO_SECRET
+    gemini_api_key: Key = NO_SECRET
+    deepseek_api_key: Key = NO_SECRET
+    groq_api_key: Key = NO_SECRET
     openrouter_api_key: Key = NO_SECRET
-    reasoning: Literal["on", "off"] = "on"
+    reasoning: Literal["on", "off", "always"] = "on"
     context_tokens: int | None = Field(None, ge=2048)
-    max_tokens: int = Field(4096, ge=256)
+    max_tokens: int | None = Field(None, ge=256)
     rpm: int | None = Field(None, ge=0)
+    tpm: int | None = Field(None, ge=0)
     chunk_timeout: float = Field(90, gt=0)
     call_timeout: float = Field(600, gt=0)
     price_input: float | None = Field(None, ge=0)
@@ -162,22 +113,11 @@ class Settings(BaseModel):
     def load(cls, **overrides: Any) -> Self:
         """Read every layer; `overrides` are by field name, and None means not given."""
         given = {variable_for(k): v for k, v in overrides.items() if v is not None}
-        given = _ours(os.environ) | given
-        local, remarks = _working_folder_layer()
-        home = given.get("SCOUT_HOME") or local.get("SCOUT_HOME")
-        config = _read(_folder(home, "config") / "config.env")
-        if "SCOUT_HOME" in local and "SCOUT_HOME" not in given:
-            local = config | local  # a file that .env points at is trusted no more than .env is
-        values = config | local | given
-        for address, keys in KEYS_SENT_TO.items():
-            for key in keys:
-                strange = key in values and values[key] != local.get(key)
-                if address in local and address not in given and strange:
-                    del values[key]
-                    remarks += (f"{key} is not used: {address} is from .env, and the key is not.",)
+        layers = Layers(FIELDS)
+        values = layers.beneath(layers.known(os.environ) | given)
         fields = {FIELDS[name]: value for name, value in values.items()}
         try:
-            return cls.model_validate({**fields, "remarks": remarks})
+            return cls.model_validate({**fields, "remarks": layers.remarks})
         except ValidationError as error:
             fault = error.errors()[0]
             reason = fault["msg"].removeprefix("Value error, ")
@@ -193,19 +133,23 @@ class Settings(BaseModel):
 
     @property
     def config_file(self) -> Path:
-        return _folder(self.home, "config") / "config.env"
+        return folder(self.home, "config") / "config.env"
 
     @property
     def data_dir(self) -> Path:
-        return _folder(self.home, "data")
+        return folder(self.home, "data")
 
     @property
     def cache_dir(self) -> Path:
-        return _folder(self.home, "cache")
+        return folder(self.home, "cache")
 
     @property
     def preset(self) -> Provider:
-        return PROVIDERS[self.provider or ("generic" if self.base_url else "sarvam")]
+        """The provider named, or else the one whose address is given."""
+        if self.provider or not self.base_url:
+            return PROVIDERS[self.provider or "sarvam"]
+        at_address = (p for p in PROVIDERS.values() if _same_origin(p.base_url, self.base_url))
+        return next(at_address, PROVIDERS["generic"])
 
     @property
     def endpoint(self) -> str:
@@ -215,6 +159,13 @@ class Settings(BaseModel):
     def model_name(self) -> str:
         return self.model or self.preset.model or "default"
 
+    def model_for(self, role: str) -> str:
+        if role in ("executor", "extractor") and self.fast_model:
+            return self.fast_model
+        if role == "judge" and self.judge_model:
+            return self.judge_model
+        return self.model_name
+
     @property
     def prices(self) -> tuple[float, ...]:
         """For a million input, cached and output tokens."""
@@ -223,10 +174,17 @@ class Settings(BaseModel):
         return tuple(listed if given is None else given for given, listed in pairs)
 
     @property
+    def key_variable(self) -> str:
+        """Where the model's key comes from. A provider's own goes to that provider's host only."""
+        own = self.preset.key_variable
+        if own and self._at_provider and getattr(self, FIELDS[own]):
+            return own
+        return "SCOUT_API_KEY"
+
+    @property
     def model_key(self) -> SecretStr:
-        """A provider's own variable goes to that provider's host only."""
-        own: SecretStr = getattr(self, self.preset.key_variable.lower(), NO_SECRET)
-        return (own or self.api_key) if self._at_provider else self.api_key
+        key: SecretStr = getattr(self, FIELDS[self.key_variable])
+        return key
 
     @property
     def has_model(self) -> bool:
@@ -235,7 +193,7 @@ class Settings(BaseModel):
 
     @property
     def _at_provider(self) -> bool:
-        return urlsplit(self.endpoint)[:2] == urlsplit(self.preset.base_url)[:2]
+        return _same_origin(self.endpoint, self.preset.base_url)
 
     def require_model(self) -> None:
         if not self.endpoint:
@@ -253,50 +211,15 @@ class Settings(BaseModel):
 
     def redact(self, text: str) -> str:
         """Hide every key and password; a service may echo one in its error."""
-        secrets = [v.get_secret_value() for v in vars(self).values() if isinstance(v, SecretStr)]
-        addresses = (self.base_url, self.search_url, self.wikipedia_url, *secrets)
-        secrets += [a.partition("//")[2].rpartition("@")[0].partition(":")[2] for a in addresses]
-        for secret in secrets:
+        values = vars(self).values()
+        keys = [value.get_secret_value() for value in values if isinstance(value, SecretStr)]
+        addresses = [value for name, value in vars(self).items() if name.endswith("_url")]
+        passwords = PASSWORD.findall("\n".join([*addresses, *keys]))
+        for secret in [*keys, *passwords]:
             # A dummy such as "x" for a local server is no secret, and hiding it would garble text.
-            text = text.replace(secret, "***") if len(secret) > 3 else text
+            if len(secret) > 3:
+                text = text.replace(secret, "***")
         return text
 
 
 FIELDS = {variable_for(name): name for name in Settings.model_fields if name != "remarks"}
-
-
-def _folder(home: str | Path | None, kind: str) -> Path:
-    if home:
-        root = Path(home).expanduser().absolute()
-        return root / "cache" if kind == "cache" else root
-    folder: Path = getattr(platformdirs, f"user_{kind}_path")("scout", appauthor=False)
-    return folder
-
-
-def _ours(values: Mapping[str, str | None]) -> dict[str, str]:
-    """An empty value counts as unset, except where empty means off."""
-    known = {k: v.strip() for k, v in values.items() if k in FIELDS and v is not None}
-    return {k: v for k, v in known.items() if v or k in EMPTY_MEANS_OFF}
-
-
-def _read(file: Path) -> dict[str, str]:
-    if not file.is_file():
-        return {}
-    try:
-        saved = file.read_bytes()
-    except OSError as error:
-        raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
-    text = io.StringIO(saved.decode(json.detect_encoding(saved), "replace"), newline=None)
-    # No interpolation: `${OTHER_KEY}` would pair a key from elsewhere with this file's address.
-    values = _ours(dotenv_values(stream=text, interpolate=False))
-    if garbled := [name for name, value in values.items() if "\ufffd" in value]:
-        raise UsageError(f"{garbled[0]} in {file} cannot be read.", "Save the file as UTF-8.")
-    return values
-
-
-def _working_folder_layer() -> tuple[dict[str, str], tuple[str, ...]]:
-    """The working folder's `.env` may be another project's, so it has to name Scout to count."""
-    values = _read(Path(".env"))
-    if not values or any(name.startswith(("SCOUT_", "SARVAM_")) for name in values):
-        return values, ()
-    return {}, (f".env is not used ({', '.join(values)}): it sets no SCOUT_ or SARVAM_ name.",)

@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+from scout_agent.doctor import check_all, check_model
+from scout_agent.settings import Settings, variable_for
+from tests.rig import providers as rig
+from tests.rig.running import scout
+
+
+async def examined(server, **settings):
+    checks = await check_all(Settings.load(**server.settings | settings))
+    return {check.name: check for check in checks}
+
+
+def failed(checks):
+    return [name for name, check in checks.items() if not check.ok]
+
+
+def test_the_command_tries_everything_that_a_mission_uses(web, monkeypatch):
+    monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", f"{web.url}/w/api.php")
+    with rig.DeepSeek(thinking=300) as server:
+        for name, value in server.settings.items():
+            monkeypatch.setenv(variable_for(name), value)
+        done = scout("doctor", "--json")
+    details = {check["name"]: check["detail"] for check in json.loads(done.stdout)}
+    assert done.returncode == 0 and server.refused == []
+    assert list(details) == [
+        *("model", "thinking", "tools", "json", "search", "wikipedia", "page", "memory")
+    ]
+    assert "300 tokens" in details["thinking"] and "natively" in details["tools"]
+    assert any(body["messages"][-1]["role"] == "tool" for body in server.bodies())
+
+
+@pytest.mark.parametrize(
+    ("service", "said"), [(rig.Sarvam, "stopped after 1,2"), (rig.Anthropic, "about 2,99")]
+)
+async def test_long_thinking_is_reported_and_leaves_no_trace(service, said):
+    with service(thinking=3000) as server:
+        checks = await examined(server)
+    assert said in checks["thinking"].detail and failed(checks) == ["search"]
+    assert not (Settings.load().cache_dir / "models").exists()
+
+
+async def test_a_failing_second_turn_and_unreadable_pages_are_found(web):
+    class NoSecondTurn(rig.Sarvam):
+        def check(self, body):
+            if rig.tool_turns(body):
+                raise rig.Refused(400, "That turn is malformed")
+
+    for page in web.pages:
+        page.status = 403
+    with NoSecondTurn() as server:
+        checks = await examined(server)
+    assert failed(checks) == ["tools", "page"] and "malformed" in checks["tools"].detail
+
+
+async def test_the_fast_and_judge_models_are_tried_at_their_own_work():
+    with rig.StandIn() as server:
+        await examined(server, fast_model="fast", judge_model="strict")
+    assert {body["model"] for body in server.bodies() if "tools" in body} == {"fast"}
+    assert {body["model"] for body in server.bodies() if "response_format" in body} == {"strict"}
+
+
+async def test_a_bad_key_fails_once_and_is_not_shown():
+    with rig.Gemini() as server:
+        server.bad_key = (400, "API key not valid: sk-wrong")
+        checks = await examined(server, api_key="sk-wrong")
+        quick = await check_model(Settings.load(**server.settings | {"api_key": "sk-wrong"}))
+    assert quick == checks["model"] and "tools" not in checks
+    assert "SCOUT_API_KEY" in quick.detail and "sk-wrong" not in quick.detail
