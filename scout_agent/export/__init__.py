@@ -1,1 +1,1 @@
-"""A mission's report as Markdown, JSON, HTML or PDF."""
+"""A mission's report as a file to hand on: one module a format, listed in `files.FORMATS`."""

@@ -1,5 +1,6 @@
 """A mission as the JSON that `--json` prints."""
 
+import json
 from dataclasses import asdict
 from typing import Any
 
@@ -7,6 +8,10 @@ from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.state import AgentState
 from scout_agent.report.blocks import Statement
 from scout_agent.report.report import Report
+
+
+def to_bytes(state: AgentState) -> bytes:
+    return f"{json.dumps(to_data(state), ensure_ascii=False, indent=2)}\n".encode()
 
 
 def to_data(state: AgentState) -> dict[str, Any]:

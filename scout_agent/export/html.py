@@ -8,7 +8,13 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from scout_agent.export.layout import Data
+from scout_agent.export.layout import Data, lay_out
+from scout_agent.export.privacy import report_of
+from scout_agent.journal.state import AgentState
+
+
+def to_bytes(state: AgentState) -> bytes:
+    return to_html(lay_out(state, report_of(state))).encode()
 
 
 def to_html(layout: Data, home: str = "") -> str:

@@ -37,7 +37,7 @@ def lay_out(state: AgentState, report: Report) -> Data:
     return {
         "title": report.title,
         "goal": state.request.goal if state.request.goal not in report.title else "",
-        "date": day(state.started),
+        "date": day(state.started) if state.started else "",
         "facts": list(_facts(state, report)),
         "notice": report.notice,
         "direction": _direction(report.title),

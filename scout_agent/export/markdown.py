@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from textwrap import indent
 from urllib.parse import quote
 
+from scout_agent.export.privacy import report_of
+from scout_agent.journal.state import AgentState
 from scout_agent.report.blocks import Code, Drawn, Heading, Prose, Statement, Table, runs
 from scout_agent.report.evidence import Source
 from scout_agent.report.labels import labels_for
@@ -14,6 +16,10 @@ MARKUP = re.compile(r"[\\`*\[\]]|<(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<! )~|
 LINE_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#>|]|[-+=]+(?:\s|$)))")
 PREFIXES = {"paragraph": "", "bullet": "- ", "quote": "> "}
 SIGNATURE = "<!-- Written by Scout -->"  # so that no mission takes a report for evidence
+
+
+def to_bytes(state: AgentState) -> bytes:
+    return to_markdown(report_of(state)).encode()
 
 
 def to_markdown(report: Report) -> str:

@@ -8,7 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scout_agent.errors import UsageError
-from scout_agent.export.layout import Data
+from scout_agent.export.layout import lay_out
+from scout_agent.export.privacy import report_of
+from scout_agent.journal.state import AgentState
 
 # Typst's own fonts have Devanagari letters but cannot join them.
 DEVANAGARI = re.compile("[\u0900-\u0963\u0966-\u097f]")
@@ -24,7 +26,8 @@ CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDT
 UNDRAWABLE = re.compile(r'the text `"(.+)"` could not be displayed')
 
 
-def to_pdf(layout: Data) -> bytes:
+def to_bytes(state: AgentState) -> bytes:
+    layout = lay_out(state, report_of(state))
     try:
         import typst
     except ImportError:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import Citation, Heading, Prose, Statement, Table
-from scout_agent.report.evidence import Quote, Source
+from scout_agent.report.blocks import Citation, Code, Prose, Section, Statement, Table, label
+from scout_agent.report.evidence import Metadata, Quote, Source
 from scout_agent.report.report import assemble
 
 AUCTION = (
@@ -18,71 +18,134 @@ ARRAY = (
 )
 SEALS = "Tagged seals kept about 200 metres from turning rotors; no collision was recorded."
 HINDI = "क्षत्रिय नीति के तहत ₹20,000 करोड़ की योजना बनी।"
+SAMPLE = "def power(turbines):\n    return sum(t.rating for t in turbines)"
+PRICES = "| Round | Price |\n|---|---|\n| 2023 | £198 |\n| 2024 | £172 |"
+PAPER = Metadata(("Ada Marsh", "Ben O'Tide"), "Journal of Seals", "10.1000/seal_1", ("retracted",))
 DAY = "2026-03-01"
 SOURCES = {
     1: Source(1, "https://agency.example/auction#r7", "Auction results", "2025-09-03", DAY),
     2: Source(2, "https://operator.example/" + "0f3a" * 30, "The Sound array", "", DAY),
-    3: Source(3, "https://journal.example/seals.pdf", "Seals near turbines", "", DAY, "memory"),
+    3: Source(
+        3,
+        "https://journal.example/seals.pdf",
+        "Seals near turbines",
+        "2021-05-04",
+        DAY,
+        "memory",
+        PAPER,
+    ),
     4: Source(4, "file:///home/someone/private/site%20visit.md", "Site visit", "", DAY, "local"),
 }
 QUOTES = {
     1: Quote(1, 0, len(AUCTION), AUCTION, "Results by technology"),
     2: Quote(2, 0, len(ARRAY), ARRAY),
     3: Quote(3, 0, len(SEALS), SEALS, "Findings", page=4),
-    4: Quote(4, 0, len(HINDI), HINDI),
+    4: Quote(4, 0, len(HINDI), HINDI, locator="line 40"),
 }
 
 
-def said(text, *sources, verdict="supported", calculation=""):
+def said(text, *sources, verdict="supported", **more):
     citations = tuple(Citation(n, (QUOTES[n],)) for n in sources)
-    return Statement(text, citations, verdict if sources else None, 1, calculation)
+    return Statement(text, citations, verdict, 1, **more) if sources else label(text)
 
 
-def state_of(report, goal="Which tidal arrays are running, and at what cost?", **brief):
+def quoting(text, quote, source=1, context="", kind="fact"):
+    citation = Citation(source, (Quote(source, 0, len(quote), quote, context),))
+    return Statement(text, (citation,), "supported", 1, kind=kind)
+
+
+def reasoned(text, *premises, calculation=""):
+    return Statement(text, (), "supported", 1, calculation, "reasoning", premises)
+
+
+def section(heading, *blocks):
+    return Section(heading or "0", label(heading), blocks)
+
+
+def report_with(*blocks, title="Tides", **changes):
+    return replace(assemble(title, [section("", *blocks)], SOURCES), **changes)
+
+
+def state_of(report, goal="Which tidal arrays are running, and at what cost?", **request):
     state = AgentState(
-        "4f2a9c01d3e7", MissionRequest(goal, **brief), f"{DAY}T12:00:00+00:00", "sarvam-105b"
+        "4f2a9c01d3e7", MissionRequest(goal, **request), f"{DAY}T12:00:00+00:00", "sarvam-105b"
     )
     state.status, state.report, state.critiques = "done", report, [ev.Critiqued(8)]
     return state
 
 
 def tidal(**changes):
-    answer = (
-        said("The largest array in operation delivers 6 MW.", 2, calculation="4 * 1.5 = 6"),
-        said("Prices fell to £172 a megawatt-hour in the latest auction, from £198.", 1),
-        said("Cost, more than harm to wildlife, is what holds tidal power back.", 1, 3),
-    )
+    largest = said("The largest array in operation delivers 6 MW.", 2, calculation="4 * 1.5 = 6")
+    price = said("Prices fell to £172 a megawatt-hour in the latest auction, from £198.", 1)
+    seals = said("Seals keep about 200 metres away from turning rotors.", 3, verdict="matched")
+    cost = said("Cost, more than harm to wildlife, is what holds tidal power back.", 1, 3)
+    advice = reasoned("Budget £1,032 for an hour.", largest, price, calculation="6 * 172 = 1032")
+    header = tuple(map(label, ("Array", "Capacity", "Running since", "Contract price")))
     rows = (
-        (said("Sound"), said("6 MW", 2), said("2018", 2), said("£172 a MWh", 1)),
+        (
+            said("Sound"),
+            said("6 MW", 2, row="Sound", column="Capacity"),
+            said("2018", 2),
+            said("£172 a MWh", 1),
+        ),
         (said("North Race"), said("not found"), said("not found"), said("£198 a MWh", 1)),
     )
-    seals = said("Seals keep about 200 metres away from turning rotors.", 3, verdict="matched")
-    blocks = [
-        Prose(answer),
-        Heading("What is running"),
-        Prose((said("Four turbines stand on the seabed of the Sound, on two cables.", 2),) * 3),
-        Table(("Array", "Capacity", "Running since", "Contract price"), rows),
-        Heading("Effects on wildlife"),
-        Prose((seals,), "bullet"),
-        Prose((said("The field `collisions` is zero in every survey.", 3),), "bullet"),
-        Prose((said(HINDI, 4),), "quote"),
-        Heading("Open questions"),
-        Prose((said("What does a turbine cost to maintain?"),), "numbered"),
+    steps = (
+        Prose((reasoned("Add up the ratings first.", largest),), "numbered", number=1),
+        Code(quoting(SAMPLE, SAMPLE, 2, kind="code"), "python", depth=1),
+        Prose((quoting("There have been two rounds.", PRICES),), "bullet", depth=1),
+        Prose((reasoned("Then print the total."),), "numbered", number=2),
+        Code(quoting('print(power(fleet), "MW")', SAMPLE, 2, kind="code"), "python"),
+        Prose((reasoned("Last, compare it with the contract.", price),), "numbered", number=3),
+    )
+    sections = [
+        section("", Prose((largest, price, cost, advice))),
+        section(
+            "What is running",
+            Prose((said("Four turbines stand on the seabed of the Sound, on two cables.", 2),) * 3),
+            Table(header, rows),
+            section("Working out the output", *steps),
+        ),
+        section(
+            "Effects on wildlife",
+            Prose((seals,), "bullet"),
+            Prose((said("The field `collisions` is zero in every survey.", 3),), "bullet"),
+            Prose((said(SEALS, 3),), "quote"),
+            Prose((said(HINDI, 4),), "quote"),
+        ),
+        section(
+            "Open questions", Prose((said("What does a turbine cost to maintain?"),), "bullet")
+        ),
     ]
-    report = assemble("Tidal power in northern Europe: small, steady and dear", blocks, SOURCES)
+    report = assemble("Tidal power in northern Europe: small, steady and dear", sections, SOURCES)
     return state_of(replace(report, **changes), docs=("/home/someone/private",))
+
+
+def arabic(**changes):
+    fact = "تبلغ قدرة المحطة 6 ميغاواط منذ عام 2018."
+    blocks = (
+        Prose(
+            (quoting(f"MeyGen هي أكبر محطة للمد والجزر، و{fact}", fact), quoting(fact, ARRAY, 2))
+        ),
+        Prose((said(ARRAY, 2),), "quote"),
+        Prose((reasoned("لذلك ننصح بالانتظار.", quoting(fact, fact)),), "numbered", number=1),
+        Table((label("المحطة"), label("القدرة")), ((label("MeyGen"), quoting("6 ميغاواط", fact)),)),
+    )
+    report = report_with(*blocks, title="MeyGen وطاقة المد والجزر في أوروبا", **changes)
+    return state_of(report, "ما هي محطات المد والجزر العاملة؟")
 
 
 def made_of(text, url="https://agency.example/"):
     """`text` in every place that a page or a model can fill."""
-    cited = Statement(
-        text, (Citation(1, (Quote(1, 0, len(text), text, text),)),), "matched", 1, text
-    )
-    blocks = [
-        Heading(text),
-        Prose((cited,)),
+    quote = Quote(1, 0, len(text), text, f"In {text}", locator=text)
+    cited = Statement(text, (Citation(1, (quote,)),), "matched", 1, text)
+    blocks = (
+        Prose((cited, reasoned(text, cited))),
         Prose((cited,), "bullet"),
-        Table((text,), ((cited,),)),
-    ]
-    report = assemble(text, blocks, {1: Source(1, url, text)})
+        Prose((cited,), "quote"),
+        Table((label(text),), ((cited,),)),
+        Code(replace(cited, kind="code"), text),
+    )
+    source = Source(1, url, text, metadata=Metadata((text,), text, text))
+    report = assemble(text, [section(text, *blocks)], {1: source})
     return state_of(replace(report, notice=text, sources_heading=text), goal=f"{text}?")

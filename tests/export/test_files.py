@@ -1,12 +1,18 @@
 import json
+import os
 import re
+import resource
+import stat
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from scout_agent.errors import ScoutError, StorageError, UsageError
 from scout_agent.export.data import to_data
-from scout_agent.export.files import FORMATS, export, export_site
+from scout_agent.export.files import FORMATS, check_target, export, export_report, format_of
+from scout_agent.export.site import export_site
+from scout_agent.report.evidence import Source
 from scout_agent.report.report import Change
 from tests.export.reports import AUCTION, SOURCES, state_of, tidal
 
@@ -53,8 +59,8 @@ def test_what_cannot_be_written_is_a_clear_error(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(StorageError, match="Cannot write"):
         export(tidal(), "md", tmp_path / "file" / "report.md")
-    with pytest.raises(UsageError, match="md, html, pdf, json"):
-        export(tidal(), "docx")
+    with pytest.raises(UsageError, match="md, html, pdf"):
+        export(tidal(), "odt")
     with pytest.raises(ScoutError, match="no report"):
         export(state_of(None), "md")
 
@@ -74,3 +80,82 @@ def test_a_site_never_replaces_another_index(tmp_path):
     with pytest.raises(UsageError, match="another folder"):
         export_site([tidal()], tmp_path)
     assert (tmp_path / "index.html").read_text() == "my page"
+
+
+def test_a_name_gives_its_format_or_is_refused():
+    for name in ("r", "r.md", "r.Markdown", "r.txt", "/dev/stdout"):
+        assert format_of(Path(name)) == "md"
+    assert [format_of(Path(f"r.{format.upper()}")) for format in FORMATS] == list(FORMATS)
+    with pytest.raises(UsageError, match=r"cannot write \.pptx files\. Choose from md, html"):
+        format_of(Path("r.pptx"))
+
+
+@pytest.fixture
+def docs(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "note.md").write_text("my note")
+    return tmp_path / "docs"
+
+
+def test_a_document_is_never_replaced_by_any_of_its_names(tmp_path, docs):
+    (tmp_path / "soft.md").symlink_to(docs / "note.md")
+    (tmp_path / "hard.md").hardlink_to(docs / "note.md")
+    (tmp_path / "away").mkdir()
+    (tmp_path / "away" / "linked.md").write_text("my note")
+    (docs / "more").symlink_to(tmp_path / "away")
+    (docs / "circle").symlink_to(docs)
+    for name in ("docs/note.md", "soft.md", "hard.md", "away/linked.md"):
+        with pytest.raises(UsageError, match="one of the documents"):
+            export(state_of(tidal().report, docs=(str(docs),)), "md", tmp_path / name)
+        assert (tmp_path / name).read_text() == "my note"
+
+
+def test_a_file_that_the_mission_read_is_never_replaced(docs):
+    read = export(tidal(), "md", docs / "an old report.md")
+    state = replace(tidal(), sources={1: Source(1, read.as_uri())})
+    with pytest.raises(UsageError, match="that the mission read"):
+        export(state, "md", read)
+
+
+@pytest.mark.parametrize("format", ["md", "html"])
+def test_scouts_own_report_among_the_documents_may_be_replaced(docs, format):
+    file = export(state_of(tidal(title="Old").report, docs=(str(docs),)), format, docs / "report")
+    old = file.read_bytes()
+    export(state_of(tidal(title="New").report, docs=(str(docs),)), format, file)
+    assert file.read_bytes() != old
+
+
+def test_a_target_that_cannot_be_written_is_refused_beforehand(tmp_path):
+    for target in (tmp_path, tmp_path / "missing" / "r.md", tmp_path / ("long" * 99)):
+        with pytest.raises(UsageError, match="Cannot write"):
+            check_target(target, ())
+    check_target(Path(os.devnull), ())
+
+
+def test_a_file_keeps_its_mode_and_a_link_stays_a_link(tmp_path):
+    real, link = tmp_path / "real.md", tmp_path / "link.md"
+    real.touch()
+    real.chmod(0o660)
+    link.symlink_to(real)
+    export_report(tidal().report, link)
+    assert link.is_symlink() and real.read_text(encoding="utf-8").startswith("# Tidal")
+    assert stat.S_IMODE(real.stat().st_mode) == 0o660
+
+
+def test_a_write_that_fails_leaves_the_old_file_whole(docs):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        for target in (docs / "note.md", docs):
+            with pytest.raises(StorageError, match="too large"):
+                export(tidal(), "md", target)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [file.read_text() for file in docs.iterdir()] == ["my note"]
+
+
+def test_a_descriptor_is_written_to_and_its_file_not_replaced(tmp_path):
+    with (tmp_path / "log").open("a") as log:
+        print("earlier", file=log, flush=True)
+        export(tidal(), "md", Path(f"/dev/fd/{log.fileno()}"))
+    assert (tmp_path / "log").read_text(encoding="utf-8").startswith("earlier\n# Tidal")

@@ -6,7 +6,8 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from scout_agent.export.files import export, export_site
+from scout_agent.export.files import export
+from scout_agent.export.site import export_site
 from tests.export.reports import ARRAY, AUCTION, SEALS, made_of, tidal
 from tests.rig.mongo import find_program
 

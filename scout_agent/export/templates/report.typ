@@ -10,7 +10,7 @@
 #let small(body) = text(size: 9pt, fill: muted, body)
 #let spaced(body) = text(size: 9pt, tracking: 0.1em, upper(body))
 
-#set document(title: report.title)
+#set document(title: report.title, author: "Scout")
 #set text(
   font: ("Libertinus Serif", ..report.devanagari),
   size: 11pt,
