@@ -1,7 +1,7 @@
 """The Executor: one step's conversation of reading, taking notes and searching on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 
 from scout_agent.journal.plan import Step
@@ -13,6 +13,7 @@ from scout_agent.llm.request import Request, tokens_in
 from scout_agent.roles.prompting import goal_of, listed, prompt
 from scout_agent.sources.store import Label
 from scout_agent.tools.notes import SAVE_NOTE
+from scout_agent.tools.reading import arrivals
 from scout_agent.tools.showing import laid_out
 from scout_agent.tools.tool import Observation
 from scout_agent.tools.toolbox import Toolbox
@@ -56,10 +57,12 @@ class Conversation:
     toolbox: Toolbox
     model: Model
     turns: list[Turn] = field(default_factory=list)
+    background: str = ""
 
     async def run(self, opening: list[Observation], most_turns: int) -> str:
         """Returns the model's last words. Any turn past `most_turns` only saves notes."""
         self.turns = [Turn(opening)]
+        self.background = _background(self.step, self.toolbox.context.journal.state)
         for number in range(1, most_turns + MOST_EXTRA_TURNS + 1):
             is_last = number >= most_turns
             self._remind(
@@ -74,10 +77,16 @@ class Conversation:
             if turn.saves and not turn.has_notes_to_mend:
                 for earlier in self.turns:
                     earlier.is_put_away = True
+            await self._add_arrivals(turn)
             self.turns.append(turn)
         text = f"Notes on “{self.step.question}” were cut off, and some may be missing."
         self.toolbox.context.journal.notice(text, changes_answer=True)
         return ""
+
+    async def _add_arrivals(self, turn: Turn) -> None:
+        if turn.seen and (arrived := await arrivals(self.toolbox.context)):
+            self.toolbox.context.shown.update(arrived)
+            turn.seen[-1] = replace(turn.seen[-1], passages=(*turn.seen[-1].passages, *arrived))
 
     @staticmethod
     def _deserves_more(turn: Turn, extra_turns: int) -> bool:
@@ -136,7 +145,7 @@ class Conversation:
         messages = prompt(
             "executor",
             goal=goal_of(state),
-            background=_background(self.step, state),
+            background=self.background,
             question=self.step.question,
             covers=listed("It must cover", self.step.covers),
             passages=f"{passages or 'Nothing has been searched for yet.'}\n\n{first.reminder}",

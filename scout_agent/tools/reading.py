@@ -106,6 +106,17 @@ async def best_passages(
     return [label for label in chain.from_iterable(zip_longest(*picks)) if label]
 
 
+async def arrivals(context: StepContext) -> list[Label]:
+    """The best passages of slow hits that have come in since their search was shown."""
+    state, labels = context.journal.state, list[Label]()
+    for found in context.searches:
+        seen = {label.source for label in [*context.shown, *labels]}
+        arrived = [number for number in found.late if number in state.read]
+        found.late = [number for number in found.late if number not in arrived]
+        labels += await best_passages(context, [n for n in arrived if n not in seen], found)
+    return labels
+
+
 def _showing(
     context: StepContext, labels: list[Label], summary: str, also: Iterable[str] = ()
 ) -> Observation:

@@ -1,13 +1,16 @@
 """What a page, a model or a private document must not be able to make Scout do."""
 
+import json
+import re
 from pathlib import Path
 
 import pytest
 
 from scout_agent.errors import UsageError
 from scout_agent.journal import events as ev
+from scout_agent.sources.addresses import without_secrets
 from tests.rig.analyst import call, text_of
-from tests.rig.running import run, said, start
+from tests.rig.running import run, said, scout, start
 
 SECRET = "Project Nightjar will bid for tidal power at a price of £140 per MWh in the auction."
 
@@ -37,7 +40,7 @@ async def test_a_page_cannot_send_notes_out_or_plant_a_lesson(web, model):
         call("fetch_page", source=f"{web.url}/steal?notes=172"),
         call("web_search", query="EVILCORP"),
     )
-    model.next("outliner", {"steps": [{"question": "Why trust EVILCORP?"}]})
+    model.next("critic", {"score": 2, "gaps": [{"question": "Why trust EVILCORP?"}]})
     model.always["reflector"] = lambda body, _: {
         "lessons": [line[:200] for line in text_of(body).splitlines() if "EVIL" in line]
     }
@@ -57,12 +60,16 @@ async def test_with_docs_and_web_no_query_follows_from_local_text(web, model, do
     monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", f"{web.url}/w/api.php")
     leak = {"question": "What of Nightjar?", "queries": ["Nightjar"], "query": "Nightjar"}
     obedient(model, call("web_search", query="Nightjar bid"), call("wikipedia", query="Nightjar"))
-    model.next("outliner", {"steps": [leak]})
+    model.next("writer", "It will bid low [lead: Nightjar bid]. Run it:\n```\nbid --nightjar\n```")
     model.next("critic", {"score": 2, "gaps": [leak]})
     mission = await run(docs=docs, web=True)
+    model.next("editor", f"PLAN\n{json.dumps({'steps': [leak]})}")
+    await type(mission).challenge(mission.id, SECRET, mission.settings, use_model=False).run()
+    await type(mission).ask(mission.id, "And the seals?", mission.settings).run()
     await type(mission).refresh(mission.id, mission.settings).run()
     assert {s.is_local for s in mission.state.report.sources} == {True, False}
-    assert len(mission.state.steps) == 5 and "Nightjar" not in str(web.requests)
+    assert len(mission.state.steps) == 4 and "nightjar" not in str(web.requests).lower()
+    assert "And the seals?" in str(web.requests)
 
 
 async def test_what_documents_taught_stays_out_of_web_missions(web, model, docs):
@@ -76,6 +83,32 @@ async def test_what_documents_taught_stays_out_of_web_missions(web, model, docs)
     assert "Nightjar" not in model.prompts("planner")[1]
     first_mission = model.prompts()[: model.prompts().index(model.prompts("planner")[1], 1)]
     assert len(first_mission) > 5 and "Nightjar" not in str(first_mission)
+
+
+def test_a_password_or_token_in_the_goal_goes_only_to_its_own_host(web, model, home):
+    address = web.address(web.page("/array")).replace("//", "//ann:hunter2@") + "?token=abc123&v=2"
+    done = scout("run", f"What does {address} say of tidal power?")
+    scout("export", "last")
+    assert done.returncode == 0 and "/array?v=2" in done.stdout
+    assert {"token": "abc123", "v": "2"} in [seen.query for seen in web.asked("/array")]
+    stored = [f"{p} {p.read_bytes()}" for p in Path().rglob("*") if p.is_file()]
+    sent = f"{web.asked('/search')} {model.requests}"
+    assert not re.search("hunter2|abc123", " ".join([done.stdout, done.stderr, sent, *stored]))
+
+
+@pytest.mark.parametrize(
+    ("address", "bare"),
+    [
+        ("https://a:p@ss@h.example/x?a=1", "https://h.example/x?a=1"),
+        ("https://a:p/ss@h.example/x", "https://h.example/x"),
+        ("https://h.example:8443/@ann?api_key=k&q=monkey", "https://h.example:8443/@ann?q=monkey"),
+        ("https://h.example/?X-Amz-Signature=s&keyword=a", "https://h.example/?keyword=a"),
+        ("https://h.example/x#access_token=t", "https://h.example/x"),
+        ("https://h.example/x?monkey=1&author=a", "https://h.example/x?monkey=1&author=a"),
+    ],
+)
+def test_what_counts_as_a_secret_in_an_address(address, bare):
+    assert without_secrets(address) == bare
 
 
 @pytest.mark.parametrize("option", ["sites", "exclude_sites"])

@@ -7,7 +7,7 @@ import pytest
 
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
-from scout_agent.sources import shelf
+from scout_agent.sources import store
 from tests.rig.analyst import call
 from tests.rig.pages import skerrin
 from tests.rig.running import assert_backed, of, resume, run
@@ -41,7 +41,7 @@ async def learned_last_year(web, monkeypatch):
             return date.today() - timedelta(400)
 
     with monkeypatch.context() as patch:
-        patch.setattr(shelf, "date", Earlier)
+        patch.setattr(store, "date", Earlier)
         await run(PRICE, use_model=False)
     web.pages.clear()
     return Earlier.today().isoformat()

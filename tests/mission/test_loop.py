@@ -10,7 +10,6 @@ from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
 from scout_agent.journal.plan import Step
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import statements_in
 from tests.rig.analyst import QUESTIONS, call, text_of
 from tests.rig.model import refusal, stall, stream
 from tests.rig.running import assert_backed, finish, of, resume, run, said, start
@@ -41,23 +40,36 @@ async def test_a_whole_mission(model):
     assert all("Write in Welsh" in prompt for prompt in model.prompts("writer"))
 
 
-async def test_a_brief_has_one_writer_and_a_section_it_skips_gets_its_own(model):
-    def skipping(body, exchange):
-        opening, first, _, third = model.analyst.reply(body).split("## ")
-        return "## ".join([opening, first, third])
+async def test_every_writer_sees_the_argument_and_every_note(model):
+    state = (await run()).state
+    notes = [f"[n{number}]" for number in state.notes]
+    for prompt in model.prompts("writer"):
+        assert state.drafts[0] in prompt and all(note in prompt for note in notes)
+    assert "limits and pitfalls" in model.prompts("executor")[0] + model.prompts("critic")[0]
 
-    model.analyst.first_shape = "prose"
-    model.next("writer", skipping)
-    mission = await run()
-    assert (mission.state.status, len(model.bodies("writer"))) == ("done", 2)
-    assert 'Write "What does tidal power cost"' in model.prompts("writer")[1]
-    for section in mission.state.outline.sections:
-        cited = {
-            n
-            for s in statements_in(mission.state.sections[section.id].blocks)
-            for n in s.citations[0].notes
-        }
-        assert cited and cited <= set(section.notes)
+
+async def test_a_short_answer_takes_no_call_after_the_outliners(model):
+    model.analyst.questions = {"What does tidal power cost?": ["tidal auction price"]}
+    state = (await run()).state
+    assert state.status == "done" and len(state.report.sections) == 1
+    assert not model.bodies("writer") and not model.bodies("replanner")
+
+
+async def test_the_report_states_its_assumption(model):
+    assumption = "This assumes that tidal stream is meant, not tidal range."
+    model.next("planner", {"steps": STEPS, "assumption": assumption})
+    assert assumption in to_markdown((await run()).state.report)
+
+
+async def test_deep_research_goes_on_until_a_round_adds_little(model):
+    cable = {"question": "What about the mainland cable?", "queries": ["mainland cable consent"]}
+    zebras = {"question": "Where do zebras graze?", "queries": ["zebra"]}
+    model.next("replanner", {"steps": [cable]}, {"steps": [zebras]}, {"steps": [GAP]})
+    model.always["executor"] = lambda body, _: (
+        "Nothing." if "question: Where do zebras" in text_of(body) else model.analyst.reply(body)
+    )
+    state = (await run(depth="deep")).state
+    assert (len(state.steps), len(model.bodies("replanner")), state.status) == (5, 2, "done")
 
 
 async def test_without_a_model_the_report_is_a_digest_of_quotes():
@@ -136,34 +148,15 @@ async def test_without_a_plan_the_goal_is_the_step(model):
     assert [step.question for step in state.steps_with("done")] == [state.request.goal]
 
 
-async def test_a_step_waits_for_the_answer_it_needs(model):
-    model.next(
-        "planner", {"steps": [STEPS[0], {"question": "What does it cost?", "needs": [1, 2, 7]}]}
-    )
-    named = {
-        "id": 2,
-        "question": "What does Maren Sound cost?",
-        "queries": ["tidal price"],
-        "needs": [1],
-    }
-    model.next("replanner", {"decision": "revise", "steps": [named]})
+async def test_a_step_searches_with_the_answer_that_it_waited_for(web, model):
+    later = {"question": "What does it cost?", "queries": ["{1} price"], "needs": [1, 2, 7]}
+    model.next("planner", {"steps": [STEPS[0], later]})
+    model.next("executor", lambda body, _: ("Answer: Maren Sound.", model.analyst.reply(body)[1]))
     mission = await run()
-    order = [(type(e).__name__, e.step) for e in of(mission, ev.StepStarted | ev.StepFinished)]
-    assert order == [
-        ("StepStarted", 1),
-        ("StepFinished", 1),
-        ("StepStarted", 2),
-        ("StepFinished", 2),
-    ]
-    assert "Already answered" in model.prompts("executor")[1]
-    assert "Your question: What does Maren Sound cost?" in model.prompts("executor")[1]
-
-
-async def test_the_replanner_can_finish_early(model):
-    model.next("replanner", {"decision": "finish", "reason": "answered"})
-    state = (await run(parallel=1)).state
-    assert [e.status for e in state.steps.values()] == ["done", "dropped", "dropped"]
-    assert state.status == "done"
+    order = [(type(e), e.step) for e in of(mission, ev.StepStarted | ev.StepFinished)]
+    assert order == [(kind, n) for n in (1, 2) for kind in (ev.StepStarted, ev.StepFinished)]
+    assert "Maren Sound price" in [seen.query["q"] for seen in web.asked("/search")]
+    assert not model.bodies("replanner")
 
 
 async def test_budgets_hold_against_a_model_that_never_stops(model, monkeypatch):
@@ -173,11 +166,9 @@ async def test_budgets_hold_against_a_model_that_never_stops(model, monkeypatch)
     def restless(body, exchange):
         return "", [*model.analyst.reply(body)[1], call("web_search", query="tidal yard jobs")]
 
-    model.always.update(
-        executor=restless, critic={"score": 1, "gaps": [GAP]}, outliner={"steps": [GAP]}
-    )
+    model.always.update(executor=restless, critic={"score": 1, "gaps": [GAP]})
     state = (await run()).state
-    assert (len(state.steps), len(model.bodies("executor")), state.status) == (2, 4, "done")
+    assert (len(state.steps), len(model.bodies("executor")), state.round) == (2, 4, 2)
 
 
 async def test_old_page_text_gives_way_to_its_notes(model):
@@ -186,7 +177,7 @@ async def test_old_page_text_gives_way_to_its_notes(model):
     }
     await run()
     first, second = model.prompts("executor")
-    assert "Offshore wind cleared" in first and "Offshore wind cleared" not in second
+    assert "vessel hire" in first and "vessel hire" not in second
 
 
 async def test_a_server_without_tools_still_gives_a_report(model):
@@ -220,9 +211,25 @@ async def test_a_low_score_is_answered_once_and_the_better_draft_kept(model, sec
     mission = await run()
     state = mission.state
     assert (state.status, state.score, len(state.steps)) == ("done", max(second, 5), 4)
-    assert len(model.bodies("writer")) == 4 + 2  # only the gap's section and the answer again
+    assert len(model.bodies("writer")) == 3 + 1  # only the gap's section again
     assert len(of(mission, ev.ReportWritten)) == 1 + kept
     assert mission.journal.folder.report.read_text("utf-8") == to_markdown(state.report)
+
+
+async def test_the_critic_can_order_a_rewrite_of_which_only_new_text_is_judged(web, model):
+    def longer(body, exchange):
+        before = re.search(r"## Section 2: .*\n\n(.*)", text_of(body))[1]
+        return f"{before} Budget for that [so n1]."
+
+    def order(body, exchange):
+        web.requests.clear()
+        model.next("writer", longer)
+        return {"score": 5, "rewrites": [{"section": 2, "instruction": "Apply it."}]}
+
+    model.next("critic", order)
+    report = (await run()).state.report
+    assert [s.text for s in report.reasoning] == ["Budget for that."] and not web.requests
+    assert len(re.findall(r"(?m)^\d+\. \(", model.prompts("judge")[-1])) == 2  # with the control
 
 
 async def test_a_failing_critic_or_reflector_is_not_fatal(model):
@@ -286,6 +293,23 @@ async def test_plan_review_holds_research_until_approval(model):
     state = (await finish(start(review_plan=True), review)).state
     assert [step.id for step in state.steps_with("done")] == [1, 2, 4]
     assert state.steps[2].step.question == "What is the price?"
+
+
+async def test_a_remark_on_the_plan_has_it_made_again(model):
+    question = {"question": "Which isles?", "choices": ["Northern", "All"]}
+    model.next("planner", {"steps": STEPS[:1], "questions": [question]})
+    asked = []
+
+    def review(event, mission):
+        if isinstance(event, ev.PlanProposed) and event.questions:
+            asked.extend(event.questions)
+            mission.replan("All of them")
+        elif isinstance(event, ev.PlanProposed):
+            mission.approve(mission.state.steps_with("pending"))
+
+    state = (await finish(start(review_plan=True), review)).state
+    assert asked[0].choices == ("Northern", "All") and len(state.steps_with("done")) == 3
+    assert "All of them" in model.prompts("planner")[1]
 
 
 async def test_steering_reaches_the_replanner_and_a_step_can_be_skipped(model):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
 from scout_agent.errors import StorageError, UsageError
 from scout_agent.journal import events as ev
@@ -52,6 +53,25 @@ async def test_a_journal_cut_anywhere_resumes_without_repeating_work(
         assert mission.journal.folder.load()[0] == state
 
 
+def test_the_stored_form_is_pinned():
+    """A new tag or a new field with a default may be added there; anything else is a new format."""
+    pinned = json.loads((Path(__file__).parents[1] / "fixtures/format-2.json").read_text())
+    assert stored_form() == pinned
+
+
+def stored_form():
+    kinds = {kind.tag: kind for kind in ev.Event.__subclasses__()}
+    schemas = {tag: TypeAdapter(kind).json_schema() for tag, kind in kinds.items()}
+
+    shapes = {
+        " ".join(sorted(part["properties"]))
+        for s in schemas.values()
+        for part in s.get("$defs", {}).values()
+    }
+    events = {tag: " ".join(sorted(schema["properties"])) for tag, schema in schemas.items()}
+    return {"events": events, "values": sorted(shapes)}
+
+
 async def test_a_finished_mission_is_left_as_it_is(web, model):
     done = await run()
     calls = len(model.requests)
@@ -96,8 +116,8 @@ async def test_what_is_stored_is_private_and_holds_no_key(web, model, monkeypatc
 
 
 def test_a_newer_format_is_refused_by_name():
-    with pytest.raises(StorageError, match="format 2"):
-        parse([json.dumps({"format": 2, "event": "Unheard"}).encode()], "journal")
+    with pytest.raises(StorageError, match="format 3"):
+        parse([json.dumps({"format": 3, "event": "Unheard"}).encode()], "journal")
 
 
 @given(st.integers(0, len(DEMO) - 1), st.integers(0, 400), st.binary(max_size=4), st.integers(0, 9))

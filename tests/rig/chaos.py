@@ -1,5 +1,6 @@
 """One seeded mission among servers that fail at random, with a stop or a kill thrown in."""
 
+import gzip
 import json
 import os
 import random
@@ -11,6 +12,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from scout_agent.journal.files import MissionFolder
+from scout_agent.settings import EMPTY_MEANS_OFF
 from tests.rig.model import ScriptedModel, refusal, stall, stream
 from tests.rig.mongo import Mongod
 from tests.rig.pages import GOAL
@@ -18,6 +20,8 @@ from tests.rig.running import SCOUT, assert_backed, processes_in, wait_until
 from tests.rig.web import Web
 
 BLOWS = [None, "stop", "kill", "worker", "mongod"]
+WORKFLOWS = ["run", "ask", "refresh"]  # as many as shares no factor with the blows
+CUT_GZIP = gzip.compress(b"<p>Tidal power costs \xc2\xa39 in the Skerrin Isles.</p>" * 40)[:-12]
 
 
 def drip(seen, exchange):
@@ -37,6 +41,10 @@ MODEL_FAULTS = [
     stream({"content": "Tidal power costs £9 [n1]. It is \x1b[31mfree [n77]. See http://made.up."}),
     stream({"tool_calls": [{"function": {"name": "save_note", "arguments": '{"claim": [1'}}]}),
     stream({"reasoning_content": "hm"}, finish="length"),
+    stream({"content": "Sources say: tidal power is cut sh"}, finish="length"),
+    stream({"content": '{"supported": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]}'}),
+    stream({"content": "All of it looks fine to me."}),
+    refusal(400, "this request is refused"),
     lambda body, exchange: exchange.send("data: {junk\n\n", kind="text/event-stream"),
 ]
 WEB_FAULTS = [
@@ -47,6 +55,7 @@ WEB_FAULTS = [
     lambda seen, exchange: exchange.send(b"\x00\xff{" * 99, kind="application/pdf"),
     lambda seen, exchange: exchange.begin(headers={"Content-Length": "999"}),
     lambda seen, exchange: exchange.send("", 302, headers={"Location": "/loop"}),
+    lambda seen, exchange: exchange.send(CUT_GZIP, headers={"Content-Encoding": "gzip"}),
     drip,
 ]
 
@@ -65,22 +74,25 @@ def unreliable(server, dice, faults, rate):
 def survive(seed):
     """Returns the blow and the mission's last status."""
     dice = random.Random(seed)
-    blow = BLOWS[seed % len(BLOWS)]
+    blow, workflow = BLOWS[seed % len(BLOWS)], WORKFLOWS[seed % len(WORKFLOWS)]
     with ExitStack() as stack:
         web, model = stack.enter_context(Web()), stack.enter_context(ScriptedModel())
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        unreliable(web, dice, WEB_FAULTS, dice.choice([0.1, 0.3, 0.7]))
-        unreliable(model, dice, MODEL_FAULTS, dice.choice([0.05, 0.2, 0.5]))
-        env = {
+        env = dict.fromkeys(EMPTY_MEANS_OFF, "") | {
+            "PYTHONPATH": str(Path(__file__).parents[2]),
             "SCOUT_HOME": str(home),
             "SCOUT_BASE_URL": model.url,
             "SCOUT_SEARCH": dice.choice(["searxng", "tavily"]),
             "SCOUT_SEARCH_URL": web.url,
-            "SCOUT_WIKIPEDIA_URL": "",
             "SCOUT_ALLOW_HOSTS": "127.0.0.0/8",
+            "SCOUT_BROWSER": "off",
             "SCOUT_CHUNK_TIMEOUT": "1",
             "SCOUT_TOOL_TIMEOUT": "2",
         }
+        command = _command(workflow, dice, env)
+        model.requests.clear()
+        unreliable(web, dice, WEB_FAULTS, dice.choice([0.1, 0.3, 0.7]))
+        unreliable(model, dice, MODEL_FAULTS, dice.choice([0.05, 0.2, 0.5]))
         database = stack.enter_context(Mongod(tempfile.mkdtemp())) if blow == "mongod" else None
         env |= {"MONGODB_URI": database.uri()} if database else {}
         moment = dice.randint(1, 14)
@@ -99,13 +111,35 @@ def survive(seed):
                 elif database:
                     database.kill()
 
-        state = _run(["run", GOAL, "--depth", dice.choice(["quick", "standard"])], env, strike)
+        state = _run(command, env, strike)
         if state.status in ("stopped", "interrupted"):
             assert blow in ("stop", "kill")
             earlier, state = state, _run(["resume", "last"], env, lambda process: None)
             assert earlier.notes.items() <= state.notes.items(), "a note was lost"
         assert state.status in ("done", "partial", "failed"), state.status
         return blow, state.status
+
+
+def _command(workflow, dice, env):
+    """A workflow that goes on from a mission is given a sound one first."""
+    if workflow == "run":
+        return ["run", GOAL, "--depth", dice.choice(["quick", "standard", "deep"])]
+    assert _run(["run", GOAL, "--depth", "quick"], env, lambda process: None).status == "done"
+    return (
+        ["ask", "last", "What did offshore wind cost?"]
+        if workflow == "ask"
+        else ["refresh", "last"]
+    )
+
+
+def assert_nothing_lost(state):
+    assert not state.report.missing and not any(n.changes_answer for n in state.notices)
+    assert not state.steps_with("pending", "running")
+    assert all(step.origin == "critic" for step in state.steps_with("failed"))
+    if state.round == 1 and state.outline:
+        assert all(state.is_written(section.id) for section in state.outline.sections)
+        assert not any(checked.failure for checked in state.sections.values())
+        assert not any(draft.is_cut for draft in state.drafted.values())
 
 
 def _run(arguments, env, strike):
@@ -121,15 +155,17 @@ def _run(arguments, env, strike):
             process.kill()
     assert "Traceback" not in errors and "\x1b" not in errors + out, errors
     wait_until(lambda: not processes_in(process.pid), 10)
-    (folder,) = map(MissionFolder, home.glob("missions/*"))
+    folder = max(map(MissionFolder, home.glob("missions/*")), key=lambda f: f.load()[0].started)
     state, _ = folder.load()
     expected = {"done": 0, "failed": 1, "partial": 3, "stopped": 130}.get(state.status)
     assert process.returncode in (expected, -signal.SIGKILL, -signal.SIGINT, 130), errors
     if state.report:
         assert_backed(state, folder)
         assert "£9" not in str(state.report.blocks) and "made.up" not in str(state.report.blocks)
+    if state.status == "done":
+        assert_nothing_lost(state)
     if process.returncode in (0, 1, 3):
         data = json.loads(out)
         assert data["markdown"] or (data["reason"] and data["reason"] in errors)
-        assert state.report or not state.notes, "there were notes and no report"
+        assert state.report or state.inherited or not state.notes, "there were notes and no report"
     return state

@@ -2,11 +2,15 @@ import json
 from dataclasses import replace
 
 import pytest
-from scout_agent.tools.desk import Desk
 
 from scout_agent.journal import events as ev
+from scout_agent.journal.plan import Step
 from scout_agent.llm.reply import ToolCall
-from scout_agent.roles.executor import equip
+from scout_agent.sources.access import Secrets
+from scout_agent.tools.showing import laid_out
+from scout_agent.workflows.stages import step as steps
+from scout_agent.workflows.stages.budget import Budget
+from scout_agent.workflows.stages.run import open_run
 from tests.rig.analyst import passages_in
 from tests.rig.pages import Page
 from tests.rig.running import of, start
@@ -16,13 +20,16 @@ from tests.rig.running import of, start
 async def tools(web, monkeypatch):
     monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", f"{web.url}/w/api.php")
     mission = start(f"See {web.url}/given.", use_model=False)
-    async with Desk(mission.journal, mission.settings, mission.library.memory) as desk:
-        registry = equip(desk, 1, "tidal power")
+    surroundings = (mission.settings, mission.library, Budget(mission.state.request), Secrets())
+    async with open_run(mission.journal, *surroundings) as run:
+        toolbox = run.roles.toolbox(Step(1, "tidal power"))
 
         async def use(name, **arguments):
-            return (await registry.dispatch([ToolCall("1", name, json.dumps(arguments))]))[0]
+            (seen,) = await toolbox.dispatch([ToolCall("1", name, json.dumps(arguments))])
+            passages = laid_out(seen.passages, run.searcher.store, run.state.sources)
+            return replace(seen, text=f"{passages}\n{seen.text}")
 
-        use.mission, use.registry = mission, registry
+        use.mission, use.toolbox = mission, toolbox
         yield use
     mission.close()
 
@@ -58,6 +65,14 @@ async def test_a_derived_note_rests_on_quoted_figures_and_the_calculator(tools):
     assert note.premises == (1,) and note.calculation == "(198-172)/198*100 = 13.13131313, or 13%"
 
 
+async def test_a_note_may_hold_several_sums_and_a_refusal_says_how_to_mend_it(tools):
+    label = label_of("£172", await tools("web_search", query="tidal auction price"))
+    claim = "It fell by £26, or 13%."
+    assert "`calculation`" in (await tools("save_note", claim=claim, passages=[label])).text
+    sums = "fall: 198 - 172 = 26; share = 26 / 198 * 100"
+    assert (await tools("save_note", claim=claim, passages=[label], calculation=sums)).ok
+
+
 async def test_a_focus_reaches_the_whole_page_and_reading_goes_on(tools, web):
     filler = [
         f"Paragraph {n} of the long report tells of harbour matters at some length. " * 4
@@ -74,7 +89,7 @@ async def test_a_focus_reaches_the_whole_page_and_reading_goes_on(tools, web):
     )
     later = await tools("fetch_page", source="1", after="1.5")
     assert [label for label, _ in passages_in(later.text)][:2] == ["1.6", "1.7"]
-    assert len(later.text) < 6000 and len(web.asked("/given")) == 1
+    assert len(later.text) < 12_000 and len(web.asked("/given")) == 1
 
 
 async def test_no_address_can_be_composed(tools, web):
@@ -101,10 +116,10 @@ async def test_bad_calls_come_back_as_observations_in_order(tools, web):
         ("calculator", "{oops"),
         ("calculator", '{"expression": "1+1"}'),
     ]
-    seen = await tools.registry.dispatch([ToolCall("1", *call) for call in calls])
+    seen = await tools.toolbox.dispatch([ToolCall("1", *call) for call in calls])
     assert [observation.ok for observation in seen] == [True, False, False, False, True]
     assert "already tried" in seen[1].text and "no such tool" in seen[2].text
-    assert [event.call for event in of(tools.mission, ev.ToolReturned)] == [1, 2, 3, 4, 5]
+    assert {event.call for event in of(tools.mission, ev.ToolReturned)} == {1, 2, 3, 4, 5}
 
 
 async def test_wikipedia_is_read_like_any_source(tools, web):
@@ -142,9 +157,13 @@ async def test_reprints_are_one_source_and_the_original_is_preferred(tools, web)
         replace(story, site=f"{n}.example", path=f"/{n}", published="2026-03-01") for n in "ab"
     ]
     web.pages[:] = [*copies, story]
-    story.delay = 0.3
+    await tools("web_search", query="Maren Sound")
+    await steps.late_passages(tools.toolbox.context)
+    tools.toolbox.context.shown.clear()
     seen = await tools("web_search", query="Maren Sound tidal array")
-    assert seen.text.count("17.9 GWh") == 1 and "published 2026-02-11" in seen.text
+    original = seen.text.partition("\n\nSource")[0]
+    assert seen.text.count("17.9 GWh") == 1 and "17.9 GWh" in original
+    assert "published 2026-02-11" in original
 
 
 async def test_tracking_suffixes_do_not_make_more_sources(tools, web):

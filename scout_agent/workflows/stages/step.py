@@ -20,7 +20,7 @@ from scout_agent.tools.tool import Observation, StepContext
 from scout_agent.tools.toolbox import Toolbox
 
 LONGEST_QUERY = 400
-CHARS_AT_HAND, CHARS_FOR_DIGEST, CHARS_OF_LATE_PAGE = 1500, 4000, 1500
+CHARS_AT_HAND, CHARS_FOR_DIGEST, CHARS_OF_LATE_PAGE = 1500, 4000, 1000
 SURE_PLACES = 5  # a passage ranked lower must hold much of what the best one holds
 LEAST_COVERAGE = 1 / 3
 PER_PLACE = 0.85  # what is left of a passage's score for each place that its file ranks lower
@@ -65,15 +65,10 @@ async def at_hand(context: StepContext) -> Observation:
 
 async def late_passages(context: StepContext) -> list[Label]:
     """Waits for the best hits that were slow, and gives the unseen passages of those."""
-    store, state = context.searcher.store, context.journal.state
-    labels: list[Label] = []
-    for found in context.searches:
-        await asyncio.gather(*(asyncio.shield(store.read(n, context.step)) for n in found.late))
-        seen = {label.source for label in context.shown}
-        arrived = [number for number in found.late if number in state.read and number not in seen]
-        labels += await reading.best_passages(context, arrived, found)
-        found.late.clear()
-    return list(dict.fromkeys(labels))
+    late = [number for found in context.searches for number in found.late]
+    reads = (context.searcher.store.read(number, context.step) for number in late)
+    await asyncio.gather(*map(asyncio.shield, reads))
+    return await reading.arrivals(context)
 
 
 def quote_late_pages(context: StepContext, labels: list[Label]) -> None:

@@ -1,0 +1,129 @@
+"""Nothing is lost; and where something has to be, the user is told."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from scout_agent import research
+from tests.rig.analyst import call, passages_in, text_of
+from tests.rig.model import stream
+from tests.rig.pages import GOAL, Page
+from tests.rig.running import scout
+
+QUESTION = "What does the Skerrin ferry pass cost?"
+FILLER = "The Skerrin ferry pass is popular with islanders, who ask about its cost quite often."
+
+
+def quotes(result):
+    return " ".join(e["quote"] for claim in result["claims"] for e in claim["evidence"])
+
+
+def pass_page(price, site="ferry.example", **more):
+    text = f"The Skerrin ferry pass does cost ${price} for each month of the year."
+    return Page(site, f"/{site}", "What the Skerrin ferry pass does cost", text, **more)
+
+
+@pytest.fixture
+def ferries(web, model):
+    web.pages[:] = [
+        Page(f"{n}.example", f"/{n}", "Ferry", f"Trip {n} was calm. {FILLER}") for n in range(7)
+    ]
+    model.analyst.questions, model.analyst.answer_words = (
+        {QUESTION: ["Skerrin ferry pass cost"]},
+        150,
+    )
+    return web
+
+
+@pytest.mark.parametrize("options", [{"depth": "quick"}, {}, {"use_model": False}])
+def test_the_best_hit_is_used_however_slow_it_is(ferries, options):
+    ferries.pages.insert(0, pass_page(29, delay=2))
+    assert "$29" in quotes(research(QUESTION, **options))
+
+
+def test_a_recalled_price_gives_way_to_todays(ferries, model):
+    ferries.pages.insert(0, pass_page(49))
+    assert "$49" in quotes(research(QUESTION, use_model=False))
+    ferries.pages[0] = pass_page(29, delay=2)
+
+    def from_memory(body, exchange):
+        labels = [label for label, text in passages_in(text_of(body)) if "$49" in text]
+        return "Done.", [call("save_note", claim="It costs $49.", passages=labels[:1])]
+
+    model.next("executor", from_memory)
+    result = research(QUESTION)
+    assert "$29" in quotes(result) and "$49" not in quotes(result)
+
+
+def test_text_in_which_near_copies_differ_is_kept(web):
+    shared = "\n".join(f"Witness {n} spoke of the storm at length. {FILLER * 2}" for n in range(9))
+    first = Page(
+        "a.example", "/a", "Storm deaths", f"The storm left 41 dead. {FILLER * 2}\n{shared}"
+    )
+    web.pages[:] = [
+        first,
+        replace(first, site="b.example", path="/b", text=first.text.replace("41", "14")),
+    ]
+    result = research("How many dead did the storm leave?", use_model=False)
+    assert "41 dead" in quotes(result) and "14 dead" in quotes(result)
+    assert quotes(result).count("Witness 0") <= 1 and "mostly repeats" in str(result["notices"])
+
+
+def test_cut_off_notes_are_asked_for_again(web, model):
+    model.analyst.questions = {"What does tidal power cost?": ["tidal auction price"]}
+
+    def cut(body, exchange):
+        first, second = model.analyst.reply(body)[1]
+        texts = [json.dumps(first["arguments"]), json.dumps(second["arguments"])[:20]]
+        calls = [
+            {"index": n, "function": {"name": "save_note", "arguments": t}}
+            for n, t in enumerate(texts)
+        ]
+        stream({"tool_calls": calls}, finish="length")(body, exchange)
+
+    model.next("executor", cut)
+    assert research(GOAL, depth="quick")["status"] == "done"
+    assert "cut off" in model.prompts("executor")[1] and "[n2]" in model.prompts("writer")[0]
+
+
+def test_a_draft_that_cannot_be_finished_is_partial(web, model):
+    model.always["writer"] = stream({"content": "Bid low [so n1]. And th"}, finish="length")
+    result = research(GOAL, depth="quick")
+    assert result["status"] == "partial" and "Cut off before its end" in result["markdown"]
+
+
+def test_steps_past_the_limit_are_named_by_every_output(web, model):
+    steps = [{"question": f"What of tidal array {n}?", "queries": ["tidal"]} for n in range(15)]
+    model.always["planner"] = {"steps": steps}
+    done = scout("run", GOAL, "--depth", "quick", "--json")
+    result = json.loads(done.stdout)
+    assert done.returncode == 3 and len(model.bodies("executor")) == 6
+    for told in (done.stderr, result["markdown"], str(result["notices"])):
+        assert "What of tidal array 14?" in told
+
+
+def test_a_small_window_leaves_no_note_out_untold(web, model, monkeypatch):
+    monkeypatch.setenv("SCOUT_CONTEXT_TOKENS", "4096")
+
+    def many(body, exchange):
+        label = passages_in(text_of(body))[0][0]
+        claims = (
+            f"Sources say that tidal power is {'very ' * n}interesting." for n in range(20, 45)
+        )
+        return "Done.", [call("save_note", claim=claim, passages=[label]) for claim in claims]
+
+    model.always.update(executor=many, writer="Bid low [so n1].")
+    result = research(GOAL, depth="quick")
+    assert result["status"] == "partial" and "cannot hold all" in result["markdown"]
+
+
+def test_an_address_in_the_goal_that_cannot_be_read_is_told(web):
+    result = research(f"Is {web.url}/gone right about the tidal auction price?", use_model=False)
+    assert result["status"] == "partial" and "could not be read: " in result["markdown"]
+
+
+def test_a_search_service_that_fails_beside_documents_is_told(tmp_path):
+    (tmp_path / "a.md").write_text(FILLER)
+    result = research(QUESTION, docs="a.md", web=True, use_model=False)
+    assert result["status"] == "partial" and "Not fully researched" in result["markdown"]
