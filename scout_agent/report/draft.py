@@ -127,7 +127,7 @@ def _plain(node: SyntaxTreeNode) -> str:
     within = "".join(map(_plain, node.children))
     if node.type == "code_inline":
         return f"`{node.content.replace('`', '')}`"
-    if node.type == "link" and marks.MARK.fullmatch(f"[{within}]"):
+    if node.type == "link" and re.fullmatch(marks.REFERENCES, within):
         return f"[{within}]"
     if node.type in ("softbreak", "hardbreak"):
         return " "

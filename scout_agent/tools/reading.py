@@ -120,7 +120,6 @@ async def arrivals(context: StepContext) -> list[Label]:
 def _showing(
     context: StepContext, labels: list[Label], summary: str, also: Iterable[str] = ()
 ) -> Observation:
-    labels = [label for label in labels if label not in context.shown] or labels
     context.shown.update(labels)
     lines = list(also) if labels else ["No passages that you have not seen.", *also]
     return Observation(summary, "\n".join(lines), tuple(labels))

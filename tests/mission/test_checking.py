@@ -107,12 +107,12 @@ def test_code_is_quoted_or_written_from_sources(write, web):
 def test_a_repair_is_checked_again(write, model):
     fixes = [
         {"n": 1, "text": "The price was £172 per MWh [n1]. Plan on that [so n1]."},
-        {"n": 2, "text": "Contracts last 16 years [n1]."},
+        {"n": 2, "text": "Contracts last 64 years [n1]."},
     ]
     model.next("repairer", {"fixes": fixes})
-    result = write("The price was £127 per MWh [n1]. Contracts last 20 years [n1].")
+    result = write("The price was £127 per MWh [n1]. Contracts last 47 years [n1].")
     assert claims(result) == "The price was £172 per MWh." and len(result["reasoning"]) == 1
-    assert [removed["text"] for removed in result["removed"]] == ["Contracts last 20 years."]
+    assert [removed["text"] for removed in result["removed"]] == ["Contracts last 47 years."]
 
 
 def test_what_remains_does_not_lean_on_what_was_removed(write):
@@ -183,7 +183,7 @@ def test_titles_headings_headers_and_open_questions_are_judged(write, model):
     outline = {"sections": ["The fraud"], "open_questions": ["Who hid the fraud?", "Who pays?"]}
     result = write(f"{SOUND}\nOUTLINE\n{json.dumps(outline)}", "standard")
     assert "fraud" not in result["markdown"] and "Who pays?" in result["markdown"]
-    assert "| 2019 | not found |" in result["markdown"] and len(result["claims"]) == 3
+    assert "| 2019 | not found |" in result["markdown"] and len(result["claims"]) == 2
 
 
 @pytest.mark.parametrize("draft", ["Nothing was found [gap].", "Quokkas are free."])

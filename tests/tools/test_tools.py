@@ -40,7 +40,7 @@ def label_of(words, seen):
 
 async def test_a_note_quotes_by_label_and_brings_no_figure_of_its_own(tools):
     label = label_of("£172", await tools("web_search", query="tidal auction price"))
-    assert "£127" in (await tools("save_note", claim="It was £127.", passages=[label])).summary
+    assert "£631" in (await tools("save_note", claim="It was £631.", passages=[label])).summary
     assert "9.9" in (await tools("save_note", claim="It was £172.", passages=["9.9"])).summary
     assert not tools.mission.state.notes
     assert (await tools("save_note", claim="It was £172.", passages=label, calculation="N/A")).ok
@@ -51,7 +51,7 @@ async def test_a_derived_note_rests_on_quoted_figures_and_the_calculator(tools):
     label = label_of("£172", await tools("web_search", query="tidal auction price"))
     await tools("save_note", claim="It fell from £198 to £172.", passages=[label])
     for claim, calculation in [
-        ("It fell by £30.", "198 - 172"),
+        ("It fell by £47.", "198 - 172"),
         ("It is £31.", "203 - 172"),
         ("It is £100.", "100"),
     ]:
