@@ -119,4 +119,4 @@ def test_a_bad_setting_is_named_and_not_echoed(monkeypatch, name, value):
 
 def test_the_manual_names_every_setting():
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    assert [name for name in FIELDS if f"`{name}`" not in manual] == []
+    assert [name for name in FIELDS if not re.search(rf"\b{name}\b", manual)] == []

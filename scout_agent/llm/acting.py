@@ -37,7 +37,7 @@ async def act(
     # Prose from a model that has yet to call anything may mean that the server ignores tools.
     reply = await _act_in_json(model, request, choices or {})
     if reply.calls:
-        model.notice(f"The model {dialect.model} was asked for its tool calls in JSON.")
+        model.notice(f"The model ({dialect.model}) was asked for its tool calls in JSON.")
         # A hosted model that once answered in prose gets another chance.
         if "tools" in dialect.refused or not dialect.preset.key_variable:
             dialect.calls_tools = dialect.calls_tools or "in JSON"

@@ -57,7 +57,6 @@ class Model:
         self._noticed: set[str] = set()
         self._numbers = count(1)
         self._account = Account(settings)
-        self.judges_well = True
 
     async def __aenter__(self) -> Self:
         self._connection = in_thread(Connection, self.settings)
@@ -83,10 +82,6 @@ class Model:
     def calls_tools(self) -> ToolMode:
         """How the executor's model calls tools, once that is known."""
         return self.dialect_for("executor").calls_tools
-
-    @property
-    def dialect(self) -> Dialect:
-        return self.dialect_for("judge")
 
     def dialect_for(self, role: str) -> Dialect:
         name = self.settings.model_for(role)

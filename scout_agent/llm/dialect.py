@@ -114,7 +114,7 @@ class Dialect:
                 return messages
             offered -= size - room + room // 50
         raise TooLong(
-            f"A prompt of about {size:,} tokens does not fit: {self.model} has room for {room:,}.",
+            f"A prompt of about {size:,} tokens does not fit the model's room of {room:,}.",
             "If the model takes more, set SCOUT_CONTEXT_TOKENS.",
         )
 
@@ -165,7 +165,7 @@ class Dialect:
         if cap < SMALLEST_REPLY:
             return False
         self._output_cap = min(self._output_cap, cap)
-        self.notice(f"The server allows {self.model} shorter replies than Scout asked for.")
+        self.notice(f"The server allows shorter replies than Scout asked for ({self.model}).")
         return True
 
     def _learn_reasoning(self, call: Call, refusal: Refusal) -> bool:
@@ -180,7 +180,7 @@ class Dialect:
         if not (is_guess or re.search("reasoning|think", complaint)):
             return False
         if call.effort.is_asked:
-            self.notice(f"The server refused a request for {self.model} to reason.")
+            self.notice(f"The server refused a request for reasoning ({self.model}).")
         return self.thinking.refused(call.effort, bool(re.search("tool|function", complaint)))
 
     def _learn_field(self, body: Json, refusal: Refusal) -> bool:
@@ -190,7 +190,7 @@ class Dialect:
                 return True
         if "response_format" in body and re.search("format|json|schema|grammar", refusal.complaint):
             self.refused.add(body["response_format"]["type"])
-            self.notice(f"The server refused a JSON mode, so {self.model} is asked in the prompt.")
+            self.notice(f"The server refused a JSON mode, so the prompt asks ({self.model}).")
             return True
         if "tools" in body and self.calls_tools != "natively":
             # Servers of one's own refuse tools in too many ways to list.
@@ -221,6 +221,6 @@ class Dialect:
     def _shrink(self, window: int) -> None:
         self._context = min(self._context, max(window, SMALLEST_WINDOW))
         self.notice(
-            f"The server reads less at once than Scout assumed for {self.model}, so prompts are"
+            f"The server reads less at once than Scout assumed ({self.model}), so prompts are"
             " built smaller. If it is yours, raise its context (OLLAMA_CONTEXT_LENGTH for Ollama)."
         )

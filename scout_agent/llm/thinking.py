@@ -143,8 +143,8 @@ class Thinking:
 
     def _notice_stopping(self) -> None:
         self._notice(
-            f"The model {self.model} thinks at length, so Scout asks for as little reasoning as"
-            " it can where that has proved costly."
+            f"The model ({self.model}) thinks at length, so Scout asks for as little reasoning"
+            " as it can where that has proved costly."
         )
 
     def _load(self) -> Habits:
