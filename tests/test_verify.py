@@ -1,11 +1,18 @@
+import socket
+import zipfile
+from io import BytesIO
+
 import pytest
+import typst
 
 from scout_agent.errors import SourceError, UsageError
+from scout_agent.report.blocks import statements_in
 from scout_agent.settings import Settings
 from scout_agent.sources.folders import cited_file
 from scout_agent.workflows import verify as module
 from scout_agent.workflows.verify import to_data, verify, verify_text
 from tests.rig.model import refusal
+from tests.rig.services import Services
 
 PIER = "The pier opened in 1904. It is 310 m long and is not open to anglers."
 
@@ -16,35 +23,112 @@ def pier(web):
     return f"{web.url}/pier"
 
 
-async def test_verdicts_without_a_model(web, pier):
-    report = f"""The pier opened in 1904 [1]. The pier is 310 m long [2].
-It is 410 m long [1]. The pier is painted green [3]. It has a bandstand [1][3]. Trains stop there.
+@pytest.fixture
+def archive(monkeypatch):
+    """Every host name is gone, and none is really looked up."""
+    look_up = socket.getaddrinfo
 
-[1]: {pier}\n[2]: {pier}#length\n[3]: {web.url}/gone"""
-    data = to_data(await verify_text(report, None, Settings.load(), use_model=False))
-    verdicts = "supported matched unsupported unchecked unchecked unsupported"
-    assert [claim["verdict"] for claim in data["claims"]] == verdicts.split()
+    def gone(host, *rest, **more):
+        if "127." not in str(host):
+            raise socket.gaierror(socket.EAI_NONAME, "unknown")
+        return look_up(host, *rest, **more)
+
+    with Services() as services:
+        monkeypatch.setattr(socket, "getaddrinfo", gone)
+        monkeypatch.setenv("SCOUT_ARCHIVE_URL", services.url)
+        yield services
+
+
+async def keyless(markdown):
+    return await verify_text(markdown, None, Settings.load(), use_model=False)
+
+
+def verdicts(claims):
+    return " ".join(claim.verdict for claim in claims)
+
+
+async def test_verdicts_without_a_model(web, pier):
+    audit = await keyless(f"""The pier opened in 1904 [1]. The pier is 310 m long [2].
+It is 410 m long [1]. The pier is painted green [3]. It has a bandstand [1][3].
+It is open to anglers [1]. Trains stop there. You should visit in spring.
+
+[1]: {pier}\n[2]: {pier}#length\n[3]: {web.url}/gone""")
+    expected = "matched matched unsupported unchecked unchecked unsupported unsupported"
+    assert verdicts(audit.claims) == expected
+    data = to_data(audit)
     wrong = data["claims"][2]
     assert "410 m" in wrong["reason"]
     assert [(e["url"], e["quote"]) for e in wrong["evidence"]] == [(pier, PIER)]
     assert data["dead_links"] == [{"url": f"{web.url}/gone", "error": "HTTP 404"}]
+    assert data["summary"] == {"supported": 0, "matched": 2, "unsupported": 3, "unchecked": 2}
+    assert [(r["text"], r["verdict"]) for r in data["reasoning"]] == [
+        ("You should visit in spring.", "unchecked")
+    ]
+    assert audit.summary[0] == "7 facts: 0 supported, 2 matched, 3 unsupported, 2 unchecked."
     assert len(web.asked("/pier")) == 1
 
 
-async def test_the_model_catches_a_negation(model, pier):
-    report = f"The pier is open to anglers <{pier}>. The pier is 310 m long <{pier}>."
-    model.next("judge", {"unsupported": [{"n": 1, "why": "negated"}, {"n": 3}], "supported": [2]})
-    claims = await verify_text(report, None, Settings.load())
-    assert [(c.verdict, c.reason) for c in claims] == [
-        ("unsupported", "negated"),
+async def test_the_audit_is_a_report_whose_quotes_stand_in_its_texts(pier):
+    audit = await keyless(f"# Pier\n\nIt is 410 m long <{pier}>.\n\n```sh\nls\n```")
+    report = audit.report
+    [claim] = report.claims
+    [quote] = claim.quotes
+    assert (report.title, claim.verdict, claim.citations[0].n) == ("Pier", "unsupported", 1)
+    assert "410 m" in claim.reason
+    assert audit.texts[report.sources[0].id][quote.start : quote.end] == quote.text == PIER
+    findings = [statement.text for statement in statements_in(report.sections[:1])]
+    assert findings[1:3] == [
+        "1 fact: 0 supported, 1 unsupported.",
+        "Code is not checked (1 block).",
+    ]
+    assert findings[-1].startswith("“It is 410 m long.”")
+
+
+async def test_a_chip_is_unchecked_with_the_reason():
+    audit = await keyless("The pier opened in 1904. \ue200cite\ue202turn0search1\ue201")
+    assert (verdicts(audit.claims), audit.dead_links) == ("unchecked", [])
+    assert "citation chip" in audit.claims[0].reason
+
+
+def judging(*faults):
+    """A judge that objects to these words, and to any statement that is not about the pier."""
+
+    def judge(body, exchange):
+        listed = body["messages"][-1]["content"].partition("Statements:\n")[2].strip().splitlines()
+        failed = [
+            n
+            for n, line in enumerate(listed, 1)
+            if "pier" not in line.lower() or any(fault in line for fault in faults)
+        ]
+        return {
+            "unsupported": [{"n": n, "why": "not so"} for n in failed],
+            "supported": [n for n in range(1, len(listed) + 1) if n not in failed],
+        }
+
+    return judge
+
+
+async def test_the_model_rules_on_meaning_and_tells_advice_from_facts(model, pier):
+    model.always["judge"] = judging("Anglers built", "trains")
+    report = f"""Anglers built the pier <{pier}>. The pier is 310 m long <{pier}>.
+
+The pier suits a short walk. The pier has trains."""
+    audit = await verify_text(report, None, Settings.load())
+    assert [(claim.verdict, claim.reason) for claim in audit.claims] == [
+        ("unsupported", "not so"),
         ("supported", ""),
+        ("unsupported", "it cites nothing"),
+    ]
+    assert [(r.text, r.verdict) for r in audit.reasoning] == [
+        ("The pier suits a short walk.", "supported")
     ]
 
 
-async def test_a_failed_judge_leaves_matched(model, pier):
+async def test_a_failed_judge_leaves_matched_and_says_so(model, pier):
     model.always["judge"] = refusal(402, "no credit", "insufficient_quota_error")
-    [claim] = await verify_text(f"The pier is 310 m long <{pier}>.", None, Settings.load())
-    assert claim.verdict == "matched"
+    audit = await verify_text(f"The pier is 310 m long <{pier}>.", None, Settings.load())
+    assert verdicts(audit.claims) == "matched"
+    assert audit.notices[0].startswith("Not every statement was judged.")
 
 
 async def test_no_key_is_an_error_before_anything_is_read(web, pier):
@@ -55,9 +139,24 @@ async def test_no_key_is_an_error_before_anything_is_read(web, pier):
 
 async def test_a_report_cannot_reach_a_private_address(web, pier, monkeypatch):
     monkeypatch.delenv("SCOUT_ALLOW_HOSTS")
-    [claim] = await verify_text(f"It is long <{pier}>.", None, Settings.load(), use_model=False)
-    assert claim.verdict == "unchecked"
+    assert verdicts((await keyless(f"It is long <{pier}>.")).claims) == "unchecked"
     assert not web.requests
+
+
+async def test_a_dead_link_is_checked_against_the_archive_and_says_so(archive):
+    archive.snapshots["gone.example/pier"] = f"<html><body><p>{PIER}</p></body></html>"
+    report = "The pier opened in 1904 <http://gone.example/pier>."
+    audit = await verify_text(report, None, Settings.load(), use_model=False)
+    assert (verdicts(audit.claims), audit.claims[0].evidence[0].archived) == (
+        "matched",
+        "2021-03-04",
+    )
+    assert "copy of 2021-03-04" in audit.notices[0]
+
+
+async def test_a_token_in_an_address_stays_out_of_the_audit(web, pier):
+    report = f"It is long <{pier}?token=s3cret>. It is old <{web.url}/gone?token=s3cret>."
+    assert "s3cret" not in str(to_data(await keyless(report)))
 
 
 async def test_a_report_saved_on_windows_cites_a_file_beside_it(tmp_path):
@@ -66,11 +165,87 @@ async def test_a_report_saved_on_windows_cites_a_file_beside_it(tmp_path):
     report.write_bytes(
         "The pier opened in 1904.[^1]\r\n\r\n[^1]: <the pier.txt>\r\n".encode("utf-16")
     )
-    [claim] = await verify(report, Settings.load(), use_model=False)
+    [claim] = (await verify(report, Settings.load(), use_model=False)).claims
     assert (claim.verdict, claim.evidence[0].url) == (
-        "supported",
+        "matched",
         (tmp_path / "the pier.txt").as_uri(),
     )
+
+
+def as_html(link, note, listed):
+    return f"""<!doctype html><nav>The menu has 9 items.</nav><h1>Pier</h1>
+<p>The pier <a href="{link}">opened</a> in
+1904. It is 310 m long.<sup><a id="r1" href="#n1">1</a></sup>
+It covers 40 m<sup>2</sup>.<sup>2</sup></p>
+<h2>Works cited</h2><ol><li>A book</li><li><a href="{listed}">A survey</a></li></ol>
+<footer><ol><li id="n1">See <a href="{note}">this</a>.
+<a href="#r1">↩</a></li></ol></footer>""".encode()
+
+
+def as_word(link, note, listed):
+    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    names = (
+        f'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="{office}"'
+    )
+    links = "".join(
+        f'<Relationship Id="{name}" Type="{office}/hyperlink" Target="{url}"/>'
+        for name, url in {"link": link, "note": note, "listed": listed}.items()
+    )
+    relations = "http://schemas.openxmlformats.org/package/2006/relationships"
+
+    def run(text, style=""):
+        return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+    def linked(name, text):
+        return f'<w:hyperlink r:id="{name}">{run(text)}</w:hyperlink>'
+
+    two = run("2", '<w:vertAlign w:val="superscript"/>')
+    paragraphs = [
+        f"{run('The pier ')}{linked('link', 'opened')}{run(' in 1904. It is 310 m long.')}"
+        f'<w:r><w:footnoteReference w:id="5"/></w:r>{run(" It covers 40 m")}{two}{run(".")}{two}',
+        run("Works cited", "<w:b/>"),
+        run("1. A book"),
+        run("2. ") + linked("listed", "A survey"),
+    ]
+    body = "".join(f"<w:p>{paragraph}</w:p>" for paragraph in paragraphs)
+    footnote = f'<w:footnote w:id="5"><w:p>{run("See ")}{linked("note", "this")}</w:p></w:footnote>'
+    with zipfile.ZipFile(file := BytesIO(), "w") as parts:
+        parts.writestr(
+            "word/document.xml", f"<w:document {names}><w:body>{body}</w:body></w:document>"
+        )
+        parts.writestr("word/footnotes.xml", f"<w:footnotes {names}>{footnote}</w:footnotes>")
+        for part in ("document", "footnotes"):
+            xml = f'<Relationships xmlns="{relations}">{links}</Relationships>'
+            parts.writestr(f"word/_rels/{part}.xml.rels", xml)
+    return file.getvalue()
+
+
+def as_pdf(link, note, listed):
+    source = f"""#set page(width: 8cm, height: 12cm)
+= Pier
+The pier #link("{link}")[opened] in 1904. It is 310 m long.#footnote[See #link("{note}")[this].]
+It covers 40 m#super[2] \\[2\\].
+== Works cited
+\\[2\\] #link("{listed}")[A survey of the pier, with a title that wraps]"""
+    return typst.compile(source.encode(), ignore_system_fonts=True)
+
+
+@pytest.mark.parametrize("write", [as_html, as_word, as_pdf])
+async def test_other_formats_keep_their_links_and_footnotes(web, tmp_path, write):
+    addresses = [f"{web.url}/{name}" for name in ("link", "note", "listed")]
+    (path := tmp_path / "report").write_bytes(write(*addresses))
+    audit = await verify(path, Settings.load(), use_model=False)
+    assert [(claim.text, *(link.url for link in claim.dead_links)) for claim in audit.claims] == [
+        ("The pier opened in 1904.", addresses[0]),
+        ("It is 310 m long.", addresses[1]),
+        ("It covers 40 m².", addresses[2]),
+    ]
+
+
+async def test_a_damaged_word_file_is_named_as_such(tmp_path):
+    (path := tmp_path / "report.docx").write_bytes(as_word("a", "b", "c")[:-200])
+    with pytest.raises(UsageError, match="damaged"):
+        await verify(path, Settings.load(), use_model=False)
 
 
 def test_only_documents_in_the_report_s_folder_are_opened(tmp_path):

@@ -1,72 +1,92 @@
-"""Check anyone's Markdown report against the pages and files that it cites."""
+"""Check anyone's report against the pages and files that it cites."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
+from scout_agent.checking.audit import Audit, DeadLink, to_data
 from scout_agent.checking.judge import Case, Judge, Ruling
 from scout_agent.errors import SourceError, UsageError
+from scout_agent.journal.events import Event, Noticed
 from scout_agent.journal.files import Emit
 from scout_agent.llm.client import Model
+from scout_agent.pacing import in_thread
+from scout_agent.report.blocks import Citation, Section, Statement, statements_in
 from scout_agent.report.evidence import Quote, Source, readings
-from scout_agent.report.imported.statements import Statement, statements
-from scout_agent.report.verdicts import Verdict
+from scout_agent.report.imported.advice import is_advice
+from scout_agent.report.imported.marks import CHIP
+from scout_agent.report.imported.statements import Imported, read_report, without_images
 from scout_agent.settings import Settings
-from scout_agent.sources.folders import bytes_of, cited_file, type_of
-from scout_agent.sources.formats.extract import decode, is_html, is_pdf
+from scout_agent.sources.addresses import without_secrets
+from scout_agent.sources.folders import bytes_of, cited_file
+from scout_agent.sources.formats.document import Document
 from scout_agent.sources.reader import Reader
+from scout_agent.sources.store import quote_of
 from scout_agent.text.matching import best_passages
 from scout_agent.text.passages import Passage, cut
+from scout_agent.text.wording import count
+from scout_agent.workflows.report_files import to_markdown
+
+__all__ = ["Audit", "to_data", "verify", "verify_bytes", "verify_text"]
 
 LONGEST_REPORT, LONGEST_SENTENCE = 1_000_000, 5_000  # characters
 MOST_SOURCES, MOST_SOURCES_OF_A_CLAIM = 1_000, 20
 QUOTES_PER_SOURCE = 5
+UNCITED = "it cites nothing"
+NO_ADDRESS = "it cites by a chat's citation chip, which has no address once it is copied"
+UNCITED_REMARK = "It cites nothing, so it fails if it states any fact that could be looked up."
 
 
 @dataclass(frozen=True)
-class Evidence:
-    url: str
-    quote: str
-    page: int | None = None
-
-
-@dataclass(frozen=True)
-class DeadLink:
-    url: str
-    error: str
-
-
-@dataclass(frozen=True)
-class Claim:
-    text: str
-    verdict: Verdict
-    score: float
-    evidence: tuple[Evidence, ...]  # the best found, even where it falls short
-    reason: str
-    line: int
-    dead_links: tuple[DeadLink, ...]
-
-
-@dataclass(frozen=True)
-class Cited:
+class Page:
     source: Source
+    document: Document
     passages: list[Passage]
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """A statement, with the best quotes from what it cites."""
+
+    statement: Statement
+    addresses: tuple[str, ...]
+    quotes: list[Quote]
+    dead_links: tuple[DeadLink, ...]
 
 
 async def verify(
     path: Path, settings: Settings, use_model: bool = True, emit: Emit = lambda event: None
-) -> list[Claim]:
+) -> Audit:
     try:
-        if is_pdf(body := bytes_of(path)):
-            raise SourceError("a PDF, not Markdown")
-        if is_html(markdown := decode(body), "") and type_of(path) != "text/markdown":
-            raise SourceError("HTML, not Markdown")
+        body = await in_thread(bytes_of, path)
     except SourceError as error:
         raise UsageError(f"Cannot read {path}: {error}.") from None
-    return await verify_text(markdown, path.absolute().parent, settings, use_model, emit)
+    return await verify_bytes(body, path, settings, use_model, emit)
+
+
+async def verify_bytes(
+    body: bytes,
+    path: Path,
+    settings: Settings,
+    use_model: bool = True,
+    emit: Emit = lambda event: None,
+) -> Audit:
+    """A report in any format, as if it were the file at `path`."""
+    try:
+        converted = await to_markdown(body, path)
+    except SourceError as error:
+        raise UsageError(f"Cannot read {path}: {error}.") from None
+    audit = await verify_text(converted.markdown, path.absolute().parent, settings, use_model, emit)
+    return replace(
+        audit,
+        title=audit.title or path.name,
+        notices=converted.notices + audit.notices,
+        keeps_lines=converted.keeps_lines,
+    )
 
 
 async def verify_text(
@@ -75,94 +95,162 @@ async def verify_text(
     settings: Settings,
     use_model: bool = True,
     emit: Emit = lambda event: None,
-) -> list[Claim]:
+) -> Audit:
     """Cited local files are read from `folder` alone, and not at all without one."""
+    imported = await in_thread(_parsed, markdown)
+    noticed: list[str] = []
+
+    def tell(event: Event) -> None:
+        if isinstance(event, Noticed):
+            noticed.append(event.text)
+        emit(event)
+
+    async with AsyncExitStack() as stack:
+        model = await stack.enter_async_context(Model(settings, tell)) if use_model else None
+        async with Reader(settings, emit=tell) as reader:
+            addresses = _addresses(imported)
+            opening = (_open(address, n, folder, reader) for n, address in enumerate(addresses, 1))
+            opened = dict(zip(addresses, await asyncio.gather(*opening), strict=True))
+        pages = [page for page in opened.values() if isinstance(page, Page)]
+        sources = {page.source.id: page.source for page in pages}
+        gathered = await in_thread(_gather, imported, opened)
+        judge = Judge(model)
+        rulings = await judge.rule([_case(one, sources, use_model) for one in gathered])
+    ruled = {g.statement.id: _ruled(g, ruling) for g, ruling in zip(gathered, rulings, strict=True)}
+    return Audit(
+        imported.title,
+        _with_verdicts(imported.sections, ruled),
+        sources,
+        texts={page.source.id: page.document.text for page in pages},
+        lines={name: origin.line for name, origin in imported.origins.items()},
+        unread={one.statement.id: one.dead_links for one in gathered},
+        notices=(*_notices(imported, pages, judge.failure), *noticed),
+    )
+
+
+def _parsed(markdown: str) -> Imported:
+    markdown = without_images(markdown)
     if len(markdown) > LONGEST_REPORT:
         raise UsageError(f"The report is longer than {LONGEST_REPORT:,} characters.", "Split it.")
-    stated = await asyncio.to_thread(statements, markdown)
-    if line := next((one.line for one in stated if len(one.text) > LONGEST_SENTENCE), 0):
-        raise UsageError(
-            f"Line {line} has a sentence of more than {LONGEST_SENTENCE:,} characters."
-        )
-    addresses = list(dict.fromkeys(address for one in stated for address in _addresses(one)))
-    if len(addresses) > MOST_SOURCES:
+    imported = read_report(markdown)
+    for statement in imported.assertions:
+        if len(statement.text) > LONGEST_SENTENCE:
+            line = imported.origins[statement.id].line
+            too_long = f"a sentence of more than {LONGEST_SENTENCE:,} characters"
+            raise UsageError(f"Line {line} has {too_long}.")
+    if len(_addresses(imported)) > MOST_SOURCES:
         raise UsageError(f"The report cites more than {MOST_SOURCES:,} sources.", "Split it.")
-    async with AsyncExitStack() as stack:
-        model = await stack.enter_async_context(Model(settings, emit)) if use_model else None
-        async with Reader(settings) as reader:
-            opened = await asyncio.gather(
-                *(_open(a, n, folder, reader) for n, a in enumerate(addresses))
-            )
-        pages = dict(zip(addresses, opened, strict=True))
-        sources = {page.source.id: page.source for page in opened if isinstance(page, Cited)}
-        quotes = [await asyncio.to_thread(_quotes, one, pages) for one in stated]
-        asked = [
-            Case(one.text, readings(own, sources), "fact" if own else "label")
-            for one, own in zip(stated, quotes, strict=True)
-        ]
-        judgements = await Judge(model).rule(asked)
-    return [
-        _claim(
-            one, judgement, [Evidence(sources[q.source].url, q.text, q.page) for q in own], pages
-        )
-        for one, own, judgement in zip(stated, quotes, judgements, strict=True)
-        # Only the model can tell that an uncited sentence asserts nothing.
-        if one.addresses or judgement.verdict != "supported"
-    ]
+    return imported
 
 
-def to_data(claims: Sequence[Claim]) -> dict[str, Any]:
-    """What `scout verify --json` prints."""
-    return {
-        "claims": [asdict(claim) | {"score": round(claim.score, 3)} for claim in claims],
-        "dead_links": [asdict(link) for link in dead_links(claims)],
-    }
+def _addresses(imported: Imported) -> list[str]:
+    cited = (address for s in imported.assertions for address in _cited_by(s, imported))
+    return [address for address in dict.fromkeys(cited) if address != CHIP]
 
 
-def dead_links(claims: Sequence[Claim]) -> list[DeadLink]:
-    return list(dict.fromkeys(link for claim in claims for link in claim.dead_links))
+def _cited_by(statement: Statement, imported: Imported) -> tuple[str, ...]:
+    addresses = imported.origins[statement.id].addresses
+    return tuple(dict.fromkeys(address.partition("#")[0] for address in addresses))
 
 
-def _addresses(statement: Statement) -> list[str]:
-    pages = dict.fromkeys(address.partition("#")[0] for address in statement.addresses)
-    return list(pages)[:MOST_SOURCES_OF_A_CLAIM]
-
-
-async def _open(address: str, number: int, folder: Path | None, reader: Reader) -> Cited | DeadLink:
+async def _open(address: str, number: int, folder: Path | None, reader: Reader) -> Page | DeadLink:
     try:
         if address.startswith("["):
-            raise SourceError("the source list gives no address for it")
-        if address.lower().startswith(("http://", "https://")):
-            url, page = address, await reader.page(address)
+            raise SourceError("the report gives no address for it")
+        if not address.lower().startswith(("http://", "https://")):
+            url = (await in_thread(cited_file, address, folder)).as_uri()
         else:
-            path = await asyncio.to_thread(cited_file, address, folder)
-            url, page = path.as_uri(), await reader.file(path)
+            url = address
+        document = await reader.open(url)
     except SourceError as error:
-        return DeadLink(address, str(error))
-    return Cited(Source(number, url, page.title, page.published), cut(page.text))
+        return DeadLink(without_secrets(address), str(error))
+    source = Source(
+        number,
+        without_secrets(url),
+        document.title,
+        document.published,
+        retrieved=date.today().isoformat(),
+        origin="local" if url.startswith("file:") else "web",
+        metadata=document.metadata,
+    )
+    return Page(source, document, await in_thread(cut, document.text))
 
 
-def _quotes(statement: Statement, pages: dict[str, Cited | DeadLink]) -> list[Quote]:
-    return [
-        Quote(page.source.id, p.start, p.end, p.text, p.context, p.page)
-        for address in _addresses(statement)
-        if isinstance(page := pages[address], Cited)
-        for p in best_passages(statement.text, page.passages, QUOTES_PER_SOURCE)
-    ]
+def _gather(imported: Imported, opened: dict[str, Page | DeadLink]) -> list[Gathered]:
+    gathered = []
+    for statement in imported.assertions:
+        addresses = _cited_by(statement, imported)
+        quotes, dead_links = [], []
+        for address in addresses[:MOST_SOURCES_OF_A_CLAIM]:
+            page = opened.get(address)
+            if isinstance(page, Page):
+                best = best_passages(statement.in_context, page.passages, QUOTES_PER_SOURCE)
+                quotes += [quote_of(page.source.id, passage) for passage in best]
+            elif page:
+                dead_links.append(page)
+        gathered.append(Gathered(statement, addresses, quotes, tuple(dead_links)))
+    return gathered
 
 
-def _claim(
-    statement: Statement,
-    judgement: Ruling,
-    evidence: list[Evidence],
-    pages: dict[str, Cited | DeadLink],
-) -> Claim:
-    dead = [page for a in _addresses(statement) if isinstance(page := pages[a], DeadLink)]
-    if dead and (judgement.verdict == "unsupported" or not evidence):
-        # What the other sources lack may be in the one that could not be read.
-        score = judgement.score if evidence else 0
-        judgement = Ruling("unchecked", score, f"{dead[0].url}: {dead[0].error}")
-    elif not statement.addresses:
-        judgement = Ruling("unsupported", 0, "it cites nothing")
-    verdict, score, reason = judgement.verdict, judgement.score, judgement.reason
-    return Claim(statement.text, verdict, score, (*evidence,), reason, statement.line, (*dead,))
+def _case(one: Gathered, sources: dict[int, Source], has_model: bool) -> Case:
+    """Only a model can tell that an uncited sentence is no fact, or that cited advice follows."""
+    text, quotes = one.statement.in_context, readings(one.quotes, sources)
+    if not one.addresses:
+        return Case(text, [], "reasoning", UNCITED_REMARK)
+    is_reasoning = one.statement.kind == "reasoning" or (has_model and is_advice(text))
+    return Case(text, quotes, "reasoning" if is_reasoning and quotes else "fact")
+
+
+def _ruled(one: Gathered, ruling: Ruling) -> Statement:
+    statement = replace(
+        _with_quotes(one.statement, one.quotes),
+        verdict=ruling.verdict,
+        score=ruling.score if one.quotes and ruling.verdict != "unchecked" else 0,
+        reason=ruling.reason,
+    )
+    if not one.addresses:
+        return _uncited(statement)
+    # What the other sources lack may be in one that could not be read.
+    if ruling.verdict == "unsupported" and (cause := _why_unread(one)):
+        return replace(statement, verdict="unchecked", reason=cause)
+    return statement
+
+
+def _uncited(statement: Statement) -> Statement:
+    if statement.verdict == "supported":
+        return replace(statement, kind="reasoning")
+    if statement.kind == "reasoning":
+        return statement
+    return replace(statement, verdict="unsupported", reason=UNCITED)
+
+
+def _why_unread(one: Gathered) -> str:
+    if one.dead_links:
+        return f"{one.dead_links[0].url}: {one.dead_links[0].error}"
+    if len(one.addresses) > MOST_SOURCES_OF_A_CLAIM:
+        return f"only the first {MOST_SOURCES_OF_A_CLAIM} of its sources were searched"
+    return NO_ADDRESS if CHIP in one.addresses else ""
+
+
+def _with_quotes(statement: Statement, quotes: Sequence[Quote]) -> Statement:
+    by_source = groupby(quotes, key=lambda quote: quote.source)
+    citations = tuple(Citation(source, tuple(own)) for source, own in by_source)
+    if statement.kind == "fact":
+        return replace(statement, citations=citations)
+    premises = (Statement(cited.quotes[0].text, (cited,), "supported", 1) for cited in citations)
+    return replace(statement, premises=tuple(premises))
+
+
+def _with_verdicts(sections: Sequence[Section], ruled: dict[str, Statement]) -> tuple[Section, ...]:
+    revised = (section.revised(lambda old: [ruled.get(old.id, old)]) for section in sections)
+    return tuple(filter(None, revised))
+
+
+def _notices(imported: Imported, pages: list[Page], judge_failure: str) -> Iterator[str]:
+    if judge_failure:
+        yield f"Not every statement was judged. {judge_failure}"
+    for page in pages:
+        if page.document.unread:
+            yield f"Not read in {page.source.url}: {'; '.join(page.document.unread)}."
+    if blocks := sum(s.kind == "code" for s in statements_in(imported.sections)):
+        yield f"Code is not checked ({count(blocks, 'block')})."

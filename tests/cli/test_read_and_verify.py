@@ -18,9 +18,6 @@ def scout(*arguments, **variables):
 @pytest.fixture(autouse=True)
 def files(tmp_path):
     (tmp_path / "pier.pdf").write_bytes(pdf("Seals rest here.", "The [b]pier[/] opened in 1904."))
-    (tmp_path / "report.md").write_text(
-        "The pier opened in 1905 [1]. It is [red]old [2].\n\n[1]: pier.pdf\n[2]: gone.md"
-    )
 
 
 def test_read_prints_a_line_per_target_in_order(web):
@@ -47,25 +44,3 @@ def test_read_fails_when_nothing_can_be_read():
     done = scout("read", "gone.md")
     assert (done.returncode, done.stdout) == (1, "")
     assert "no such file" in done.stderr
-
-
-def test_verify_shows_verdicts_quotes_and_dead_links():
-    done = scout("verify", "report.md", "--no-model")
-    assert (done.returncode, done.stderr) == (0, "")
-    for part in (
-        "lack 1905",
-        "[b]pier[/] opened in 1904",
-        "page 2",
-        "[red]old",
-        "Dead link gone.md",
-    ):
-        assert part in done.stdout
-    claims = json.loads(scout("verify", "report.md", "--no-model", "--json").stdout)["claims"]
-    assert [claim["verdict"] for claim in claims] == ["unsupported", "unchecked"]
-
-
-@pytest.mark.parametrize(("file", "cause"), [("gone.md", "no such file"), ("pier.pdf", "PDF")])
-def test_verify_names_what_is_wrong_with_the_file(file, cause):
-    done = scout("verify", file, "--no-model")
-    assert (done.returncode, done.stdout) == (2, "")
-    assert cause in done.stderr

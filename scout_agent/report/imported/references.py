@@ -1,97 +1,195 @@
-"""Take the footnotes and the numbered source list out of anyone's Markdown report."""
+"""Take the footnotes and the source lists out of anyone's Markdown report."""
 
 import re
-from urllib.parse import quote
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from scout_agent.report.imported.addresses import FILE_NAME, WEB_ADDRESS, address_in
 
 LABELLED = re.compile(
     r" {0,3}(?:[-*+] +)?\\?[\[【](\^[^\]\s]{1,40}|\d{1,3})\\?[\]】][:.]?\s*(\S.*)"
 )
+RAISED = re.compile(r"([⁰¹²³⁴-⁹]{1,3}) ?(\S.*)")  # a footnote as a PDF prints it
 NUMBERED = re.compile(r" {0,3}(\d{1,3})\\?[.)] +(\S.*)")
+UNNUMBERED = re.compile(r" {0,3}(?:[-*+•] +)?(?!\[.*\]:)()(\S.*)")
 SOURCES_HEADING = re.compile(
-    r"[#*_ ]*(?:\d+\. )?(?:sources?(?: cited| used)?|references?|citations?|works cited"
-    r"|bibliography|footnotes|endnotes|quellen|fuentes|स्रोत|संदर्भ|参考文献|参考资料|来源)[:：*_ ]*",
+    r"[#*_ ]*(?:\w{1,4}\\?\. )?(?:(?:key|selected|cited) )?"
+    r"(?:(?:sources?|references?|citations?|bibliography)(?: cited| used| list| (?:and|&) [\w ]+)?"
+    r"|works cited|footnotes|endnotes|quellen|literatur|fuentes|referencias|références"
+    r"|स्रोत|संदर्भ|参考文献|参考资料|参考来源|来源)[:：*_ ]*",
     re.IGNORECASE,
 )
 FENCE = re.compile(r" {0,3}(?:```|~~~)")
-WEB_ADDRESS = re.compile(
-    r"https?://(?:[^\s<>()\[\]`\"，。\ue000-\ue003]|\([^\s()]*\))+(?<![.,;:!?'*])"
-)
-DOCUMENT = r"\.(?:md|markdown|mdx|txt|text|rst|x?html?|pdf)"
-# Scout's own reports give a local document as "Title (name.pdf, read 2027-01-01)".
-FILE_NAME = re.compile(
-    rf"\(((?:[^()]|\([^()]{{0,50}}\)){{1,200}}?{DOCUMENT})(?:, [^()]*)?\)$"
-    rf"|(?<![^\s`])([^\s`]{{1,200}}{DOCUMENT})\b",
-    re.I,
-)
+CITATION = re.compile(r"\[\d{1,3}\\?[\],](?![(:])|<sup>|[.,][⁰¹²³⁴-⁹]")
+BARE_CITATION = re.compile(r"[a-z]{2}\.\d{1,3}\s")
+YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b")
+AUTHOR_FIRST = re.compile(r"[*_\[]*[^\W\d][^()]{0,300}?(?:\(|[.,] )(?:1[5-9]|20)\d\d[a-z]?[).,;]")
+LONGEST_ENTRY = 2_000
 
 
-def markdown_parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("text_join")
-    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # file: links count too
-    return parser
+@dataclass
+class Entry:
+    line: int
+    label: str  # empty in a list by author
+    text: str
+    style: Literal["labelled", "numbered", "unnumbered"]
+    follows_entry: bool = False  # with no heading or prose between them
+
+    @cached_property
+    def address(self) -> str:
+        return address_in(self.text.strip())
 
 
-def split_references(markdown: str) -> tuple[str, dict[str, str]]:
-    """The report with those lines blank, and each label's address: empty if it gives none."""
-    lines, parser = markdown.split("\n"), markdown_parser()
-    entries: dict[str, str] = {}
-    listing = _source_list(lines)
-    fenced, label = False, ""
-    for number, line in enumerate(lines):
-        fenced ^= bool(FENCE.match(line))
-        entry = None if fenced else LABELLED.match(line)
-        if entry and not (number in listing or "]:" in line[:48] or WEB_ADDRESS.search(line)):
-            entry = entry if FILE_NAME.search(line) else None
-        if entry := entry or (NUMBERED.match(line) if number in listing else None):
-            label = entry[1]
-            if label in entries and number in listing and label.isdecimal():
-                label = str(len(entries) + 1)  # a list may number every item "1."
-            entries[label] = entry[2]
-        elif label and (line.startswith(("  ", "\t", "http", "<http")) or not line.strip()):
-            entries[label] += f" {line.strip()}" if len(entries[label]) < 2000 else ""
+class References:
+    """A report may have a list after each chapter, so a label is looked up from where it stands."""
+
+    def __init__(self, groups: Sequence[Sequence[Entry]]) -> None:
+        self._ends = [group[-1].line for group in groups]
+        self._groups = [_addresses(group) for group in groups]
+        self._anywhere: dict[str, str] = {}
+        for addresses in self._groups:
+            for label, address in addresses.items():
+                self._anywhere[label] = address or self._anywhere.get(label, "")
+        self._by_author = defaultdict[tuple[str, str], list[str]](list)
+        for entry in (entry for group in groups for entry in group):
+            if first := re.match(r"[\W_]*(?:[A-Z]\. ?)*([^\W\d][\w'’-]*)", entry.text):
+                for year in set(YEAR.findall(WEB_ADDRESS.sub("", entry.text))):
+                    self._by_author[first[1].casefold(), year].append(entry.address)
+
+    def __contains__(self, label: str) -> bool:
+        return label in self._anywhere or f"^{label}" in self._anywhere
+
+    def address(self, label: str, line: int) -> str:
+        """Empty if no list gives one."""
+        following = bisect_left(self._ends, line)
+        for addresses in (*self._groups[following : following + 1], self._anywhere):
+            for spelling in (label, f"^{label}"):
+                if spelling in addresses:
+                    return addresses[spelling]
+        return ""
+
+    def by_author(self, surname: str, year: str) -> list[str]:
+        """The address of each work that fits, empty where it gives none."""
+        return self._by_author.get((surname.casefold(), year), [])
+
+
+def split_references(markdown: str) -> tuple[str, References]:
+    """The report with the lines of those lists blank, and what they held."""
+    lines = markdown.split("\n")
+    listing = _under_sources_heading(lines)
+    if not any(NUMBERED.match(lines[n]) or LABELLED.match(lines[n]) for n in listing):
+        listing |= _closing_list(lines)
+    groups: list[list[Entry]] = [[]]
+    body: list[str] = []
+    entry: Entry | None = None
+    for number, (line, is_code) in enumerate(_with_fences(lines)):
+        is_listed = number in listing
+        if entry and _continues(line, lines[number - 1], is_listed):
+            entry.text = f"{entry.text} {line.strip()}"[:LONGEST_ENTRY]
+        elif not is_code and (new := _entry(line, number, is_listed)):
+            entry = replace(new, follows_entry=entry is not None)
+            groups[-1].append(entry)
         else:
-            label = ""
-        if label or (number in listing and not re.match(r" {0,3}\[.*\]:", line)):
-            lines[number] = ""
-    addresses = {label: _address(text.strip(), parser) for label, text in entries.items()}
-    return "\n".join(lines), addresses
+            entry = None
+            if groups[-1] and CITATION.search(line):
+                groups.append([])
+        is_heading = is_listed and (line.startswith("#") or SOURCES_HEADING.fullmatch(line[:60]))
+        body.append("" if entry or is_heading else line)
+    return "\n".join(body), References([group for group in groups if group])
 
 
-def _source_list(lines: list[str]) -> set[int]:
-    """The lines under a heading such as "Sources", or else of a closing numbered list."""
-    listing, inside = set(), False
+def _with_fences(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    is_code = False
+    for line in lines:
+        if FENCE.match(line):
+            is_code = not is_code
+        yield line, is_code
+
+
+def _continues(line: str, previous: str, is_listed: bool) -> bool:
+    if LABELLED.match(line) or NUMBERED.match(line) or RAISED.match(line):
+        return False
+    if not line.strip() or line.startswith(("  ", "\t", "http", "<http", "[http")):
+        return True
+    if previous.strip() and line[0].islower():
+        return True
+    starts_anew = re.match(r"[-*+•] |#|\[.*\]:", line) or AUTHOR_FIRST.match(line)
+    is_heading = SOURCES_HEADING.fullmatch(line[:60])
+    return is_listed and bool(previous.strip()) and not (starts_anew or is_heading)
+
+
+def _entry(line: str, number: int, is_listed: bool) -> Entry | None:
+    has_address = WEB_ADDRESS.search(line) or "](" in line or FILE_NAME.search(line[:LONGEST_ENTRY])
+    if (found := LABELLED.match(line)) and (is_listed or has_address or "]:" in line[:48]):
+        return Entry(number, found[1], found[2], "labelled")
+    if found := RAISED.match(line):
+        return Entry(number, unicodedata.normalize("NFKC", found[1]), found[2], "labelled")
+    if not is_listed or line.startswith("#"):
+        return None
+    if found := NUMBERED.match(line):
+        return Entry(number, found[1], found[2], "numbered")
+    # Prose under a heading such as "Sources" is part of the report, and is checked.
+    found = UNNUMBERED.match(line)
+    if found and not CITATION.search(line) and (has_address or AUTHOR_FIRST.match(found[2])):
+        return Entry(number, "", found[2], "unnumbered")
+    return None
+
+
+def _under_sources_heading(lines: list[str]) -> set[int]:
+    listing, level = set(), 0
     for number, line in enumerate(lines):
+        depth = len(line) - len(line.lstrip("#"))
         if len(line) < 60 and SOURCES_HEADING.fullmatch(line):
-            inside = True
-        elif line.startswith("#"):
-            inside = False
-        if inside:
+            level = depth or level or 6
+        elif 0 < depth <= level:
+            level = 0
+        if level:
             listing.add(number)
-    if any(NUMBERED.match(lines[n]) or LABELLED.match(lines[n]) for n in listing):
-        return listing
+    return listing
+
+
+def _closing_list(lines: list[str]) -> set[int]:
+    """A numbered list of addresses that ends a report which cites by number."""
     start = len(lines)
     while start and (NUMBERED.match(lines[start - 1]) or not lines[start - 1][:1].strip()):
         start -= 1
-    items = [line for line in lines[start:] if NUMBERED.match(line)]
-    addressed = sum(
-        bool(WEB_ADDRESS.search(item) or FILE_NAME.search(item) or "](" in item) for item in items
-    )
-    cited = re.search(r"\[\d{1,3}\\?[\],](?![(:])|<sup>", "\n".join(lines[:start]))
-    return listing | set(range(start, len(lines)) if cited and 2 * addressed >= len(items) else ())
+    items = [found[2] for line in lines[start:] if (found := NUMBERED.match(line))]
+    addressed = sum(bool(address_in(item[:LONGEST_ENTRY])) for item in items)
+    body = "\n".join(lines[:start])
+    if 2 * addressed < len(items) or not (CITATION.search(body) or BARE_CITATION.search(body)):
+        return set()
+    return set(range(start, len(lines)))
 
 
-def _address(entry: str, parser: MarkdownIt) -> str:
-    if plain := re.match(rf"<([^<>]+{DOCUMENT})>|((?:file:|\.{{0,2}}/)\S+)", entry):
-        return plain[1] or plain[2]
-    tokens: list[Token] = parser.parseInline(entry)[0].children or []
-    links = [str(token.attrs["href"]) for token in tokens if token.type == "link_open"]
-    if links := [link for link in links if not link.startswith("#")]:
-        return links[0]
-    text = "".join(token.content for token in tokens)
-    if found := WEB_ADDRESS.search(text) or re.search(r"file:///\S+", text):
-        return found[0]
-    names = [name for found in FILE_NAME.findall(text) for name in found if name]
-    return quote(names[-1]) if names else ""
+def _addresses(group: Sequence[Entry]) -> dict[str, str]:
+    """Where lists stand together, citations mean the one with `[n]` labels or most addresses."""
+
+    def rank(entries: dict[str, Entry]) -> tuple[bool, bool, int]:
+        addressed = sum(bool(entry.address) for entry in entries.values())
+        is_labelled = any(entry.style == "labelled" for entry in entries.values())
+        return addressed > 0, is_labelled, addressed
+
+    ranked = sorted(_lists(group), key=rank)
+    return {label: entry.address for entries in ranked for label, entry in entries.items()}
+
+
+def _lists(group: Sequence[Entry]) -> list[dict[str, Entry]]:
+    """A list ends where the style changes or the numbers begin again."""
+    lists: list[dict[str, Entry]] = []
+    previous = None
+    for entry in (entry for entry in group if entry.label):
+        label = entry.label
+        if not previous or previous.style != entry.style:
+            lists.append({})
+        elif entry.style == "numbered" and entry.follows_entry and label == previous.label:
+            label = str(len(lists[-1]) + 1)  # a list may number every item "1."
+        elif label in lists[-1]:
+            lists.append({})
+        lists[-1][label] = entry
+        previous = entry
+    return lists

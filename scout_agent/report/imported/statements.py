@@ -1,94 +1,248 @@
-"""The statements of anyone's Markdown report, each with the addresses that it cites."""
+"""Anyone's Markdown report as Scout's blocks, with what each statement cites."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from scout_agent.report.imported.marks import OPEN, Marker, clear, unmarked
-from scout_agent.report.imported.references import markdown_parser, split_references
+from markdown_it.tree import SyntaxTreeNode
+
+from scout_agent.report.blocks import (
+    Block,
+    Code,
+    Heading,
+    Prose,
+    Section,
+    Statement,
+    StatementKind,
+    Table,
+    label,
+    statements_in,
+)
+from scout_agent.report.imported.addresses import markdown_parser
+from scout_agent.report.imported.advice import is_advice
+from scout_agent.report.imported.marks import CHIP, OPEN, REASONING, Marker, clear, unmarked
+from scout_agent.report.imported.references import split_references
 from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.terms import terms
 
 FRONT_MATTER = re.compile(r"\A---\n\w+:(?:.*\n){1,100}?---\n")
-WIDGET = re.compile("\ue200[^\ue200\ue201]*\ue201")  # what a chat's citation chip is copied as
-SOURCE_COLUMN = re.compile(r"sources?|references?|citations?|links?", re.IGNORECASE)
+COMMENT = re.compile(r"^<!--.*-->\s*?$", re.MULTILINE)
+# What the citation chips of chat services turn into when a report is copied out of them.
+CHIPS = re.compile(
+    "\ue200(?:file)?cite[^\ue200\ue201]*\ue201|(?:file)?cite(?:turn\\d+[a-z]+\\d+)+"
+    r"|:contentReference\\?\[oaicite:\d+\\?\](?:\{index=\d+\})?"
+    r"|\\?\[(?:cite|citation|web|attached\\?_file): ?\d[\d, ]{0,80}\\?\]"
+)
+WIDGETS = re.compile("\ue200[^\ue200\ue201]*\ue201" r"|\\?\[cite\\?_start\\?\]")
+NAME_WIDGET = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201]*\ue201')
+SOURCE_COLUMN = re.compile(r"(?:key )?(?:sources?|references?|citations?|links?)(?:\(s\))?", re.I)
 NOTHING_FOUND = re.compile(r"\W*+(?:n/?a|not (?:found|stated)|unknown)?\W*", re.IGNORECASE)
+ITALIC_LINE = re.compile(r"\*[^*].*\*|_[^_].*_")
+Piece = Heading | Prose | Table | Code
 
 
 @dataclass(frozen=True)
-class Statement:
-    text: str
+class Origin:
     line: int
-    addresses: tuple[str, ...] = ()  # as written; "[7]" where the source list gives none
+    addresses: tuple[str, ...] = ()  # as written; in brackets where the report gives none
 
 
-def statements(markdown: str) -> list[Statement]:
-    """In the file's order. A sentence with no citation shares the next one in its paragraph."""
-    source = clear(WIDGET.sub("", re.sub(r"\r\n?", "\n", markdown)))
-    source = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), source)
-    body, addresses = split_references(source)
-    return list(_read(body, Marker(body, addresses)))
+@dataclass(frozen=True)
+class Imported:
+    title: str
+    sections: tuple[Section, ...]
+    origins: dict[str, Origin]  # by statement id
+
+    @property
+    def assertions(self) -> list[Statement]:
+        """Its facts and reasoning, in the file's order."""
+        return [s for s in statements_in(self.sections) if s.kind in ("fact", "reasoning")]
 
 
-def _read(body: str, marker: Marker) -> Iterator[Statement]:
-    header, row, line = list[str](), list[str](), 0
-    tokens = markdown_parser().parse(body)
-    for position, (token, inner) in enumerate(pairwise([*tokens, *tokens[-1:]])):
-        line = token.map[0] + 1 if token.map else line
-        match token.type:
-            case "paragraph_open":
-                marked = marker.inline(inner)
-                # A line in italics under the title tells of the report, not of its subject.
-                is_notice = position == 3 and re.fullmatch(r"\*[^*].*\*", inner.content)
-                if OPEN in marked or not is_notice:
-                    yield from _sentences(marked, line)
-            case "html_block":
-                visible = re.sub(r"(?s)<!--.*|<[^<>]*>", " ", token.content)
-                yield from _sentences(marker.plain(visible), line)
-            case "table_open":
-                header = []
-            case "th_open":
-                header.append(unmarked(marker.inline(inner))[0])
-            case "td_open":
-                row.append(marker.inline(inner))
-            case "tr_close":
-                yield from _cells(header, row, line)
-                row = []
+def read_report(markdown: str) -> Imported:
+    body, references = split_references(_tidied(markdown))
+    reader = _Reader(Marker(body, references))
+    pieces = list(reader.pieces(SyntaxTreeNode(markdown_parser().parse(body))))
+    title = ""
+    if pieces and isinstance(pieces[0], Heading):
+        title = pieces[0].text
+        del pieces[0]
+    return Imported(title, _sections(pieces), reader.origins)
 
 
-def _sentences(marked: str, line: int) -> Iterator[Statement]:
+def without_images(markdown: str) -> str:
+    """Exports embed their pictures, which can be far longer than their text."""
+    return re.sub(r"data:image/[\w+.-]+;base64,[\w+/=]+", "data:", markdown)
+
+
+def _tidied(markdown: str) -> str:
+    """Every line keeps its number."""
+    text = NAME_WIDGET.sub(r"\1", re.sub(r"\r\n?", "\n", markdown))
+    text = clear(WIDGETS.sub("", CHIPS.sub(CHIP, text)))
+    return COMMENT.sub("", FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text))
+
+
+class _Reader:
+    def __init__(self, marker: Marker) -> None:
+        self._marker = marker
+        self.origins: dict[str, Origin] = {}
+
+    def pieces(self, parent: SyntaxTreeNode, depth: int = 0) -> Iterator[Piece]:
+        for node in parent.children:
+            line = node.map[0] + 1 if node.map else 0
+            match node.type:
+                case "heading":
+                    yield Heading(unmarked(self._marked(node, line))[0], int(node.tag[1]))
+                case "paragraph":
+                    yield self._paragraph(node, line, depth)
+                case "html_block":
+                    visible = re.sub(r"(?s)<!--.*|<(?!/?sup>)[^<>]*>", " ", node.content)
+                    yield Prose(self._sentences(self._marker.plain(visible, line), line))
+                case "fence" | "code_block":
+                    code = Statement(node.content.rstrip("\n"), verdict="unchecked", kind="code")
+                    yield Code(code, node.info.strip(), depth=depth)
+                case "table":
+                    yield self._table(node)
+                case "bullet_list" | "ordered_list":
+                    yield from self._items(node, depth)
+                case "blockquote":
+                    yield from self.pieces(node, depth)
+
+    def _items(self, items: SyntaxTreeNode, depth: int) -> Iterator[Piece]:
+        for number, item in enumerate(items.children, int(items.attrs.get("start", 1))):
+            for position, piece in enumerate(self.pieces(item, depth + 1)):
+                if position or not isinstance(piece, Prose):
+                    yield piece
+                elif items.type == "ordered_list":
+                    yield replace(piece, kind="numbered", depth=depth, number=number)
+                else:
+                    yield replace(piece, kind="bullet", depth=depth)
+
+    def _marked(self, node: SyntaxTreeNode, line: int) -> str:
+        inline = node.children[0].token
+        return self._marker.inline(inline, line) if inline else ""
+
+    def _paragraph(self, node: SyntaxTreeNode, line: int, depth: int) -> Prose:
+        marked = self._marked(node, line)
+        if _is_caption(node, marked):
+            return Prose((label(unmarked(marked)[0]),), depth=depth)
+        return Prose(self._sentences(marked, line), depth=depth)
+
+    def _sentences(self, marked: str, line: int) -> tuple[Statement, ...]:
+        """A sentence with no citation shares the next one in its paragraph."""
+        sentences = _cited_sentences(marked)
+        statements: list[Statement] = []
+        following: list[str] = []
+        for text, own in reversed(sentences):
+            if own:
+                following = [] if REASONING in own else own
+            kind = _kind(text, own)
+            statements.append(self._statement(text, kind, line, own or following))
+        return tuple(reversed(statements))
+
+    def _table(self, table: SyntaxTreeNode) -> Table:
+        head, *rows = [row for part in table.children for row in part.children]
+        header = [unmarked(self._marked(cell, 0))[0] for cell in head.children]
+        return Table(tuple(map(label, header)), tuple(self._row(row, header) for row in rows))
+
+    def _row(self, row: SyntaxTreeNode, header: list[str]) -> tuple[Statement, ...]:
+        """A cell is read with its row's name and its header, and may share the row's source."""
+        line = row.map[0] + 1 if row.map else 0
+        cells = [
+            self._cell(cell, column, line)
+            for cell, column in zip(row.children, header, strict=True)
+        ]
+        shared = [address for _, own in cells if REASONING not in own for address in own]
+        name, statements = "", []
+        if len(cells) > 1:
+            name, _ = cells.pop(0)
+            statements.append(label(name))
+        for column, (text, own) in zip(header[-len(cells) :], cells, strict=True):
+            if NOTHING_FOUND.fullmatch(text) or SOURCE_COLUMN.fullmatch(column):
+                statements.append(label(text))
+                continue
+            kind: StatementKind = "reasoning" if REASONING in own else "fact"
+            statement = self._statement(text, kind, line, own or shared)
+            statements.append(replace(statement, row=name, column=column))
+        return tuple(statements)
+
+    def _cell(self, cell: SyntaxTreeNode, column: str, line: int) -> tuple[str, list[str]]:
+        marked = self._marked(cell, line)
+        if SOURCE_COLUMN.fullmatch(column):
+            marked = self._marker.source_cell(marked)
+        text, cited = unmarked(marked)
+        return text.strip(), [address for _, address in cited]
+
+    def _statement(self, text: str, kind: StatementKind, line: int, cited: list[str]) -> Statement:
+        name = str(len(self.origins))
+        addresses = dict.fromkeys(address for address in cited if address != REASONING)
+        self.origins[name] = Origin(line, tuple(addresses))
+        return Statement(text, kind=kind, id=name)
+
+
+def _is_caption(paragraph: SyntaxTreeNode, marked: str) -> bool:
+    """A line in italics under the title or beside code tells of the report, not of its subject."""
+    if not ITALIC_LINE.fullmatch(paragraph.children[0].content):
+        return False
+    above = paragraph.previous_sibling
+    if not above:
+        return False
+    is_title = above.type == "heading" and above.map is not None and above.tag == "h1"
+    return above.type == "fence" or (is_title and OPEN not in marked)
+
+
+def _cited_sentences(marked: str) -> list[tuple[str, list[str]]]:
     text, cited = unmarked(marked)
     spans = sentence_spans(text)
     starts = [start for start, _ in spans]
-    own: list[dict[str, None]] = [{} for _ in spans]
+    sentences: list[tuple[str, list[str]]] = [(text[start:end], []) for start, end in spans]
     for place, address in cited if spans else ():
-        own[max(0, bisect_right(starts, place - 1) - 1)][address] = None
-    found, following = [], tuple[str, ...]()
-    for (start, end), addresses in zip(spans[::-1], own[::-1], strict=True):
-        following, sentence = tuple(addresses) or following, text[start:end]
-        if not terms(re.sub(r"(?i)^(?:sources?|see also)\b", "", sentence)):
-            continue
-        if addresses or _asserts(sentence):
-            found.append(Statement(sentence, line, following))
-    yield from reversed(found)
+        _, own = sentences[max(0, bisect_right(starts, place - 1) - 1)]
+        own.append(address)
+    return sentences
+
+
+def _kind(sentence: str, own: list[str]) -> StatementKind:
+    if not terms(re.sub(r"(?i)^(?:sources?|see also)\b", "", sentence)):
+        return "label"
+    if REASONING in own:
+        return "reasoning"
+    if own:
+        return "fact"
+    if not _asserts(sentence):
+        return "label"
+    return "reasoning" if is_advice(sentence) else "fact"
 
 
 def _asserts(sentence: str) -> bool:
     """Not a question, a lead-in or a label."""
-    whole = sentence.endswith((".", "。", "।")) or re.search(r"\d", sentence)
-    return not sentence.endswith(("?", "？", ":", "：")) and len(terms(sentence)) >= (
-        2 if whole else 5
-    )
+    if sentence.endswith(("?", "？", ":", "：")):
+        return False
+    is_whole = sentence.endswith((".", "。", "।")) or re.search(r"\d", sentence)
+    return len(terms(sentence)) >= (2 if is_whole else 5)
 
 
-def _cells(header: list[str], row: list[str], line: int) -> Iterator[Statement]:
-    """A cell is read with its row's label and column's header, and may share the row's source."""
-    cells = [(text.strip(), [a for _, a in cited]) for text, cited in map(unmarked, row)]
-    shared = [address for _, addresses in cells for address in addresses]
-    for position, (column, (text, addresses)) in enumerate(zip(header, cells, strict=False)):
-        is_label = position == 0 and len(cells) > 1
-        if not (is_label or NOTHING_FOUND.fullmatch(text) or SOURCE_COLUMN.fullmatch(column)):
-            read_with = ", ".join(filter(None, (cells[0][0] if position else "", column)))
-            yield Statement(f"{read_with}: {text}", line, tuple(dict.fromkeys(addresses or shared)))
+def _sections(pieces: Sequence[Piece], prefix: str = "") -> tuple[Section, ...]:
+    """Each heading holds what follows it, up to the next heading that is no deeper."""
+    parts: list[tuple[Heading, list[Piece]]] = [(Heading("", level=7), [])]
+    for piece in pieces:
+        if isinstance(piece, Heading) and piece.level <= parts[-1][0].level:
+            parts.append((piece, []))
+        elif isinstance(piece, Heading) or piece.statements:
+            parts[-1][1].append(piece)
+    sections: list[Section] = []
+    for heading, inner in parts:
+        name = f"{prefix}{len(sections) + 1}"
+        if blocks := _blocks(inner, name):
+            sections.append(Section(name, label(heading.text), blocks))
+    return tuple(sections)
+
+
+def _blocks(pieces: list[Piece], section: str) -> tuple[Block, ...]:
+    own: list[Block] = []
+    for position, piece in enumerate(pieces):
+        if isinstance(piece, Heading):
+            return (*own, *_sections(pieces[position:], f"{section}."))
+        own.append(piece)
+    return tuple(own)

@@ -1,0 +1,66 @@
+"""A report in any format that Scout reads, as the Markdown that `verify` checks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from scout_agent.errors import SourceError
+from scout_agent.sources.folders import type_of
+from scout_agent.sources.formats.extract import decode, extract, is_html, is_pdf
+from scout_agent.sources.workers import Workers
+
+SECONDS_TO_CONVERT = 60
+ZIP = b"PK\x03\x04"
+OTHER_CONTAINERS = (ZIP, b"{\\rtf", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Converted:
+    markdown: str
+    notices: tuple[str, ...] = ()
+    keeps_lines: bool = False  # whether its line numbers are the file's own
+
+
+async def to_markdown(body: bytes, name: Path) -> Converted:
+    """What the content is counts for more than what it is named. Raises SourceError."""
+    if not (is_pdf(body) or body.startswith(OTHER_CONTAINERS)):
+        if not body.strip():
+            raise SourceError("it is empty")
+        text = decode(body)
+        if type_of(name) == "text/markdown" or not is_html(text, type_of(name)):
+            return Converted(text, keeps_lines=True)
+    workers = Workers(count=1)
+    try:
+        return await workers.run(SECONDS_TO_CONVERT, _convert, body, name)
+    finally:
+        workers.close()
+
+
+def _convert(body: bytes, name: Path) -> Converted:
+    if is_pdf(body):
+        return _from_pdf(body)
+    from scout_agent.report.imported.markup import from_html, from_word
+
+    if not body.startswith(OTHER_CONTAINERS):
+        return Converted(from_html(decode(body)))
+    if body.startswith(ZIP) and b"word/document" in body:
+        return Converted(from_word(body))
+    document = extract(body, type_of(name), name.absolute().as_uri())
+    lost = "In this format only addresses that are written out are followed. Save it as .docx."
+    return Converted(document.text, (lost, *_unread(document.unread)))
+
+
+def _from_pdf(body: bytes) -> Converted:
+    from scout_agent.report.imported.pdf_links import with_links
+    from scout_agent.sources.formats.pdf.file import read
+
+    document = read(body)
+    text, unplaced = with_links(body, document.text)
+    notices = _unread(document.unread)
+    if unplaced:
+        links = ", ".join(dict.fromkeys(unplaced))
+        notices.append(f"These links of the PDF could not be tied to a sentence: {links}")
+    return Converted(text, tuple(notices))
+
+
+def _unread(parts: tuple[str, ...]) -> list[str]:
+    return [f"Part of the report was not read, and so not checked: {part}." for part in parts]
