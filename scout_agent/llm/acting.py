@@ -56,6 +56,10 @@ async def _act_in_json(model: Model, request: Request, choices: Choices) -> Repl
     is_first_turn = all(turn["role"] != "assistant" for turn in build(model.room(request.role)))
     schema = _turn_schema(tools, choices, is_first_turn)
     answer = await model.ask(replace(request, messages=build, tools=None, schema=schema))
+    return _read_turn(answer)
+
+
+def _read_turn(answer: Reply) -> Reply:
     if answer.is_cut and not is_whole(answer.text):
         return Reply("", _calls(whole_items(answer.text)), answer.finish)
     data = parse(answer.text)

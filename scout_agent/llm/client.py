@@ -183,11 +183,7 @@ class Model:
             arrival = await self._stream(request, call, dialect, watch)
         except Refusal as refusal:
             dialect.tokens.give_back(tokens)
-            self._account.raise_if_fatal(refusal)
-            self._service.requests.lower_to(refusal.stated_limit("requests"))
-            if not refusal.is_bad_generation and dialect.learn(call, refusal):
-                raise Adapted from None
-            raise self._account.error_for(refusal, dialect.model) from None
+            raise self._failure(refusal, call, dialect) from None
         reply = arrival.reply
         if reply.finish in ("", "error") and not arrival.thought_too_long:
             raise Transient("its reply was cut off")
@@ -196,12 +192,18 @@ class Model:
             raise Adapted
         arrival.report()
         dialect.thinking.learn(call.effort, reply, call.max_tokens)
-        # Text and tool calls can be continued, but half of a JSON reply is of no use.
-        is_lost = reply.finish == "length" and (reply.is_empty or request.schema)
-        next_differs = is_lost and dialect.thinking.effort(request) != call.effort
-        if arrival.thought_too_long or next_differs:
+        if arrival.thought_too_long:
+            raise ThoughtTooLong
+        if _is_lost(request, reply) and dialect.thinking.effort(request) != call.effort:
             raise ThoughtTooLong
         return reply
+
+    def _failure(self, refusal: Refusal, call: Call, dialect: Dialect) -> Exception:
+        self._account.raise_if_fatal(refusal)
+        self._service.requests.lower_to(refusal.stated_limit("requests"))
+        if not refusal.is_bad_generation and dialect.learn(call, refusal):
+            return Adapted()
+        return self._account.error_for(refusal, dialect.model)
 
     async def _stream(
         self, request: Request, call: Call, dialect: Dialect, watch: Watcher | None
@@ -229,6 +231,11 @@ class Model:
         if text not in self._noticed:
             self._noticed.add(text)
             self.emit(ev.Noticed(text))
+
+
+def _is_lost(request: Request, reply: Reply) -> bool:
+    """Text and tool calls that ran out of room can be continued, but nothing or JSON cannot."""
+    return reply.finish == "length" and (reply.is_empty or bool(request.schema))
 
 
 def _why_empty(reply: Reply) -> str:

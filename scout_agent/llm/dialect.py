@@ -138,9 +138,7 @@ class Dialect:
         if refusal.status not in (400, 404, 413, 422, 500):
             return False
         if refusal.status == 413 or TOO_LONG.search(complaint):
-            stated = STATED_WINDOW.search(complaint)
-            self._shrink(int(stated[1]) if stated and int(stated[1]) < used else used * 3 // 4)
-            return used > SMALLEST_WINDOW
+            return self._learn_window(used, complaint)
         if "max_completion_tokens" in complaint and "max_tokens" in call.body:
             self._max_tokens_field = "max_completion_tokens"
             return True
@@ -148,16 +146,19 @@ class Dialect:
             return self._learn_output_cap(call.max_tokens, refusal.cause)
         return self._learn_reasoning(call, refusal) or self._learn_field(call.body, refusal)
 
+    def _learn_window(self, used: int, complaint: str) -> bool:
+        stated = STATED_WINDOW.search(complaint)
+        self._shrink(int(stated[1]) if stated and int(stated[1]) < used else used * 3 // 4)
+        return used > SMALLEST_WINDOW
+
     def _learn_tpm(self, tpm: int, used: int, status: int) -> bool:
         """A 429 is mended by waiting, but a request too large for any minute must shrink."""
         if self.tokens.lower_to(tpm):
             self.notice(f"The account allows {tpm:,} tokens a minute, so calls are paced to that.")
         if used > tpm:
             return True
-        if status == 413:  # the server counts more tokens than Scout does
-            self._shrink(used * 3 // 4)
-            return used > SMALLEST_WINDOW
-        return False
+        # Refused although it fits: the server counts more tokens than Scout does.
+        return status == 413 and self._learn_window(used, "")
 
     def _learn_output_cap(self, asked: int, cause: str) -> bool:
         numbers = map(int, re.findall(r"\b\d{3,6}\b", cause))
@@ -192,13 +193,17 @@ class Dialect:
             self.refused.add(body["response_format"]["type"])
             self.notice(f"The server refused a JSON mode, so the prompt asks ({self.model}).")
             return True
-        if "tools" in body and self.calls_tools != "natively":
-            # Servers of one's own refuse tools in too many ways to list.
-            is_suspect = refusal.status == 400 and not self.preset.key_variable
-            if is_suspect or NO_TOOLS.search(refusal.complaint):
-                self.refused.add("tools")
-                return True
+        if "tools" in body and self._takes_no_tools(refusal):
+            self.refused.add("tools")
+            return True
         return False
+
+    def _takes_no_tools(self, refusal: Refusal) -> bool:
+        if self.calls_tools == "natively":
+            return False
+        # Servers of one's own refuse tools in too many ways to list.
+        is_suspect = refusal.status == 400 and not self.preset.key_variable
+        return is_suspect or bool(NO_TOOLS.search(refusal.complaint))
 
     def learn_plan(self, headers: Mapping[str, str]) -> None:
         """A preset assumes the smallest plan's tokens a minute, until the server says otherwise."""

@@ -16,6 +16,7 @@ NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credit)|credit balance i
 BAD_GENERATION = re.compile(r"tool_use_failed|json_validate_failed|output_parse_failed")
 STATED_WAIT = re.compile(r"(?:retry|try again) in ((?:\d{1,6}(?:\.\d+)?(?:ms|[hms]))+)")
 SECONDS_IN = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
+ECHOES = ("failed_generation", "flagged_input", "input")
 LONGEST_BODY = 20_000
 
 
@@ -24,10 +25,7 @@ class Refusal(Exception):
         super().__init__(status)
         self.status, self.headers = status, headers
         self.cause = " ".join(clean(_message_in(body)).split())
-        if isinstance(body, dict):
-            # Groq echoes what the model wrote, which could read like any other error.
-            body = {key: value for key, value in body.items() if key != "failed_generation"}
-        self.complaint = str(body)[:LONGEST_BODY].lower()  # with its codes, for searching
+        self.complaint = str(_without_echoes(body))[:LONGEST_BODY].lower()  # with its codes
 
     def __str__(self) -> str:
         return f"HTTP {self.status}, {self.cause}"
@@ -73,6 +71,15 @@ class Refusal(Exception):
         return int(stated[1]) if stated and not self.is_daily_limit else 0
 
 
+def _without_echoes(body: object) -> object:
+    """Some errors quote the prompt or the reply, whose words could read like any other error."""
+    if isinstance(body, dict):
+        return {key: _without_echoes(value) for key, value in body.items() if key not in ECHOES}
+    if isinstance(body, list):
+        return [_without_echoes(item) for item in body]
+    return body
+
+
 def _message_in(body: object) -> str:
     """Gemini wraps its error in a list, and OpenRouter has the real one in `metadata.raw`."""
     if isinstance(body, str) and body.startswith(("{", "[")):
@@ -80,11 +87,13 @@ def _message_in(body: object) -> str:
             return _message_in(json.loads(body))
     if isinstance(body, list) and body:
         return _message_in(body[0])
-    if isinstance(body, dict):
-        metadata = body.get("metadata")
-        if isinstance(metadata, dict) and metadata.get("raw"):
-            return _message_in(metadata["raw"])
-        for key in ("error", "message", "detail"):
-            if body.get(key):
-                return _message_in(body[key])
+    if isinstance(body, dict) and (inner := _inner(body)):
+        return _message_in(inner)
     return str(body or "no reason given")
+
+
+def _inner(error: dict[str, object]) -> object:
+    metadata = error.get("metadata")
+    if isinstance(metadata, dict) and metadata.get("raw"):
+        return metadata["raw"]
+    return error.get("error") or error.get("message") or error.get("detail")

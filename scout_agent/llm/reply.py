@@ -145,14 +145,17 @@ class Reply:
         for detail in delta.get("reasoning_details") or []:
             self._add_detail(_without_nulls(detail))
         for piece in delta.get("tool_calls") or []:
-            function = piece.get("function") or {}
-            name = clean(function.get("name") or "")
-            call = self._call_for(piece, name)
-            call.name = call.name or name
-            call.arguments += clean(function.get("arguments") or "")
-            for key, value in _without_nulls(piece).items():
-                if key not in ("index", "id", "type", "function"):
-                    call.extra[key] = value
+            self._add_to_call(_without_nulls(piece))
+
+    def _add_to_call(self, piece: Json) -> None:
+        function = piece.get("function") or {}
+        name = clean(function.get("name") or "")
+        call = self._call_for(piece, name)
+        call.name = call.name or name
+        call.arguments += clean(function.get("arguments") or "")
+        for key, value in piece.items():
+            if key not in ("index", "id", "type", "function"):
+                call.extra[key] = value
 
     def _add_detail(self, piece: Json) -> None:
         """OpenRouter streams a block of reasoning in pieces; its signature is of the whole."""

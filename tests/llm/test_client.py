@@ -139,6 +139,16 @@ async def test_a_refused_key_names_both_ways_on(model):
         await ask()
 
 
+async def test_an_error_that_quotes_the_prompt_is_not_read_as_a_bad_key(model):
+    error = {"message": "Flagged", "metadata": {"flagged_input": "Why is my API key invalid?"}}
+    model.next("other", "ready", lambda body, exchange: exchange.send({"error": error}, 403))
+    async with client() as asked:
+        await asked.ask(request())
+        with pytest.raises(ModelError, match="refused a request: HTTP 403, Flagged"):
+            await asked.ask(request())
+        assert (await asked.ask(request())).text == "ready"
+
+
 async def test_an_echoed_key_is_hidden(model):
     model.next("other", refusal(404, "no model for sk-secret-123"))
     with pytest.raises(UsageError) as raised:
