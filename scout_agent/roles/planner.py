@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from pydantic import Field, ValidationError
 
@@ -13,12 +14,16 @@ from scout_agent.journal.plan import Clarification, Step
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape, parse, schema_of, whole_items
+from scout_agent.llm.reply import Reply
 from scout_agent.llm.request import Reasoning, Request
 from scout_agent.roles.prompting import goal_of, language_of, listed, prompt
+
+Taker = Callable[[Iterable[object]], None]  # given all the steps that a reply holds so far
 
 MOST_QUERIES, MOST_QUESTIONS, MOST_CONTINUATIONS = 3, 2, 3
 LONGEST_QUERY = 400
 LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
+COVERS = "the specific points that this step must find, a few words each."
 MAY_ASK = (
     'at most two {"question": "…?", "choices": ["…", "…"]} for the user, with your assumption as'
     " the first choice, and only where the answer would change the research."
@@ -70,11 +75,12 @@ class Planned:
 
 
 async def plan(
-    journal: Journal, model: Model, usual: tuple[int, int], most: int, reasoning: Reasoning
+    journal: Journal, model: Model, usual: tuple[int, int], most: int, is_hurried: bool
 ) -> Planned:
     """Asks for the `usual` number of steps, takes up to `most`, and asks again if it is cut off."""
     state, planned = journal.state, Planned()
     fewest, wanted = min(usual[0], most), min(usual[1], most)
+    reasoning: Reasoning = None if is_hurried else "medium"
     for _ in range(MOST_CONTINUATIONS):
         take = _step_taker(journal, most, planned.surplus)
         messages = prompt(
@@ -83,11 +89,12 @@ async def plan(
             language=language_of(state),
             count=f"{fewest} to {wanted}" if fewest < wanted else wanted,
             questions=MAY_ASK if state.request.review_plan and not state.steering else "empty.",
+            covers="empty." if is_hurried else COVERS,
             scope=_scope(state),
             background=_background(state),
         )
         request = Request("planner", messages, reasoning, schema=schema_of(Plan))
-        reply = await model.ask(request, lambda reply, take=take: take(_steps_so_far(reply.text)))  # type: ignore[misc]
+        reply = await model.ask(request, partial(_watch, take))
         if not reply.is_cut:
             _conclude(parse(reply.text), take, journal, planned)
             break
@@ -103,13 +110,11 @@ def goal_as_step(state: AgentState) -> Step:
     return Step(1, " ".join(state.request.goal.split()))
 
 
-def _steps_so_far(text: str) -> Iterable[object]:
-    return whole_items(text.partition('"questions"')[0])
+def _watch(take: Taker, reply: Reply) -> None:
+    take(whole_items(reply.text.partition('"questions"')[0]))
 
 
-def _step_taker(
-    journal: Journal, most: int, surplus: list[str]
-) -> Callable[[Iterable[object]], None]:
+def _step_taker(journal: Journal, most: int, surplus: list[str]) -> Taker:
     """After a retry, steps already started stand, and the new reply supplies the rest."""
     state, taken = journal.state, 0
     offset = len(state.steps_with("dropped"))  # the makeshift step of an earlier try
@@ -131,9 +136,7 @@ def _step_taker(
     return take
 
 
-def _conclude(
-    data: object, take: Callable[[Iterable[object]], None], journal: Journal, planned: Planned
-) -> None:
+def _conclude(data: object, take: Taker, journal: Journal, planned: Planned) -> None:
     if not isinstance(data, dict):
         return
     if isinstance(data.get("steps"), list):

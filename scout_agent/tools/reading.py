@@ -18,7 +18,7 @@ from scout_agent.text.wording import count
 from scout_agent.tools.tool import Observation, StepContext, Tool
 
 PAGES_SHOWN, LINKS_SHOWN, HITS_NAMED = 4, 4, 4
-CHARS_PER_PAGE, CHARS_PER_FETCH = 6000, 10_000
+CHARS_PER_FETCH = 10_000
 WEAKEST = 0.15  # of the best passage's score; a weaker one shares only a common word or two
 
 
@@ -96,10 +96,10 @@ async def best_passages(
     async def of_one(source: int) -> list[Label]:
         scored = await store.ranked(source, focus, found.hits[source].pages)
         labels = [label for label, score in scored if score >= WEAKEST * scored[0][1]]
-        if len(store.text(source)) <= CHARS_PER_PAGE:
+        if len(store.text(source)) <= context.page_chars:
             labels += store.labels(source)
         return store.within(
-            [label for label in labels if label not in context.shown], CHARS_PER_PAGE
+            [label for label in labels if label not in context.shown], context.page_chars
         )
 
     picks = await asyncio.gather(*map(of_one, sources))

@@ -28,6 +28,7 @@ class StepContext:
     step: int
     question: str
     may_query_web: bool
+    page_chars: int  # of each page that a search shows
     shown: set[Label] = field(default_factory=set)
     searches: list[Found] = field(default_factory=list)
 

@@ -71,6 +71,8 @@ class Analyst:
 
     def planner(self, prompt, body):
         steps = [self.step(question) for question in self.questions]
+        if "covers: empty" in body["messages"][0]["content"]:
+            steps = [step | {"covers": []} for step in steps]
         return {"table": False, "steps": steps, "title": "", "language": "en", "assumption": ""}
 
     def step(self, question):

@@ -136,6 +136,9 @@ class Worker(Analyst):
 
     def writer(self, prompt, body):
         heading = re.match(r'Write "(.*?)\??", without', prompt.rpartition("\n\n")[2])
+        if rewritten := re.search(r"\n\nRewrite section (\d+)", prompt):
+            before = re.search(rf"(?s)## Section {rewritten[1]}: .*?\n\n(.*?)\n\n## ", prompt)[1]
+            return f"{self.prose(self.facts(prompt), 1)}\n\n{before}"
         if not heading:
             return super().writer(prompt, body)
         number, note = self.headings().index(heading[1]), self.facts(prompt)[0][1]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from scout_agent.journal.request import MissionRequest
-from scout_agent.llm.request import Reasoning
 from scout_agent.settings import Settings
 
 
@@ -14,12 +13,23 @@ class Scale:
     turns: int  # of the model, in one step
     words: int
     parallel: int
-    planning: Reasoning = "medium"
+    is_hurried: bool = False  # no reasoning or checklist in the plan, and no outline
+    page_chars: int = 6000  # of each page that a search shows
+    writer_tokens: int = 12_000  # of notes with their quotes, in a writer's prompt
     follows_up: bool = False  # research goes on in rounds, after what it has found
 
 
 DEPTHS = {
-    "quick": Scale((3, 4), max_steps=6, turns=1, words=700, parallel=8, planning=None),
+    "quick": Scale(
+        (3, 4),
+        max_steps=6,
+        turns=1,
+        words=700,
+        parallel=8,
+        is_hurried=True,
+        page_chars=3500,
+        writer_tokens=3000,
+    ),
     "standard": Scale((3, 5), max_steps=8, turns=3, words=1400, parallel=8),
     "deep": Scale((6, 8), max_steps=24, turns=3, words=4500, parallel=12, follows_up=True),
 }

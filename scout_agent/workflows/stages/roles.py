@@ -88,7 +88,9 @@ class Roles:
 
     def toolbox(self, step: Step, pages: int = reading.PAGES_SHOWN) -> Toolbox:
         web = self.searcher.policy.may_query_web(step)
-        context = StepContext(self.journal, self.searcher, step.id, step.question, web)
+        context = StepContext(
+            self.journal, self.searcher, step.id, step.question, web, self.scale.page_chars
+        )
         tools = [reading.search_tool(WEB_SEARCH, pages=pages), reading.FETCH_PAGE, SAVE_NOTE]
         return Toolbox(context, [*tools, CALCULATOR, *self.tools], self.tool_seconds)
 
@@ -128,7 +130,7 @@ class ModelRoles(Roles):
         scale, planned = self.scale, planner.Planned()
         try:
             planned = await planner.plan(
-                self.journal, self.model, scale.planned, scale.max_steps, scale.planning
+                self.journal, self.model, scale.planned, scale.max_steps, scale.is_hurried
             )
         except ModelError as error:
             self.journal.emit(ev.Noticed(f"Planning failed. {error}", True, resumable=True))

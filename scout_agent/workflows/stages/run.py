@@ -75,7 +75,7 @@ async def open_run(
             checker = Checker(journal, searcher, model)
             stack.push_async_callback(checker.close)
             writing = Writing(journal, searcher.store, model, checker, scale)
-            strategy = writing.by_steps if request.depth == "quick" else writing.by_argument
+            strategy = writing.by_steps if scale.is_hurried else writing.by_argument
             roles = ModelRoles(*shared, model, strategy)
         yield Run(journal, settings, library, budget, scale, searcher, roles, Judge(model))
 

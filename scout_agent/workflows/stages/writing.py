@@ -20,9 +20,7 @@ from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.wording import count
 from scout_agent.workflows.stages.depth import Scale
 
-# Tokens of notes with their quotes, and characters of further passages.
-OUTLINER_TOKENS, OUTLINER_CHARS = 24_000, 3000
-WRITER_TOKENS, WRITER_CHARS = 12_000, 6000
+OUTLINER_TOKENS, OUTLINER_CHARS = 24_000, 3000  # of notes with their quotes; of further passages
 OPEN_QUESTIONS = "questions"  # the id of the section that is checked with the opening
 
 
@@ -44,7 +42,7 @@ class Writing:
         self, journal: Journal, store: SourceStore, model: Model, checker: Checker, scale: Scale
     ) -> None:
         self._journal, self._state, self._store = journal, journal.state, store
-        self._model, self._checker, self._words = model, checker, scale.words
+        self._model, self._checker, self._scale = model, checker, scale
         self._writers = asyncio.Semaphore(scale.parallel)
 
     async def by_argument(self, checks: asyncio.TaskGroup) -> None:
@@ -56,7 +54,9 @@ class Writing:
     async def by_steps(self, checks: asyncio.TaskGroup) -> None:
         """The steps are the outline, and the Critic reads the drafts while they are checked."""
         if not self._state.outline:
-            self._journal.emit(ev.Outlined(outliner.outline_by_steps(self._state, self._words)))
+            self._journal.emit(
+                ev.Outlined(outliner.outline_by_steps(self._state, self._scale.words))
+            )
         await self._write_all(checks)
 
     async def _argue(self) -> None:
@@ -64,11 +64,11 @@ class Writing:
         subject = " ".join([goal_of(state), *state.checklist])
         material = await material_for(subject, state, self._store, OUTLINER_TOKENS, OUTLINER_CHARS)
         try:
-            argument = await outliner.argue(state, self._model, material, self._words, watch)
+            argument = await outliner.argue(state, self._model, material, self._scale.words, watch)
         except ModelError as error:
             watch("")
             self._journal.notice(f"The report follows the steps of its research. {error}")
-            self._journal.emit(ev.Outlined(outliner.outline_by_steps(state, self._words)))
+            self._journal.emit(ev.Outlined(outliner.outline_by_steps(state, self._scale.words)))
             return
         self._notice_left_out(material)
         self._journal.emit(ev.Outlined(argument.outline))
@@ -92,10 +92,12 @@ class Writing:
         return checking
 
     async def _write(self, section: PlannedSection) -> None:
-        state, watch = self._state, self._watcher(section.id)
+        state, scale, watch = self._state, self._scale, self._watcher(section.id)
         subject = " ".join([section.heading, section.aim, state.rewrites.get(section.id, "")])
         subject = goal_of(state) if section.id == OPENING else subject
-        material = await material_for(subject, state, self._store, WRITER_TOKENS, WRITER_CHARS)
+        material = await material_for(
+            subject, state, self._store, scale.writer_tokens, scale.page_chars
+        )
         try:
             async with self._writers:
                 reply = await writer.write(section, state, self._model, material, watch)
