@@ -2,25 +2,20 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from scout_agent.text.sentences import sentence_spans
+from scout_agent.text.outline import Place, Section, Unit, sections
+from scout_agent.text.sentences import STRUCK_OUT
 from scout_agent.text.terms import terms
 
 SHORTEST, USUAL, LONGEST = 130, 330, 700
-LONGEST_CONTEXT = 300
-BLOCK = re.compile(
-    r"(?P<page>\f)"
-    r"|(?<![^\n\f])#{6} +(?P<term>\S[^\n\f]*)"
-    r"|(?<![^\n\f])#{1,6} +(?P<heading>[^\n\f]+)"
-    r"|(?<![^\n\f])(?P<table>(?:\|[^\n\f]*\n?)++)"
-    r"|(?P<prose>\S[^\n\f]*+(?:\n(?!#{1,6} |\||[^\S\n]*+\n)[^\n\f]*+)*+)"
-)
-ROW = re.compile(r"(?<![^\n\f])(?![-|: ]*$).*\S", re.MULTILINE)
-Span = tuple[int, int]
+LONGEST_WHOLE = 2_400  # a code sample or a row is cut only past this
+SOURCE_FILE = re.compile(r"(`{4,})\w*\n(.*)\n\1\n", re.DOTALL)
+TOP_LEVEL_CODE = re.compile(r"^[^\S\n]*+\S.*(?:\n++[^\S\n].*|\n.+)*+", re.MULTILINE)
 
 KIN = 5  # terms that begin with this many same letters are probably forms of one word
 KIN_WEIGHT, NEIGHBOUR_WEIGHT = 0.4, 0.3
@@ -46,7 +41,7 @@ class Passage:
     start: int
     end: int
     text: str
-    context: str = ""  # its heading and, on a line below, a table's header row
+    context: str = ""  # its headings; below them a lead-in, or a table's caption and header row
     page: int | None = None
     locator: str = ""  # a place that is no page: "slide 4", "sheet Costs, row 12", "line 40"
 
@@ -63,7 +58,7 @@ class Passage:
         """Its worth before any question: more in the lead, less in a list of names and titles."""
         words = self.text.split()
         plain = sum(word[0].isalpha() and not word[0].isupper() for word in words) / len(words)
-        caseless = self.text.startswith("|") or len(self.text.encode()) > 2 * len(self.text)
+        caseless = self.text.startswith(("|", " ")) or len(self.text.encode()) > 2 * len(self.text)
         prose = 1 if caseless else min(1, 2 * plain)
         lead = 1 + LEAD_BONUS * math.exp(-self.start / LEAD_LENGTH)
         return lead * (1 - LEAST_WEIGHT * (1 - prose))
@@ -74,81 +69,96 @@ class Passage:
 
 
 def cut(text: str) -> list[Passage]:
-    """Whole sentences or rows, never across a heading, a table's edge or a PDF's page."""
+    """Whole sentences, rows or code samples, never across a heading, a table's edge or a page."""
+    source_file = SOURCE_FILE.fullmatch(text)
+    if source_file:
+        parts = TOP_LEVEL_CODE.finditer(text, *source_file.span(2))
+        units = [Unit("code", part.start(), part.start() + len(part[0].rstrip())) for part in parts]
+        outline = [Section(units, "", Place())]
+    else:
+        outline = list(sections(text))
+    lines = _Lines(text, first=0 if source_file else 1)
     return [
-        Passage(start, end, text[start:end], context, page)
-        for spans, context, page in _sections(text)
-        for start, end in _pack(text, spans)
+        Passage(
+            unit.start,
+            unit.end,
+            text[unit.start : unit.end],
+            f"{section.headings}\n{unit.lead_in}".strip(),
+            section.place.page,
+            lines.locator(unit, section.place),
+        )
+        for section in outline
+        for unit in _pack(text, section.units)
     ]
 
 
-def _sections(text: str) -> Iterator[tuple[list[Span], str, int | None]]:
-    """Runs of sentences or rows that share a context and a page."""
-    page = 1 if "\f" in text else None
-    heading = context = ""
-    prose: list[Span] = []
-    blocks = list(BLOCK.finditer(text))
-    marked = any(block["heading"] for block in blocks)
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        unmarked = not marked and _is_unmarked_heading(block, following)
-        if unmarked or not block["prose"]:
-            yield prose, context, page
-            prose = []
-        if page and block["page"]:
-            page += 1
-        if unmarked or block["heading"]:
-            heading = context = (block["heading"] or block[0]).strip()[:LONGEST_CONTEXT]
-        if term := (block["term"] or "").rstrip():
-            # The lowest heading is a term being defined, such as a signature, and worth quoting.
-            context = f"{heading} › {term[:LONGEST_CONTEXT]}".removeprefix(" › ")
-            prose.append((block.start("term"), block.start("term") + len(term)))
-        elif block["prose"]:
-            prose += [(block.start() + a, block.start() + b) for a, b in sentence_spans(block[0])]
-        elif block["table"] and (rows := [r.span() for r in ROW.finditer(text, *block.span())]):
-            header = text[slice(*rows[0])][:LONGEST_CONTEXT]
-            yield rows, f"{context}\n{header}".lstrip(), page
-    yield prose, context, page
+class _Lines:
+    def __init__(self, text: str, first: int) -> None:
+        self._breaks = [found.start() for found in re.finditer("\n", text)]
+        self._first = first
+        # Only a file that is kept line for line ends with a line break.
+        self._are_the_files_own = text.endswith("\n") and "\f" not in text
+
+    def locator(self, unit: Unit, place: Place) -> str:
+        numbers = ""
+        if place.sheet_start is not None:
+            numbers = self._numbered("row", unit, -bisect_left(self._breaks, place.sheet_start))
+        elif self._are_the_files_own:
+            numbers = self._numbered("line", unit, self._first)
+        return ", ".join(filter(None, (place.attachment, place.part, numbers)))
+
+    def _numbered(self, name: str, unit: Unit, shift: int) -> str:
+        first, last = (bisect_left(self._breaks, at) + shift for at in (unit.start, unit.end))
+        return f"{name} {first}" if first == last else f"{name}s {first}–{last}"
 
 
-def _is_unmarked_heading(block: re.Match[str], following: re.Match[str] | None) -> bool:
-    """In text with no `#` lines: a short line that stands alone above a paragraph."""
-    line = block["prose"] or ""
-    return (
-        bool(following and len(following["prose"] or "") > SHORTEST)
-        and 0 < len(line) < 70
-        and "\n" not in line
-        and line[0].isalnum()
-        and line[-1].isalnum()
-    )
-
-
-def _pack(text: str, spans: list[Span]) -> list[Span]:
-    packed: list[Span] = []
-    for start, end in (piece for span in spans for piece in _bounded(text, *span)):
-        if packed:
-            first, last = packed[-1]
-            new_paragraph = "\n\n" in text[last:start]
-            room = LONGEST if last - first < SHORTEST else 0 if new_paragraph else USUAL
-            if end - first <= room:
-                packed[-1] = first, end
-                continue
-        packed.append((start, end))
+def _pack(text: str, units: list[Unit]) -> list[Unit]:
+    packed: list[Unit] = []
+    for piece in (piece for unit in units for piece in _bounded(text, unit)):
+        if packed and piece.end - packed[-1].start <= _room(text, packed[-1], piece):
+            packed[-1] = replace(packed[-1], end=piece.end)
+        else:
+            packed.append(piece)
     return packed
 
 
-def _bounded(text: str, start: int, end: int) -> Iterator[Span]:
-    """Break a run with no sentence end, such as code or a list, at its best gaps."""
-    while end - start > LONGEST:
-        gaps = (
-            text.rfind(g, start + SHORTEST, start + USUAL) for g in ("\n", "; ", ", ", "，", " ")
-        )
-        stop = next((gap + 1 for gap in gaps if gap > 0), start + USUAL)
+def _room(text: str, passage: Unit, following: Unit) -> int:
+    """How long the passage may become by taking in what follows it."""
+    is_short = passage.end - passage.start < SHORTEST
+    introduces = is_short or text[passage.end - 1] == ":"
+    if following.kind == "code" and passage.kind == "sentence" and introduces:
+        return LONGEST_WHOLE
+    if is_short:
+        return LONGEST
+    if "\n\n" in text[passage.end : following.start]:
+        return 0
+    return USUAL
+
+
+def _bounded(text: str, unit: Unit) -> Iterator[Unit]:
+    """Break what is too long for one passage at its best gaps."""
+    longest, usual = (LONGEST, USUAL) if unit.kind == "sentence" else (LONGEST_WHOLE, 2 * LONGEST)
+    start = unit.start
+    while unit.end - start > longest:
+        stop = _best_gap(text, start, start + usual)
         if piece := text[start:stop].rstrip():
-            yield start, start + len(piece)
+            yield replace(unit, start=start, end=start + len(piece))
         start = stop
-        while text[start].isspace():
+        keeps_indent = unit.kind == "code"
+        while text[start] == "\n" or (text[start].isspace() and not keeps_indent):
             start += 1
-    yield start, end
+    yield replace(unit, start=start)
+
+
+def _best_gap(text: str, start: int, limit: int) -> int:
+    gaps = (
+        text.rfind(gap, start + SHORTEST, limit) for gap in ("\n\n", "\n", "; ", ", ", "，", " ")
+    )
+    stop = next((gap + 1 for gap in gaps if gap > 0), limit)
+    for struck in STRUCK_OUT.finditer(text, start, start + LONGEST):
+        if struck.start() < stop < struck.end():  # its second half would pass for current
+            return struck.start() if struck.start() > start else struck.end()
+    return stop
 
 
 def rank(passages: Sequence[Passage], question: str) -> list[tuple[int, float]]:

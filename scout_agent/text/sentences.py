@@ -12,9 +12,12 @@ BEFORE_NUMBERS = re.compile(
     r"|oct|nov|dec|inc|ltd|co|corp|jr|sr|रु)$",
     re.IGNORECASE,
 )
+STRUCK_OUT = re.compile(r"\[struck out: [^\[\]\n]*+\]")
 BREAK = re.compile(
-    r"`[^`\n]+`"
-    r"|(?P<stop>(?<![.!?])[.!?]++[\"'”’»)]*+(?:\[\d{1,3}\])*+(?=\s)|[।॥。！？]++[\"”’」』）)]*+)"
+    rf"`[^`\n]+`|{STRUCK_OUT.pattern}(?<![.!?]\])"
+    rf"|(?P<stop>{STRUCK_OUT.pattern}|"
+    r"(?<![.!?])[.!?]++[\"'”’»)]*+(?:\[\d{1,3}\]|[⁰¹²³⁴-⁹˒⁻])*+(?=\s)"
+    r"|[।॥。！？]++[\"”’」』）)]*+)"
     r"|(?P<line>\n\s*)"
 )
 NEXT_WORD = re.compile(r"\s*(\S{0,20})")
