@@ -62,37 +62,43 @@ async def _show_all(targets: list[str], questions: list[str], chars: int, json: 
 async def _read(target: str, questions: list[str], chars: int, reader: "Reader") -> Reading:
     from dataclasses import asdict
 
-    from scout_agent.sources.folders import path_of
     from scout_agent.sources.formats.document import Document
     from scout_agent.text.cleaning import clean
     from scout_agent.text.passages import cut, pick
 
-    url, page, error = target, Document("", ""), None
+    page, error = Document("", ""), None
     try:
-        if target.lower().startswith(("http://", "https://")):
-            page = await reader.page(target)
-        else:
-            path = path_of(target) if "://" in target else Path(target)
-            url = path.absolute().as_uri()
-            page = await reader.file(path)
+        page = await reader.open(target)
     except SourceError as fault:
-        error = str(fault)
+        error = clean(str(fault))
     passages = cut(page.text) if questions else []
     focus = [
         {"question": clean(q), "passages": [asdict(passages[i]) for i in pick(passages, q, chars)]}
         for q in questions
     ]
-    return {"url": clean(url), **asdict(page), "error": error, "focus": focus}
+    fields = asdict(page)
+    about = fields.pop("metadata")
+    return {"url": clean(_address(target)), **fields, **about, "error": error, "focus": focus}
+
+
+def _address(target: str) -> str:
+    from scout_agent.sources.addresses import without_secrets
+
+    return without_secrets(target) if "://" in target else Path(target).absolute().as_uri()
 
 
 def _show(reading: Reading) -> None:
     from rich.text import Text
 
-    from scout_tui.cli.quoting import highlighted, show
+    from scout_tui.cli.quoting import show
 
-    size = f"{len(reading['text']):,} characters"
     show(Text(reading["title"], "bold"))
-    show(Text(" · ".join(filter(None, (reading["url"], reading["published"], size))) + "\n", "dim"))
+    if credits := _joined("; ".join(reading["authors"]), reading["venue"], reading["doi"]):
+        show(Text(credits, "dim"))
+    archived = reading["archived"] and f"Internet Archive copy of {reading['archived']}"
+    size = f"{len(reading['text']):,} characters"
+    about = _joined(reading["url"], reading["published"], archived, *reading["caveats"], size)
+    show(Text(f"{about}\n", "dim"))
     if not reading["focus"]:
         body = Text(reading["text"].replace("\f", "\n\n").rstrip() + "\n")
         body.highlight_regex(r"(?m)^#{1,6} .*", "bold cyan")
@@ -101,11 +107,25 @@ def _show(reading: Reading) -> None:
         show(Text(f"{focus['question']}\n", "bold cyan"))
         if not focus["passages"]:
             show(Text("No passage shares a word with this and fits --chars.\n", "dim"), 2)
-        for place, passage in enumerate(focus["passages"], 1):
-            heading, _, header = passage["context"].partition("|")
-            where = (heading.strip(), passage["page"] and f"page {passage['page']}")
-            about = " · ".join(filter(None, (*where, f"{passage['start']}–{passage['end']}")))
-            show(Text.assemble((f"{place} ", "cyan"), (about, "dim")))
-            if passage["text"].startswith("|") and header not in passage["text"]:
-                show(Text(f"|{header}", "dim"), 2)
-            show(highlighted(passage["text"] + "\n", focus["question"]), 2)
+        for number, passage in enumerate(focus["passages"], 1):
+            _show_passage(number, passage, focus["question"])
+    for part in reading["unread"]:
+        say(f"not read in {reading['title']}: {part}")
+
+
+def _show_passage(number: int, passage: dict[str, Any], question: str) -> None:
+    from rich.text import Text
+
+    from scout_tui.cli.quoting import highlighted, show
+
+    page = passage["page"] and f"page {passage['page']}"
+    where = _joined(page, passage["locator"], f"characters {passage['start']}–{passage['end']}")
+    show(Text.assemble((f"{number} ", "cyan"), (where, "dim")))
+    for line in passage["context"].splitlines():
+        if not passage["text"].startswith(line):
+            show(Text(line, "dim"), 2)
+    show(highlighted(passage["text"] + "\n", question), 2)
+
+
+def _joined(*parts: str | None) -> str:
+    return " · ".join(filter(None, parts))

@@ -8,8 +8,7 @@ import time
 from contextlib import suppress
 
 from scout_agent.errors import SourceError
-from scout_agent.report.imported.statements import statements
-from scout_agent.sources.addresses import is_reprint
+from scout_agent.report.imported.statements import read_report
 from scout_agent.sources.formats.extract import extract, warm
 from scout_agent.text.matching import best_passages, is_verbatim, match
 from scout_agent.text.passages import cut, pick
@@ -23,12 +22,36 @@ TEXTS += ["\n", "a\n", " \n", "# a\n", "|a\n", "\f", "[1]: a\n", "1. a\n", "[a](
 MARKUP = [f"<p>{PROSE}</p>", "<p>a", "<b>a</b>", "<br>", "<li>a", "<a href=a>a</a>", "<h2>a</h2>"]
 MARKUP += ["<tr><td>a<td>b", "<tr><td colspan=99 rowspan=99>a<td>b", "<tr><td>a", "<dt>a<dd>b"]
 MARKUP += ["<sup>" * 100 + "a" + "</sup>" * 100, "<script>", "<!--", '"articleBody":"', "a "]
+MARKUP += [
+    "<del>1</del>",
+    "<span class=a>1</span>",
+    "<img alt=a>",
+    "<button>a</button>",
+    "<input value=1>",
+]
+MARKUP += [
+    "<div hidden id=a>a</div><a href=#a>a</a>",
+    "<style>.a .b{display:none}</style><i class=b>",
+]
+MARKUP += ["<sup>1</sup>/<sub>2</sub>", "<div class=post>a</div>", "<time datetime=1>a</time>"]
+MARKUP += ["<math><mn>1</mn></math>", "<a href=#a>1</a>", '<script>a={"</script>']
+TEXTS += [
+    "    a\n",
+    "    a\n\n",
+    "```\n",
+    "- a\n",
+    "[struck out: ",
+    "a,b\n",
+    '"',
+    "token=",
+    "\n\n a",
+]
 
 
-def reader(kind, opening=""):
+def reader(kind, opening="", url="http://harbour.example/"):
     def read(text):
         with suppress(SourceError):
-            extract((opening + text).encode(), kind, "http://harbour.example/")
+            extract((opening + text).encode(), kind, url)
 
     return read
 
@@ -37,7 +60,6 @@ def as_source(text):
     passages = cut(text)
     pick(passages, "when did the array give 6 MW", 3000)
     match(PROSE, [passage.text for passage in best_passages(PROSE, passages)])
-    is_reprint(text, PROSE)
 
 
 def as_claim(text):
@@ -50,9 +72,13 @@ JOBS = {
     "plain text": (reader("text/plain"), TEXTS),
     "markdown": (reader("text/markdown"), TEXTS),
     "html": (reader("text/html", f"<html><p>{PROSE * 5}</p><table>"), MARKUP),
+    "csv": (reader("text/csv"), TEXTS),
+    "json": (reader("application/json"), TEXTS),
+    "code": (reader("", url="file:///a.py"), TEXTS),
+    "subtitles": (reader("text/vtt", "00:01.0 --> 00:02.0\n"), TEXTS),
     "source": (as_source, TEXTS),
     "claim": (as_claim, TEXTS),
-    "report": (lambda text: statements(f"{text}\n\n[2]: a.md"), TEXTS),
+    "report": (lambda text: read_report(f"{text}\n\n[2]: a.md"), TEXTS),
 }
 
 

@@ -1,9 +1,11 @@
 """How well Scout reads and checks, on public labelled data.
 
     python -m tests.bench.reading DATA [pages] [questions] [claims] [figures]
+    python -m tests.bench.reading DOCLING/tests/data office
 
 DATA holds `pages/`, `questions/` and `claims/`: saved web pages with their main text,
-SQuAD, XQuAD, Natural Questions and Qasper, and WiCE.
+SQuAD, XQuAD, Natural Questions and Qasper, and WiCE. `office` reads the test files of
+docling-project/docling, and counts the words of its own Markdown for them that Scout finds.
 """
 
 import json
@@ -12,6 +14,7 @@ import re
 import sys
 import time
 from collections import Counter, defaultdict
+from html import unescape
 from pathlib import Path
 from statistics import harmonic_mean, mean, quantiles
 
@@ -23,6 +26,7 @@ from scout_agent.text.passages import cut, pick
 from scout_agent.workflows.verify import QUOTES_PER_SOURCE
 
 TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+OFFICE = ("docx", "xlsx", "pptx", "odf", "doc", "xls", "ppt", "epub", "csv")
 BUDGETS = {("squad",): 1500, ("xquad-hi",): 1500, ("xquad-zh",): 1500, ("nq", "qasper"): 3000}
 
 
@@ -64,6 +68,30 @@ def pages(data):
         f"main text: shingle F1 {harmonic_mean([precision, recall]):.3f}"
         f" (precision {precision:.3f}, recall {recall:.3f}),"
         f" snippet F1 {hits / (hits + errors):.3f}, CPU p95 {quantiles(times, n=20)[-1]:.0f} ms"
+    )
+
+
+def office(data):
+    found = wanted = 0
+    shares = {}
+    for file in sorted(file for kind in OFFICE for file in (data / kind / "sources").iterdir()):
+        expected = file.parent.parent / "groundtruth" / f"{file.name}.md"
+        if not expected.exists():
+            continue
+        # Placeholders for pictures and the addresses of links are no words of the document.
+        markdown = re.sub(r"<!--.*?-->|(?<=\])\(\S+\)", " ", expected.read_text("utf-8"))
+        words = set(TOKEN.findall(unescape(markdown).lower()))
+        try:
+            text = extract(file.read_bytes(), "", file.absolute().as_uri()).text
+        except SourceError:
+            text = ""
+        if words:
+            hits = len(words & set(TOKEN.findall(text.lower())))
+            found, wanted, shares[file.name] = found + hits, wanted + len(words), hits / len(words)
+    worst = ", ".join(f"{name} {shares[name]:.0%}" for name in sorted(shares, key=shares.get)[:8])
+    print(
+        f"office: {found / wanted:.1%} of {wanted} distinct words in {len(shares)} files,"
+        f" {mean(shares.values()):.1%} of a file's on average; worst {worst}"
     )
 
 
@@ -166,6 +194,7 @@ def figures(data):
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    for measure in (pages, questions, claims, figures):
-        if measure.__name__ in sys.argv[2:] or not sys.argv[2:]:
+    names = sys.argv[2:] or ["pages", "questions", "claims", "figures"]
+    for measure in (pages, questions, claims, figures, office):
+        if measure.__name__ in names:
             measure(Path(sys.argv[1]))

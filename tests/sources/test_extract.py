@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scout_agent.errors import SourceError
-from scout_agent.sources.formats import extract as extraction
 from scout_agent.sources.formats.extract import extract
 from tests.sources.pdfs import LOCK, pdf
 
@@ -96,14 +95,14 @@ def test_markdown_loses_its_markers_only():
 
 
 def test_wiki_headings_and_control_characters():
-    page = read(f"{SECOND} \x1b[31mRed.\x07\0\n\n== History ==\nOld.", "text/plain")
+    page = read(f"{SECOND} \x1b[31mRed.\u202e\n\n== History ==\nOld.", "text/plain")
     assert (page.title, page.text) == ("tides.html", f"{SECOND} Red.\n\n## History\nOld.")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_text_as_editors_save_it(encoding):
     text = f"{FIRST}\nA café berth costs £5 – or €6.\n"
-    assert extract(text.replace("\n", "\r\n").encode(encoding), "", URL).text == text
+    assert extract(text.replace("\n", "\r\n").encode(encoding), "", "file:///a").text == text
 
 
 def test_a_declared_charset_is_believed_unless_it_is_a_server_s_default():
@@ -172,10 +171,10 @@ def test_short_pages_and_pages_about_walls_are_read(title, text):
     ("body", "reason"),
     [
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
-        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00word/document.xml", "not text"),
+        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00photo.png", "not text"),
         (b" \n", "no text"),
         (b"%PDF-1.4 and nothing", "damaged"),
-        (pdf("", ""), "images"),
+        (pdf("", ""), "no text"),
         (pdf("Secret.", trailer=LOCK), "encrypted"),
         (html("<div>" * 5000 + "deep").encode(), "nested"),
     ],
@@ -186,15 +185,11 @@ def test_what_cannot_be_read_says_why(body, reason):
         extract(body, "text/html", URL)
 
 
-@pytest.mark.parametrize(
-    ("limit", "body"),
-    [("LARGEST_FILE", b"abc"), ("LONGEST_TEXT", b"abc"), ("MOST_PDF_PAGES", pdf("a", "b", "c"))],
-    ids=["bytes", "characters", "pages"],
-)
-def test_limits(monkeypatch, limit, body):
-    monkeypatch.setattr(extraction, limit, 2)
+@pytest.mark.parametrize("limit", ["extract.LARGEST_FILE", "file.LONGEST_TEXT"])
+def test_limits(monkeypatch, limit):
+    monkeypatch.setattr(f"scout_agent.sources.formats.{limit}", 2)
     with pytest.raises(SourceError, match="than"):
-        extract(body, "", URL)
+        extract(b"abc", "", URL)
 
 
 TAGS = (
@@ -214,6 +209,6 @@ def test_any_markup_gives_clean_text_or_a_reason(pieces):
 
 
 def test_importing_loads_no_heavy_library():
-    code = "import sys, scout_agent.sources.connectors.documents; print(*sys.modules)"
+    code = "import sys, scout_agent.sources.reader; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"trafilatura", "lxml", "pypdfium2", "chardet"} & set(loaded)
+    assert not {"trafilatura", "lxml", "pypdfium2", "chardet", "anydoc"} & set(loaded)

@@ -3,9 +3,11 @@
 import re
 
 from scout_agent.errors import SourceError
+from scout_agent.sources.formats.document import NeedsScript
 from scout_agent.text.sentences import sentence_spans
 
 LONGEST_WALL = 2_500
+NEEDS_SCRIPT = "a page that needs JavaScript"
 # A wall speaks to its visitor; an article about walls describes them.
 WALLS = {
     "a bot wall": r"""
@@ -28,7 +30,7 @@ WALLS = {
         |forgot(ten)? (your )?password|(don't|already) have an account|must be (logged|signed) in
         |subscribe (now )?to (continue|read|unlock)|already a subscriber|for subscribers only
         |create a free account|bitte melden sie sich an|请先?登录""",
-    "a page that needs JavaScript": r"""
+    NEEDS_SCRIPT: r"""
         (^|please |to |must )(enable|turn on|activate) (javascript|js)\b|^loading\W*$
         |javascript (is|must be) (required|disabled|enabled|not (available|enabled))
         |(site|page|app|application) (requires|needs) javascript|without javascript enabled
@@ -45,10 +47,18 @@ PATTERNS = {
 QUOTED = re.compile(r'["“][^"“”]*["”]')
 
 
-def refuse_wall(title: str, text: str, url: str) -> None:
-    """Raise SourceError if the page is short, speaks like a wall and says little else."""
-    if len(text) > LONGEST_WALL or url.startswith("file:"):
-        return
+def refuse_wall(title: str, text: str) -> None:
+    wall = wall_of(title, text)
+    if wall == NEEDS_SCRIPT:
+        raise NeedsScript
+    if wall:
+        raise SourceError(wall)
+
+
+def wall_of(title: str, text: str) -> str:
+    """What kind of wall the page is, if it is short, speaks like one and says little else."""
+    if len(text) > LONGEST_WALL:
+        return ""
     sentences = [text[start:end].lstrip("#- ") for start, end in sentence_spans(text)]
     reasons = [_reason(sentence) for sentence in sentences]
     titled = _reason(re.split(r" [-|–·] ", title)[0])
@@ -56,7 +66,8 @@ def refuse_wall(title: str, text: str, url: str) -> None:
     signs = [reason for reason in (titled, *reasons) if reason]
     share = walled / max(len(text), 1)
     if share > 0.35 or (titled and (share > 0.1 or len(text) < 300)):
-        raise SourceError(max(signs, key=signs.count))
+        return max(signs, key=signs.count)
+    return ""
 
 
 def _reason(sentence: str) -> str:

@@ -3,28 +3,23 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from lxml import etree
 
-Element = Any  # lxml ships no types
+from scout_agent.sources.formats.html.controls import spell_out_controls
+from scout_agent.sources.formats.html.notation import spell_out_notation
+from scout_agent.sources.formats.html.styles import Styles
+from scout_agent.sources.formats.html.tables import table_text
+from scout_agent.sources.formats.html.tree import BLOCKS, HEADINGS, Element, absolute, flat, parse
+from scout_agent.sources.formats.html.visibility import Visibility
+from scout_agent.sources.formats.marks import indented
 
-HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
-BLOCKS = {
-    *HEADINGS,
-    *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details"),
-    *("div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr"),
-    *("li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
-}
-UNSEEN = (
-    *("title", "script", "style", "template", "svg", "button", "select", "textarea", "iframe"),
-    *("annotation", "rt", "rp", etree.Comment, etree.ProcessingInstruction),
-)
-HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
-FOOTNOTE_MARK = re.compile(r"\[\w{1,3}\]|\[(?:edit|citation needed)\]|[¶#§🔗]")
-SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
-LONGEST_ASIDE = 500
-WIDEST_SPAN, WIDEST_TABLE, LONGEST_CELL = 30, 100, 1_500
+NOT_TEXT = ("script", "style", "template", "iframe", "rt", "rp")
+STYLED = etree.XPath("//*[@class or @style or @id or @hidden or @role]")
+LINE_BREAK = "\u2028"
+MOST_LINKS = 300
+DEEPEST_INDENT = 8
+ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 
 @dataclass
@@ -38,29 +33,26 @@ class Block:
     def tag(self) -> str:
         return str(self.element.tag)
 
+    @property
+    def is_mostly_links(self) -> bool:
+        return self.linked > 0.7 * len(self.text)
+
 
 def tidy(tree: Element) -> None:
-    """Remove what a reader does not see as text, and keep 10<sup>6</sup> from reading as 106."""
-    etree.strip_elements(tree, *UNSEEN, with_tail=False)
-    for element in list(tree.iter("a", "sup", "span", "div", "p")):
-        hidden = HIDDEN.search(element.get("style", "")) or element.get("hidden") == ""
-        text = _opening(element) if hidden or element.tag in ("a", "sup") else ""
-        # A large hidden part is content that a script reveals, such as a tab.
-        aside = hidden and len(text) < LONGEST_ASIDE
-        mark = text.strip()
-        if aside or FOOTNOTE_MARK.fullmatch(mark):
-            element.clear(keep_tail=True)
-        elif element.tag == "sup" and re.fullmatch(r"[-−+]?\d+", mark):
-            element.clear(keep_tail=True)
-            element.text = mark.translate(SUPERSCRIPTS)
+    """Change the tree so that its text is what a reader of the rendered page takes in."""
+    sheets, visibility = Styles(tree), Visibility(tree)
+    etree.strip_elements(tree, *NOT_TEXT, with_tail=False)
+    styles = {element: sheets.of(element) for element in STYLED(tree)}
+    visibility.apply(styles)
+    spell_out_controls(tree)
+    spell_out_notation(tree, styles)
 
 
-def _opening(element: Element) -> str:
-    text = ""
-    for piece in element.itertext():
-        if len(text := text + piece[:LONGEST_ASIDE]) >= LONGEST_ASIDE:
-            break
-    return text
+def fragment_blocks(markup: str) -> list[Block]:
+    """Markup that is all content, such as a converted document or the body of an email."""
+    tree = parse(f"<body>{markup}")
+    tidy(tree)
+    return blocks_of(tree)
 
 
 def blocks_of(root: Element) -> list[Block]:
@@ -86,12 +78,42 @@ def blocks_of(root: Element) -> list[Block]:
             blocks.insert(-1, whole)
             walk.skip_subtree()
         else:
-            parts.append("\u2028" if element.tag == "br" else element.text or "")
+            parts.append(LINE_BREAK if element.tag == "br" else element.text or "")
             if element.tag == "a" and element.get("href"):
                 blocks[-1].links.append(element.get("href"))
-                blocks[-1].linked += len(_flat(element))
+                blocks[-1].linked += len(flat(element))
     close()
     return [block for block in blocks if block.text.strip()]
+
+
+def _lines(text: str) -> str:
+    return "\n".join(" ".join(line.split()) for line in text.split(LINE_BREAK)).strip()
+
+
+def _whole(element: Element) -> Block | None:
+    """Code and tables of data are one block each."""
+    if element.tag == "hr" and element.get("data-ends-term") is not None:
+        return Block(element, "---")
+    if element.tag == "pre":
+        return Block(element, indented(_code(element)))
+    if element.tag == "table" and (text := table_text(element)):
+        anchors = element.xpath(".//a[@href]")
+        links = [anchor.get("href") for anchor in anchors]
+        return Block(element, text, links, sum(len(flat(anchor)) for anchor in anchors))
+    return None
+
+
+def _code(pre: Element) -> str:
+    for line_end in pre.iterdescendants("br", "div"):
+        tail = line_end.tail or ""
+        if line_end.tag == "br" or not (line_end.text_content().endswith("\n") or tail[:1] == "\n"):
+            line_end.tail = f"\n{tail}"
+    return str(pre.text_content())
+
+
+def links_of(blocks: list[Block], base: str) -> tuple[str, ...]:
+    written = dict.fromkeys(link.partition("#")[0] for block in blocks for link in block.links)
+    return tuple(dict.fromkeys(absolute(list(filter(None, written))[:MOST_LINKS], base)))
 
 
 def as_text(blocks: list[Block]) -> str:
@@ -99,78 +121,60 @@ def as_text(blocks: list[Block]) -> str:
 
 
 def _laid_out(blocks: list[Block]) -> Iterator[str]:
-    previous = ""
+    markers: dict[Element, str] = {}
+    previous_tag, was_in_list = "", False
     for block in blocks:
-        yield "\n" if previous == block.tag and block.tag in ("li", "dt") else "\n\n"
-        if block.tag in HEADINGS or (block.tag == "dt" and previous != "dt"):
-            yield HEADINGS.get(block.tag, HEADINGS["h6"]) + block.text.replace("\n", " ")
+        items = list(block.element.xpath("ancestor-or-self::li"))
+        in_list = bool(items) and block.tag not in (*HEADINGS, "pre", "table", "dt", "hr")
+        is_second_term = block.tag == previous_tag == "dt"
+        yield "\n" if is_second_term or (in_list and was_in_list) else "\n\n"
+        if in_list:
+            # After a blank line, four spaces would mean code.
+            depth = min(len(items) - 1, DEEPEST_INDENT if was_in_list else 0)
+            yield "  " * depth + _take_marker(items[-1], markers) + block.text
         else:
-            yield "- " * (block.tag == "li") + block.text
-        previous = block.tag
+            yield block.text if is_second_term else _marked(block)
+        previous_tag, was_in_list = block.tag, in_list
 
 
-def _lines(text: str) -> str:
-    return "\n".join(" ".join(line.split()) for line in text.split("\u2028")).strip()
+def _marked(block: Block) -> str:
+    if block.tag in HEADINGS or block.tag == "dt":
+        return HEADINGS.get(block.tag, HEADINGS["h6"]) + block.text.replace("\n", " ")
+    # A line that passed for a heading could not be quoted.
+    return re.sub(r"(?m)^(?=#{1,6} )", " ", block.text)
 
 
-def _flat(element: Element) -> str:
-    return " ".join(element.text_content().split())
+def _take_marker(item: Element, markers: dict[Element, str]) -> str:
+    """An item's bullet or number the first time, and an indent for its further paragraphs."""
+    if item not in markers:
+        markers.update(_markers(item.getparent()))
+    marker, markers[item] = markers[item], "  "
+    return marker
 
 
-def _whole(element: Element) -> Block | None:
-    """Code and tables of data are one block each."""
-    if element.tag == "pre":
-        for line_break in element.iter("br"):
-            line_break.text = "\n"
-        lines = element.text_content().strip("\n").split("\n")
-        return Block(element, "\n".join(f"    {line}".rstrip() for line in lines).rstrip())
-    if element.tag != "table" or element.xpath("boolean(.//table|.//h1|.//h2|.//h3|.//pre)"):
-        return None
-    rows = [row.xpath("td|th") for row in element.iter("tr")]
-    longest = max((len(cell.text_content()) for row in rows for cell in row), default=0)
-    has_columns = any(len(row) > 1 for row in rows) or element.find("thead") is not None
-    if len(rows) < 2 or not has_columns or longest > LONGEST_CELL:
-        return None  # it only lays the page out
-    lines = [f"| {' | '.join(row)} |" for row in _with_one_header(rows) if any(row)]
-    anchors = element.xpath(".//a[@href]")
-    return Block(
-        element,
-        "\n".join([*map(_flat, element.findall("caption")), *lines]),
-        [anchor.get("href") for anchor in anchors],
-        sum(len(_flat(anchor)) for anchor in anchors),
-    )
+def _markers(parent: Element) -> Iterator[tuple[Element, str]]:
+    items = parent.findall("li")
+    step = 1 if parent.get("reversed") is None else -1
+    number = _number(parent.get("start"), 1 if step > 0 else len(items))
+    for item in items:
+        number = _number(item.get("value"), number)
+        if label := item.get("data-label"):
+            yield item, f"{label} "
+        elif parent.tag == "ol":
+            yield item, f"{_numeral(number, parent.get('type', '1'))}. "
+        else:
+            yield item, "- "
+        number += step
 
 
-def _with_one_header(rows: list[list[Element]]) -> list[list[str]]:
-    grid = list(_grid(rows))
-    depth = next((n for n, row in enumerate(rows) if any(c.tag == "td" for c in row)), 0)
-    if depth < 2 or len({len(row) for row in grid[:depth]}) > 1:
-        return grid
-    columns = zip(*grid[:depth], strict=True)
-    return [[" ".join(dict.fromkeys(column)).strip() for column in columns], *grid[depth:]]
+def _number(written: str | None, default: int) -> int:
+    return int(written) if written and re.fullmatch(r"-?\d{1,9}", written) else default
 
 
-def _grid(rows: list[list[Element]]) -> Iterator[list[str]]:
-    """A cell that spans rows or columns is repeated, so that each row can be read alone."""
-    carried: dict[tuple[int, int], str] = {}
-    for number, row in enumerate(rows):
-        line: list[str] = []
-        for cell in (*row, None):
-            while (number, len(line)) in carried:
-                line.append(carried.pop((number, len(line))))
-            if cell is None or len(line) > WIDEST_TABLE:
-                break
-            for inner in cell.iterdescendants("br", *BLOCKS):
-                inner.text, inner.tail = f" {inner.text or ''}", f" {inner.tail or ''}"
-            text = _flat(cell)
-            repeated = text if len(text) < 100 else ""
-            for column in range(_span(cell, "colspan") if len(row) > 1 else 1):
-                for below in range(1, _span(cell, "rowspan")):
-                    carried[number + below, len(line)] = repeated
-                line.append(repeated if column else text)
-        yield line
-
-
-def _span(cell: Element, name: str) -> int:
-    digits = re.match(r"[1-9]\d?", cell.get(name, ""))
-    return min(int(digits[0]), WIDEST_SPAN) if digits else 1
+def _numeral(number: int, kind: str) -> str:
+    numeral = str(number)
+    if kind in ("a", "A") and 0 < number <= 26:
+        numeral = chr(ord("a") + number - 1)
+    elif kind in ("i", "I") and 0 < number < 40:
+        numeral = "x" * (number // 10) + ROMAN_UNITS[number % 10]
+    return numeral.upper() if kind.isupper() else numeral

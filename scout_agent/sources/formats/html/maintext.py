@@ -11,7 +11,9 @@ from copy import deepcopy
 
 from lxml import etree
 
-from scout_agent.sources.formats.html.blocks import HEADINGS, Block, Element, blocks_of
+from scout_agent.sources.formats.html.blocks import Block, blocks_of
+from scout_agent.sources.formats.html.controls import FILLED_FORM
+from scout_agent.sources.formats.html.tree import HEADINGS, Element
 from scout_agent.text.terms import UNSPACED
 
 with warnings.catch_warnings(action="ignore"):  # urllib3 warns of a SOCKS extra that is not used
@@ -28,22 +30,37 @@ IN_FURNITURE = etree.XPath(
 HAS_COMMENTS = etree.XPath("//@*[name() = 'id' or name() = 'class'][contains(., 'omment')]")
 IN_LIST = etree.XPath("ancestor-or-self::li")
 IN_REFERENCE = etree.XPath(
-    "self::p[code] or ancestor-or-self::*"
+    "self::p[code] or self::hr or ancestor::*/@data-panel or ancestor-or-self::*"
     "[self::pre or self::dl or self::table[thead or tr[1]/th or tbody[1]/tr[1]/th]]"
 )
 
 
-def main_blocks(tree: Element) -> list[Block]:
+def main_blocks(tree: Element, posts: list[Element]) -> list[Block]:
+    """`posts` are those of a thread, which are all kept."""
     if tree.xpath("count(//*)") <= MOST_ELEMENTS and not _is_long_document(tree):
         copy = deepcopy(tree)
         etree.strip_attributes(copy, "colspan", "rowspan")  # trafilatura would fill in every cell
         main = trafilatura.extract(copy, include_comments=False)
-        if chosen := _chosen(blocks_of(tree), main or ""):
-            return chosen
+        blocks = blocks_of(tree)
+        if any(kept := _chosen(blocks, main or "")):
+            return _with_parts(blocks, kept, [*posts, *tree.xpath(f"//*[@{FILLED_FORM}]")])
     for element in tree.xpath(f"//*[{FURNITURE}]"):
         element.clear(keep_tail=True)
     blocks = blocks_of(tree)
-    return [b for b in blocks if b.tag in HEADINGS or b.linked < 0.7 * len(b.text)] or blocks
+    return [b for b in blocks if b.tag in HEADINGS or not b.is_mostly_links] or blocks
+
+
+def _with_parts(blocks: list[Block], kept: list[bool], parts: list[Element]) -> list[Block]:
+    """The blocks kept, and those of parts that trafilatura takes for furniture."""
+    inside: set[Element] = set()
+    for part in parts:
+        if part not in inside:
+            inside.update(part.iter())
+    return [
+        block
+        for block, keep in zip(blocks, kept, strict=True)
+        if keep or (block.element in inside and _is_content(block))
+    ]
 
 
 def _is_long_document(tree: Element) -> bool:
@@ -53,27 +70,16 @@ def _is_long_document(tree: Element) -> bool:
     return prose > max(LONG_PROSE, 4 * linked) and not HAS_COMMENTS(tree)
 
 
-def _chosen(blocks: list[Block], main: str) -> list[Block]:
+def _chosen(blocks: list[Block], main: str) -> list[bool]:
     """The long blocks that `main` holds fix where the text lies; short ones are judged by that."""
     runs = Counter(_runs(main))
     kept = [_takes_runs(block, runs) for block in blocks]
     if not any(kept):
-        return []
+        return kept
     lines = {_letters(line) for line in main.split("\n")} - {""}
     listed = [_letters(b.text) in lines and not IN_FURNITURE(b.element) for b in blocks]
-    reference = [_is_reference(block) for block in blocks]
-    # A list is taken whole, its short items too.
-    items = [(i, b.element.getparent()) for i, b in enumerate(blocks) if b.tag == "li"]
-    lists = {parent for index, parent in items if kept[index] or reference[index]}
-    for index, parent in items:
-        reference[index] = parent in lists
-    first, last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)
-    while any(listed[last + 1 : last + 3]) or any(reference[last + 1 : last + 2]):
-        last += 1
-    while first and (
-        listed[first - 1] or reference[first - 1] or blocks[first - 1].tag in HEADINGS
-    ):
-        first -= 1
+    reference = _references(blocks, kept)
+    first, last = _extent(blocks, kept, listed, reference)
     for index in range(last, first - 1, -1):
         block = blocks[index]
         if block.tag in (*HEADINGS, "dt"):
@@ -83,7 +89,31 @@ def _chosen(blocks: list[Block], main: str) -> list[Block]:
             kept[index] = False  # the headline of another story
         else:
             kept[index] |= reference[index] or (listed[index] and len(_runs(block.text)) <= RUN)
-    return [block for block, keep in zip(blocks, kept, strict=True) if keep]
+    return kept
+
+
+def _references(blocks: list[Block], kept: list[bool]) -> list[bool]:
+    reference = [_is_reference(block) for block in blocks]
+    # A list is taken whole, its short items too.
+    items = [(i, b.element.getparent()) for i, b in enumerate(blocks) if b.tag == "li"]
+    lists = {parent for index, parent in items if kept[index] or reference[index]}
+    for index, parent in items:
+        reference[index] = parent in lists
+    return reference
+
+
+def _extent(
+    blocks: list[Block], kept: list[bool], listed: list[bool], reference: list[bool]
+) -> tuple[int, int]:
+    """The first and last block of the main text."""
+    first, last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)
+    while any(listed[last + 1 : last + 3]) or any(reference[last + 1 : last + 2]):
+        last += 1
+    while first and (
+        listed[first - 1] or reference[first - 1] or blocks[first - 1].tag in HEADINGS
+    ):
+        first -= 1
+    return first, last
 
 
 def _takes_runs(block: Block, runs: Counter[tuple[str, ...]]) -> bool:
@@ -97,9 +127,13 @@ def _takes_runs(block: Block, runs: Counter[tuple[str, ...]]) -> bool:
 
 def _is_reference(block: Block) -> bool:
     """Code, data, definitions and full list items belong to the main text that they touch."""
-    if block.linked > 0.7 * len(block.text) or IN_FURNITURE(block.element):
+    if not _is_content(block):
         return False
     return bool(IN_REFERENCE(block.element) or (len(block.text) > 50 and IN_LIST(block.element)))
+
+
+def _is_content(block: Block) -> bool:
+    return not block.is_mostly_links and not IN_FURNITURE(block.element)
 
 
 def _letters(text: str) -> str:

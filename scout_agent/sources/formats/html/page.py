@@ -1,117 +1,148 @@
-"""An HTML or Markdown page as its main text, with what it says of itself."""
+"""A web page as its main text, with what it says of itself."""
 
-import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from copy import deepcopy
-from html import escape
+from dataclasses import dataclass, replace
+from typing import Any
 from urllib.parse import urldefrag, urljoin
 
-from lxml import etree, html
-
-from scout_agent.errors import SourceError
-from scout_agent.sources.formats.blocked_pages import refuse_wall
-from scout_agent.sources.formats.document import Document
-from scout_agent.sources.formats.html.blocks import (
-    HEADINGS,
-    Block,
-    Element,
-    as_text,
-    blocks_of,
-    tidy,
-)
+from scout_agent.sources.formats.blocked_pages import NEEDS_SCRIPT, refuse_wall, wall_of
+from scout_agent.sources.formats.document import Document, NeedsScript, Redirected
+from scout_agent.sources.formats.file import File
+from scout_agent.sources.formats.html import embedded, paywalls
+from scout_agent.sources.formats.html.blocks import Block, as_text, links_of, tidy
 from scout_agent.sources.formats.html.maintext import main_blocks
+from scout_agent.sources.formats.html.metadata import first_meta, metadata_of, published
+from scout_agent.sources.formats.html.threads import posts_of
+from scout_agent.sources.formats.html.tree import HEADINGS, Element, absolute, parse
 
-MOST_LINKS = 300
-DATE_DECLARATIONS = "//meta | //script[@type='application/ld+json'] | (//time[@datetime])[1]"
 SHORTEST_ARTICLE = 500
-FRONT_MATTER = re.compile(r"\A---\n([\w-]+:.*\n(?:.*\n){0,100}?)---\n")
-FIELD = re.compile(r"""^(title|date): *["']?(.*?)["']?$""", re.MULTILINE)
-STYLING_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|br|su[bp]|span|img|kbd|code|small)\b|<!--", re.I)
-ARTICLE_BODY = re.compile(r'"articleBody"\s*:\s*("(?:[^"\\]|\\.)*+")')
+SHORTEST_PAGE = 200  # beside an empty element that a script is meant to fill
+SHORTEST_DESCRIPTION = 30
+LONGEST_DELAY = 30  # seconds; a later refresh is a timeout, not a move
+REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+COPYRIGHT = re.compile(r"©|\(c\) \d{4}|^copyright|all rights reserved", re.IGNORECASE)
+EMPTY_MOUNT = (
+    "boolean(//*[@id='app' or @id='root' or @id='__next' or @id='__nuxt' or self::app-root]"
+    "[not(normalize-space())])"
+)
 
 
-def read_html(source: str, url: str) -> Document:
-    tree = _parse(source)
-    named = " ".join(tree.xpath("string(//title)").split())
-    title = tree.xpath("normalize-space(//meta[@property='og:title']/@content)") or named
-    base = next(_absolute(tree.xpath("//base/@href"), url), url)
-    original = next(_absolute(tree.xpath("//link[@rel='canonical']/@href"), base), "")
-    published = _published(tree, url)
-    is_news = "article" in tree.xpath("//meta[@property='og:type']/@content")
+@dataclass(frozen=True)
+class _Head:
+    """What a page declares, taken before its scripts and hidden parts are removed."""
+
+    page: Document  # still without its text
+    title: str  # of the browser's tab
+    base: str
+    description: str
+    article: str
+    refreshes_to: str
+    is_news: bool
+
+
+def read(file: File) -> Document:
+    tree = parse(file.text)
+    things = embedded.linked_data(tree)
+    head = _head(tree, things, file.url)
+    for_subscribers = paywalls.is_for_subscribers(tree, things)
+    scripts = embedded.script_sources(tree)
     is_scripted = tree.find(".//script") is not None
     tidy(tree)
-    blocks = main_blocks(tree)
-    if is_news:  # the headline is the title already
-        blocks = [b for b in blocks if b.tag != "h1" or b.text not in title + named] or blocks
-    text = as_text(blocks)
-    if len(text) < SHORTEST_ARTICLE:
-        text = max(text, _declared_article(source), key=len)
-    refuse_wall(named, text, url)
-    if is_scripted and text.lstrip("# ") in named and not url.startswith("file:"):
-        raise SourceError("a page that needs JavaScript")
-    return Document(str(title), text, published, _links(blocks, base), original)
+    has_mount = tree.xpath(EMPTY_MOUNT)
+    blocks = _without_headline(main_blocks(tree, posts_of(tree, things, file.url)), head)
+    page = replace(head.page, text=as_text(blocks), links=links_of(blocks, head.base))
+
+    is_thin = len(page.text) < SHORTEST_ARTICLE
+    if is_thin and head.refreshes_to:
+        raise Redirected(head.refreshes_to)
+    opening = paywalls.teaser(blocks, for_subscribers)
+    if opening and not _is_shell(opening, head.title, has_mount):
+        page = _partial(page, as_text(opening))
+    elif is_thin and len(head.article) > len(page.text):
+        page = replace(page, text=head.article)
+    elif is_scripted and _is_shell(blocks, head.title, has_mount):
+        page = _from_data(page, embedded.hydrated_text(scripts, things), head.description, file)
+    return _unless_a_wall(page, head.title, file)
 
 
-def read_markdown(source: str, url: str) -> Document:
-    from markdown_it import MarkdownIt
-
-    front = FRONT_MATTER.match(source)
-    fields = dict(FIELD.findall(front[1])) if front else {}
-    parser = MarkdownIt("commonmark").enable("table")
-    tokens = parser.parse(source[front.end() if front else 0 :])
-    for token in (child for block in tokens for child in block.children or ()):
-        if token.type == "html_inline" and not STYLING_TAG.match(token.content):
-            token.content = escape(token.content)  # List<String> is no markup
-    tree = _parse(f"<body>{parser.renderer.render(tokens, parser.options, {})}</body>")
-    tidy(tree)
-    blocks = blocks_of(tree)
-    title = fields.get("title") or next((b.text for b in blocks[:5] if b.tag in HEADINGS), "")
-    date = re.match(r"\d{4}-\d\d-\d\d", fields.get("date", ""))
-    return Document(title, as_text(blocks), date[0] if date else "", _links(blocks, url))
-
-
-def _published(tree: Element, url: str) -> str:
-    """Only a date that the page declares: one found in its text may be about anything."""
-    from htmldate import find_date
-
-    declared = html.Element("html")
-    declared.extend(map(deepcopy, tree.xpath(DATE_DECLARATIONS)))
-    for element in declared:
-        element.tail = None
-    return find_date(declared, extensive_search=False, original_date=True, url=url) or ""
+def _head(tree: Element, things: list[dict[str, Any]], url: str) -> _Head:
+    title = " ".join(tree.xpath("string(//title[not(ancestor::svg)])").split())
+    base = next(absolute(tree.xpath("//base/@href"), url), url)
+    page = Document(
+        title=first_meta(tree, "citation_title", "og:title") or title,
+        text="",
+        published=published(tree, things, url),
+        original=next(absolute(tree.xpath("//link[@rel='canonical']/@href"), base), ""),
+        metadata=metadata_of(tree),
+    )
+    return _Head(
+        page,
+        title,
+        base,
+        description=first_meta(tree, "citation_abstract", "og:description", "description"),
+        article=embedded.declared_article(things),
+        refreshes_to=_refresh_target(tree, base, url),
+        is_news=first_meta(tree, "og:type") == "article",
+    )
 
 
-def _parse(source: str) -> Element:
-    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    # Browsers read on past a stray closing tag, and so must this.
-    source = re.sub(r"(?i)</(?:body|html)\s*>", "", source)
-    try:
-        tree = html.document_fromstring(source.encode(), parser)
-    except etree.ParserError:
-        raise SourceError("no text") from None
-    if any("depth" in error.message for error in parser.error_log):
-        raise SourceError("nested too deeply")
-    return tree
+def _without_headline(blocks: list[Block], head: _Head) -> list[Block]:
+    """A news story's headline is its title already."""
+    if not head.is_news:
+        return blocks
+    titles = head.page.title + head.title
+    return [block for block in blocks if block.tag != "h1" or block.text not in titles] or blocks
 
 
-def _declared_article(source: str) -> str:
-    """A page that a script draws may still carry its article as JSON-LD, for search engines."""
-    with suppress(ValueError):
-        if found := ARTICLE_BODY.search(source):
-            return as_text(blocks_of(_parse(f"<body>{json.loads(found[1], strict=False)}")))
+def _unless_a_wall(page: Document, title: str, file: File) -> Document:
+    if not file.is_local:
+        refuse_wall(title, page.text)
+    return page
+
+
+def _refresh_target(tree: Element, base: str, url: str) -> str:
+    for tag in tree.xpath("//meta[@http-equiv][not(ancestor::noscript)]"):
+        refresh = tag.get("http-equiv").lower() == "refresh" and REFRESH.match(
+            tag.get("content", "")
+        )
+        if refresh and int(refresh[1]) <= LONGEST_DELAY:
+            with suppress(ValueError):
+                target = urldefrag(urljoin(base, refresh[2].strip())).url
+                schemes = (
+                    ("http:", "https:", "file:") if url.startswith("file:") else ("http:", "https:")
+                )
+                if target.startswith(schemes) and target != urldefrag(url).url:
+                    return target
     return ""
 
 
-def _links(blocks: list[Block], base: str) -> tuple[str, ...]:
-    written = dict.fromkeys(link.partition("#")[0] for block in blocks for link in block.links)
-    return tuple(dict.fromkeys(_absolute(list(filter(None, written))[:MOST_LINKS], base)))
+def _is_shell(blocks: list[Block], title: str, has_mount: bool) -> bool:
+    """Whether the page has nothing to say beyond its menus, its title and a request for scripts."""
+    text = "\n\n".join(block.text for block in blocks if _says_something(block))
+    if has_mount and len(text) < SHORTEST_PAGE:
+        return True
+    if not text:  # unless it is an index, whose links are its content
+        return len(as_text(blocks)) < SHORTEST_ARTICLE
+    return text in title or wall_of("", text) == NEEDS_SCRIPT
 
 
-def _absolute(links: list[str], base: str) -> Iterator[str]:
-    for link in links:
-        with suppress(ValueError):
-            address = urldefrag(urljoin(base, link.strip())).url
-            if address.startswith(("http://", "https://")) and address.isprintable():
-                yield address
+def _says_something(block: Block) -> bool:
+    is_copyright = len(block.text) < SHORTEST_PAGE and COPYRIGHT.search(block.text)
+    return not (block.tag in HEADINGS or block.is_mostly_links or is_copyright)
+
+
+def _from_data(page: Document, hydrated: str, description: str, file: File) -> Document:
+    if not file.is_local and wall_of(page.title, page.text) != NEEDS_SCRIPT:
+        refuse_wall(page.title, page.text)  # a bot wall has a description too
+    if len(hydrated) > len(description):
+        return replace(page, text=hydrated, links=())
+    if len(description) >= SHORTEST_DESCRIPTION:
+        return _partial(replace(page, links=()), description)
+    if file.is_local and page.text:
+        return page
+    raise NeedsScript
+
+
+def _partial(page: Document, text: str) -> Document:
+    return replace(page, text=text, metadata=replace(page.metadata, caveats=("partial",)))

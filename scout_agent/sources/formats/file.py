@@ -1,0 +1,66 @@
+"""What a format is given to read."""
+
+import codecs
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from scout_agent.errors import SourceError
+from scout_agent.sources.formats.document import Document, NotADocument
+from scout_agent.sources.formats.names import name_of, suffix_of
+
+LONGEST_TEXT = 10_000_000  # characters, markup included
+# Servers claim Latin-1 and ASCII by default, so those two say nothing about a page.
+CHARSET = re.compile(
+    r"""charset=["']?(utf-8|windows-125[0-8]|iso-8859-[2-9]|koi8-r|gbk|big5|shift_jis|euc-jp)\b""",
+    re.IGNORECASE,
+)
+COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
+
+
+@dataclass(frozen=True)
+class File:
+    body: bytes
+    content_type: str
+    url: str
+    read_attachment: Callable[[bytes, str, str], Document]  # of a body, its type and its address
+
+    @property
+    def name(self) -> str:
+        return name_of(self.url)
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
+
+    @property
+    def is_local(self) -> bool:
+        return self.url.startswith("file:")
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.body, self.content_type)
+
+
+def decode(body: bytes, content_type: str = "") -> str:
+    import chardet
+
+    body = COLOUR_CODE.sub(b"", body)
+    guess = chardet.detect(
+        body,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        max_bytes=len(body) + 1,
+    )
+    declared = not body.startswith((codecs.BOM_LE, codecs.BOM_BE)) and CHARSET.search(content_type)
+    if not guess["encoding"]:
+        raise NotADocument
+    text = body.decode(declared[1] if declared else guess["encoding"], "replace")
+    return within_limit(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+
+
+def within_limit(text: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        raise SourceError(f"longer than {LONGEST_TEXT:,} characters")
+    return text

@@ -1,0 +1,121 @@
+"""Leave out what no reader can see; keep what a click or the page's own loading reveals."""
+
+import re
+
+from lxml import etree
+
+from scout_agent.sources.formats.html.styles import Style, is_hiding
+from scout_agent.sources.formats.html.tree import BLOCKS, Element, flat, names, remove
+
+HIDING_CLASSES = {"hidden", "d-none", "is-hidden", "hide", "invisible", "katex-html", "sortkey"}
+SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|table|grid)")
+REVEALED = re.compile(
+    r"(?<![a-z])(?:tabs?|tab-?(?:content|pane|panel)|panel?|collaps\w+|accordion|answer|faq|more"
+    r"|paywall|spoiler|slide|toggle|expand\w*)(?![a-z])"
+)
+OFF_SCREEN = re.compile(r"(?:left|top|text-indent)\s*:\s*-(?:999|\d{4})")
+TARGETS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "popovertarget")
+CONTROLS = etree.XPath(
+    f"//*[{' or '.join(f'@{name}' for name in TARGETS)} or starts-with(@href, '#') or @onclick]"
+)
+QUOTED_ID = re.compile(r"""["']#?([\w:-]{1,60})["']""")
+LONGEST_LABEL = 120
+
+
+class Visibility:
+    """Made while the page still has its scripts, which name the parts that they reveal."""
+
+    def __init__(self, tree: Element) -> None:
+        self._tree = tree
+        self._controls = {
+            target: control for control in reversed(CONTROLS(tree)) for target in _targets(control)
+        }
+        self._is_scripted = tree.find(".//script") is not None
+        scripts = " ".join(tree.xpath("//script[not(contains(@type, 'json'))]/text()"))
+        self._scripted_ids = set(QUOTED_ID.findall(scripts))
+
+    def apply(self, styles: dict[Element, Style]) -> None:
+        length = len(flat(self._tree))
+        for element in [e for e, style in styles.items() if _is_hidden(e, style)]:
+            if not self._is_revealed(element) and not self._is_the_page(element, length):
+                _remove(element, styles.pop(element))
+        self._label_panels(styles)
+
+    def _is_revealed(self, element: Element) -> bool:
+        if element.get("hidden") == "until-found" or element.get("role") == "tabpanel":
+            return True
+        if element.get("id") in self._controls or element.get("id") in self._scripted_ids:
+            return True
+        if "mathml" in names(element):  # the readable twin of a picture of a formula
+            return True
+        if REVEALED.search(names(element)):
+            return True
+        previous = element.getprevious()
+        return element.tag in BLOCKS and previous is not None and _is_toggle(previous)
+
+    def _is_the_page(self, element: Element, length: int) -> bool:
+        """Sites hide their whole content until a script has finished loading."""
+        if element.tag in ("html", "body"):
+            return True
+        is_wrapper = self._is_scripted and element.find(".//p") is not None
+        return is_wrapper and len(flat(element)) > length / 2
+
+    def _label_panels(self, styles: dict[Element, Style]) -> None:
+        """A tab's label stands far from its panel, and says whom or what the panel is for."""
+        by_id = {element.get("id"): element for element in styles if element.get("id")}
+        for panel, style in styles.items():
+            if not _is_panel(panel, style):
+                continue
+            control = by_id.get(panel.get("aria-labelledby"), self._controls.get(panel.get("id")))
+            label = panel.get("aria-label", "") if control is None else flat(control)
+            if 0 < len(label) <= LONGEST_LABEL and not _follows(panel, label):
+                _add_label(panel, label)
+
+
+def _is_hidden(element: Element, style: Style) -> bool:
+    if element.get("hidden") is not None or OFF_SCREEN.search(element.get("style", "")):
+        return True
+    if len(element) and style.keys() & {"opacity", "font-size"}:  # fades in, or spaces its children
+        style = {name: style[name] for name in style.keys() - {"opacity", "font-size"}}
+    if is_hiding(style):
+        return True
+    classes = element.get("class", "")
+    is_named_hidden = not HIDING_CLASSES.isdisjoint(classes.split()) and "display" not in style
+    return is_named_hidden and not SHOWN_ON_WIDE_SCREENS.search(classes)
+
+
+def _remove(element: Element, style: Style) -> None:
+    if element.tag in ("td", "th") and style.get("visibility") == "hidden":
+        element.text = ""  # an invisible cell still takes up its column
+        del element[:]
+    else:
+        remove(element)
+
+
+def _is_panel(element: Element, style: Style) -> bool:
+    if element.tag not in ("div", "section"):
+        return False
+    is_tab = element.get("role") == "tabpanel" or "tab-pane" in names(element)
+    return is_tab or _is_hidden(element, style)
+
+
+def _targets(control: Element) -> list[str]:
+    written = " ".join(control.get(name, "") for name in (*TARGETS, "href"))
+    return [*written.replace("#", " ").split(), *QUOTED_ID.findall(control.get("onclick", ""))]
+
+
+def _is_toggle(element: Element) -> bool:
+    return bool(element.xpath("self::button | (. | *)[@aria-expanded or @onclick]"))
+
+
+def _follows(panel: Element, label: str) -> bool:
+    previous = panel.getprevious()
+    return previous is not None and previous.tag in BLOCKS and flat(previous) == label
+
+
+def _add_label(panel: Element, label: str) -> None:
+    term = panel.makeelement("h6")
+    term.text, term.tail, panel.text = label, panel.text, None
+    panel.set("data-panel", "")
+    panel.insert(0, term)
+    panel.append(panel.makeelement("hr", {"data-ends-term": ""}))

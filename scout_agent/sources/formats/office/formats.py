@@ -1,0 +1,112 @@
+"""Tell the office formats apart, and read each in its own way."""
+
+import fnmatch
+from collections.abc import Iterator
+from dataclasses import replace
+
+import anydoc
+
+from scout_agent.errors import SourceError
+from scout_agent.sources.formats.document import Document, NotADocument
+from scout_agent.sources.formats.file import File
+from scout_agent.sources.formats.html.blocks import as_text, fragment_blocks, links_of
+from scout_agent.sources.formats.html.tree import Element
+from scout_agent.sources.formats.office import runs, slides
+from scout_agent.sources.formats.office.convert import Markup, parsed
+from scout_agent.sources.formats.office.epub import read_epub
+from scout_agent.sources.formats.office.package import Package
+from scout_agent.sources.formats.office.workbook import read_workbook
+
+# Text that anydoc passes over, under the heading that it is given: its parts, and its elements.
+ASIDES = {
+    "Page headers and footers": (("word/header*.xml", "word/footer*.xml"), ("p",)),
+    "Comments": (
+        ("word/comments.xml", "xl/comments*.xml", "ppt/comments/*.xml", "content.xml"),
+        ("comment", "cm", "annotation"),
+    ),
+}
+OBJECTS = {"charts": "xl/charts/chart*.xml", "embedded objects": "*/embeddings/*.bin"}
+RAISED_IN_DOC = "exponents and other raised text: read as plain digits, unless saved as .docx"
+
+
+def read(file: File) -> Document:
+    kind = _kind_of(file)
+    if not file.body.startswith(b"PK"):
+        return _read_older_format(file, kind)
+    package = Package(file.body)
+    if kind == "epub":
+        return read_epub(package)
+    asides = list(_asides(package))
+    if kind in ("xlsx", "ods"):
+        document = read_workbook(file.body, kind, file.name)
+    else:
+        document = _read_text(_prepared(package, kind), kind, file.url)
+    text = "\n\n".join(filter(None, [document.text, *asides]))
+    return replace(document, text=text, unread=(*document.unread, *_objects(package)))
+
+
+def _kind_of(file: File) -> anydoc.Format:
+    kind = anydoc.format_from_bytes(file.body) or anydoc.format_from_extension(file.suffix)
+    if kind is not None and kind not in ("pdf", "csv"):
+        return kind
+    if file.suffix == ".msg":
+        raise SourceError("an Outlook message, which Scout cannot read.", "Save it as .eml.")
+    raise NotADocument
+
+
+def _read_older_format(file: File, kind: anydoc.Format) -> Document:
+    if kind == "xlsx":
+        return read_workbook(file.body, kind, file.name)
+    if kind == "rtf":
+        return _read_text(runs.rewrite_rtf(file.body), kind, file.url)
+    if kind != "doc":
+        return _read_text(file.body, kind, file.url)
+    document = _read_text(runs.strike_doc_deletions(file.body), kind, file.url)
+    return replace(document, unread=(RAISED_IN_DOC,)) if runs.DOC_RAISED in file.body else document
+
+
+def _objects(package: Package) -> Iterator[str]:
+    """anydoc reads the charts of documents and slides, but not those of sheets."""
+    for what, pattern in OBJECTS.items():
+        if count := len(fnmatch.filter(package.parts, pattern)):
+            yield f"{what} ({count}): not read"
+
+
+def _prepared(package: Package, kind: anydoc.Format) -> bytes:
+    runs.rewrite_ooxml_runs(package, "word/document*.xml", "word/*notes.xml", "ppt/*lides/*.xml")
+    runs.rewrite_opendocument_spans(package)
+    if kind == "pptx":
+        slides.mark_pptx_slides(package)
+    elif kind == "odp":
+        slides.mark_odp_slides(package)
+    return package.as_bytes()
+
+
+def _read_text(body: bytes, kind: anydoc.Format, url: str) -> Document:
+    document = parsed(body, kind)
+    is_presentation = kind in ("pptx", "odp", "ppt")
+    markup = slides.slides_markup(document) if is_presentation else Markup(document).whole()
+    blocks = fragment_blocks(markup)
+    # The title in a file's properties is often that of the template that it was made from.
+    title_tag = "h2" if is_presentation else "h1"
+    title = next((block.text for block in blocks[:2] if block.tag == title_tag), "")
+    return Document(title, as_text(blocks), links=links_of(blocks, url))
+
+
+def _asides(package: Package) -> Iterator[str]:
+    for heading, (parts, tags) in ASIDES.items():
+        wanted = [f"{{*}}{tag}" for tag in tags]
+        texts = (_text(element) for tree in package.trees(*parts) for element in tree.iter(*wanted))
+        lines = [text for text in dict.fromkeys(texts) if any(map(str.isalpha, text))]
+        if lines:
+            yield "\n\n".join([f"# {heading}", *lines])
+
+
+def _text(element: Element) -> str:
+    pieces = []
+    for inner in element.iter("{*}p", "{*}tab", "{*}br", "{*}t", "{*}text", "{*}span"):
+        is_within_a_line = inner.tag.endswith(("}t", "}span"))
+        pieces.append(
+            f"{inner.text or ''}{inner.tail or ''}" if is_within_a_line else f" {inner.text or ''}"
+        )
+    return " ".join("".join(pieces).split())

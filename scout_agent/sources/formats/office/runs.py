@@ -1,0 +1,113 @@
+"""Write raised and lowered text out, and take hidden text away, before a file is parsed."""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+
+from lxml import etree
+
+from scout_agent.sources.formats.html.tree import Element
+from scout_agent.sources.formats.marks import lowered, raised, struck_out
+from scout_agent.sources.formats.office.package import Package, attribute
+
+Rewrite = Callable[[str], str]
+
+RTF_SHIFTED = re.compile(
+    rb"\\(super|sub)(?![a-z])((?:\s*\\[a-z]+-?\d*)*+\s*)([-+,\d]+)(?=[{}\\\r\n])",
+)
+RTF_STRUCK = re.compile(rb"(?<!\\)\\deleted(?![a-z])")
+# The old Word format's properties sprmCIss and sprmCFStrike; sprmCFRMarkDel, with author and date.
+DOC_RAISED, DOC_STRUCK = b"\x48\x2a\x01", b"\x37\x08"
+DOC_DELETED = re.compile(rb"\x00\x08(?=[\x01\x81].{0,60}?\x63\x48..\x64\x68)", re.DOTALL)
+RTF_HIDDEN = re.compile(rb"\{(?:\\[a-z]+-?\d* ?)*?\\v(?![a-z0])[^{}]*\}")
+
+
+def _hidden(text: str) -> str:
+    return ""
+
+
+def _struck(text: str) -> str:
+    return f" {struck_out(text)} "
+
+
+def rewrite_ooxml_runs(package: Package, *patterns: str) -> None:
+    """Word, PowerPoint and Excel all have runs `r`, with properties `rPr` and text `t`."""
+    styles = {
+        attribute(style, "styleId"): _rewrite_for(style.find("{*}rPr"))
+        for style in package.tree("word/styles.xml").iter("{*}style")
+    }
+
+    def rewrite_of(run: Element) -> Rewrite | None:
+        properties = run.find("{*}rPr")
+        if properties is None:
+            return None
+        named = attribute(properties.find("{*}rStyle"), "val")
+        return _rewrite_for(properties) or styles.get(named)
+
+    for tree in package.trees(*patterns):
+        for paragraph in dict.fromkeys(run.getparent() for run in tree.iter("{*}r")):
+            for rewrite, runs in groupby(paragraph.iterchildren("{*}r"), rewrite_of):
+                if rewrite:
+                    _rewrite([text for run in runs for text in run.iterchildren("{*}t")], rewrite)
+
+
+def _rewrite_for(properties: Element | None) -> Rewrite | None:
+    if properties is None:
+        return None
+    if _is_on(properties.find("{*}vanish")):
+        return _hidden
+    if "spreadsheetml" in properties.tag and _is_on(properties.find("{*}strike")):
+        return _struck  # anydoc sees this in a document, but not in a cell
+    position = attribute(properties.find("{*}vertAlign"), "val")
+    baseline = properties.get("baseline", "0")
+    if position == "subscript" or baseline.startswith("-"):
+        return lowered
+    if position == "superscript" or baseline.strip("0%"):
+        return raised
+    return None
+
+
+def _is_on(switch: Element | None) -> bool:
+    return switch is not None and attribute(switch, "val") not in ("0", "false")
+
+
+def _rewrite(texts: list[Element], rewrite: Rewrite) -> None:
+    whole = rewrite("".join(text.text or "" for text in texts))
+    for text in texts:
+        text.text, whole = whole, ""
+
+
+def rewrite_opendocument_spans(package: Package) -> None:
+    rewrites: dict[str, Rewrite] = {}
+    for tree in package.trees("styles.xml", "content.xml"):
+        for properties in tree.iter("{*}text-properties"):
+            name, position = (
+                attribute(properties.getparent(), "name"),
+                attribute(properties, "text-position", "0"),
+            )
+            if attribute(properties, "display") == "none":
+                rewrites[name] = _hidden
+            elif position.startswith(("sub", "-")):
+                rewrites[name] = lowered
+            elif not position.startswith("0"):
+                rewrites[name] = raised
+    # Comments are given apart; anydoc would run them into the sentence that they are on.
+    etree.strip_elements(package.tree("content.xml"), "{*}annotation", with_tail=False)
+    for span in package.tree("content.xml").iter("{*}span"):
+        if span.text and (rewrite := rewrites.get(attribute(span, "style-name"))):
+            span.text = rewrite(span.text)
+
+
+def rewrite_rtf(body: bytes) -> bytes:
+    def shifted(found: re.Match[bytes]) -> bytes:
+        rewrite = raised if found[1] == b"super" else lowered
+        escapes = "".join(f"\\u{ord(sign)}?" for sign in rewrite(found[3].decode()))
+        return b"\\" + found[1] + found[2] + b"{\\uc1" + escapes.encode() + b"}"
+
+    body = RTF_STRUCK.sub(rb"\\strike", RTF_HIDDEN.sub(b"", body))
+    return RTF_SHIFTED.sub(shifted, body)
+
+
+def strike_doc_deletions(body: bytes) -> bytes:
+    """A tracked deletion would otherwise fuse with what replaced it."""
+    return DOC_DELETED.sub(DOC_STRUCK, body)
