@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from scout_agent.text.terms import terms
 SECTION = re.compile(r".{1,3000}(?:\s|\Z)|.{3000}", re.DOTALL)
 OPENING_LENGTH = 1500  # characters, in which a document says what it is and whose
 # A heading, or one of the short lines that stand directly above a table.
-HEADING = re.compile(r"^#+ .*|^[^|\n].{0,120}(?=(?:\n[^|\n].{0,120}){0,3}\n\|)", re.MULTILINE)
+HEADING = re.compile(r"^#+ .*|^[^|\n].{0,120}+(?=(?:\n[^|\n].{0,120}+){0,3}\n\|)", re.MULTILINE)
 HTML_TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.IGNORECASE)
 MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
 
@@ -88,7 +89,12 @@ def _entry_of(path: Path) -> Entry:
 
 
 def _terms(text: str) -> str:
-    return " ".join(terms(text))
+    return " ".join(filter(None, map(_terms_of_word, text.split())))
+
+
+@lru_cache(maxsize=100_000)
+def _terms_of_word(word: str) -> str:
+    return " ".join(terms(word))
 
 
 def _skim(path: Path) -> Document | None:

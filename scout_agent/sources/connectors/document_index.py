@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scout_agent.errors import StorageError
-from scout_agent.sources.connectors.document_entries import Entry
+from scout_agent.sources.connectors.document_entries import Entry, Part
 
 FORMAT = 2  # part of the file's name; raise it when extraction, `terms` or the tables change
 PARTS_PER_FILE = 2**20  # a part's rowid is its file's id times this, plus its number from 1
@@ -79,10 +79,10 @@ class Index:
             row = database.execute(query, (url, stamp)).fetchone()
         return bytes(row[0]) if row else b""
 
-    def scores(self, phrases: Iterable[str], within: str = "") -> dict[str, dict[int, float]]:
-        """By file and part number, the BM25 score of each part that has one of the phrases."""
+    def scores(self, phrases: Iterable[str], within: str = "") -> dict[str, float]:
+        """Of each file that has one of the phrases, the BM25 score of its best part."""
         wanted = " OR ".join(f'"{phrase}"' for phrase in phrases) or '""'
-        found: dict[str, dict[int, float]] = defaultdict(dict)
+        found: dict[str, float] = defaultdict(float)
         with self._database() as database:
             query = "SELECT id, url FROM files WHERE ?1 IN ('', url)"
             urls = dict(database.execute(query, (within,)))
@@ -92,9 +92,18 @@ class Index:
                 " WHERE parts MATCH ? AND rowid > ? AND rowid < ?",
                 (wanted, first * PARTS_PER_FILE, (last + 1) * PARTS_PER_FILE),
             ):
-                file, number = divmod(rowid, PARTS_PER_FILE)
-                found[urls[file]][number] = score
+                if url := urls.get(rowid // PARTS_PER_FILE):  # or another mission just added it
+                    found[url] = max(found[url], score)
         return found
+
+    def parts(self, url: str) -> list[Part]:
+        with self._database() as database:
+            rows = database.execute(
+                "SELECT headings, body FROM files CROSS JOIN parts WHERE url = ?1"
+                " AND parts.rowid > id * ?2 AND parts.rowid < (id + 1) * ?2 ORDER BY parts.rowid",
+                (url, PARTS_PER_FILE),
+            )
+            return [Part(*row) for row in rows]
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

@@ -1,13 +1,14 @@
 """Write a page as headings, paragraphs and tables."""
 
 import re
+from functools import reduce
 from itertools import pairwise
 from statistics import median_low
 
 from scout_agent.sources.formats.pdf.columns import regions_of
 from scout_agent.sources.formats.pdf.direction import is_right_to_left
 from scout_agent.sources.formats.pdf.geometry import Box, Page, Row, drop, text_of
-from scout_agent.sources.formats.pdf.cells import cells_of
+from scout_agent.sources.formats.pdf.cells import cells_of, spaced
 from scout_agent.sources.formats.pdf.grid import write_table
 from scout_agent.sources.formats.pdf.tables import find_tables
 
@@ -101,12 +102,7 @@ def _is_heading(rows: list[Row], body_size: float) -> bool:
 
 
 def _line(row: Row) -> str:
-    text = text_of(row)
-    if len(row) > 1:
-        cells = row[::-1] if is_right_to_left(text) else row
-        text = cells[0].text
-        for cell in cells[1:]:
-            # With only a space between them, 12 and 345 would read as one number.
-            text += "; " if text[-1].isdecimal() and cell.text[0].isdecimal() else " "
-            text += cell.text
-    return MARKUP.sub(" ", text)
+    cells = [cell.text for cell in row]
+    if len(cells) > 1 and is_right_to_left(text_of(row)):
+        cells.reverse()
+    return MARKUP.sub(" ", reduce(spaced, cells))

@@ -29,6 +29,13 @@ def has_years(row: Row) -> bool:
     return sum(bool(YEAR.fullmatch(cell.text)) for cell in row) >= 2 and not has_figures(row)
 
 
+def spaced(first: str, second: str) -> str:
+    """With only a space between them, 12 and 345 would read as one number."""
+    if first[-1:].isdecimal() and second[:1].isdecimal() and not YEAR.match(second):
+        return f"{first}; {second}"
+    return f"{first} {second}".strip()
+
+
 def cells_of(rows: list[Row]) -> list[Row]:
     """Join what only looks like several cells: a list's marks, currency signs, stretched spaces."""
     rows = [row for row in map(_without_leaders, rows) if row]

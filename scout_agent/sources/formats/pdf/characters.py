@@ -127,9 +127,8 @@ class Characters:
         lefts, _, rights, _ = self.edges(list(range(span.order, span.order + len(span.text))))
         return [(left + right) / 2 for left, right in zip(lefts, rights, strict=True)]
 
-    def object_at(self, index: int) -> bytes:
-        """The address of the object that paints it."""
-        return bytes(native.text_object(self._raw, index))
+    def object_at(self, index: int) -> "c.FPDF_PAGEOBJECT":
+        return native.text_object(self._raw, index)
 
     def erase(self, indices: set[int]) -> None:
         self.text = "".join(" " if i in indices else sign for i, sign in enumerate(self.text))

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from scout_agent.sources.formats.pdf.direction import is_right_to_left
 from scout_agent.sources.formats.pdf.geometry import Box, Row, Span, drop, rows_of, text_of
 
-PROSE = re.compile(r"(?:\S*[^\W\d]\S* +){3}\S|[\u0e01-\u0e4e\u3041-\u9fff\uac00-\ud7a3]{8}")
+PROSE = re.compile(r"[^\W\d] (?:[^\W\d]\S*+ ){2}\S|[\u0e01-\u0e4e\u3041-\u9fff\uac00-\ud7a3]{8}")
 MOST_GUTTERS = 4  # that are tried
 MOST_SPLITS = 6  # of one region, by recursion
 
@@ -28,7 +28,7 @@ def _gutters(spans: list[Span]) -> list[float]:
         return []
     left, right = min([span.left for span in spans]), max([span.right for span in spans])
     least = left + (right - left) / 6
-    prose = [span for span in spans if span.left > least and PROSE.search(span.text)]
+    prose = _prose([span for span in spans if span.left > least])
     if is_right_to_left(text_of(prose)):  # its lines begin at the right
         return [(left + right) / 2]
     starts = Counter(round(span.left / 2) * 2 for span in prose)

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import repeat
 
 import pypdfium2 as pdfium
@@ -22,13 +22,18 @@ VALUE_SIZE = 10  # points; a field's own font size is often "automatic"
 
 @dataclass
 class Drawings:
-    objects: list[object]  # those of the page itself, in the order of painting
+    objects: list["c.FPDF_PAGEOBJECT"]  # those of the page itself, in the order of painting
     late_fills: list[tuple[int, Box]] = field(default_factory=list)  # with their places in that
     rules: list[Box] = field(default_factory=list)
     fills: list[Box] = field(default_factory=list)  # every shape that is not a rule
     pictures: list[Box] = field(default_factory=list)
     struck: list[Box] = field(default_factory=list)  # by a reviewer's annotation
     values: list[Span] = field(default_factory=list)  # filled in, or typed onto the page
+
+    @cached_property
+    def places(self) -> dict[bytes, int]:
+        """Of `objects`, by their addresses."""
+        return {bytes(item): place for place, item in enumerate(self.objects)}
 
 
 def drawings_on(page: pdfium.PdfPage, upright: pdfium.PdfMatrix) -> Drawings:
@@ -77,22 +82,6 @@ def _add_shapes(
             drawings.fills.append(box)
             if follows_text and depth == DEEPEST_NESTING:
                 drawings.late_fills.append((place, box))
-
-
-def is_opaque_box(shape: object) -> bool:
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
-    if not c.FPDFPath_GetDrawMode(shape, fill, stroke) or fill.value == c.FPDF_FILLMODE_NONE:
-        return False
-    if c.FPDFPageObj_HasTransparency(shape) or c.FPDFPath_CountSegments(shape) > 5:
-        return False
-    if c.FPDFClipPath_CountPaths(c.FPDFPageObj_GetClipPath(shape)) > 0:
-        return False
-    x, y = ctypes.c_float(), ctypes.c_float()
-    corners = set()
-    for index in range(c.FPDFPath_CountSegments(shape)):
-        c.FPDFPathSegment_GetPoint(c.FPDFPath_GetPathSegment(shape, index), x, y)
-        corners.add((x.value, y.value))
-    return len(corners) == 4 and all(len(set(axis)) == 2 for axis in zip(*corners, strict=True))
 
 
 def _unbroken(pieces: list[Box]) -> list[Box]:

@@ -61,6 +61,11 @@ def drop(above: Row, below: Row) -> float:
     return (above[0].baseline - below[0].baseline) / min(above[0].size, below[0].size)
 
 
+def overlap(first: Span | Box, second: Span | Box) -> bool:
+    """From left to right."""
+    return first.left < second.right and second.left < first.right
+
+
 def text_of(row: Row) -> str:
     return " ".join([span.text for span in row])
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from scout_agent.sources.formats.pdf.cells import FIGURE, has_figures, has_years
+from scout_agent.sources.formats.pdf.cells import FIGURE, has_figures, has_years, spaced
 from scout_agent.sources.formats.pdf.direction import is_right_to_left
 from scout_agent.sources.formats.pdf.geometry import Box, Row, Span, drop, text_of
 from scout_agent.sources.formats.pdf.tables import LINE_SPACING
@@ -29,35 +29,26 @@ def write_table(rows: list[Row], rules: list[Box]) -> list[str]:
 
 
 def _header_rows(rows: list[Row]) -> int:
+    """As a rule, those above the first figures."""
     first = next((index for index, row in enumerate(rows) if has_figures(row)), None)
     if first is None or first > MOST_HEADER_ROWS:
         return 1
-    label, figure = rows[first][:2]
-    is_labelled = [
-        row[0].left < min(label.right + 4 * label.size, figure.left - 4 * label.size)
-        or row[0].left < label.right
-        for row in rows
-    ]
-    for index in range(1, first):
-        row = rows[index]
-        # A second label on a row of its own belongs to the body, though it has no figures.
-        is_second = is_labelled[index] and any(is_labelled[:index]) and len(row) > 1
-        is_heading = has_years(row) or row[-1].is_bold or row[0].text[0] == "("
-        if (
-            is_second
-            and not is_heading
-            and len(row) == len(rows[index - 1])
-            and row[0].text[0].isupper()
-            and (drop(rows[index - 1], row) > LINE_SPACING or not any(map(has_years, rows[:first])))
-        ):
+    label, second_cell = rows[first][:2]
+    edge = max(label.right, second_cell.left - 4 * label.size)
+    labelled = [index for index in range(first) if rows[index][0].left < edge]
+    for index in labelled[1:]:
+        if _is_row_of_words(rows[index], rows[index - 1]):
             return index
-    while (
-        first > 1
-        and len(rows[first - 1]) == 1
-        and rows[first - 1][0].left < figure.left - 4 * label.size
-    ):
+    while first > 1 and len(rows[first - 1]) == 1 and first - 1 in labelled:
         first -= 1  # the name of the table's first part
     return first
+
+
+def _is_row_of_words(row: Row, above: Row) -> bool:
+    """A row of the body that has no figures, rather than the header's next line."""
+    if len(row) == 1 or has_years(row) or row[-1].is_bold or not row[0].text[0].isupper():
+        return False
+    return len(row) >= len(above) - 1 or above[-1].is_bold
 
 
 def _columns(rows: list[Row], header_rows: int) -> list[Column]:
@@ -83,12 +74,11 @@ def _merged(columns: list[Column], spanning: list[Span], header_rows: int) -> li
     merged = columns[:1]
     for column in columns[1:]:
         last = merged[-1]
-        is_bridged = any(cell.left < last.right and column.left < cell.right for cell in spanning)
-        is_askew = (max(last.rows) < header_rows) != (max(column.rows) < header_rows)
-        is_indent = last is columns[0] and is_bridged
-        if not last.rows & column.rows and (
-            is_indent or (is_bridged and not header_rows) or (is_askew and last is not columns[0])
-        ):
+        if len(merged) == 1:
+            are_one = any(cell.left < last.right and column.left < cell.right for cell in spanning)
+        else:
+            are_one = (max(last.rows) < header_rows) != (max(column.rows) < header_rows)
+        if are_one and not last.rows & column.rows:
             last.right = column.right
             last.rows |= column.rows
         else:
@@ -105,7 +95,7 @@ def _header(rows: list[Row], columns: list[Column], rules: list[Box]) -> list[st
             if len(indices) > 1:
                 indices = _centred(cell, indices, columns, taken)
             for index in indices:
-                header[index] = f"{header[index]} {cell.text}".strip()
+                header[index] = spaced(header[index], cell.text)
     return header
 
 
@@ -148,7 +138,7 @@ def _body(rows: list[Row], columns: list[Column]) -> list[list[str]]:
     for row, distance, following in zip(rows[1:], drops, [*drops[1:], 0], strict=False):
         line = _line(row, columns)
         if distance < LINE_SPACING and _is_wrapped(lines[-1], line, distance < 0.85 * following):
-            lines[-1] = [f"{a} {b}".strip() for a, b in zip(lines[-1], line, strict=True)]
+            lines[-1] = list(map(spaced, lines[-1], line))
         else:
             lines.append(line)
     return lines

@@ -8,8 +8,9 @@ import pypdfium2 as pdfium
 
 from scout_agent.sources.formats.pdf import fonts
 from scout_agent.sources.formats.pdf.characters import Characters
-from scout_agent.sources.formats.pdf.drawings import Drawings, drawings_on, is_opaque_box
-from scout_agent.sources.formats.pdf.geometry import Box, Page, Span
+from scout_agent.sources.formats.pdf.drawings import Drawings, drawings_on
+from scout_agent.sources.formats.pdf.geometry import Box, Page, Span, overlap
+from scout_agent.sources.formats.pdf.hidden import hidden_characters
 from scout_agent.sources.formats.pdf.lines import END_STRUCK, STRUCK
 
 SCANNED, BROKEN = "scanned images with no text", "a broken font encoding"
@@ -22,10 +23,9 @@ def read_page(source: pdfium.PdfPage) -> Page:
     drawings = drawings_on(source, characters.upright)
     frame = Box(*characters.upright.on_rect(*source.get_bbox()))
     spans, turned = _spans(characters)
-    if covered := _painted_over(spans, characters, drawings):
-        characters.erase(covered)
+    if hidden := hidden_characters(spans, characters, drawings, frame):
+        characters.erase(hidden)
         spans, turned = _spans(characters)
-    spans = [span for span in spans if _is_seen(span, frame, characters, drawings)]
     page = Page(spans, drawings.rules, frame, turned)
     if broken := _broken_fonts(page.spans, characters):
         page.spans = [span for span in page.spans if span.font not in broken]
@@ -56,46 +56,6 @@ def _spans(characters: Characters) -> tuple[list[Span], str]:
         turned += characters.text[start:end]
         turned_end = end
     return spans, turned
-
-
-def _painted_over(spans: list[Span], characters: Characters, drawings: Drawings) -> set[int]:
-    """The characters that a later box hides, as in a correction or a careless redaction."""
-    if not drawings.late_fills:
-        return set()
-    places = {bytes(item): place for place, item in enumerate(drawings.objects)}  # type: ignore[call-overload]
-    spans = sorted(spans, key=lambda span: span.baseline)
-    baselines = [span.baseline for span in spans]
-    covered = set()
-    for place, box in drawings.late_fills:
-        for span in spans[bisect(baselines, box.bottom - 1) : bisect(baselines, box.top)]:
-            if box.top < span.baseline + span.size / 2 or not _overlap(span, box):
-                continue
-            is_under = places.get(characters.object_at(span.order), place) < place
-            if is_under and is_opaque_box(drawings.objects[place]):
-                for index, x in enumerate(characters.middles(span), span.order):
-                    is_earlier = places.get(characters.object_at(index), place) < place
-                    if is_earlier and box.left < x < box.right:
-                        covered.add(index)
-    return covered
-
-
-def _overlap(span: Span, box: Box) -> bool:
-    return span.left < box.right and box.left < span.right
-
-
-def _is_seen(span: Span, frame: Box, characters: Characters, drawings: Drawings) -> bool:
-    if span.right < frame.left or span.left > frame.right:
-        return False
-    if not frame.bottom - span.size < span.baseline < frame.top:
-        return False
-    last = span.order + len(span.text) - 1
-    if not (characters.is_inkless(span.order) and characters.is_inkless(last)):
-        return True
-    # Light text on a dark shape, or the recognised words of a scan.
-    return any(
-        _overlap(span, box) and box.bottom <= span.baseline + span.size / 3 <= box.top
-        for box in (*drawings.pictures, *drawings.fills)
-    )
 
 
 def _broken_fonts(spans: list[Span], characters: Characters) -> set[str]:
@@ -135,7 +95,7 @@ def _strikes(spans: list[Span], drawings: Drawings) -> dict[int, list[Box]]:
         crossed = [
             span
             for span in spans[bisect(baselines, y - tallest * 0.6) : bisect(baselines, y)]
-            if 0.15 < (y - span.baseline) / span.size < 0.55 and _overlap(span, line)
+            if 0.15 < (y - span.baseline) / span.size < 0.55 and overlap(span, line)
         ]
         if crossed and (line in drawings.struck or _keeps_to(line, crossed)):
             for span in crossed:
