@@ -50,7 +50,7 @@ class Ranking:
         scores: dict[str, float] = defaultdict(float)
         for label in wanted:
             labelled = self._labelled.get(label, {})
-            share = 0.5 if label in earlier_years else 1
+            share = 0.25 if label in earlier_years else 1
             files_by_weight = Counter(labelled.values())
             for url, weight in labelled.items():
                 rivals = sum(n for other, n in files_by_weight.items() if other >= weight)
