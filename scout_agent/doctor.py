@@ -107,8 +107,13 @@ async def _try_connectors(connectors: list[Connector]) -> list[Check]:
     found: dict[Connector, list[Hit]] = {}
 
     async def search(connector: Connector) -> str:
-        await connector.prepare()
-        found[connector] = await connector.search(QUERY)
+        try:
+            await connector.prepare()
+            found[connector] = await connector.search(QUERY)
+        except SourceError as error:
+            variables = "SCOUT_SEARCH and SCOUT_SEARCH_URL" if connector is web else "its address"
+            hint = error.hint or f"Check the network, and {variables}."
+            raise SourceError(error.message, hint) from None
         return f"{connector.name} gave {len(found[connector])} results"
 
     web, *others = connectors

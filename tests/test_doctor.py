@@ -39,6 +39,7 @@ async def test_long_thinking_is_reported_and_leaves_no_trace(service, said):
     with service(thinking=3000) as server:
         checks = await examined(server)
     assert said in checks["thinking"].detail and failed(checks) == ["search"]
+    assert "SCOUT_SEARCH_URL" in checks["search"].detail
     assert not (Settings.load().cache_dir / "models").exists()
 
 
