@@ -34,7 +34,7 @@ class NotFound(SourceError):
     """The service has no such record."""
 
 
-class RateLimit:
+class Schedule:
     """At most `calls` in any `period` seconds. A call whose turn would come too late is refused."""
 
     def __init__(self, calls: int, period: float) -> None:
@@ -68,7 +68,7 @@ class Api:
         """`rate` is calls and seconds. `diagnose` knows the refusals that will last."""
         self.name, self._network, self._diagnose = name, network, diagnose
         self._seconds = min(seconds, network.settings.tool_timeout)
-        self._rate_limit = RateLimit(*rate)
+        self._schedule = Schedule(*rate)
         self._service = Service(name, network.emit, at_once)
         self._unusable: Unusable | None = None
 
@@ -100,7 +100,7 @@ class Api:
     async def _try(self, url: str, request: Json, may_redirect: bool, latest: float) -> bytes:
         if self._unusable:
             raise self._unusable
-        if not await self._rate_limit.take_turn(latest):
+        if not await self._schedule.take_turn(latest):
             raise RateLimited(f"{self.name}'s rate limit is reached.")
         async with self._network.wikimedia.turn(url):
             status, wait, body = await self._send(url, request, may_redirect)
@@ -112,7 +112,7 @@ class Api:
             self._unusable = unusable
             raise unusable
         if wait and monotonic() + wait > latest:
-            self._rate_limit.close_for(wait)
+            self._schedule.close_for(wait)
             raise RateLimited(f"{self.name} asks for a pause of {wait:g} s (HTTP {status}).")
         if status == 429 or status >= 500:
             raise Transient(f"HTTP {status}", wait)

@@ -83,17 +83,14 @@ async def read_body(response: "httpx.Response") -> bytes:
     import httpx
     from h2.exceptions import H2Error
 
-    too_large = SourceError(f"larger than {MAX_BYTES >> 20} MB")
-    length = response.headers.get("content-length", "")
-    if length.isdecimal() and int(length) > MAX_BYTES:
-        raise too_large
+    if (length := response.headers.get("content-length", "")).isdecimal():
+        _check_size(int(length))
     inflater = _inflater_for(response.headers.get("content-encoding", ""))
     body = bytearray()
     try:
         async for chunk in response.aiter_raw():
             body += inflater.inflate(chunk, MAX_BYTES + 1 - len(body)) if inflater else chunk
-            if max(len(body), response.num_bytes_downloaded) > MAX_BYTES:
-                raise too_large
+            _check_size(max(len(body), response.num_bytes_downloaded))
     except (httpx.RemoteProtocolError, httpx.ReadError, H2Error):
         raise CutOff from None
     except zlib.error:
@@ -101,6 +98,11 @@ async def read_body(response: "httpx.Response") -> bytes:
     if inflater and response.num_bytes_downloaded and not inflater.is_complete:
         raise CutOff
     return bytes(body)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise SourceError(f"larger than {MAX_BYTES >> 20} MB")
 
 
 class _Inflater:
