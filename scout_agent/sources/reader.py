@@ -69,9 +69,6 @@ class Reader:
     async def page(self, url: str) -> Document:
         return await self.open(url)
 
-    async def file(self, path: Path) -> Document:
-        return await self._file(path)
-
     @cached_property
     def _pages(self) -> "Pages":
         from scout_agent.sources.pages import Pages
