@@ -1,42 +1,41 @@
-"""The full-screen app: where it opens, how screens lead to each other, and the missions it runs."""
+"""The full-screen app: where it opens, and how keys and screens lead to each other."""
 
 import asyncio
 import gc
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from importlib import import_module
+from time import monotonic
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.text import Text
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.theme import Theme
 from textual.widgets import Input
 
-from scout_agent.errors import ScoutError
 from scout_agent.settings import Settings
 from scout_tui import terminal
-from scout_tui.look import THEMES, ink
+from scout_tui.look import THEMES
+from scout_tui.runner import MissionRunner, View
 from scout_tui.screens.base import ScoutScreen
 from scout_tui.screens.launch import LaunchScreen
-from scout_tui.widgets.chrome import working_keys
+from scout_tui.widgets.bars import working_keys
 
 if TYPE_CHECKING:
-    from scout_agent.library import Library
-    from scout_agent.mission import Mission
-    from scout_tui.feeds import Feed, Live
+    from scout_tui.feeds import Feed
 
 KEY_NAMES = {"escape": "esc", "⏎": "enter"}
+LONGEST_KEY_WAIT = 0.25  # seconds
 
 
-class ScoutApp(App[None]):
+class ScoutApp(MissionRunner):
     """Screens are imported when they open, so that the first paint waits for none of them."""
 
     TITLE = "Scout"
@@ -53,10 +52,8 @@ class ScoutApp(App[None]):
     ]
 
     def __init__(self, settings: Settings, opening: "Feed | None" = None) -> None:
-        super().__init__()
-        self.settings, self._opening = settings, opening
-        self.missions: dict[str, Live] = {}
-        self.is_starting = False
+        super().__init__(settings)
+        self._opening = opening
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)
@@ -68,27 +65,15 @@ class ScoutApp(App[None]):
             wanted = wanted or self._theme_file.read_text(errors="replace").strip()
         self.theme = wanted if wanted in self.available_themes else THEMES[0].name
 
-    @cached_property
-    def library(self) -> "Library":
-        from scout_agent.library import Library
-
-        return Library(self.settings)
-
     @property
-    def page(self) -> ScoutScreen:
+    def main_screen(self) -> ScoutScreen:
         """The screen in sight, under any dialogs."""
         return next(s for s in reversed(self.screen_stack) if isinstance(s, ScoutScreen))
-
-    @property
-    def running(self) -> list["Live"]:
-        return [feed for feed in list(self.missions.values()) if feed.is_moving]
 
     def get_default_screen(self) -> Screen[Any]:
         return LaunchScreen()
 
     def on_mount(self) -> None:
-        # Each running mission holds a thread, and lookups must never queue behind them.
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(64))
         self.theme_changed_signal.subscribe(self, self._keep_theme)
         self._first_theme = self.theme
         if self._opening:
@@ -99,16 +84,31 @@ class ScoutApp(App[None]):
             self.warn(remark)
 
     async def on_event(self, event: events.Event) -> None:
-        """Over a slow line keys come in bursts; those after one that opens a screen wait for it."""
-        while isinstance(event, events.Key) and self.screen_stack and not self.screen.is_mounted:
-            if self.return_code is not None:
+        """Over a slow line keys come in bursts, and each must act before the next is aimed.
+
+        Left to itself, Textual types letters at once and runs a binding only some time later.
+        """
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self._earlier_keys_have_acted()
+            if isinstance(event, events.Key) and await self._run_binding(event.key):
                 return
-            await asyncio.sleep(0.002)
         await super().on_event(event)
 
-    def on_unmount(self) -> None:
-        if "library" in vars(self):
-            self.library.close()
+    async def _earlier_keys_have_acted(self) -> None:
+        while self.screen_stack and not self.screen.is_mounted and self.return_code is None:
+            await asyncio.sleep(0.002)
+        deadline = monotonic() + LONGEST_KEY_WAIT
+        while self.screen_stack and monotonic() < deadline:
+            nodes = (self.focused or self.screen).ancestors_with_self
+            if not any(node.message_queue_size for node in nodes if node is not self):
+                return
+            await asyncio.sleep(0)
+
+    async def _run_binding(self, key: str) -> bool:
+        if not (self.screen_stack and self.app_focus):
+            return False
+        active = self.screen.active_bindings.get(key)
+        return active is not None and await self.run_action(active.binding.action, active.node)
 
     def on_command_palette_opened(self) -> None:
         for field in self.screen.query(Input):
@@ -116,102 +116,51 @@ class ScoutApp(App[None]):
 
     def _keep_theme(self, theme: Theme) -> None:
         if theme.name != self._first_theme or self._theme_file.exists():
-            with suppress(OSError):
+            try:
                 self.settings.save()
                 self._theme_file.write_text(theme.name)
-
-    def warn(self, problem: object) -> None:
-        text = ink(self.settings.redact(str(problem))).plain
-        severe = isinstance(problem, Exception)
-        self.notify(text, severity="error" if severe else "warning", timeout=12, markup=False)
+            except OSError as error:
+                self.warn(f"The theme will not be kept: {error.strerror}.")
 
     def action_go(self, place: str) -> None:
         while len(self.screen_stack) > 1:
             self.pop_screen()
+        if isinstance(self.screen, LaunchScreen):
+            self.screen.focus_question()
         if place != "launch":
             module = import_module(f"scout_tui.screens.{place}")
             self.push_screen(getattr(module, f"{place.title()}Screen")())
 
-    def show(self, feed: "Feed") -> None:
-        """A mission takes the place of any other that is in sight."""
-        from scout_tui.screens.control import screen_for
+    def show(self, feed: "Feed", view: View = "best") -> None:
+        """A mission takes the place of any other in sight; a trace lies over its own report."""
+        from scout_tui.screens.routes import screen_for
 
-        while hasattr(self.screen, "feed") or self.screen.is_modal:
-            self.pop_screen()
-        self.push_screen(screen_for(feed))
-
-    def open(self, id: str, replay: bool = False) -> None:
-        from scout_tui.feeds import stored
-
-        if (live := self.missions.get(id)) and live.is_moving and not replay:
-            self.show(live)
-        else:
-            self.page.attempt(lambda: stored(self.library, id, replay), self.show, "open")
+        if view != "trace":
+            while self.screen.is_modal or self.main_screen.shows_a_mission:
+                if isinstance(self.screen, ScoutScreen) and self.screen.take_in(feed):
+                    return
+                self.pop_screen()
+        self.push_screen(screen_for(feed, view))
 
     def action_demo(self) -> None:
         from scout_tui.feeds import demo
 
         self.show(demo())
 
-    def start(self, prepare: Callable[[type["Mission"]], "Mission"]) -> None:
-        """Run the mission that `prepare` makes, loading the agent off the screen's thread."""
-        if not self.is_starting:
-            self.is_starting = True
-            self.page.flash("Starting…")
-            self.run_worker(self._start(prepare), description="mission")
-
-    async def _start(self, prepare: Callable[[type["Mission"]], "Mission"]) -> None:
-        def load() -> "Live":
-            from scout_agent.mission import Mission
-            from scout_tui.feeds import Live
-
-            terminal.allow_workers()
-            return Live(prepare(Mission))
-
-        try:
-            feed = await asyncio.to_thread(load)
-        except ScoutError as error:
-            self.warn(error)
-            return
-        finally:
-            self.is_starting = False
-            self.page.flash("")
-        self.missions[feed.id] = feed
-        # Nothing that befalls the screen from here on may keep the mission from running.
-        ending = asyncio.shield(asyncio.get_running_loop().run_in_executor(None, feed.run))
-        self.show(feed)
-        await ending
-        self.announce(feed)
-
-    def resume(self, id: str, wrap_up: bool = False) -> None:
-        def prepare(missions: type["Mission"]) -> "Mission":
-            mission = missions.resume(id, self.settings)
-            if wrap_up:
-                mission.wrap_up()
-            return mission
-
-        self.start(prepare)
-
     def announce(self, feed: "Feed") -> None:
         self.bell()
-        if getattr(self.page, "feed", None) is not feed:
+        if not self.main_screen.shows(feed):
             self.notify(f"Mission {feed.id} has ended. It is in History (^r).", markup=False)
-            self.page.reload()
+            self.main_screen.reload()
 
     async def action_quit(self) -> None:
         unstopped = [feed for feed in self.running if not feed.stopping]
-        if unstopped and not self.page.confirm("^q", "stops the mission and quits; it can resume"):
+        outcome = "stops the mission and quits; it can resume"
+        if unstopped and not self.main_screen.confirm("^q", outcome):
             return
         for feed in unstopped:
             feed.stop()
         self.exit()
-
-    def finish_missions(self) -> None:
-        """Wait, without a screen, for whatever is still running."""
-        for feed in (running := self.running):
-            feed.go_on_alone()
-        for feed in running:
-            feed.finished.wait()
 
     def get_key_display(self, binding: Binding) -> str:
         shown = super().get_key_display(binding)
@@ -227,7 +176,7 @@ class ScoutApp(App[None]):
         yield SystemCommand("Demo", "Replay a mission on a made-up web", self.action_demo)
 
     def _fatal_error(self) -> None:
-        """Textual's own traceback shows local variables, and those can hold keys."""
+        """Textual's own traceback shows local variables, which can hold keys, with no setting."""
         self._exit_renderables.append(Text(self.settings.redact(traceback.format_exc())))
         self._close_messages_no_wait()
 

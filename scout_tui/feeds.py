@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from scout_agent.errors import ScoutError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import MissionFolder
+from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 
 if TYPE_CHECKING:
@@ -34,6 +35,15 @@ class Feed:
     @property
     def id(self) -> str:
         return self.folder.path.name
+
+    @property
+    def request(self) -> MissionRequest:
+        return AgentState.fold(self.events[:1]).request
+
+    @property
+    def is_turn(self) -> bool:
+        """Whether it is a question or a change, put to the report of an earlier mission."""
+        return self.request.kind in ("ask", "restore")
 
     @property
     def is_demo(self) -> bool:
@@ -70,6 +80,14 @@ class Running(Feed):
 class Watched(Running):
     """A mission that another process runs."""
 
+    def __init__(self, folder: MissionFolder, request: MissionRequest) -> None:
+        super().__init__(folder)
+        self._request, self.is_followed = request, False
+
+    @property
+    def request(self) -> MissionRequest:
+        return self._request
+
     async def follow(self, library: "Library") -> None:
         try:
             async for event in library.follow(self.id):
@@ -86,6 +104,10 @@ class Live(Running):
         super().__init__(mission.journal.folder)
         self.mission, self.finished = mission, threading.Event()
         self.stopping = self._unattended = False
+
+    @property
+    def request(self) -> MissionRequest:
+        return self.mission.state.request
 
     def run(self) -> None:
         async def listen() -> None:
@@ -166,7 +188,9 @@ def stored(library: "Library", id: str, replay: bool = False) -> Feed:
     state, events = library.load(folder.path.name)
     if replay:
         return Replay(folder, events)
-    return Watched(folder) if state.status == "running" else Feed(folder, events)
+    if state.status == "running":
+        return Watched(folder, state.request)
+    return Feed(folder, events)
 
 
 def demo() -> Replay:

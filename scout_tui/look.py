@@ -6,6 +6,8 @@ from textual.content import Content
 from textual.style import Style
 from textual.theme import Theme
 
+from scout_agent.report.verdicts import VERDICTS, Verdict
+
 # The greys are nearly neutral, so that they stay apart in 256 colours.
 THEMES = (
     Theme(
@@ -54,12 +56,13 @@ SIGNS = {
     "dropped": ("–", MUTED),
     "failed": ("✗", BAD),
 }
-# Matching words misses negations, so `matched` is never drawn as a tick.
-VERDICTS: dict[str | None, tuple[str, str]] = {
-    "supported": ("✓ supported", GOOD),
-    "matched": ("≈ words matched, meaning not judged", WARN),
-    "unsupported": ("✗ unsupported", BAD),
-    "unchecked": ("? unchecked", MUTED),
+TONES = {
+    "plain": ACCENT,
+    "quiet": MUTED,
+    "decision": SECOND,
+    "success": GOOD,
+    "warning": WARN,
+    "error": BAD,
 }
 CONTROLS = {code: " " for code in (*range(32), *range(127, 160)) if code != ord("\n")}
 
@@ -110,7 +113,15 @@ def local_time(moment: str) -> str:
 
 def tone_of(score: float) -> str:
     """The colour of a score out of ten."""
-    return GOOD if score >= 7 else WARN if score >= 4 else BAD
+    if score >= 7:
+        return GOOD
+    return WARN if score >= 4 else BAD
+
+
+def verdict_sign(verdict: Verdict | None) -> tuple[str, str]:
+    """Its sign and its colour."""
+    shown = VERDICTS[verdict or "unchecked"]
+    return shown.sign, TONES[shown.outcome]
 
 
 def bar(share: float, width: int, tone: str) -> Content:

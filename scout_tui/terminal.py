@@ -66,8 +66,9 @@ def on_hangup(finish: Callable[[], None]) -> None:
         if watcher.poll()[0][1] & select.POLLHUP:
             leave()
 
-    for wait in (wait_for_signal, *[wait_for_dead_line] * (sys.platform == "linux")):
-        threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=wait_for_signal, daemon=True).start()
+    if sys.platform == "linux":
+        threading.Thread(target=wait_for_dead_line, daemon=True).start()
 
 
 def allow_workers() -> None:

@@ -3,34 +3,23 @@
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from typing import NamedTuple, Self
+from dataclasses import replace
+from textwrap import shorten
+from typing import Self
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
-from scout_agent.text.wording import count
+from scout_tui.wording import EventLine, Tone, lines_for, thought_line, tool_line, usage
 
-VERBS = {
-    "web_search": "search",
-    "fetch_page": "read",
-    "save_note": "note",
-    "memory_search": "recall",
-    "calculator": "sum",
+STYLES: dict[Tone, str] = {
+    "plain": "cyan",
+    "quiet": "dim",
+    "decision": "magenta",
+    "success": "green",
+    "warning": "yellow",
+    "error": "red",
 }
-COLOURS = {
-    "scout": "bold",
-    "note": "green",
-    "done": "green",
-    "failed": "red",
-    "wait": "yellow",
-    "notice": "yellow",
-}
-
-
-class Line(NamedTuple):
-    tag: str
-    text: str
-    step: int | None = None
-    aside: str = ""
+USUAL_SECTIONS = 4  # what the bar allows for until there is an outline
 
 
 class Progress:
@@ -56,76 +45,34 @@ class Progress:
             if self._terminal:
                 self._terminal.print(event.at, line)
             else:
-                words = " ".join(f"{line.text} {line.aside and f'({line.aside})'}".split())
-                print(
-                    f"{event.at:6.1f} s {line.step or '':>2} {line.tag:<9} {words}",
-                    file=sys.stderr,
-                    flush=True,
-                )
+                print(_plain(event.at, line), file=sys.stderr, flush=True)
         if self._terminal:
             self._terminal.update(self.state, event)
 
-    def _lines(self, event: ev.Event) -> Iterator[Line]:
-        state = self.state
+    def _lines(self, event: ev.Event) -> Iterator[EventLine]:
         match event:
             case ev.MissionStarted():
-                yield Line(
-                    "scout",
-                    event.request.goal[:200],
-                    aside=f"{event.id}, {event.model or 'no model'}, {event.search}",
-                )
-            case ev.PhaseEntered(phase):
-                yield Line(phase.capitalize(), "")
+                about = f"{event.id}, {event.model or 'no model'}, {event.search}"
+                yield EventLine("scout", shorten(event.request.goal, 200, placeholder="…"), about)
             case ev.Indexing(done, total) if done == total or not self._terminal:
-                yield Line("index", f"{done:,} of {total:,} documents")
-            case ev.Recalled(lessons, findings) if lessons or findings:
-                yield Line(
-                    "recall", f"{count(len(lessons), 'lesson')}, {count(len(findings), 'finding')}"
-                )
-            case ev.StepPlanned(step):
-                yield Line("step", step.question, step.id)
-            case ev.StepFinished(step, outcome, summary):
-                yield Line(outcome, summary, step, count(len(state.notes_of(step)), "note"))
-            case ev.Replanned(decision, reason) if reason:
-                yield Line("replan", f"{decision}: {reason}")
+                yield EventLine("index", f"{done:,} of {total:,} documents")
             case ev.Thought(_, role, step, text) if self.verbose:
                 self._thoughts[role, step] = self._thoughts.get((role, step), "") + text
             case ev.ModelCalled(role, step) if (role, step) in self._thoughts:
-                yield Line("think", self._thoughts.pop((role, step)), step, role)
+                thought = thought_line(self._thoughts.pop((role, step)), step)
+                yield replace(thought, result=role, in_full=True)
             case ev.ToolCalled(call):
                 self._calls[call] = event
-            case ev.ToolReturned(call, ok, summary):
-                called = self._calls.pop(call)
-                verb = VERBS.get(called.tool, called.tool)
-                yield Line(
-                    verb if ok else "failed",
-                    called.subject if ok else f"{verb} {called.subject}",
-                    called.step,
-                    summary,
-                )
-            case ev.SourceFailed(source, step, reason):
-                yield Line("failed", state.sources[source].url, step, reason)
-            case ev.Waiting(service, reason, seconds):
-                yield Line("wait", f"{service}: {reason}", aside=f"{seconds:g} s")
-            case ev.SectionChecked(_, _, removed):
-                yield from (Line("removed", gone.text, aside=gone.reason) for gone in removed)
-            case ev.Critiqued(score, gaps):
-                yield Line("score", f"{score:g}/10", aside=" ".join(gaps))
-            case ev.Noticed(text):
-                yield Line("notice", text)
-            case ev.MissionEnded(status):
-                yield Line(status, _telemetry(state))
+            case ev.ToolReturned(call):
+                if line := tool_line(self._calls.pop(call), event):
+                    yield line
+            case _:
+                yield from lines_for(event, self.state)
 
 
-def _telemetry(state: AgentState) -> str:
-    usage = state.usage
-    parts = [f"{count(len(state.read_afresh), 'source')} read", count(len(state.notes), "note")]
-    if state.model:
-        parts += [
-            count(usage.model_calls, "model call"),
-            f"{usage.input_tokens + usage.output_tokens:,} tokens",
-        ]
-    return " · ".join(parts + [f"about {state.currency}{usage.cost:.2f}"] * bool(usage.cost))
+def _plain(at: float, line: EventLine) -> str:
+    words = f"{line.text} ({line.result})" if line.result else line.text
+    return f"{at:6.1f} s {line.step or '':>2} {line.tag:<9} {' '.join(words.split())}"
 
 
 class _Terminal:
@@ -151,19 +98,20 @@ class _Terminal:
         self.bar, self.task = bar, bar.add_task("", total=None)
         stack.enter_context(bar)
 
-    def print(self, at: float, line: Line) -> None:
+    def print(self, at: float, line: EventLine) -> None:
         from rich.text import Text
 
-        style = COLOURS.get(line.tag, "bold" if line.tag.istitle() else "cyan")
+        style = f"bold {STYLES[line.tone]}" if line.is_heading else STYLES[line.tone]
         head = Text.assemble(
             (f"{at:6.1f} s {line.step or '':>2} ", "dim"), (f"{line.tag:<9} ", style)
         )
-        words, aside = Text(" ".join(line.text.split())), Text(f"  {line.aside}".rstrip(), "dim")
-        if line.tag not in ("think", "notice"):
+        words = Text(" ".join(line.text.split()), f"bold {style}" if line.prominent else "")
+        result = Text(f"  {line.result}".rstrip(), "dim")
+        if not line.in_full:
             room = self.console.width - head.cell_len
-            aside.truncate(max(room // 2, room - words.cell_len), overflow="ellipsis")
-            words.truncate(room - aside.cell_len, overflow="ellipsis")
-        self.console.print(head + words + aside)
+            result.truncate(max(room // 2, room - words.cell_len), overflow="ellipsis")
+            words.truncate(room - result.cell_len, overflow="ellipsis")
+        self.console.print(head + words + result)
 
     def update(self, state: AgentState, event: ev.Event) -> None:
         if isinstance(event, ev.Indexing):
@@ -172,9 +120,8 @@ class _Terminal:
                 self.task, description=text, completed=event.done, total=event.total + 1
             )
             return
-        parts = len(state.steps) + (
-            len(state.outline.sections) if state.outlined and state.outline else 4
-        )
+        sections = len(state.outline.sections) if state.outline else USUAL_SECTIONS
+        parts = len(state.steps) + sections
         done = len(state.steps) - len(state.steps_with("pending", "running")) + len(state.sections)
-        text = f"{(state.phase or '').capitalize()} · {_telemetry(state)}"
+        text = f"{(state.phase or '').capitalize()} · {usage(state)}"
         self.bar.update(self.task, description=text, completed=done, total=parts + 1)

@@ -14,10 +14,12 @@ from textual.widget import Widget
 from scout_agent.errors import ScoutError
 from scout_tui import terminal
 from scout_tui.look import KEY, MUTED, WARN, ink
-from scout_tui.widgets.chrome import KeyBar, Line
+from scout_tui.runner import MissionRunner
+from scout_tui.screens.dialogs import Help
+from scout_tui.widgets.bars import KeyBar, Line
 
 if TYPE_CHECKING:
-    from scout_tui.app import ScoutApp
+    from scout_tui.feeds import Feed
 
 T = TypeVar("T")
 NARROW = 100  # columns
@@ -26,13 +28,13 @@ BACK = Binding("escape", "back", "Back")
 
 
 class ScoutScreen(Screen[None]):
-    app: "ScoutApp"
+    app: MissionRunner
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,f1", "help", "Help"),
-        # A key that moves the focus has priority, so that it acts before what is typed after it.
-        Binding("tab", "app.focus_next", "Next field", show=False, priority=True),
+        Binding("tab", "app.focus_next", "Next field", show=False),
     ]
     ABOUT = ""  # opens its help
+    shows_a_mission = False  # such a screen closes when another mission is opened
     _asked = ("", 0.0)
 
     async def on_event(self, event: events.Event) -> None:
@@ -43,6 +45,13 @@ class ScoutScreen(Screen[None]):
 
     def reload(self) -> None:
         """The stored missions have changed."""
+
+    def shows(self, feed: "Feed") -> bool:
+        return False
+
+    def take_in(self, feed: "Feed") -> bool:
+        """Show that mission here, if it belongs with what is shown already."""
+        return False
 
     def flash(self, message: str | Content) -> None:
         for bar in self.query(KeyBar):
@@ -87,9 +96,7 @@ class ScoutScreen(Screen[None]):
             return text
 
     def action_help(self) -> None:
-        from scout_tui.screens.dialogs import Help
-
-        self.app.push_screen(Help(self))
+        self.app.push_screen(Help(self, self.ABOUT))
 
     def action_search(self) -> None:
         self.set_focus(self.query_one("#search"))
@@ -98,11 +105,11 @@ class ScoutScreen(Screen[None]):
         self.app.pop_screen()
 
 
-class Deck(ScoutScreen):
+class PanedScreen(ScoutScreen):
     """A screen of panes. On a narrow terminal, or zoomed, it shows one at a time, with tabs."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "turn(1)", "Next pane", show=False, priority=True),
+        Binding("tab", "turn(1)", "Next pane", show=False),
         Binding("shift+tab", "turn(-1)", "Previous pane", show=False),
         Binding("z", "zoom", "Zoom", show=False, tooltip="Give this pane the whole screen"),
     ]
@@ -118,22 +125,35 @@ class Deck(ScoutScreen):
     def panes(self) -> list[str]:
         return [id for id in self.PANES if not self.pane(id).has_class("-absent")]
 
+    @property
+    def is_solo(self) -> bool:
+        return self.zoomed or self.app.size.width < NARROW
+
     def turn_to(self, id: str, focus: bool = True) -> None:
-        self.current, pane = id, self.pane(id)
-        for widget in self.query(".pane, .column"):
-            widget.set_class(widget in (pane, pane.parent), "-current")
+        self.current = id
         if focus:
-            self.set_focus(pane, scroll_visible=False)
+            self.set_focus(self.pane(id), scroll_visible=False)
         self.arrange_panes()
 
     def set_present(self, id: str, present: bool) -> None:
         if self.pane(id).has_class("-absent") == present:
             self.pane(id).set_class(not present, "-absent")
-            self.turn_to(self.current if self.current in self.panes else self.panes[0])
+            if self.current in self.panes:
+                self.arrange_panes()
+            else:
+                self.turn_to(self.panes[0])
 
     def arrange_panes(self) -> None:
-        self.set_class(self.zoomed or self.app.size.width < NARROW, "-solo")
+        """By inline styles: a class on the screen would restyle every widget, for 30 ms."""
+        if not self.current:
+            return
+        current = self.pane(self.current)
+        for widget in self.query(".pane, .column"):
+            is_current = widget in (current, current.parent)
+            widget.display = is_current if self.is_solo else not widget.has_class("-absent")
+            _fill_the_screen(widget, self.is_solo and is_current)
         tabs = self.query_one("#tabs", Line)
+        tabs.display = self.is_solo
         names = (
             ink((f" {id.title()} ", f"reverse {KEY}" if id == self.current else MUTED)).stylize(
                 f"@click=screen.show({id!r})"
@@ -159,3 +179,10 @@ class Deck(ScoutScreen):
     def action_zoom(self) -> None:
         self.zoomed = not self.zoomed
         self.arrange_panes()
+
+
+def _fill_the_screen(widget: Widget, fills: bool) -> None:
+    styles = widget.styles
+    if fills != styles.inline.has_rule("max_width"):
+        styles.width = styles.height = "1fr" if fills else None
+        styles.max_width = styles.max_height = "100%" if fills else None

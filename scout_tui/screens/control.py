@@ -9,37 +9,18 @@ from textual.content import Content
 
 from scout_agent.journal.plan import Step
 from scout_agent.journal.state import AgentState
-from scout_tui.feeds import Feed, Live, Replay
+from scout_tui.feeds import Live, Replay
 from scout_tui.look import ACCENT, KEY, MUTED, bar, ink, keys
-from scout_tui.screens.base import ScoutScreen
 from scout_tui.screens.dialogs import Prompt
-from scout_tui.screens.mission import MissionScreen, has_report
-from scout_tui.screens.report import ReportScreen
+from scout_tui.screens.mission import MissionScreen
 from scout_tui.screens.review import Review
-from scout_tui.widgets.chrome import Line
-
-
-def screen_for(feed: Feed, report: bool = True) -> ScoutScreen:
-    """A mission that is over opens at its report, unless `report` is false."""
-    if isinstance(feed, Replay):
-        return ReplayScreen(feed)
-    if isinstance(feed, Live) and feed.is_moving:
-        return LiveScreen(feed)
-    if report and feed.is_over and has_report(state := AgentState.fold(feed.events)):
-        return ReportScreen(feed, state)
-    return MissionScreen(feed)
+from scout_tui.widgets.bars import Line
 
 
 class LiveScreen(MissionScreen):
     feed: Live
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "s",
-            "steer",
-            "Steer",
-            priority=True,
-            tooltip="Tell the replanner what to do differently",
-        ),
+        Binding("s", "steer", "Steer", tooltip="Tell the replanner what to do differently"),
         Binding("x", "skip", "Skip step", tooltip="Leave out the step chosen in the plan"),
         Binding("escape", "stop", "Stop", tooltip="Press twice; the notes are kept"),
         Binding("escape", "back", "Back"),
@@ -146,9 +127,8 @@ class ReplayScreen(MissionScreen):
     def action_report(self) -> None:
         """The report is a key away at any point."""
         self.feed.seek(1)
-        state = AgentState.fold(self.feed.events)
-        if state.report:
-            self.app.switch_screen(ReportScreen(self.feed, state))
+        if AgentState.fold(self.feed.events).report:
+            super().action_report()
         else:
             self.catch_up()
 

@@ -1,18 +1,16 @@
-"""Small dialogs over a dimmed screen: a line of text, a menu, and help."""
+"""Small dialogs over a dimmed screen: a line of text, and help."""
 
-from collections.abc import Sequence
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.screen import ModalScreen
+from textual.screen import ModalScreen, Screen
 
 from scout_tui.look import BLANK, KEY, MUTED, ink, keys
-from scout_tui.screens.base import ScoutScreen
-from scout_tui.widgets.chrome import working_keys
+from scout_tui.widgets.bars import working_keys
 from scout_tui.widgets.fields import Field
-from scout_tui.widgets.rows import Listing, Row, Sheet
+from scout_tui.widgets.rows import Row, TextPane
 
 T = TypeVar("T")
 
@@ -40,35 +38,16 @@ class Prompt(Dialog[str]):
             self.dismiss(text)
 
 
-class Menu(Dialog[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "choose", "Choose")]
-
-    def __init__(self, title: str, rows: Sequence[Row]) -> None:
-        super().__init__()
-        self._listing = Listing(title)
-        self._listing.border_subtitle = keys(("enter", "choose"), ("esc", "cancel"))
-        self._listing.items = rows
-
-    def compose(self) -> ComposeResult:
-        yield self._listing
-
-    def action_choose(self) -> None:
-        self.dismiss(str(self._listing.key))
-
-    def on_rows_chosen(self) -> None:
-        self.action_choose()
-
-
 class Help(Dialog[None]):
     """Built from the bindings, so it lists exactly the keys that work here and now."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1,q", "dismiss", "Close")]
 
-    def __init__(self, screen: ScoutScreen) -> None:
+    def __init__(self, screen: Screen[None], about: str) -> None:
         super().__init__()
-        self._sheet = Sheet("Help")
+        self._sheet = TextPane("Help")
         self._sheet.border_subtitle = keys(("↑↓", "scroll"), ("esc", "close"))
-        rows = [Row(ink(screen.ABOUT)), Row(BLANK)]
+        rows = [Row(ink(about)), Row(BLANK)]
         # The screen's own keys lead; those that work everywhere follow.
         for _, binding in sorted(working_keys(screen), key=lambda e: e[0] is not screen):
             key = (f"{screen.app.get_key_display(binding):>9}  ", KEY)

@@ -9,7 +9,7 @@ from scout_agent.library import Summary, mentions
 from scout_agent.text.wording import count
 from scout_tui.look import MUTED, ink, keys
 from scout_tui.screens.base import BACK, ScoutScreen
-from scout_tui.widgets.chrome import KeyBar, Masthead
+from scout_tui.widgets.bars import KeyBar, TitleBar
 from scout_tui.widgets.fields import SEARCH, Labelled, Search
 from scout_tui.widgets.missions import Missions, Trend
 
@@ -37,7 +37,7 @@ class HistoryScreen(ScoutScreen):
 
     def compose(self) -> ComposeResult:
         yield from (
-            Masthead(),
+            TitleBar(),
             self.trend,
             Labelled("/ Search", self.search),
             self.missions,
@@ -45,7 +45,7 @@ class HistoryScreen(ScoutScreen):
         )
 
     def on_mount(self) -> None:
-        self.query_one(Masthead).show(ink("History"))
+        self.query_one(TitleBar).show(ink("History"))
 
     def on_screen_resume(self) -> None:
         self.reload()

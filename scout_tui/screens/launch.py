@@ -14,8 +14,8 @@ from textual.widgets import Static, TextArea
 from scout_tui import terminal
 from scout_tui.look import BLANK, GOOD, MUTED, WARN, dotted, ink, keys
 from scout_tui.screens.base import ScoutScreen
-from scout_tui.widgets.chrome import KeyBar, Line, Masthead
-from scout_tui.widgets.fields import Field, Labelled, Options, edit_in_turn
+from scout_tui.widgets.bars import KeyBar, Line, TitleBar
+from scout_tui.widgets.fields import Field, Labelled, Options
 from scout_tui.widgets.missions import Missions
 
 if TYPE_CHECKING:
@@ -45,13 +45,6 @@ class Goal(TextArea):
         self.cursor_blink = False
         self.border_title = "Question"
 
-    async def on_key(self, event: events.Key) -> None:
-        """In turn with the letters: a binding would fall behind keys that come in a burst."""
-        if event.key in ("enter", "ctrl+j", "shift+enter"):
-            event.stop().prevent_default()
-            await self.run_action("screen.start" if event.key == "enter" else "new_line")
-        await edit_in_turn(self, event)
-
     def action_new_line(self) -> None:
         self.insert("\n")
 
@@ -69,7 +62,7 @@ class LaunchScreen(ScoutScreen):
     ]
 
     def compose(self) -> ComposeResult:
-        yield Masthead()
+        yield TitleBar()
         with Vertical(id="form"):
             yield Static(wordmark(), id="wordmark")
             yield Goal()
@@ -86,7 +79,11 @@ class LaunchScreen(ScoutScreen):
 
     def on_mount(self) -> None:
         where = f"{getpass.getuser()}@{platform.node()}" if terminal.is_remote() else ""
-        self.query_one(Masthead).show(BLANK, ink(where))
+        self.query_one(TitleBar).show(BLANK, ink(where))
+
+    def focus_question(self) -> None:
+        for goal in self.query(Goal):
+            self.set_focus(goal)
 
     def on_screen_resume(self) -> None:
         if self.app.screen is self:
@@ -155,7 +152,7 @@ class LaunchScreen(ScoutScreen):
         from scout_agent.journal.request import MissionRequest
 
         sites = self._entries("sites")
-        brief = MissionRequest(
+        request = MissionRequest(
             goal.text.strip(),
             cast("Depth", self.query_one("#depth", Options).value),
             docs=tuple(self._entries("docs")),
@@ -167,7 +164,7 @@ class LaunchScreen(ScoutScreen):
         )
 
         def prepare(missions: type["Mission"]) -> "Mission":
-            mission = missions.start(brief, settings)
+            mission = missions.start(request, settings)
             goal.call_later(goal.clear)
             return mission
 

@@ -12,8 +12,8 @@ from scout_agent.memory.records import Kind
 from scout_agent.report.evidence import Source
 from scout_agent.text.wording import count
 from scout_tui.look import ACCENT, BAD, BLANK, FAINT, MUTED, SECOND, bar, hang, ink, spread, tone_of
-from scout_tui.screens.base import BACK, Deck
-from scout_tui.widgets.chrome import KeyBar, Line, Masthead
+from scout_tui.screens.base import BACK, PanedScreen
+from scout_tui.widgets.bars import KeyBar, Line, TitleBar
 from scout_tui.widgets.fields import SEARCH, Labelled, Search
 from scout_tui.widgets.rows import Rows
 
@@ -51,7 +51,7 @@ class Knowledge(Rows[Known]):
         ]
 
 
-class MemoryScreen(Deck):
+class MemoryScreen(PanedScreen):
     CSS_PATH = "memory.tcss"
     PANES = ("knowledge", "lessons", "sites")
     ABOUT = "Findings can be cited again, lessons guide the planner, and good sites rank higher."
@@ -70,7 +70,7 @@ class MemoryScreen(Deck):
         self.search = Search("what Scout has found out", self.knowledge)
 
     def compose(self) -> ComposeResult:
-        yield Masthead()
+        yield TitleBar()
         yield Labelled("/ Search", self.search)
         yield Line(id="tabs")
         with Horizontal(id="panes"):
@@ -92,7 +92,7 @@ class MemoryScreen(Deck):
         self._find()
 
     def _list(self, name: str, lessons: list[Lesson], sites: list[Domain]) -> None:
-        self.query_one(Masthead).show(ink("Memory"), ink(name))
+        self.query_one(TitleBar).show(ink("Memory"), ink(name))
         self.lessons.show(lessons)
         self.sites.show(sites)
         self.lessons.border_subtitle = count(len(lessons), "lesson")

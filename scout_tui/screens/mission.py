@@ -12,13 +12,14 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
 from scout_tui.feeds import Feed, Running, Watched
 from scout_tui.look import BLANK, MUTED, SIGNS, WARN, dotted, duration, ink, keys
-from scout_tui.screens.base import BACK, Deck
-from scout_tui.widgets.chrome import KeyBar, Line, Masthead
-from scout_tui.widgets.document import Draft
+from scout_tui.screens.base import BACK, PanedScreen
+from scout_tui.widgets.bars import KeyBar, Line, TitleBar
+from scout_tui.widgets.draft import Draft
 from scout_tui.widgets.flow import Flow
-from scout_tui.widgets.progress import memory_rows, plan_rows, reading_rows, setting, telemetry
-from scout_tui.widgets.rows import Listing, Sheet
+from scout_tui.widgets.progress import memory_rows, plan_rows, reading_rows, services, telemetry
+from scout_tui.widgets.rows import Listing, TextPane
 from scout_tui.widgets.trace import Trace
+from scout_tui.wording import TOOLS
 
 FRAME_SECONDS = 0.1
 BATCH = 500  # events taken in between two looks at the keyboard
@@ -30,8 +31,9 @@ def has_report(state: AgentState) -> bool:
     return bool(state.report) and state.status in ("done", "partial")
 
 
-class MissionScreen(Deck):
+class MissionScreen(PanedScreen):
     CSS_PATH = "mission.tcss"
+    shows_a_mission = True
     PANES = ("trace", "plan", "draft", "sources", "memory")
     ABOUT = "The mission as it unfolds. A loop in the diagram lights up when it is taken."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -47,14 +49,14 @@ class MissionScreen(Deck):
         self.feed, self.state = feed, AgentState()
         self.trace, self.draft = Trace(), Draft()
         self.plan = Listing("Plan", "The steps appear here.", id="plan")
-        self.sources = Sheet("Sources", "Pages appear here as they are read.", id="sources")
-        self.memory = Sheet("Memory", id="memory")
+        self.sources = TextPane("Sources", "Pages appear here as they are read.", id="sources")
+        self.memory = TextPane("Memory", id="memory")
         self._tokens: list[int] = []
         self._wait: ev.Indexing | ev.Waiting | None = None
         self._changed, self._was_moving, self._concluding = True, feed.is_moving, False
 
     def compose(self) -> ComposeResult:
-        yield Masthead()
+        yield TitleBar()
         yield Flow()
         yield Static(id="ending", classes="-absent")
         yield Line(id="tabs")
@@ -65,6 +67,9 @@ class MissionScreen(Deck):
         yield from self.controls()
         yield KeyBar()
 
+    def shows(self, feed: Feed) -> bool:
+        return feed is self.feed
+
     def controls(self) -> ComposeResult:
         yield from ()
 
@@ -72,17 +77,19 @@ class MissionScreen(Deck):
         self.turn_to("trace")
         self._clock = self.set_interval(FRAME_SECONDS, self.catch_up)
         if isinstance(self.feed, Watched) and self.feed.is_moving:
-            self.run_worker(self.feed.follow(self.app.library))
+            self.app.watch_elsewhere(self.feed)
         self.catch_up()
 
     def arrange_panes(self) -> None:
         super().arrange_panes()
-        self.set_present("sources", self.has_class("-solo") or self.app.size.height >= 32)
+        if not self.current:
+            return
+        self.set_present("sources", self.is_solo or self.app.size.height >= 32)
         self._draw_plan()
         self._draw_telemetry()
 
     def _draw_plan(self) -> None:
-        roomy = self.has_class("-solo") or self.app.size.height > 50
+        roomy = self.is_solo or self.app.size.height > 50
         self.plan.show(plan_rows(self.state, summarise=roomy))
         if (running := self.state.steps_with("running")) and self.focused is not self.plan:
             self.plan.select(list(self.state.steps).index(running[0].id))
@@ -105,18 +112,23 @@ class MissionScreen(Deck):
         if events or self._changed or not moving:
             self.redraw(everything=self._changed or not moving)
         self._draw_telemetry()
-        (self._clock.resume if moving else self._clock.pause)()
+        self._keep_time(moving)
+
+    def _keep_time(self, moving: bool) -> None:
+        if moving:
+            self._clock.resume()
+        else:
+            self._clock.pause()
         came_to_rest, self._was_moving = self._was_moving and not moving, moving
         if came_to_rest and self.feed.is_over:
             self._concluding = True
-            if isinstance(self.feed, Watched):
-                self.app.announce(self.feed)
             self.on_screen_resume()
 
     def _take(self, event: ev.Event) -> None:
         self.state.apply(event)
         self.trace.add(event, self.state)
-        self._changed |= not isinstance(event, STREAMED)
+        is_first_word = isinstance(event, ev.Drafted) and not self.draft.items
+        self._changed |= is_first_word or not isinstance(event, STREAMED)
         self._wait = event if isinstance(event, ev.Indexing | ev.Waiting) else None
         if isinstance(event, ev.ModelCalled):
             self._tokens.append(event.input_tokens + event.output_tokens)
@@ -127,13 +139,13 @@ class MissionScreen(Deck):
         self.draft.sync(state)
         if not everything:
             return
-        self.query_one(Masthead).show(ink(state.request.goal), setting(state, self.feed.is_demo))
+        self.query_one(TitleBar).show(ink(state.request.goal), services(state, self.feed.is_demo))
         self.query_one(Flow).show(state)
         self._draw_plan()
         self.sources.show(reading_rows(state))
         self.memory.show(memory_rows(state))
         self.set_present("memory", bool(self.memory.items))
-        drafting = bool(state.report or (state.outline and state.outline.sections))
+        drafting = bool(state.report or state.drafts or (state.outline and "write" in state.phases))
         begins = drafting and "draft" not in self.panes
         self.set_present("draft", drafting)
         if begins and self.current == "trace" and self.trace.following:
@@ -142,19 +154,31 @@ class MissionScreen(Deck):
         self.refresh_bindings()
 
     def _draw_ending(self) -> None:
+        """How it ended, if not well; until then, any notice that could change the answer."""
         state, banner = self.state, self.query_one("#ending", Static)
-        troubled = self.feed.error or (
-            self.feed.is_over and state.status not in ("done", "running")
-        )
-        banner.set_class(not troubled, "-absent")
-        if troubled:
+        grave = [notice.text for notice in state.notices if notice.changes_answer]
+        ended_badly = self.feed.is_over and state.status not in ("done", "running")
+        banner.set_class(not (self.feed.error or ended_badly or grave), "-absent")
+        if self.feed.error or ended_badly:
             sign, tone = SIGNS[state.status]
             reason = self.app.settings.redact(str(self.feed.error or state.reason))
-            ways = [("w", "write from what you have")] * self._allows("write")
-            ways += [("c", "resume")] * self._allows("resume")
-            ways += [("f2", "set-up")] * (state.status == "failed")
-            head = (f"{sign} {state.status.title()}  ", f"bold {tone}")
-            banner.update(ink(head, reason, "\n" if reason and ways else "", keys(*ways)))
+            head = ink((f"{sign} {state.status.title()}  ", f"bold {tone}"))
+            lines = filter(None, (ink(reason), self._ways_on()))
+            banner.update(ink(head, ink("\n").join(lines)))
+        elif grave:
+            banner.update(
+                ink(("! This could change the answer  ", f"bold {WARN}"), " ".join(grave))
+            )
+
+    def _ways_on(self) -> Content:
+        ways = []
+        if self._allows("write"):
+            ways.append(("w", "write from what you have"))
+        if self._allows("resume"):
+            ways.append(("c", "resume"))
+        if self.state.status == "failed":
+            ways.append(("f2", "set-up"))
+        return keys(*ways)
 
     def _draw_telemetry(self) -> None:
         seconds = self.state.usage.seconds + self.feed.quiet()
@@ -170,9 +194,12 @@ class MissionScreen(Deck):
                 return ink((f"reading documents, {done:,} of {total:,}", MUTED))
             case ev.Waiting(service):
                 return ink((f"waiting for {service}", WARN))
-        call = next(iter(self.trace.calls.values()), None)
-        name, since = (call.tag, call.at) if call else ("the model", self.state.usage.seconds)
-        name = "you" if self.state.plan == "proposed" else name
+        name, since = "the model", self.state.usage.seconds
+        if self.state.plan == "proposed":
+            name = "you"
+        elif self.trace.calls:
+            call, _ = next(iter(self.trace.calls.values()))
+            name, since = TOOLS.get(call.tool, call.tool), call.at
         slow = now - since >= 3
         return dotted((f"waiting for {name}", MUTED), duration(now - since)) if slow else BLANK
 
@@ -189,16 +216,14 @@ class MissionScreen(Deck):
         state, over = self.state, self.feed.is_over
         unfinished = over and state.status not in ("done", "running") and not self.feed.is_demo
         return {
-            "report": bool(state.report) and over,
+            "report": self.feed.is_turn or (bool(state.report) and over),
             "resume": unfinished,
             "write": unfinished and bool(state.notes) and not state.report,
             "trace_step": self.focused is self.plan,
         }.get(action, True)
 
     def action_report(self) -> None:
-        from scout_tui.screens.report import ReportScreen
-
-        self.app.switch_screen(ReportScreen(self.feed, self.state))
+        self.app.show(self.feed, "report")
 
     def action_resume(self) -> None:
         self.app.resume(self.feed.id)

@@ -1,279 +1,264 @@
-"""The Report screen: the report to read, and under every citation the words that back it."""
+"""The Report screen: a report and its thread on one page, with a line to ask for more."""
 
-import webbrowser
-from functools import cache
-from typing import ClassVar
+from itertools import chain
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
 
-from scout_agent.export.markdown import to_markdown
+from scout_agent.errors import ScoutError
 from scout_agent.journal.state import AgentState
-from scout_tui import terminal
-from scout_tui.feeds import Feed
-from scout_tui.look import MUTED, ink, keys
-from scout_tui.screens.base import BACK, NARROW, Deck
-from scout_tui.screens.dialogs import Menu, Prompt
-from scout_tui.screens.page import PageScreen
-from scout_tui.widgets.chrome import KeyBar, Line, Masthead
-from scout_tui.widgets.document import Document, Mark
-from scout_tui.widgets.evidence import Popover, pinned_rows
-from scout_tui.widgets.margins import critic_rows, headline, outline_rows, source_rows
-from scout_tui.widgets.progress import setting, telemetry
-from scout_tui.widgets.rows import Listing, Row, Sheet
+from scout_tui.feeds import Feed, Live, Replay, Watched
+from scout_tui.look import BLANK, ink, keys
+from scout_tui.screens.reading import ReadingScreen
+from scout_tui.widgets.bars import Line, TitleBar
+from scout_tui.widgets.fields import AskBar
+from scout_tui.widgets.progress import activity, services, telemetry
+from scout_tui.widgets.sidebar import check_rows, critic_rows, headline, notice_rows
+from scout_tui.widgets.thread import Turn, thread_pieces
+from scout_tui.widgets.typeset import Piece
 
-EXPORTS = {
-    "md": ("Markdown", "with a list of sources"),
-    "html": ("Web page", "one file, with the quotes"),
-    "pdf": ("PDF", "with linked citations"),
-    "json": ("JSON", "claims and their quotes"),
-}
-POPOVER_ROWS = 14  # kept free beside a citation that the keyboard moves to
+if TYPE_CHECKING:
+    from scout_agent.mission import Mission
+
+FRAME_SECONDS = 0.1
 
 
-class ReportScreen(Deck):
-    CSS_PATH = "report.tcss"
-    PANES = ("report", "pinned", "outline", "sources", "critic")
-    ABOUT = "Every [n] opens onto the exact words behind its sentence: point at it, or press n."
+class ReportScreen(ReadingScreen):
+    ABOUT = (
+        "[3] opens onto the words behind a fact, and † onto the facts behind a piece of reasoning:"
+        " point at one, or press n."
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n,right", "cite(1)", "Citations", key_display="n p", priority=True),
-        Binding("p,left", "cite(-1)", show=False, priority=True),
-        Binding(
-            "enter", "choose", "Pin or go to", show=False, tooltip="Pin a source and its notes"
-        ),
-        Binding("v", "page", "Stored page", show=False, tooltip="The whole page, at the quote"),
-        Binding(
-            "o", "browse", "Open", show=False, tooltip="In a browser; over SSH, copy the address"
-        ),
-        Binding(
-            "a",
-            "ask",
-            "Follow up",
-            priority=True,
-            tooltip="Ask a question of this mission's sources",
-        ),
-        Binding("e", "export", "Export", tooltip="Markdown, HTML, PDF or JSON"),
-        Binding("y", "copy", "Copy", tooltip="The open quote, or else the whole report"),
-        Binding("t", "trace", "Trace", tooltip="How the mission went"),
-        Binding("c", "resume", "Resume", tooltip="Finish a partial report"),
-        BACK,
-        Binding("f3", "pager", "Pager", tooltip="Read it in $PAGER"),
+        Binding("escape", "stop", "Stop", tooltip="Press twice to stop the turn that is running"),
+        Binding("x", "challenge", "Challenge", tooltip="Look for evidence against this statement"),
+        Binding("a", "ask", "Ask", tooltip="Ask a question, or ask for a change to the report"),
+        Binding("e", "export", "Export", tooltip="Save the open version as a file"),
+        Binding("t", "trace", "Trace", tooltip="The flow and the trace of the latest turn"),
+        Binding("c", "resume", "Resume", tooltip="Finish what was left undone"),
+        Binding("left_square_bracket", "version(-1)", "Versions", show=False, key_display="[ ]"),
+        Binding("right_square_bracket", "version(1)", show=False),
+        Binding("d", "compare", "Compare", show=False, tooltip="What this version changed"),
+        Binding("b", "restore", "Go back", show=False, tooltip="Make this version the latest"),
+        Binding("escape", "back", "Back"),
     ]
 
-    def __init__(self, feed: Feed, state: AgentState) -> None:
+    def __init__(self, feed: Feed) -> None:
         super().__init__()
-        assert state.report
-        self.feed, self.state, self.report = feed, state, state.report
-        self.document, self.popover = Document("Report", id="report"), Popover()
-        self.outline, self.sources = (
-            Listing("Outline", id="outline"),
-            Listing("Sources", id="sources"),
-        )
-        self.critic, self.pinned = Sheet("Critic", id="critic"), Sheet("Pinned", id="pinned")
-        self._text_of = cache(feed.folder.source_text)
-        self._hovering, self._placed_at = False, 0
-        self._pin_at: int | None = None
-
-    def compose(self) -> ComposeResult:
-        yield Masthead()
-        yield Line(id="tabs")
-        with Horizontal(id="panes"):
-            yield self.document
-            with Vertical(id="side", classes="column"):
-                yield from (
-                    self.pinned.add_class("-absent"),
-                    self.outline,
-                    self.sources,
-                    self.critic,
-                )
-        yield self.popover
-        yield KeyBar()
-
-    def on_mount(self) -> None:
-        state, document = self.state, self.document
-        self.query_one(Masthead).show(ink(state.request.goal), setting(state, self.feed.is_demo))
-        document.set_report(self.report)
-        document.border_title = headline(state, self.report)
-        self.outline.show(outline_rows(document.items))
-        self.sources.show(source_rows(self.report, document.marks))
-        self.critic.show(critic_rows(state, self.report))
-        self.pinned.border_subtitle = keys(("v", "page"), ("esc", "unpin"))
-        self.turn_to("report")
-        if self.feed.error:
-            self.app.warn(self.feed.error)
+        self.feed, self.is_made_up = feed, feed.is_demo
+        self.turns = [Turn(feed)]
+        self.shown: Turn | None = None  # the version that is open
+        self._comparing = False
+        self._ended: list[Piece] = []  # the page, without the turns that are running
+        self._is_drafting = False
 
     @property
-    def mark(self) -> Mark | None:
-        active = self.document.active
-        return None if active is None else self.document.marks[active]
+    def state(self) -> AgentState:
+        return (self.shown or self.turns[-1]).state
 
-    def cite(self, index: int, scroll: bool = True) -> None:
-        """Light a citation and open its popover, moving the report no more than that needs."""
-        document, popover = self.document, self.popover
-        self.turn_to("report")
-        document.light(index)
-        mark, spot = document.marks[index], document.locate(index)
-        page, top = self._text_of(mark.citation.source), document.scroll_offset.y
-        sheet = self.size.width < NARROW
-        popover.set_class(sheet, "-sheet")
-        if sheet:
-            popover.absolute_offset = None
-            used = popover.fill(mark, self.state, page, self.size.width, self.size.height // 2)
-            rows = self.size.height - 5 - used
-            if scroll:
-                line = min(spot.y, max(top, spot.bottom - rows))
-                self.call_after_refresh(document.scroll_line, line)
-            return
-        rows = document.rows_in_sight
-        cramped = spot.y - top < POPOVER_ROWS and top + rows - spot.bottom < POPOVER_ROWS
-        if scroll and (cramped or spot.y < top or spot.bottom > top + rows):
-            document.scroll_line(spot.y - 2)
-        self._placed_at = document.scroll_offset.y
-        spot = document.locate(index).translate(
-            document.content_region.offset - document.scroll_offset
-        )
-        popover.float_beside(spot, document.region.shrink((1, 0, 1, 0)), mark, self.state, page)
+    @property
+    def versions(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.version]
 
-    def close_popover(self) -> None:
-        self.popover.display = self._hovering = False
-        self.document.light(self._pin_at)
+    @property
+    def running(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.is_running]
 
-    def on_document_pointed(self, event: Document.Pointed) -> None:
-        if event.mark is not None:
-            # A sheet can open under the mouse, so it has to outstay the mouse's leaving.
-            self._hovering = self.size.width >= NARROW
-            self.cite(event.mark, scroll=False)
-            if event.clicked:
-                self._pin()
-        elif self._hovering or event.clicked:
-            self.close_popover()
+    def foot(self) -> ComposeResult:
+        yield Line(id="progress")
+        yield AskBar(self.document)
 
-    def on_rows_moved(self) -> None:
-        floating = self.popover.display and not self.popover.has_class("-sheet")
-        if floating and self.document.scroll_offset.y != self._placed_at:
-            self.close_popover()
+    def on_mount(self) -> None:
+        self._clock = self.set_interval(FRAME_SECONDS, self._catch_up, pause=True)
+        self._show_turn(self.turns[0])
+        if not isinstance(self.feed, Replay) and not self.feed.is_demo:
+            self.attempt(self._load_thread, self._show_thread, "thread")
+
+    def _load_thread(self) -> list[Turn]:
+        known, turns = {turn.feed.id: turn for turn in self.turns}, []
+        for summary in self.app.library.thread(self.feed.id):
+            try:
+                turns.append(known.get(summary.id) or Turn(self.app.feed_of(summary.id)))
+            except ScoutError as error:
+                self.app.warn(f"A turn is left out. {error}")
+        return turns
+
+    def _show_thread(self, stored: list[Turn]) -> None:
+        """Turns that began while it was loading stay as they are."""
+        known = {turn.feed.id: turn for turn in self.turns}
+        opened = known[self.feed.id]
+        turns = [known.pop(turn.feed.id, turn) for turn in stored]
+        if len(turns) + len(known) > len(self.turns):
+            self.turns = [*turns, *known.values()]
+            self._show_turn(self.turns[-1] if opened is self.turns[0] else opened)
+
+    def shows(self, feed: Feed) -> bool:
+        return any(turn.feed is feed for turn in self.turns)
+
+    def take_in(self, feed: Feed) -> bool:
+        if self.shows(feed):
+            return True
+        ids = [turn.feed.id for turn in self.turns]
+        if isinstance(feed, Replay) or not (feed.id in ids or feed.request.parent in ids):
+            return False
+        if not feed.is_turn and feed.is_moving:
+            return False
+        turn = Turn(feed)
+        if feed.id in ids:
+            self.turns[ids.index(feed.id)] = turn
+        else:
+            self.turns.append(turn)
+        self._show_turn(turn)
+        return True
+
+    def _show_turn(self, turn: Turn) -> None:
+        """Go to a turn that has ended. One that is running leaves the report where it is."""
+        if turn.version:
+            self.shown = turn
+        elif self.shown not in self.turns or turn is self.turns[-1]:
+            self.shown = next(reversed(self.versions), None)
+        self._comparing = self._is_drafting = False
+        self._draw_page()
+        if not turn.is_running:
+            self.call_after_refresh(self._go_to_turn, turn)
+        if turn.feed.error:
+            self.app.warn(turn.feed.error)
+        for running in self.running:
+            self._clock.resume()
+            if isinstance(running.feed, Watched):
+                self.app.watch_elsewhere(running.feed)
+
+    def _go_to_turn(self, turn: Turn) -> None:
+        if turn is self.turns[0]:
+            self.document.scroll_line(0)
+        else:
+            self.go_to(turn.question)
+
+    def _draw_page(self) -> None:
+        self._ended = list(thread_pieces(self.turns, self.shown, self._comparing))
+        self.document.redraw_all()
+        self._draw_running()
+        first, state = self.turns[0], self.state
+        title = ink(first.feed.request.goal)
+        self.query_one(TitleBar).show(title, services(state, self.feed.is_demo))
+        if report := state.report:
+            checks = chain(
+                critic_rows(state.critiques), check_rows(report), notice_rows(state.notices, report)
+            )
+            self.show_beside(report, (self.shown or self.turns[-1]).result, checks)
+            self.document.retitle(headline(state, report))
+        self._draw_telemetry()
+        self.refresh_bindings()
+
+    def _draw_running(self) -> None:
+        drafts = [piece for turn in self.running for piece in (turn.question, *turn.draft())]
+        self.show_page(self._ended + drafts)
+        progress = self.query_one("#progress", Line)
+        progress.display = bool(drafts)
+        for turn in self.running:
+            progress.show(activity(turn.state), keys(("t", "trace")))
+            is_answering = bool(turn.state.drafts) and not turn.is_change
+            if is_answering and not self._is_drafting and not self.opened:
+                self._is_drafting = True
+                self.document.following = True
+                self.document.show(self.document.items)
+
+    def _draw_telemetry(self) -> None:
+        room = self.size.width - 6 if self.popover_docks else self.size.width * 2 // 3 - 6
+        figures = telemetry(self.state, self.state.usage.seconds, (), room)
+        self.document.border_subtitle = figures if self.state.report else BLANK
 
     def on_resize(self) -> None:
-        room = self.size.width - 6 if self.size.width < NARROW else self.size.width * 2 // 3 - 6
-        self.document.border_subtitle = telemetry(self.state, self.state.usage.seconds, (), room)
-        self.close_popover()
+        self._draw_telemetry()
 
-    def action_turn(self, by: int) -> None:
-        self.close_popover()
-        super().action_turn(by)
-
-    def action_cite(self, by: int) -> None:
-        document, self._hovering = self.document, False
-        if document.marks:
-            at = document.first_in_sight() if document.active is None else document.active + by
-            self.cite(at % len(document.marks))
-
-    def on_rows_chosen(self) -> None:
-        self.action_choose()
-
-    def action_choose(self) -> None:
-        document = self.document
-        if self.current == "outline" and isinstance(piece := self.outline.key, int):
-            self.turn_to("report")
-            self.call_after_refresh(lambda: document.scroll_line(document.line_of(piece)))
-        elif self.current == "sources" and isinstance(mark := self.sources.key, int):
-            self.turn_to("report")
-            self.call_after_refresh(self.cite, mark)
-        elif self.mark:
-            self._pin()
-        else:
-            self.action_cite(1)
-
-    def _pin(self) -> None:
-        if mark := self.mark:
-            self.pinned.border_title = ink(f"Pinned · [{mark.citation.n}]")
-            self.pinned.show(pinned_rows(mark, self.state, self._text_of(mark.citation.source)))
-            self.pinned.scroll_line(0)
-            self._set_pin(self.document.active)
-            self.turn_to("pinned")
-
-    def _set_pin(self, mark: int | None) -> None:
-        self._pin_at = mark
-        self.close_popover()
-        self.set_present("pinned", mark is not None)
-        for id in ("outline", "sources", "critic"):
-            self.set_present(id, mark is None)
-
-    def action_back(self) -> None:
-        if self.popover.display:
-            self.close_popover()
-        elif self._pin_at is not None:
-            self._set_pin(None)
-        else:
-            super().action_back()
+    def _catch_up(self) -> None:
+        changed = [turn for turn in self.running if turn.catch_up()]
+        if ended := [turn for turn in changed if not turn.is_running]:
+            self.document.following = False
+            self._show_turn(ended[-1])
+        elif changed:
+            self._draw_running()
+        if not self.running:
+            self._clock.pause()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        own = not self.feed.is_demo
-        return {"ask": own, "resume": own and self.state.status != "done"}.get(action, True)
+        may_ask = not (self.feed.is_demo or self.running)
+        versions = self.versions
+        return {
+            "stop": bool(self._stoppable()) and not (self.opened or self.pinned.items),
+            "challenge": may_ask and self.mark is not None,
+            "export": self.report is not None,
+            "resume": may_ask and self._latest().state.status != "done",
+            "version": len(versions) > 1,
+            "compare": self.shown in versions[1:],
+            "restore": may_ask and self.shown in versions[:-1],
+        }.get(action, True)
 
-    def _chosen(self) -> Mark | None:
-        if self.current == "sources" and isinstance(self.sources.key, int):
-            return self.document.marks[self.sources.key]
-        if not self.mark:
-            self.flash(ink("Choose a citation first:  ", keys(("n", "next"), ("p", "previous"))))
-        return self.mark
+    def _stoppable(self) -> list[Live]:
+        feeds = (turn.feed for turn in self.running)
+        return [feed for feed in feeds if isinstance(feed, Live) and not feed.stopping]
 
-    def action_page(self) -> None:
-        if mark := self._chosen():
-            source = self.state.sources[mark.citation.source]
-            self.app.push_screen(PageScreen(source, self._text_of(source.id), mark.citation.quotes))
+    def _latest(self) -> Turn:
+        """The last turn, unless the reader has opened an earlier version."""
+        if self.shown in self.versions[:-1] and self.shown and not self.running:
+            return self.shown
+        return self.turns[-1]
 
-    def action_browse(self) -> None:
-        if mark := self._chosen():
-            url = self.state.sources[mark.citation.source].url
-            if (
-                terminal.has_browser()
-                and url.startswith(("http://", "https://"))
-                and not self.feed.is_demo
-            ):
-                self.attempt(lambda: webbrowser.open(url), lambda _: self.flash(url), "browse")
-            else:
-                self.copy(url, url)
-
-    def action_copy(self) -> None:
-        if mark := self.mark:
-            quotes = "\n".join(f"“{quote.text}”" for quote in mark.citation.quotes)
-            self.copy(f"{quotes}\n{self.state.sources[mark.citation.source].url}", "the quote")
-        else:
-            self.copy(to_markdown(self.report), "the report")
-
-    def action_pager(self) -> None:
-        self.hand_to("PAGER", to_markdown(self.report))
-
-    def action_export(self) -> None:
-        from scout_agent.export.files import FORMATS, export
-
-        def save(format: str | None) -> None:
-            if format:
-                self.attempt(lambda: export(self.state, format).absolute(), saved, format)
-
-        def saved(file: object) -> None:
-            self.notify(str(file), title="Saved", markup=False)
-
-        named = ((format, *EXPORTS[format]) for format in FORMATS)
-        rows = [Row(ink(f"{name:<10}", (about, MUTED)), key=f) for f, name, about in named]
-        self.app.push_screen(Menu("Export to the working folder", rows), save)
+    def action_stop(self) -> None:
+        if self.confirm("esc", "stops this turn; ^r leaves it running"):
+            for feed in self._stoppable():
+                feed.stop()
 
     def action_ask(self) -> None:
-        def ask(question: str | None) -> None:
-            if question:
-                settings = self.app.settings
-                self.app.start(
-                    lambda m: m.ask(self.feed.id, question, settings, settings.has_model)
-                )
+        self.close_popover()
+        self.turn_to("report")
+        self.query_one(AskBar).begin()
 
-        self.app.push_screen(Prompt("Follow up", "What else do you want to know?", "ask"), ask)
+    def on_ask_bar_asked(self, event: AskBar.Asked) -> None:
+        bar, settings = self.query_one(AskBar), self.app.settings
+
+        def ask(missions: type["Mission"]) -> "Mission":
+            mission = missions.ask(self.feed.id, event.text, settings, settings.has_model)
+            bar.call_later(bar.clear)
+            return mission
+
+        if self.feed.is_demo:
+            self.flash("The demo's web is made up, so it takes no questions. ^n starts a mission.")
+        elif self.running or self.app.is_starting:
+            self.flash("A turn is still running. Press enter again when it has ended.")
+        else:
+            bar.action_leave()
+            self.app.start(ask)
+
+    def action_challenge(self) -> None:
+        if self.mark:
+            id, text, settings = self.feed.id, self.mark.statement.in_context, self.app.settings
+            self.close_popover()
+            self.app.start(lambda m: m.challenge(id, text, settings, settings.has_model))
+
+    def action_version(self, by: int) -> None:
+        versions = self.versions
+        if self.shown and 0 <= (index := versions.index(self.shown) + by) < len(versions):
+            self._show_turn(versions[index])
+
+    def action_compare(self) -> None:
+        self._comparing = not self._comparing
+        self._draw_page()
+        self.call_after_refresh(self._go_to_turn, self.shown)
+
+    def action_restore(self) -> None:
+        id = self.state.id
+        if self.confirm("b", "makes this version the latest; the others stay"):
+            self.app.start(lambda missions: missions.restore(id, self.app.settings))
+
+    def action_export(self) -> None:
+        from scout_tui.screens.export import ExportDialog
+
+        self.app.push_screen(ExportDialog(self.state))
 
     def action_resume(self) -> None:
-        self.app.resume(self.feed.id)
+        self.app.resume(self._latest().feed.id)
 
     def action_trace(self) -> None:
-        from scout_tui.screens.control import screen_for
-
-        self.app.switch_screen(screen_for(self.feed, report=False))
+        self.close_popover()
+        self.app.show(self._latest().feed, "trace")

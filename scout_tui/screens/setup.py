@@ -14,7 +14,7 @@ from scout_agent.settings import PROVIDERS, Settings
 from scout_tui.look import ACCENT, BAD, MUTED, Part, ink
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.screens.launch import wordmark
-from scout_tui.widgets.chrome import KeyBar, Masthead
+from scout_tui.widgets.bars import KeyBar, TitleBar
 from scout_tui.widgets.fields import Field, Labelled, Options
 from scout_tui.widgets.rows import Listing, Row
 
@@ -39,7 +39,7 @@ class SetupScreen(ScoutScreen):
     def compose(self) -> ComposeResult:
         titles = {name: "Other" if name == "generic" else p.title for name, p in PROVIDERS.items()}
         chosen = next(name for name, p in PROVIDERS.items() if p is self.app.settings.preset)
-        yield Masthead()
+        yield TitleBar()
         with Vertical(id="form"):
             yield Static(wordmark(), id="wordmark")
             with Vertical(id="model") as box:
@@ -53,7 +53,7 @@ class SetupScreen(ScoutScreen):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.query_one(Masthead).show(ink("Set-up"))
+        self.query_one(TitleBar).show(ink("Set-up"))
         self._field("key").password = True
         ways = {**WAYS_ON, "back": ("Keep the model in use", self.app.settings.model_name)}
         self.query_one(Listing).show(
@@ -115,8 +115,8 @@ class SetupScreen(ScoutScreen):
             self._say(("✗ ", BAD), str(error))
         else:
             self.app.settings = settings
-            self.app.action_go("launch")
-            self.app.page.flash(f"✓ {settings.model_name} answers. Saved in {settings.config_file}")
+            await self.app.run_action("go('launch')")
+            self.app.flash(f"✓ {settings.model_name} answers. Saved in {settings.config_file}")
 
     async def _test(self, settings: Settings) -> None:
         if not settings.has_model:

@@ -1,148 +1,179 @@
-"""What stands behind a citation: the popover, and the pinned source with its notes."""
+"""What stands behind a mark: the popover, and the pinned pane that shows all of it."""
 
-import re
 from collections.abc import Iterator
 
 from textual.content import Content
 from textual.geometry import Offset, Region
 from textual.widget import Widget
 
-from scout_agent.export.markdown import describe
-from scout_agent.journal.state import AgentState
-from scout_agent.report.evidence import Quote, Source
+from scout_agent.report.blocks import Citation
+from scout_agent.report.verdicts import VERDICTS
 from scout_tui.look import (
     ACCENT,
     BLANK,
-    FAINT,
     KEY,
-    MARKER,
     MUTED,
     SECOND,
-    VERDICTS,
     dotted,
     fit,
+    hang,
     ink,
     keys,
+    verdict_sign,
 )
-from scout_tui.widgets.document import Mark
-from scout_tui.widgets.rows import Row
+from scout_tui.widgets.marks import Mark
+from scout_tui.widgets.quoting import about, caveats, quote_lines
+from scout_tui.widgets.rows import Rows
+from scout_tui.widgets.typeset import with_code
 
 CONTEXT = 90  # characters shown on each side of a quote
-FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-BREAK = re.compile(r"^(?:#+ |\|).*$", re.MULTILINE)
 WIDTH = 78
 FRAME = 4  # the border and padding, across
-
-
-def in_context(quote: Quote, page: str | None, claim: str, reach: int = CONTEXT) -> Content:
-    """The quote, marked, between the words around it; the claim's own figures are underlined."""
-    marked = ink((quote.text, MARKER))
-    figures = set(FIGURE.findall(claim))
-    for found in FIGURE.finditer(quote.text):
-        if found[0] in figures:
-            marked = marked.stylize("bold underline", *found.span())
-    marked = ink(("“", KEY), marked, ("”", KEY))
-    if not page or not reach:
-        return marked
-    # What lies beyond a heading or a table is no context.
-    before = BREAK.split(page[max(quote.start - 3 * reach, 0) : quote.start])[-1]
-    after = BREAK.split(page[quote.end : quote.end + 3 * reach])[0]
-    before, after = (re.sub(r"\s+", " ", words) for words in (before.lstrip(), after.rstrip()))
-    if len(before) > reach:
-        before = "…" + before[-reach:].split(" ", 1)[-1]
-    if len(after) > reach:
-        after = after[:reach].rsplit(" ", 1)[0] + "…"
-    return ink((before, FAINT), marked, (after, FAINT))
-
-
-def _place_of(quote: Quote) -> Content:
-    """Its heading, its table's header unless the quote shows that, and its page."""
-    lines = (line for line in quote.context.split("\n") if line not in quote.text)
-    page = [f"page {quote.page}"] * bool(quote.page)
-    return ink((" · ".join([*lines, *page]), f"italic {MUTED}"))
-
-
-def _verdict(mark: Mark, state: AgentState) -> list[Content]:
-    notes = [state.notes[n] for n in mark.citation.notes if n in state.notes]
-    numbers = {"note": {note.id for note in notes}, "step": {note.step for note in notes}}
-    origin = (
-        (f"{name} {', '.join(map(str, sorted(ns)))}", MUTED) for name, ns in numbers.items() if ns
-    )
-    verdict = dotted(VERDICTS[mark.sentence.verdict or "unchecked"], *origin)
-    return [*filter(None, [ink((mark.sentence.calculation, SECOND))]), verdict]
-
-
-def _origin(source: Source) -> list[Content]:
-    return [ink((describe(source).replace(", ", " · "), MUTED)), ink((source.url, ACCENT))]
+AIRY = 14  # rows from which a popover has room for blank lines and an address
+MOST_KEYED_PREMISES = 9
 
 
 class Popover(Widget):
-    """Floats beside its citation; with the class `-sheet` it stands below the report instead."""
+    """Opens on any statement: `Mark.whole(statement, records)`, or one of `marks_of`."""
 
+    DEFAULT_CSS = """
+    Popover {
+        display: none;
+        position: absolute;
+        overlay: screen;
+        padding: 0 1;
+        text-wrap: nowrap;
+        background: $surface;
+        border: round $primary;
+        border-title-color: $text-primary;
+        border-title-style: bold;
+        &.-docked { position: relative; overlay: none; }
+    }
+    """
     ALLOW_SELECT = False
     _text = BLANK
 
-    def fill(self, mark: Mark, state: AgentState, page: str | None, width: int, most: int) -> int:
-        """Show as much as `most` rows hold, giving up the context first; returns the rows used."""
-        source, inner = state.sources[mark.citation.source], width - FRAME
-        head = [fit(line, inner) for line in _origin(source)]
-        spacer = [BLANK] * (most > 13)
-        foot = [fit(line, inner) for line in _verdict(mark, state)]
-        room = max(most - 4 - len(foot) - 2 * len(spacer), 1)
+    def dock(self, mark: Mark, width: int, most: int) -> None:
+        """Stand in the screen's layout, across it, in at most so many rows."""
+        self.add_class("-docked")
+        self.absolute_offset = None
+        self._fill(mark, width, most)
+
+    def float_beside(self, mark: Mark, spot: Region, within: Region) -> None:
+        """Below the spot where that has the room, else on whichever side has more."""
+        self.remove_class("-docked")
+        # A sliver of the report beside it would only be noise.
+        width = WIDTH if within.width > WIDTH + 14 else within.width - 3
+        above, below = spot.y - within.y, within.bottom - spot.bottom
+        height = self._fill(mark, width, max(above, below))
+        left, right = within.x + 1, within.right - width - 2
+        x = spot.x - width // 3
+        if x < left + 8:
+            x = left
+        elif x > right - 6:
+            x = right
+        self.absolute_offset = Offset(x, spot.bottom if height <= below else spot.y - height)
+        self.refresh(layout=True)
+
+    def _fill(self, mark: Mark, width: int, most: int) -> int:
+        """Show as much as `most` rows hold, giving up the words around a quote first."""
+        inner, is_airy = max(width - FRAME, 8), most >= AIRY
+        foot = verdict_lines(mark, inner)
+        if is_airy:
+            foot.insert(0, BLANK)
+        room = max(most - 2 - len(foot), 1)
         for reach in (CONTEXT, CONTEXT // 3, 0):
-            texts = _quotes(mark, page, reach)
-            if len(body := [line for text in texts for line in text.wrap(inner)]) <= room:
+            body = list(_evidence(mark, inner, reach, is_airy))
+            if len(body) <= room:
                 break
         else:
             body[room - 1 :] = [ink("… ", keys(("enter", "shows all of it")))]
-        lines = [*head, *spacer, *body, *spacer, *foot]
-        self._text = ink("\n").join(lines)
-        self.border_title = ink(f"[{mark.citation.n}] ", source.title or source.site)
-        self.border_subtitle = keys(("enter", "pin"), ("v", "page"), ("o", "open"), ("y", "copy"))
-        self.styles.width, self.styles.height = width, len(lines) + 2
+        self._text = ink("\n").join([*body, *foot])
+        self.border_title, self.border_subtitle = title_of(mark), _keys_for(mark)
+        height = len(body) + len(foot) + 2
+        self.styles.width, self.styles.height = width, height
         self.display = True
         self.refresh()
-        return len(lines) + 2
-
-    def float_beside(
-        self, sentence: Region, within: Region, mark: Mark, state: AgentState, page: str | None
-    ) -> None:
-        """Below the sentence where that has the room, else on whichever side has more."""
-        # A sliver of the report beside it would only be noise.
-        width = WIDTH if within.width > WIDTH + 14 else within.width - 3
-        above, below = sentence.y - within.y, within.bottom - sentence.bottom
-        height = self.fill(mark, state, page, width, max(above, below))
-        left, right = within.x + 1, within.right - width - 2
-        x = min(max(sentence.x - width // 3, left), right)
-        x = left if x < left + 8 else right if x > right - 6 else x
-        self.absolute_offset = Offset(
-            x, sentence.bottom if height <= below else sentence.y - height
-        )
-        self.refresh(layout=True)
+        return height
 
     def render(self) -> Content:
         return self._text
 
 
-def _quotes(mark: Mark, page: str | None, reach: int) -> Iterator[Content]:
-    for index, quote in enumerate(mark.citation.quotes):
-        if index and reach:
-            yield BLANK
-        if reach and (place := _place_of(quote)):
-            yield place
-        yield in_context(quote, page, mark.sentence.text, reach)
+class Pinned(Rows[Mark]):
+    """One mark's evidence, whole, with the other notes from its source."""
+
+    has_cursor = False
+
+    def draw(self, item: Mark, width: int) -> list[Content]:
+        lines = list(_evidence(item, width, CONTEXT, is_airy=True))
+        lines += [BLANK, *verdict_lines(item, width)]
+        for premise in item.premises:
+            lines += [BLANK, *title_of(premise).stylize_before(KEY).wrap(width)]
+            lines += _evidence(premise, width, 0, is_airy=False)
+        if item.source:
+            lines[:0] = ink((item.source.title, "bold")).wrap(width)
+        if notes := list(_notes(item, width)):
+            lines += [BLANK, ink(("Notes from this source", KEY)), *notes]
+        return lines
 
 
-def pinned_rows(mark: Mark, state: AgentState, page: str | None) -> list[Row]:
-    source = state.sources[mark.citation.source]
-    texts = [ink((source.title, "bold")), *_origin(source), BLANK, *_quotes(mark, page, CONTEXT)]
-    texts += [BLANK, *_verdict(mark, state), BLANK, ink(("Notes from this source", KEY))]
-    return [Row(text) for text in texts] + [
-        Row(
-            ink((note.claim, "" if note.id in mark.citation.notes else MUTED)),
-            ink((f"{note.id:>2} ", ACCENT)),
-            under=ink((note.calculation, SECOND)),
-        )
-        for note in state.notes.values()
-        if any(quote.source == source.id for quote in note.quotes)
-    ]
+def title_of(mark: Mark) -> Content:
+    if source := mark.source:
+        return ink(f"[{mark.citations[0].n}] ", source.title or source.site)
+    return ink("† Scout's reasoning" if mark.statement.kind == "reasoning" else "No source")
+
+
+def verdict_lines(mark: Mark, width: int) -> list[Content]:
+    statement = mark.statement
+    sign, tone = verdict_sign(statement.verdict)
+    meaning = VERDICTS[statement.verdict or "unchecked"].meaning
+    if statement.verdict == "supported" and statement.kind == "reasoning":
+        meaning = "Follows from these facts" if statement.premises else "Brings no new fact"
+    notes = ", ".join(str(number) for citation in mark.citations for number in citation.notes)
+    verdict = dotted((meaning, tone), statement.reason, (f"note {notes}" if notes else "", MUTED))
+    lines = hang(ink((f"{sign} ", tone)), verdict, width)
+    if statement.calculation:
+        return [*hang(ink(("= ", MUTED)), ink((statement.calculation, SECOND)), width), *lines]
+    return lines
+
+
+def _keys_for(mark: Mark) -> Content:
+    if mark.source:
+        copy = "copy code" if mark.statement.kind == "code" else "copy"
+        return keys(("enter", "pin"), ("v", "page"), ("o", "open"), ("y", copy))
+    last = min(len(mark.premises), MOST_KEYED_PREMISES)
+    if last:
+        return keys(("1" if last == 1 else f"1-{last}", "its quote"), ("enter", "pin"))
+    return keys(("esc", "close"))
+
+
+def _evidence(mark: Mark, width: int, reach: int, is_airy: bool) -> Iterator[Content]:
+    for number, premise in enumerate(mark.premises, 1):
+        text = ink(with_code(premise.statement.in_context), (f" {premise.label}", ACCENT))
+        yield from hang(ink((f"{number} ", KEY)), text, width)
+    for index, citation in enumerate(mark.citations):
+        source = mark.records.sources[citation.source]
+        if index:
+            yield fit(ink((f"[{citation.n}] {source.title or source.site}", KEY)), width)
+        yield from dotted(caveats(source), about(source)).wrap(width)
+        if is_airy:
+            yield fit(ink((source.url, ACCENT)), width)
+        for lines in _quotes(mark, citation, width, reach):
+            if is_airy:
+                yield BLANK
+            yield from lines
+
+
+def _quotes(mark: Mark, citation: Citation, width: int, reach: int) -> Iterator[list[Content]]:
+    page = mark.records.text_of(citation.source)
+    for quote in citation.quotes:
+        yield quote_lines(quote, page, mark.statement, width, reach)
+
+
+def _notes(mark: Mark, width: int) -> Iterator[Content]:
+    own = {number for citation in mark.citations for number in citation.notes}
+    for note in mark.records.notes.values():
+        if mark.source and any(quote.source == mark.source.id for quote in note.quotes):
+            text = dotted((note.claim, "" if note.id in own else MUTED), (note.calculation, SECOND))
+            yield from hang(ink((f"{note.id:>2} ", ACCENT)), text, width)

@@ -1,6 +1,10 @@
 """One-row inputs. No cursor blinks, so an idle screen writes nothing."""
 
+import asyncio
+import os
 from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 from textual import events
@@ -10,22 +14,13 @@ from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.message import Message
 from textual.reactive import reactive
+from textual.suggester import Suggester
 from textual.widget import Widget
-from textual.widgets import Input, Label, TextArea
+from textual.widgets import Input, Label
 
 from scout_tui.look import KEY, MUTED, ink
 
-SEARCH = Binding("slash", "search", "Search", priority=True)
-
-
-async def edit_in_turn(field: Input | TextArea, event: events.Key) -> None:
-    """Letters are typed at once and bindings later, so in a burst an edit would come too late."""
-    kind = Input if isinstance(field, Input) else TextArea
-    for binding in Binding.make_bindings(kind.BINDINGS):
-        edits = binding.action.startswith(("delete", "cursor_left", "cursor_right", "home", "end"))
-        if edits and binding.key == event.key:
-            event.stop().prevent_default()
-            await field.run_action(binding.action)
+SEARCH = Binding("slash", "search", "Search")
 
 
 class Field(Input):
@@ -35,8 +30,42 @@ class Field(Input):
         super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
         self.cursor_blink = False
 
-    async def on_key(self, event: events.Key) -> None:
-        await edit_in_turn(self, event)
+    def on_paste(self, event: events.Paste) -> None:
+        """Textual would keep the first line alone."""
+        event.text = ink(" ".join(event.text.strip("\r\n").splitlines())).plain
+
+
+class PathSuggester(Suggester):
+    """Completes the last of the paths, which commas divide, as far as all its matches agree."""
+
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        typed = value.rpartition(",")[2].lstrip()
+        rest = await asyncio.to_thread(_completion, typed) if typed else ""
+        return value + rest if rest else None
+
+
+def _completion(typed: str) -> str:
+    folder, separator, start = typed.rpartition(os.sep)
+    try:
+        entries = Path(folder + separator).expanduser().iterdir()
+        paths = [path for path in entries if path.name.startswith(start)]
+    except (OSError, RuntimeError, ValueError):
+        return ""  # the mission names what is wrong with a path, once it is whole
+    shared = os.path.commonprefix([path.name for path in paths])  # noqa: RUF071 - letter by letter
+    if len(paths) == 1 and paths[0].is_dir():
+        shared += os.sep
+    return ink(shared[len(start) :]).plain
+
+
+class PathField(Field):
+    """The right arrow takes the completion that is shown."""
+
+    def __init__(self, placeholder: str, id: str) -> None:
+        super().__init__(placeholder, id=id)
+        self.suggester = PathSuggester()
 
 
 class Search(Field):
@@ -50,11 +79,45 @@ class Search(Field):
         self._results = results
 
     def action_leave(self) -> None:
-        self._results.focus()
+        self.screen.set_focus(self._results)
 
     def action_give_up(self) -> None:
         self.clear()
         self.action_leave()
+
+
+class AskBar(HorizontalGroup):
+    """The line at a thread's foot. What is typed stays there until a turn has really begun."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "send", "Send", priority=True),
+        Binding("escape,up", "leave", "To the report"),
+    ]
+
+    @dataclass
+    class Asked(Message):
+        text: str
+
+    def __init__(self, page: Widget) -> None:
+        super().__init__()
+        self._page = page
+        self._field = Field("Ask a question, or ask for a change: shorter, as a table…", id="ask")
+
+    def compose(self) -> ComposeResult:
+        yield from (Label("› ", id="sign"), self._field)
+
+    def begin(self) -> None:
+        self.screen.set_focus(self._field)
+
+    def clear(self) -> None:
+        self._field.clear()
+
+    def action_send(self) -> None:
+        if text := ink(self._field.value).plain.strip():
+            self.post_message(self.Asked(text))
+
+    def action_leave(self) -> None:
+        self.screen.set_focus(self._page)
 
 
 class Options(Widget, can_focus=True):

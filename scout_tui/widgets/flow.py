@@ -1,7 +1,7 @@
 """The flow diagram: the six phases, and the two loops that light up when they are taken."""
 
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from textual.content import Content
 from textual.widget import Widget
@@ -43,7 +43,7 @@ class Flow(Widget):
         nodes = tuple(Node(p.title(), _status(state, p), _caption(state, p)) for p in PHASES)
         loops = (
             sum(replan.decision == "revise" for replan in state.replans),
-            list(pairwise(state.phases)).count(("critique", "research")),
+            state.round - 1,
         )
         if (nodes, loops) != (self.nodes, self.loops):
             self.nodes, self.loops = nodes, loops

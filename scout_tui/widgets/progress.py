@@ -27,10 +27,22 @@ ORIGINS = {"plan": "", "replan": "+ replanned", "critic": "+ critic's gap", "use
 LEVELS = "▁▂▃▄▅▆▇█"
 
 
-def setting(state: AgentState, is_demo: bool) -> Content:
+def services(state: AgentState, is_demo: bool) -> Content:
     if is_demo:
         return ink(("demo · made-up web", WARN))
     return dotted(state.model or "no model", state.memory and f"memory: {state.memory}")
+
+
+def activity(state: AgentState) -> Content:
+    """What a running turn is doing, in one line. A notice that matters takes the line over."""
+    phase = ink(("● ", ACCENT), ((state.phase or "starting").title(), f"bold {ACCENT}"))
+    if grave := [notice for notice in state.notices if notice.changes_answer]:
+        return dotted(phase, (grave[-1].text, WARN))
+    if steps := state.steps_with("running"):
+        return dotted(
+            phase, steps[0].question, (f"{count(len(state.read_afresh), 'page')} read", MUTED)
+        )
+    return dotted(phase, state.turn.question if state.turn else state.request.goal)
 
 
 def plan_rows(state: AgentState, summarise: bool) -> list[Row]:
@@ -77,9 +89,9 @@ def reading_rows(state: AgentState) -> list[Row]:
     notes = Counter(n for note in state.notes.values() for n in {q.source for q in note.quotes})
     rows = [
         Row(
-            ink((state.sources[n].site, "" if notes[n] else MUTED)),
+            ink((state.sources[n].title or state.sources[n].site, "" if notes[n] else MUTED)),
             ink(("● ", GOOD) if notes[n] else ("○ ", FAINT)),
-            ink((count(notes[n], "note") if notes[n] else "", MUTED)),
+            ink((str(notes[n] or ""), GOOD)),
             wraps=False,
         )
         for n in sorted(state.read, key=lambda n: (-notes[n], n))
@@ -92,17 +104,17 @@ def reading_rows(state: AgentState) -> list[Row]:
 
 def telemetry(state: AgentState, seconds: float, calls: Sequence[int], width: int) -> Content:
     """`calls` holds the tokens of each model call. The less room, the fewer words."""
-    usage, brief, tight = state.usage, width < 100, width < 70
+    usage, short, tight = state.usage, width < 100, width < 70
     tokens = usage.input_tokens + usage.output_tokens
     total = ink(f"{tokens / 1000:.1f}k" if tokens >= 1000 else str(tokens), (" tokens", MUTED))
     cost = f"{state.currency}{usage.cost:.2f}"
     return dotted(
         ink(duration(seconds)).highlight_regex("[a-z]+", style=MUTED),
-        _figure(usage.model_calls, "call" if brief else "model call") if state.model else "",
-        "" if tight else _figure(usage.tool_calls, "tool" if brief else "tool call"),
-        ink(total, BLANK if brief else _sparkline(calls[-10:])) if state.model else "",
+        _figure(usage.model_calls, "call" if short else "model call") if state.model else "",
+        "" if tight else _figure(usage.tool_calls, "tool" if short else "tool call"),
+        ink(total, BLANK if short else _sparkline(calls[-10:])) if state.model else "",
         _figure(len(state.read), "source"),
-        ink(("~" if brief else "about ", MUTED), cost) if usage.cost else "",
+        ink(("~" if short else "about ", MUTED), cost) if usage.cost else "",
     )
 
 

@@ -1,7 +1,7 @@
 """The scrolling pane under every list, trace and document. It lays out only what is in sight."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import ClassVar, Generic, TypeVar
@@ -18,7 +18,7 @@ from textual.style import Style
 from scout_tui.look import ACCENT, BLANK, MUTED, fit, hang, ink, spread
 
 T = TypeVar("T")
-NEARBY = 12  # items laid out beyond the visible ones; the rest count as one line until they near
+NEARBY = 12  # lines laid out beyond the visible ones; an item further off counts as one line
 
 
 class Rows(ScrollView, Generic[T], can_focus=True):
@@ -87,6 +87,10 @@ class Rows(ScrollView, Generic[T], can_focus=True):
     def redraw(self, item: T) -> None:
         self._drawn.pop(id(item), None)
 
+    def redraw_all(self) -> None:
+        self._drawn = {}
+        self._place()
+
     def lines_of(self, index: int) -> list[Content]:
         item = self.items[index]
         if id(item) not in self._drawn:
@@ -115,14 +119,15 @@ class Rows(ScrollView, Generic[T], can_focus=True):
 
     def _place(self, near: int | None = None) -> None:
         """Measure the items around `near`, keeping the top line where it is."""
-        width = self.scrollable_content_region.width - 2 * self.has_cursor - 1
+        width = self.scrollable_content_region.width - (3 if self.has_cursor else 1)
         if width > 0 and width != self._width:
             self._width, self._drawn = width, {}
         top = min(self.index_at(self.scroll_offset.y), len(self.items))
         into = self.scroll_offset.y - self._starts[top]
-        near, reach = top if near is None else near, (self.rows_in_sight + NEARBY) * (width > 0)
-        for index in range(max(near - reach, 0), min(near + reach, len(self.items))):
-            self.lines_of(index)
+        if width > 0:
+            near = top if near is None else near
+            self._lay_out(range(near, len(self.items)), self.rows_in_sight + into)
+            self._lay_out(reversed(range(min(near, len(self.items)))), self.rows_in_sight)
         drawn = self._drawn
         heights = [len(drawn[key][1]) if key in drawn else 1 for key in map(id, self.items)]
         self._starts = [0, *accumulate(heights)]
@@ -133,6 +138,12 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             self.vertical_scrollbar.position = self.scroll_y  # it hears of no move while hidden
             self._placing = False
             self._repaint_changes()
+
+    def _lay_out(self, indexes: Iterable[int], lines: int) -> None:
+        for index in indexes:
+            lines -= len(self.lines_of(index))
+            if lines < -NEARBY:
+                return
 
     def _repaint_changes(self) -> None:
         """Over a slow line, a word that streams in should cost one row and not the pane."""
@@ -219,17 +230,22 @@ class Row:
 class Listing(Rows[Row]):
     def draw(self, item: Row, width: int) -> list[Content]:
         room = width - (item.aside.cell_length + 2 if item.aside else 0)
-        first, *rest = hang(item.lead, item.text, room) if item.wraps else [item.lead + item.text]
         indent = Content.blank(item.lead.cell_length)
-        under = hang(indent, item.under, width) if item.wraps else [fit(indent + item.under, width)]
-        return [spread(fit(first, room), item.aside, width), *rest, *under * bool(item.under)]
+        if item.wraps:
+            first, *rest = hang(item.lead, item.text, room)
+            under = hang(indent, item.under, width)
+        else:
+            first, rest = item.lead + item.text, []
+            under = [fit(indent + item.under, width)]
+        lines = [spread(fit(first, room), item.aside, width), *rest]
+        return lines + under if item.under else lines
 
     @property
     def key(self) -> int | str | None:
         return self.current.key if self.current else None
 
 
-class Sheet(Listing):
+class TextPane(Listing):
     """Rows that are only read."""
 
     has_cursor = False

@@ -1,110 +1,169 @@
-"""A report's blocks as lines of text, in which each citation knows its place in the report."""
+"""A report's blocks as lines of text, in which each mark can be pointed at."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import count, zip_longest
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass, field
 
 from textual.content import Content
 from textual.style import Style
 
-from scout_agent.report.blocks import Block, Heading, Prose, Statement, Table, runs
-from scout_tui.look import ACCENT, BLANK, FAINT, KEY, MUTED, RULE, SECOND, fit, hang, ink
+from scout_agent.report.blocks import Code, Drawn, Heading, Prose, Statement, Table, runs
+from scout_tui.look import (
+    ACCENT,
+    BLANK,
+    FAINT,
+    KEY,
+    MUTED,
+    RULE,
+    SECOND,
+    fit,
+    hang,
+    ink,
+    keys,
+    spread,
+    verdict_sign,
+)
+from scout_tui.widgets.marks import Mark, Records, marks_of
+from scout_tui.widgets.tables import table_lines
 
 LISTS = ("bullet", "numbered")
-NARROWEST_COLUMN = 12
+INDENT = 3  # cells for each list item that a block lies within
 LIT = Style.from_meta({"lit": True})
+CODE_GROUND = "on $foreground 6%"
 
 
 @dataclass(eq=False)
 class Piece:
-    """A block, or a line of Scout's own, and where it stands."""
+    """A block, or a line of Scout's own, and how it stands on the page."""
 
-    block: Block | Content
+    block: Drawn | Content
     lead: Content = BLANK
     tight: bool = False  # no blank line above it
     style: str = ""
-    first: int = 0  # how many citations come before it
+    marks: list[Mark] = field(default_factory=list)
+    signpost: Content = BLANK  # its name in the outline, if it is no heading
+    added: Set[str] = frozenset()  # ids of statements that the previous version lacks
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return () if isinstance(self.block, Heading | Content) else self.block.statements
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.block, Content):
+            return self.block.plain
+        if isinstance(self.block, Heading):
+            return self.block.text
+        return " ".join(statement.text for statement in self.statements).replace("`", "")
 
 
-def pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
-    previous, position = "", 0
+def pieces(blocks: Iterable[Drawn], records: Records) -> Iterator[Piece]:
+    in_list = False
     for block in blocks:
-        position = position + 1 if block.kind == previous else 1
-        lead = {"bullet": "• ", "numbered": f"{position}. ", "quote": "▎ "}.get(block.kind, "")
-        yield Piece(block, ink((lead, ACCENT)), tight=position > 1 and block.kind in LISTS)
-        previous = block.kind
+        piece = Piece(block, _lead(block), tight=in_list and block.kind in LISTS)
+        piece.marks = [mark for s in piece.statements for mark in marks_of(s, records)]
+        in_list = block.kind in LISTS
+        yield piece
 
 
-def typeset(piece: Piece, width: int, active: int | None = None) -> list[Content]:
-    """`active` is the citation whose sentence is lit."""
-    places = count(piece.first)
+def title_piece(text: str) -> Piece:
+    return Piece(ink((text, "bold")), ink(("▍", ACCENT)), signpost=ink("The answer"))
+
+
+def _lead(block: Drawn) -> Content:
+    if isinstance(block, Heading | Table):
+        return BLANK
+    sign = ""
+    if isinstance(block, Prose):
+        bullet = "◦ " if block.depth else "• "
+        sign = {"bullet": bullet, "numbered": f"{block.number}. ", "quote": "▎ "}.get(
+            block.kind, ""
+        )
+    return ink(" " * min(INDENT * block.depth, 4 * INDENT), (sign, ACCENT))
+
+
+def typeset(piece: Piece, width: int, lit: Mark | None = None) -> list[Content]:
+    def written(statements: Iterable[Statement]) -> list[Content]:
+        return [_statement(statement, piece, lit) for statement in statements]
+
+    lead = piece.lead.truncate(width - 4)
     match piece.block:
         case Heading(text, level):
-            lines = hang(piece.lead, ink((text, KEY if level <= 2 else "bold")), width)
-        case Prose(sentences, kind):
-            text = ink(" ").join([_sentence(s, places, active) for s in sentences])
-            lines = hang(piece.lead, text, width, piece.lead if kind == "quote" else None)
+            lines = hang(lead, with_code(text).stylize_before(KEY if level <= 2 else "bold"), width)
+        case Prose(statements, "quote"):
+            text = ink(" ").join(written(statements))
+            lines = hang(lead, ink(_headings_of(statements), text), width, lead)
+        case Prose(statements):
+            lines = hang(lead, ink(" ").join(written(statements)), width)
         case Table(header, rows):
-            cells = [[_sentence(cell, places, active) for cell in row] for row in rows]
-            lines = _table([ink((name, "bold")) for name in header], cells, width)
+            lines = table_lines(written(header), [written(row) for row in rows], width)
+        case Code() as code:
+            drawn = _code(code, _marks(code.statement, piece, lit), width - lead.cell_length)
+            lines = [ink(lead, line) for line in drawn]
         case Content() as text:
-            lines = hang(piece.lead, text, width)
-    lines = [line.stylize_before(piece.style) for line in lines]
+            lines = hang(lead, text, width)
+    if piece.style:
+        lines = [line.stylize_before(piece.style) for line in lines]
     return lines if piece.tight else [BLANK, *lines]
 
 
-def _sentence(sentence: Statement, places: Iterator[int], active: int | None) -> Content:
-    words, stop = sentence.parts() if sentence.citations else (sentence.text, "")
-    text = ink(*((run, SECOND if code else "") for run, code in runs(words)))
-    cited = list(zip(sentence.citations, places, strict=False))
-    marks = [
-        ink((f"[{citation.n or '·'}]", f"reverse {KEY}" if place == active else ACCENT)).stylize(
-            Style.from_meta({"citation": place})
-        )
-        for citation, place in cited
-    ]
-    text = ink(text, " " if marks else "", *marks, stop)
-    lit = any(place == active for _, place in cited)
-    return text.stylize_before("on $primary 18%").stylize(LIT) if lit else text
+def with_code(text: str) -> Content:
+    return ink(*((run, SECOND if is_code else "") for run, is_code in runs(text)))
 
 
-def _table(header: list[Content], rows: list[list[Content]], width: int) -> list[Content]:
-    columns = list(zip_longest(header, *rows, fillvalue=BLANK))
-    widths = _share([max(cell.cell_length for cell in cells) or 1 for cells in columns], width)
-    if not widths:
-        return _records(header, rows, width)
-
-    def rule(left: str, joint: str, right: str) -> Content:
-        return ink((left + joint.join("─" * (size + 2) for size in widths) + right, RULE))
-
-    def row(cells: list[Content]) -> Iterator[Content]:
-        padded = cells + [BLANK] * (len(widths) - len(cells))
-        wrapped = (cell.wrap(size) for cell, size in zip(padded, widths, strict=True))
-        for line in zip_longest(*wrapped, fillvalue=BLANK):
-            yield ink(("│ ", RULE), ink((" │ ", RULE)).join(map(fit, line, widths)), (" │", RULE))
-
-    body = [list(row(cells)) for cells in rows]
-    ruled = any(len(lines) > 1 for lines in body)
-    lines = [rule("╭", "┬", "╮"), *row(header)]
-    for index, drawn in enumerate(body):
-        lines += [rule("├", "┼", "┤")] * (ruled or not index) + drawn
-    return [*lines, rule("╰", "┴", "╯")]
+def _statement(statement: Statement, piece: Piece, lit: Mark | None) -> Content:
+    marks = _marks(statement, piece, lit)
+    words, stop = statement.parts() if marks else (statement.text, "")
+    text = ink(with_code(words), marks, stop)
+    if lit and lit.statement is statement:
+        return text.stylize_before("on $primary 18%").stylize(LIT)
+    if statement.id in piece.added:
+        return text.stylize_before("on $success 14%")
+    return text
 
 
-def _share(wanted: list[int], width: int) -> list[int]:
-    """Narrow the widest columns until the table fits; empty when that would make it unreadable."""
-    room = width - 3 * len(wanted) - 1
-    for most in range(width, NARROWEST_COLUMN - 1, -1):
-        if sum(widths := [min(size, most) for size in wanted]) <= room:
-            return widths
-    return []
+def _marks(statement: Statement, piece: Piece, lit: Mark | None) -> Content:
+    """Quiet when the statement has passed; else in its verdict's colour, and with its sign."""
+    has_passed = statement.verdict == "supported"
+    sign, tone = verdict_sign(statement.verdict)
+    drawn = []
+    for index, mark in enumerate(piece.marks):
+        if mark.statement is statement:
+            quiet = f"{ACCENT} 70%" if mark.citations else SECOND
+            style = quiet if has_passed else tone
+            label = ink((mark.label, f"reverse bold {ACCENT}" if mark is lit else style))
+            drawn.append(label.stylize(Style.from_meta({"mark": index})))
+    if statement.citations and not has_passed:
+        drawn.append(ink((sign, f"bold {tone}")))
+    return ink(*drawn)
 
 
-def _records(header: list[Content], rows: list[list[Content]], width: int) -> list[Content]:
-    """A table that is too wide for the terminal, a row at a time."""
-    edge, lines = ink(("│ ", RULE)), []
-    for name, *cells in filter(None, rows):
-        lines += [BLANK, *hang(edge, name.stylize_before("bold"), width, edge)]
-        for label, cell in zip_longest(header[1:], cells, fillvalue=BLANK):
-            lines += hang(edge, ink((label.plain, MUTED), (": ", FAINT), cell), width, edge)
-    return lines[1:] or [BLANK]
+def _headings_of(statements: Iterable[Statement]) -> Content:
+    """What a source's own words stood under, since a line under "Myths" misleads without it."""
+    contexts = (quote.context for statement in statements for quote in statement.quotes)
+    lines = dict.fromkeys(line for context in contexts for line in context.splitlines())
+    named = (line.strip("| ").replace(" | ", " · ") for line in lines)
+    return ink(*((f"{line}\n", f"italic {MUTED}") for line in named))
+
+
+def highlighted(code: str, language: str) -> list[Content]:
+    """A line for each of its own, with the indentation kept."""
+    from textual.highlight import highlight  # Pygments takes 40 ms to load
+
+    plain = ink(code.expandtabs(4)).plain
+    return highlight(plain, language=language or "text").split(allow_blank=True)
+
+
+def _code(code: Code, marks: Content, width: int) -> list[Content]:
+    lines = []
+    for line in highlighted(code.statement.text, code.language):
+        first, *rest = line.fold(max(width - 2, 2))
+        lines += [ink(" ", first), *(ink(("↪", FAINT), part) for part in rest)]
+    lines = [fit(line, width).stylize_before(CODE_GROUND) for line in lines]
+    if code.statement.verdict is None:
+        return lines
+    if code.origin == "quoted":
+        caption = ink(("from ", MUTED), marks)
+    else:
+        caption = ink(("written from " if marks else "written", MUTED), marks, (", not run", MUTED))
+    copy = keys(("Y", "copy")).stylize(Style.from_meta({"copy": True}))
+    return [*lines, spread(ink(("└ ", RULE), caption), copy, width).stylize(LIT)]

@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import MissionFolder
-from scout_agent.journal.plan import Outline, Step
-from scout_agent.journal.request import MissionRequest, Section
-from scout_agent.report.blocks import Citation, Heading, Prose, Statement, Table
+from scout_agent.journal.plan import Outline, PlannedSection, Step
+from scout_agent.journal.request import MissionRequest
+from scout_agent.report.blocks import Citation, Prose, Section, Statement, Table, label
 from scout_agent.report.evidence import Finding, Note, Quote, Source
 from scout_agent.report.report import assemble
 
@@ -93,17 +93,18 @@ def small(goal, score=8, status="done", number=0, words=None, verdict="supported
     if status in ("stopped", "interrupted"):
         return timed(events + [ev.MissionEnded(status)] * (status == "stopped"))
     cited = Statement(fact, (Citation(1, (quote,), (1,)),), verdict, 1)
-    blocks = Prose((cited,)), Heading(title), Table(("Kind", title), ((Statement("One"), cited),))
-    report = assemble(goal, blocks, {1: source})
+    table = Table((label("Kind"), label(title)), ((label("One"), cited),))
+    opening = Section("0", label(""), (Prose((cited,)),))
+    report = assemble(goal, [opening, Section("1", label(title), (table,))], {1: source})
     if status == "partial":
         report = replace(report, notice="Partial report. The model ran out of credit.")
     finding = Finding(fact, fact, source.url, title, "2026-03-02")
     events += [
         ev.StepFinished(1, "done", fact),
         ev.PhaseEntered("write"),
-        ev.Outlined(Outline(goal, (Section(0, "", (1,)),))),
+        ev.Outlined(Outline(goal)),
         ev.Drafted(0, f"{fact} [n1]"),
-        ev.SectionChecked(0, blocks),
+        ev.SectionChecked(0, opening),
         ev.ReportWritten(report),
     ]
     if score is not None:
@@ -120,7 +121,7 @@ def stock(settings):
 
 def long_draft(items):
     """A mission that is streaming a list of so many items."""
-    outline = Outline("A long list", (Section(0, "", ()), Section(1, "Items", ())))
+    outline = Outline("A long list", (PlannedSection(0), PlannedSection(1, "Items")))
     lines = (f"- Item {n} of the list says a little about tides [n1].\n" for n in range(items))
     drafted = (ev.Drafted(1, line) for line in lines)
     return [*beginning("List them all"), ev.PhaseEntered("write"), ev.Outlined(outline), *drafted]

@@ -11,16 +11,16 @@ from textual.events import Key
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal, MissionFolder
-from scout_agent.journal.plan import Outline
-from scout_agent.journal.request import Section
 from scout_agent.journal.state import AgentState
 from scout_tui.feeds import DEMO, REPLAY_SECONDS, Running, Watched, demo
-from scout_tui.widgets.document import Draft
+from scout_tui.widgets.draft import Draft
 from scout_tui.widgets.typeset import typeset
 from tests.app.driving import driving, feed_of, paused_demo, settle
 from tests.app.stories import beginning, long_draft, small, store
 
-MARKDOWN = st.lists(st.sampled_from([*"|-#*[]`\n 原x", "[n1", "1. ", "| a | b |\n", "long " * 9]))
+MARKDOWN = st.lists(
+    st.sampled_from([*"|-#*[]`\n 原x", "[n1", "```py\n", "\t", "1. ", "| a | b |\n", "long " * 9])
+)
 
 
 PLACES = ("history", "setup", "memory", "launch", "memory")
@@ -98,16 +98,15 @@ async def test_a_long_list_streams_while_keys_work(offline):
         await user.press("home")
         feed.events += events[-1000:]
         await user.until(lambda: user.app.screen.state.events == len(events))
-        assert "Item 0 of the list says a little about tides [·]." in user.text
+        assert "Item 0 of the list says a little about tides." in user.text
         await user.press("end")
         await user.sees("Item 1999 of")
 
 
 @given(MARKDOWN, st.integers(12, 90))
 def test_any_half_written_draft_fits_its_width(parts, width):
-    outline = Outline("Title", (Section(0, "", ()),))
     draft = Draft()
-    draft.sync(AgentState.fold([ev.Outlined(outline), ev.Drafted(0, "".join(parts))]))
+    draft.sync(AgentState.fold([ev.Drafted(0, "".join(parts))]))
     lines = [line for piece in draft.items for line in typeset(piece, width)]
     assert max(line.cell_length for line in lines) <= width
 

@@ -3,13 +3,14 @@ import re
 
 import pytest
 
+from scout_agent.export.files import FORMATS
 from scout_agent.export.markdown import to_markdown
 from tests.app.driving import driving, feed_of, lines_of
 from tests.app.stories import HOSTILE, small, store
 
 
 def squeezed(text):
-    return re.sub(r"\s+", "", text)
+    return re.sub(r"\W+", "", text)
 
 
 def inside(user, widget):
@@ -21,14 +22,20 @@ def inside(user, widget):
 async def test_every_citation_opens_its_own_quote_and_stays_in_sight(offline, size):
     async with driving(offline, feed_of(), size) as user:
         screen = user.app.screen
-        marks = [c for claim in screen.report.claims for c in claim.citations]
+        marks = screen.document.marks
         assert len(marks) > 10
-        for index, citation in enumerate(marks):
+        for mark in marks:
             await user.press("n")
-            assert squeezed(citation.quotes[0].text)[:80] in squeezed(inside(user, screen.popover))
+            assert screen.opened is mark
+            shown = (
+                mark.premises[0].statement if mark.premises else mark.citations[0].quotes[0]
+            ).text
+            assert squeezed(shown)[:40] in squeezed(inside(user, screen.popover))
             assert screen.region.contains_region(screen.popover.region)
-            spots = ((x, y) for y in range(size[1]) for x in find_all(lines_of(user.app)[y], "["))
-            assert index in {screen.get_style_at(*spot).meta.get("citation") for spot in spots}
+            spots = (
+                (x, y) for y in range(size[1]) for x in find_all(lines_of(user.app)[y], mark.label)
+            )
+            assert any(screen.get_style_at(*spot).reverse for spot in spots)
 
 
 def find_all(line, sign):
@@ -41,10 +48,10 @@ async def test_the_mouse_opens_and_pins_a_citation_without_moving_the_report(off
         y = next(n for n, line in enumerate(before) if "[1]" in line)
         spot = before[y].index("[1]") + 1, y
         await user.pilot.hover(offset=spot)
-        await user.sees("✓ supported · note")
+        await user.sees("✓ Supported by the quote · note")
         assert lines_of(user.app)[: y + 1] == before[: y + 1]
         await user.pilot.hover(offset=(3, 2))
-        await user.loses("✓ supported · note")
+        await user.loses("✓ Supported by the quote · note")
         await user.pilot.click(offset=spot)
         await user.sees("Pinned · [1]", "Notes from this source")
 
@@ -67,14 +74,14 @@ async def test_the_outline_and_the_sources_lead_into_the_report(offline):
         await user.press("tab", "end", "enter")
         await user.sees(last.url)
         await user.press("tab", "tab", "end", "enter")
-        await user.sees("✓ supported", last.url)
+        await user.sees("✓ Supported", last.site)
 
 
 async def test_a_page_from_another_machine_shows_its_quotes_alone(offline):
     folder = store(offline, small("Tides?", verdict="matched"))
     async with driving(offline, feed_of(folder)) as user:
         await user.press("n")
-        await user.sees("“Heat pumps kept", "≈ words matched", "0 of 2 claims supported")
+        await user.sees("“Heat pumps kept", "≈ Words and figures match", "0 of 2 claims supported")
         assert "✓" not in user.text
         await user.press("v")
         await user.sees("not stored on this machine", "Heat pumps kept")
@@ -82,8 +89,9 @@ async def test_a_page_from_another_machine_shows_its_quotes_alone(offline):
 
 async def test_export_writes_a_new_file_each_time(offline, tmp_path):
     async with driving(offline, feed_of(store(offline, small("80/20 rule?")))) as user:
-        for keys in (["enter"], ["enter"], ["end", "enter"]):
+        for keys in (["enter"], ["enter"], ["right"] * list(FORMATS).index("json") + ["enter"]):
             await user.press("e", *keys)
+            await user.loses("Export ─")
         await user.until(lambda: len(user.app._notifications) == 3)
         report = to_markdown(user.app.screen.report)
     assert [file.read_text("utf-8") for file in tmp_path.glob("80-20-rule*.md")] == [report] * 2

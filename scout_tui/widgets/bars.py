@@ -1,4 +1,4 @@
-"""The one-row frame of every screen: the masthead above, the keys that work now below."""
+"""The one-row frame of every screen: the title above, the keys that work now below."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ class Line(Widget):
         return spread(self.left, self.right if fits else BLANK, width)
 
 
-class Masthead(Line):
+class TitleBar(Line):
     def render(self) -> Content:
         title = ink(("◈ Scout", KEY), "  ", self.left.stylize_before("bold"))
         right = self.right.stylize_before(MUTED)

@@ -8,29 +8,31 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from scout_agent.export.markdown import describe
 from scout_agent.report.evidence import Quote, Source
-from scout_tui.look import ACCENT, KEY, MARKER, MUTED, ink
+from scout_tui.look import ACCENT, KEY, MARKER, MUTED, dotted, ink
 from scout_tui.screens.base import BACK, ScoutScreen
-from scout_tui.widgets.chrome import KeyBar, Masthead
+from scout_tui.widgets.bars import KeyBar, TitleBar
 from scout_tui.widgets.document import MEASURE
-from scout_tui.widgets.rows import Rows
+from scout_tui.widgets.fields import SEARCH
+from scout_tui.widgets.finding import FindBar, Searchable
+from scout_tui.widgets.quoting import about, caveats
 
 LINE = re.compile(r"^.{0,4000}|.{1,4000}", re.MULTILINE)
 
 
-class Page(Rows[range]):
+class SourceText(Searchable[range]):
     """Each item is a line, as its span of the text."""
-
-    has_cursor = False
 
     def __init__(self, title: str, text: str, quoted: Sequence[range]) -> None:
         super().__init__(title)
         self.text, self.quoted = text, quoted
         self.items = [range(*line.span()) for line in LINE.finditer(text)]
 
-    def draw(self, item: range, width: int) -> list[Content]:
-        words = self.text[item.start : item.stop]
+    def text_of(self, item: range) -> str:
+        return self.text[item.start : item.stop]
+
+    def lay_out(self, item: range, width: int) -> list[Content]:
+        words = self.text_of(item)
         text = ink((words, KEY if words.startswith("#") else MUTED))
         for quote in self.quoted:
             start, stop = max(quote.start, item.start), min(quote.stop, item.stop)
@@ -44,22 +46,24 @@ class Page(Rows[range]):
 
     def go_to(self, offset: int) -> None:
         index = next((n for n, line in enumerate(self.items) if line.stop > offset), 0)
-        into = next((y for y, line in enumerate(self.lines_of(index)) if _is_marked(line)), 0)
-        self.scroll_line(self.line_of(index) + into - self.rows_in_sight // 3)
+        self.bring_into_sight(index, MARKER)
 
 
 def _is_marked(line: Content) -> bool:
     return any(span.style == MARKER for span in line.spans)
 
 
-class PageScreen(ScoutScreen):
+class SourceScreen(ScoutScreen):
     ABOUT = "The page as Scout stored it, with the quoted words marked."
+    AUTO_FOCUS = "SourceText"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "quote(1)", "To the quote", tooltip="Or to the next one"),
+        SEARCH,
         Binding("y", "copy", "Copy address"),
-        Binding("f3", "pager", "Pager", tooltip="Read and search it in $PAGER"),
+        Binding("f3", "pager", "Pager", tooltip="Read it in $PAGER"),
         BACK,
     ]
+    shows_a_mission = True
 
     def __init__(self, source: Source, text: str | None, quotes: Sequence[Quote]) -> None:
         super().__init__()
@@ -69,14 +73,18 @@ class PageScreen(ScoutScreen):
             lead = "The page is not stored on this machine. These are the quoted words.\n\n"
             text = lead + "\n\n".join(quote.text for quote in quotes)
             quoted = [range(len(lead), len(text))]
-        self.page = Page(source.url, text, quoted)
+        self.page = SourceText(source.url, text, quoted)
 
     def compose(self) -> ComposeResult:
-        yield from (Masthead(), self.page, KeyBar())
+        yield from (TitleBar(), self.page, FindBar(self.page), KeyBar())
 
     def on_mount(self) -> None:
-        self.query_one(Masthead).show(ink(self.source.title), ink(describe(self.source)))
+        self.query_one(TitleBar).show(ink(self.source.title))
+        self.page.border_subtitle = dotted(caveats(self.source), about(self.source))
         self.call_after_refresh(self.action_quote, 0)
+
+    def action_search(self) -> None:
+        self.query_one(FindBar).begin()
 
     def action_quote(self, by: int) -> None:
         if quoted := self.page.quoted:

@@ -1,0 +1,113 @@
+"""The base of any screen whose statements open onto their evidence, with the keys for that."""
+
+import webbrowser
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+
+from scout_tui import terminal
+from scout_tui.look import ink, keys
+from scout_tui.screens.base import NARROW, PanedScreen
+from scout_tui.screens.source import SourceScreen
+from scout_tui.widgets.evidence import MOST_KEYED_PREMISES, Popover
+from scout_tui.widgets.marks import Mark
+
+DOCKED_SHARE = 0.42  # of a narrow screen's rows
+
+
+class EvidenceScreen(PanedScreen):
+    """Yield `self.popover` below the panes, and call `open_popover` on a statement's mark."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("v", "page", "Stored page", show=False, tooltip="The whole page, at the quote"),
+        Binding("o", "browse", "Open", show=False, tooltip="In a browser; over SSH, copy its link"),
+        Binding("1", "premise(1)", "Premise", show=False, key_display="1-9", tooltip="Its quote"),
+        *(Binding(str(n), f"premise({n})", show=False) for n in range(2, MOST_KEYED_PREMISES + 1)),
+    ]
+    shows_a_mission = True
+    is_made_up = False  # its addresses lead nowhere
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.popover = Popover()
+        self.opened: Mark | None = None  # the mark that the popover was opened on
+        self.premise: Mark | None = None  # one of its premises, shown in its place
+        self._place = Region(), Region()
+
+    @property
+    def mark(self) -> Mark | None:
+        """What `v`, `o` and `y` act on."""
+        return self.premise or self.opened
+
+    @property
+    def popover_docks(self) -> bool:
+        return self.size.width < NARROW
+
+    def open_popover(self, mark: Mark, beside: Region, within: Region) -> None:
+        """The regions are in the screen's cells. On a narrow screen it docks instead."""
+        self.opened, self.premise, self._place = mark, None, (beside, within)
+        self._draw_popover(mark)
+
+    def close_popover(self) -> None:
+        self.opened = self.premise = None
+        self.popover.display = False
+        self.refresh_bindings()
+
+    def _draw_popover(self, mark: Mark) -> None:
+        self.refresh_bindings()
+        if self.popover_docks:
+            self.popover.dock(mark, self.size.width, int(self.size.height * DOCKED_SHARE))
+        else:
+            self.popover.float_beside(mark, *self._place)
+
+    def action_premise(self, number: int) -> None:
+        if self.opened and number <= len(self.opened.premises):
+            self.premise = self.opened.premises[number - 1]
+            self._draw_popover(self.premise)
+
+    def action_back(self) -> None:
+        if self.opened and self.premise:
+            self.premise = None
+            self._draw_popover(self.opened)
+        elif self.opened:
+            self.close_popover()
+        else:
+            super().action_back()
+
+    def _cited(self) -> Mark | None:
+        """The chosen mark, if it has a source; else say how to choose one."""
+        if not self.mark:
+            self.flash(ink("Choose a citation first:  ", keys(("n", "next"), ("p", "previous"))))
+        elif not self.mark.source:
+            self.flash("It has no source of its own. A premise's number opens that one's quote.")
+        return self.mark
+
+    def action_page(self) -> None:
+        if (mark := self._cited()) and (source := mark.source):
+            text = mark.records.text_of(source.id)
+            self.app.push_screen(SourceScreen(source, text, mark.citations[0].quotes))
+
+    def action_browse(self) -> None:
+        if not ((mark := self._cited()) and mark.source):
+            return
+        url = mark.source.url
+        if (
+            terminal.has_browser()
+            and url.startswith(("http://", "https://"))
+            and not self.is_made_up
+        ):
+            self.attempt(lambda: webbrowser.open(url), lambda _: self.flash(url), "browse")
+        else:
+            self.copy(url, url)
+
+    def copy_evidence(self, mark: Mark) -> None:
+        if mark.statement.kind == "code":
+            self.copy(mark.statement.text, "the code")
+            return
+        citations = [citation for own in (mark, *mark.premises) for citation in own.citations]
+        lines = []
+        for citation in citations:
+            lines += [f"“{quote.text}”" for quote in citation.quotes]
+            lines.append(mark.records.sources[citation.source].url)
+        self.copy("\n".join(lines) or mark.statement.text, "the quote")

@@ -1,0 +1,90 @@
+"""The dialog that saves a report: in which format, under which name, in which folder."""
+
+import asyncio
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.widgets import Static
+
+from scout_agent.errors import ScoutError
+from scout_agent.export.files import FORMATS, export, export_into
+from scout_agent.export.privacy import without_paths
+from scout_agent.export.targets import stem
+from scout_agent.journal.state import AgentState
+from scout_tui.look import BAD, MUTED, WARN, Part, ink, keys
+from scout_tui.screens.dialogs import Dialog
+from scout_tui.widgets.fields import Field, Labelled, Options, PathField
+
+
+class ExportDialog(Dialog[None]):
+    AUTO_FOCUS = "Options"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "save", "Save", priority=True),
+        Binding("down,tab", "app.focus_next", "Move"),
+        Binding("up", "app.focus_previous", show=False),
+    ]
+
+    def __init__(self, state: AgentState) -> None:
+        super().__init__()
+        self._state = state
+        self._format = Options({suffix: suffix for suffix in FORMATS}, "md", id="format")
+        self._file_name = Field(id="name")
+        self._folder = PathField("the working folder", id="folder")
+        self._outcome = Static()
+        self._warned_of: Path | None = None
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="pane") as box:
+            box.border_title = "Export"
+            box.border_subtitle = keys(("←→", "format"), ("enter", "save"), ("esc", "cancel"))
+            yield Labelled("Format", self._format)
+            yield Labelled("Name", self._file_name)
+            yield Labelled("Folder", self._folder)
+            yield self._outcome
+
+    def on_mount(self) -> None:
+        self.on_options_changed()
+
+    def on_options_changed(self) -> None:
+        format = FORMATS[self._format.value]
+        self._file_name.placeholder = f"{stem(without_paths(self._state))}.{self._format.value}"
+        self._say(format.name, (f", {format.about}", MUTED))
+
+    def _say(self, *parts: Part) -> None:
+        self._outcome.update(ink("\n ", *parts))
+
+    def action_save(self) -> None:
+        self.run_worker(self._save(), exclusive=True)
+
+    async def _save(self) -> None:
+        format, name = self._format.value, self._file_name.value.strip()
+        folder = Path(self._folder.value.strip())
+        try:
+            if not name:
+                file = await asyncio.to_thread(
+                    export_into, self._state, format, folder.expanduser()
+                )
+            elif target := self._target(folder.expanduser() / Path(name).expanduser()):
+                file = await asyncio.to_thread(
+                    export, self._state, target.suffix[1:].lower(), target
+                )
+            else:
+                return
+        except (ScoutError, OSError, RuntimeError) as error:  # the last for ~nobody
+            self._say(("✗ ", BAD), str(error))
+            return
+        self.notify(str(file.absolute()), title="Saved", markup=False)
+        self.dismiss()
+
+    def _target(self, file: Path) -> Path | None:
+        """A typed suffix chooses the format. Replacing a file takes a second press."""
+        if file.suffix[1:].lower() not in FORMATS:
+            file = file.with_name(f"{file.name}.{self._format.value}")
+        if file.exists() and file != self._warned_of:
+            self._warned_of = file
+            self._say((f"{file.name} exists. ", WARN), keys(("enter", "again replaces it")))
+            return None
+        return file

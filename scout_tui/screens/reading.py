@@ -1,0 +1,222 @@
+"""A page of checked text to read, beside its outline, its sources and its checks."""
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+
+from scout_agent.export.markdown import to_markdown
+from scout_agent.report.report import Report
+from scout_tui.look import ink, keys
+from scout_tui.screens.base import BACK
+from scout_tui.screens.evidence import EvidenceScreen
+from scout_tui.widgets.bars import KeyBar, Line, TitleBar
+from scout_tui.widgets.document import Document
+from scout_tui.widgets.evidence import Pinned
+from scout_tui.widgets.fields import SEARCH
+from scout_tui.widgets.finding import FindBar
+from scout_tui.widgets.marks import Mark
+from scout_tui.widgets.rows import Listing, Row, TextPane
+from scout_tui.widgets.sidebar import outline_rows, source_rows
+from scout_tui.widgets.typeset import Piece
+
+POPOVER_ROWS = 14  # kept free beside a mark that the keyboard moves to
+SIDE_PANES = ("outline", "sources", "checks")
+
+
+class ReadingScreen(EvidenceScreen):
+    CSS_PATH = "reading.tcss"
+    PANES = ("report", "pinned", *SIDE_PANES)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n,right", "cite(1)", "Citations", key_display="n p"),
+        Binding("p,left", "cite(-1)", show=False),
+        Binding("enter", "choose", "Pin or go to", show=False, tooltip="Pin a source, or go there"),
+        SEARCH,
+        Binding("y", "copy", "Copy", tooltip="The open quote or code, or else the whole report"),
+        Binding("Y", "copy_code", "Copy code", show=False, tooltip="The block of code in sight"),
+        BACK,
+        Binding("f3", "pager", "Pager", show=False, tooltip="Read it in $PAGER"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.report: Report | None = None  # the one that the side panes tell of
+        self.document, self.pinned = Document("Report", id="report"), Pinned("Pinned", id="pinned")
+        self.outline = Listing("Outline", id="outline")
+        self.sources = Listing("Sources", id="sources")
+        self.checks = TextPane("Checks", id="checks")
+        self._report_marks: Sequence[Mark] = ()
+        self._pin: Mark | None = None
+        self._hovering, self._placed_at = False, 0
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar()
+        yield Line(id="tabs")
+        with Horizontal(id="panes"):
+            yield self.document
+            with Vertical(id="side", classes="column"):
+                yield self.pinned.add_class("-absent")
+                yield from (self.outline, self.sources, self.checks)
+        yield self.popover
+        yield FindBar(self.document)
+        yield from self.foot()
+        yield KeyBar()
+
+    def foot(self) -> ComposeResult:
+        yield from ()
+
+    def on_mount(self) -> None:
+        self.pinned.border_subtitle = keys(("v", "page"), ("esc", "unpin"))
+        self.turn_to("report")
+
+    def show_page(self, pieces: Sequence[Piece]) -> None:
+        self.document.show(pieces)
+        self.outline.show(list(outline_rows(pieces)))
+        if self.opened and self.opened not in self.document.marks:
+            self.close_popover()
+
+    def show_beside(self, report: Report, pieces: Iterable[Piece], checks: Iterable[Row]) -> None:
+        self.report = report
+        self._report_marks = [mark for piece in pieces for mark in piece.marks]
+        self.sources.show(list(source_rows(report, self._report_marks)))
+        self.checks.show(list(checks))
+
+    @property
+    def mark(self) -> Mark | None:
+        if self.current == "sources":
+            return self._first_use(self.sources.key)[1]
+        return super().mark or next(iter(self.pinned.items), None)
+
+    def _first_use(self, n: object) -> tuple[Mark | None, Mark | None]:
+        """Where source `n` is first used, and the mark that cites it: that one, or its premise."""
+        uses = [(mark, mark) for mark in self._report_marks]
+        uses += [(mark, premise) for mark in self._report_marks for premise in mark.premises]
+        cited = (use for use in uses if any(citation.n == n for citation in use[1].citations))
+        return next(cited, (None, None))
+
+    def cite(self, mark: Mark, scroll: bool = True) -> None:
+        """Light a mark and open its popover, moving the report no more than that needs."""
+        document = self.document
+        self.turn_to("report")
+        document.light(mark)
+        spot, top = document.locate(mark), document.scroll_offset.y
+        if self.popover_docks:
+            self.query_one("#tabs").display = False
+            self.open_popover(mark, spot, document.region)
+            if scroll:
+                self.call_after_refresh(self._scroll_above_popover, mark)
+            return
+        room_above, room_below = spot.y - top, top + document.rows_in_sight - spot.bottom
+        if scroll and (
+            max(room_above, room_below) < POPOVER_ROWS or min(room_above, room_below) < 0
+        ):
+            document.scroll_line(spot.y - 2)
+        self._placed_at = document.scroll_offset.y
+        origin = document.content_region.offset - document.scroll_offset
+        within = document.region.shrink((1, 0, 1, 0))
+        self.open_popover(mark, document.locate(mark).translate(origin), within)
+
+    def _scroll_above_popover(self, mark: Mark) -> None:
+        if mark is self.opened:
+            spot, document = self.document.locate(mark), self.document
+            lowest = spot.bottom - document.rows_in_sight
+            document.scroll_line(min(spot.y, max(document.scroll_offset.y, lowest)))
+
+    def close_popover(self) -> None:
+        super().close_popover()
+        self._hovering = False
+        self.document.light(self._pin)
+        self.query_one("#tabs").display = self.is_solo
+
+    def on_document_pointed(self, event: Document.Pointed) -> None:
+        if event.mark and event.mark in self.document.marks:
+            # A docked popover can open under the mouse, so it has to outstay the mouse's leaving.
+            self._hovering = not self.popover_docks
+            self.cite(event.mark, scroll=False)
+            if event.clicked:
+                self._set_pin(event.mark)
+        elif self._hovering or event.clicked:
+            self.close_popover()
+
+    def on_document_code_clicked(self, event: Document.CodeClicked) -> None:
+        self.copy(event.code.statement.text, "the code")
+
+    def on_rows_moved(self) -> None:
+        has_moved = self.document.scroll_offset.y != self._placed_at
+        if self.opened and has_moved and not self.popover_docks:
+            self.close_popover()
+
+    def on_resize(self) -> None:
+        self.close_popover()
+
+    def action_turn(self, by: int) -> None:
+        self.close_popover()
+        super().action_turn(by)
+
+    def action_cite(self, by: int) -> None:
+        self._hovering = False
+        if mark := self.document.neighbour(by):
+            self.cite(mark)
+
+    def on_rows_chosen(self) -> None:
+        self.action_choose()
+
+    def action_choose(self) -> None:
+        if self.current == "outline" and isinstance(index := self.outline.key, int):
+            self.turn_to("report")
+            self.call_after_refresh(self.go_to, self.document.items[index])
+        elif self.current == "sources":
+            if use := self._first_use(self.sources.key)[0]:
+                self.turn_to("report")
+                self.call_after_refresh(self.cite, use)
+        elif self.opened:
+            self._set_pin(self.mark)
+        else:
+            self.action_cite(1)
+
+    def go_to(self, piece: Piece) -> None:
+        if piece in self.document.items:
+            self.document.scroll_line(self.document.line_of(self.document.items.index(piece)))
+
+    def _set_pin(self, mark: Mark | None) -> None:
+        self._pin = self.opened if mark else None
+        self.close_popover()
+        self.set_present("pinned", mark is not None)
+        if mark:
+            self.pinned.border_title = ink(f"Pinned · {mark.label}")
+            self.pinned.show([mark])
+            self.pinned.scroll_line(0)
+            self.turn_to("pinned")
+        else:
+            self.pinned.show([])
+        for id in SIDE_PANES:
+            self.set_present(id, mark is None)
+
+    def action_back(self) -> None:
+        if self.pinned.items and not self.opened:
+            self._set_pin(None)
+        else:
+            super().action_back()
+
+    def action_search(self) -> None:
+        self.close_popover()
+        self.turn_to("report")
+        self.query_one(FindBar).begin()
+
+    def action_copy(self) -> None:
+        if self.mark:
+            self.copy_evidence(self.mark)
+        elif self.report:
+            self.copy(to_markdown(self.report), "the report")
+
+    def action_copy_code(self) -> None:
+        if code := self.document.code_in_sight():
+            self.copy(code.statement.text, "the code")
+        else:
+            self.flash("No block of code is in sight.")
+
+    def action_pager(self) -> None:
+        if self.report:
+            self.hand_to("PAGER", to_markdown(self.report))

@@ -1,0 +1,34 @@
+"""Which screen shows a mission. A new kind of mission gets its screen here."""
+
+from scout_agent.journal.state import AgentState
+from scout_tui.feeds import Feed, Live, Replay
+from scout_tui.runner import View
+from scout_tui.screens.base import ScoutScreen
+from scout_tui.screens.control import LiveScreen, ReplayScreen
+from scout_tui.screens.mission import MissionScreen, has_report
+from scout_tui.screens.report import ReportScreen
+
+
+def screen_for(feed: Feed, view: View) -> ScoutScreen:
+    if view == "report" or (view == "best" and _opens_at_its_result(feed)):
+        return result_screen(feed)
+    return progress_screen(feed)
+
+
+def result_screen(feed: Feed) -> ScoutScreen:
+    return ReportScreen(feed)
+
+
+def progress_screen(feed: Feed) -> ScoutScreen:
+    if isinstance(feed, Replay):
+        return ReplayScreen(feed)
+    if isinstance(feed, Live) and feed.is_moving:
+        return LiveScreen(feed)
+    return MissionScreen(feed)
+
+
+def _opens_at_its_result(feed: Feed) -> bool:
+    """A turn runs beneath the report that it is about."""
+    if isinstance(feed, Replay):
+        return False
+    return feed.is_turn or (feed.is_over and has_report(AgentState.fold(feed.events)))

@@ -1,0 +1,147 @@
+"""A thread as one page: each turn's words, then its answer or its version of the report.
+
+One version is open at a time, and the others are a line each.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from scout_agent.journal.state import AgentState
+from scout_agent.report.blocks import Statement, statements_in
+from scout_agent.report.report import Report
+from scout_agent.text.wording import count
+from scout_tui.feeds import Feed
+from scout_tui.look import ACCENT, BAD, GOOD, MUTED, SECOND, SIGNS, dotted, ink, keys
+from scout_tui.widgets.document import body_pieces, report_pieces
+from scout_tui.widgets.draft import DraftPieces, planned_sections
+from scout_tui.widgets.marks import Records
+from scout_tui.widgets.quoting import caveats
+from scout_tui.widgets.sidebar import notice_rows
+from scout_tui.widgets.typeset import Piece
+
+
+class Turn:
+    """One mission of a thread."""
+
+    def __init__(self, feed: Feed) -> None:
+        self.feed, self.state, self.is_running = feed, AgentState(), True
+        refreshes = feed.request.kind == "refresh"
+        asked = ink("Refresh" if refreshes else feed.request.goal)
+        sign = ink(("↻ " if refreshes else "› ", f"bold {SECOND}"))
+        self.question = Piece(asked.stylize_before(f"bold {SECOND}"), sign, signpost=sign + asked)
+        self.result: list[Piece] = []  # once it has ended
+        self._draft = DraftPieces()
+        self.catch_up()
+
+    @property
+    def version(self) -> Report | None:
+        return self.state.report if self.state.is_version and not self.is_running else None
+
+    @property
+    def is_change(self) -> bool:
+        return bool(self.state.turn and self.state.turn.is_change)
+
+    def catch_up(self) -> bool:
+        """Take in the events that have come; returns whether anything is new."""
+        # Asked in this order, a feed that has come to rest has handed over every event.
+        is_over = self.feed.is_over
+        events = self.feed.events[self.state.events :]
+        for event in events:
+            self.state.apply(event)
+        if is_over and self.is_running:
+            self.is_running = False
+            if self.state.status == "running":
+                self.state.status = "interrupted"
+            self.result = list(self._result())
+            return True
+        return bool(events)
+
+    def draft(self) -> Iterator[Piece]:
+        """Only what this turn writes: the sections that it keeps are on the page already."""
+        for section in planned_sections(self.state):
+            if section.id in self.state.drafts:
+                yield from self._draft.of(self.state, section)
+
+    def _result(self) -> Iterator[Piece]:
+        state, records = self.state, Records.of(self.state, self.feed.folder)
+        if self.version:
+            yield from report_pieces(self.version, records)
+            return
+        if state.report:
+            yield from body_pieces(state.report, records)
+            for n, source in enumerate(state.report.sources, 1):
+                text = dotted((source.title, MUTED), (source.site, MUTED), caveats(source))
+                yield Piece(text, ink((f"[{n}] ", ACCENT)), tight=n > 1)
+        else:
+            sign, tone = SIGNS[state.status]
+            text = dotted((state.status.title(), tone), state.reason, keys(("c", "resume")))
+            yield Piece(text, ink((f"{sign} ", tone)))
+        for row in notice_rows(state.notices, state.report):
+            yield Piece(row.text, row.lead, tight=True)
+
+
+@dataclass(frozen=True)
+class Changes:
+    added: frozenset[str]  # ids
+    dropped: tuple[Statement, ...]
+
+    @classmethod
+    def between(cls, old: Report, new: Report) -> "Changes":
+        before, after = _asserted(old), _asserted(new)
+        dropped = tuple(statement for id, statement in before.items() if id not in after)
+        return cls(frozenset(after.keys() - before.keys()), dropped)
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.dropped)
+
+
+def _asserted(report: Report) -> dict[str, Statement]:
+    return {s.id: s for s in statements_in(report.body) if s.kind != "label"}
+
+
+def thread_pieces(turns: Sequence[Turn], shown: Turn | None, compare: bool) -> Iterator[Piece]:
+    """The turns that have ended. With `compare`, the open version shows what it changed."""
+    versions = [(turn, turn.version) for turn in turns if turn.version]
+    numbers = {turn: number for number, (turn, _) in enumerate(versions, 1)}
+    for turn in turns:
+        if turn.is_running:
+            continue
+        if turn is not turns[0] or turn is not shown:
+            yield turn.question
+        if not turn.version or len(versions) == 1:
+            yield from turn.result
+            continue
+        number = numbers[turn]
+        changes = Changes.between(versions[number - 2][1], turn.version) if number > 1 else None
+        is_last = number == len(versions)
+        yield Piece(_version_line(number, changes, turn is shown, is_last), ink("  "), tight=True)
+        if turn is shown:
+            yield from _compared(turn.result, changes if compare else None)
+
+
+def _version_line(number: int, changes: Changes | None, is_open: bool, is_last: bool) -> Content:
+    parts = [ink((f"{'▾' if is_open else '▸'} Version {number}", "" if is_open else MUTED))]
+    if changes:
+        parts.append(ink((f"{count(len(changes.added), 'statement')} new", GOOD)))
+        parts.append(ink((f"{len(changes.dropped)} gone", MUTED)))
+    elif changes is not None:
+        parts.append(ink(("no statement changed", MUTED)))
+    if not is_open:
+        return dotted(*parts)
+    hints = [("[ ]", "versions")]
+    if changes:
+        hints.append(("d", "compare"))
+    if not is_last:
+        hints.append(("b", "go back to this"))
+    return ink(dotted(*parts), "   ", keys(*hints))
+
+
+def _compared(pieces: Sequence[Piece], changes: Changes | None) -> Iterator[Piece]:
+    for statement in changes.dropped if changes else ():
+        struck = ink((statement.in_context, f"strike {MUTED}"))
+        yield Piece(struck, ink(("  − ", BAD)), tight=True)
+    for piece in pieces:
+        piece.added = changes.added if changes else frozenset()
+        yield piece

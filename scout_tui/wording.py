@@ -1,0 +1,158 @@
+"""A mission's events in words, for the app's trace and for the command's progress lines alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from scout_agent.journal import events as ev
+from scout_agent.journal.plan import OPENING
+from scout_agent.journal.state import AgentState
+from scout_agent.text.wording import count
+
+Tone = Literal["plain", "quiet", "decision", "success", "warning", "error"]
+TOOLS = {
+    "web_search": "search",
+    "fetch_page": "fetch",
+    "wikipedia": "wiki",
+    "calculator": "calc",
+    "save_note": "note",
+    "memory_search": "recall",
+}
+OUTCOMES: dict[str, Tone] = {
+    "done": "success",
+    "partial": "warning",
+    "stopped": "warning",
+    "skipped": "quiet",
+    "dropped": "quiet",
+    "failed": "error",
+}
+
+
+@dataclass(frozen=True)
+class EventLine:
+    tag: str  # a word; a capital letter marks a heading, such as a phase
+    text: str = ""
+    result: str = ""
+    detail: str = ""  # shown on request
+    step: int | None = None
+    tone: Tone = "plain"
+    in_full: bool = False  # it may not be cut short or folded away
+    prominent: bool = False
+
+    @property
+    def is_heading(self) -> bool:
+        return self.tag.istitle()
+
+
+def lines_for(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
+    """`state` has applied the event. Thoughts and tool calls span events, and are worded below."""
+    for word in (_of_mission, _of_plan, _of_research, _of_report):
+        yield from word(event, state)
+
+
+def tool_line(called: ev.ToolCalled, returned: ev.ToolReturned | None = None) -> EventLine | None:
+    """A note that is saved has no line of this kind: the note itself is the better one."""
+    tag = TOOLS.get(called.tool, called.tool)
+    if returned and not returned.ok:
+        result = f"✗ {returned.summary}"
+        return EventLine(tag, called.subject, result, returned.detail, called.step, "error", True)
+    if called.tool == "save_note":
+        return None
+    if returned:
+        return EventLine(tag, called.subject, returned.summary, returned.detail, called.step)
+    return EventLine(tag, called.subject, step=called.step)
+
+
+def thought_line(text: str, step: int | None) -> EventLine:
+    return EventLine("think", text, step=step, tone="quiet")
+
+
+def usage(state: AgentState) -> str:
+    used = state.usage
+    parts = [f"{count(len(state.read_afresh), 'source')} read", count(len(state.notes), "note")]
+    if state.model:
+        parts.append(count(used.model_calls, "model call"))
+        parts.append(f"{used.input_tokens + used.output_tokens:,} tokens")
+    if used.cost:
+        parts.append(f"about {state.currency}{used.cost:.2f}")
+    return " · ".join(parts)
+
+
+def _of_mission(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
+    match event:
+        case ev.PhaseEntered(phase):
+            yield EventLine(phase.title())
+        case ev.MissionResumed():
+            yield EventLine("Resumed")
+        case ev.MissionEnded(status):
+            yield EventLine(status.title(), usage(state), tone=OUTCOMES[status])
+        case ev.Recalled(lessons, findings) | ev.Learned(lessons, findings) if lessons or findings:
+            tag = "recall" if isinstance(event, ev.Recalled) else "learn"
+            text = f"{count(len(lessons), 'lesson')}, {count(len(findings), 'finding')}"
+            detail = "\n".join([*lessons, *(finding.claim for finding in findings)])
+            yield EventLine(tag, text, detail=detail, tone="decision")
+        case ev.Waiting(service, reason, seconds):
+            yield EventLine("wait", f"{service}: {reason}", f"{seconds:.3g} s", tone="warning")
+        case ev.Noticed(text, changes_answer=True):
+            result = "this could change the answer"
+            yield EventLine("notice", text, result, tone="warning", in_full=True, prominent=True)
+        case ev.Noticed(text):
+            yield EventLine("notice", text, tone="warning", in_full=True)
+
+
+def _of_plan(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
+    match event:
+        case ev.PlanFramed(assumption=assumption) if assumption:
+            yield EventLine("assume", assumption, tone="decision", in_full=True)
+        case ev.StepPlanned(step):
+            detail = "\n".join([*(f"covers {point}" for point in step.covers), *step.queries])
+            yield EventLine("plan", step.question, detail=detail, step=step.id, tone="decision")
+        case ev.Replanned(decision, reason) if reason:
+            yield EventLine("replan", f"{decision}: {reason}", tone="decision")
+        case ev.Steered(text) | ev.PlanReopened(text):
+            yield EventLine("you", text, tone="decision", in_full=True)
+        case ev.TurnPlanned(question, is_change):
+            yield EventLine("change" if is_change else "answer", question, tone="decision")
+        case ev.RoundStarted(number, rewrites, steps):
+            text = f"{count(len(steps), 'step')}, {count(len(rewrites), 'section')} to rewrite"
+            detail = "\n".join(rewrite.instruction for rewrite in rewrites)
+            yield EventLine("round", f"{number}: {text}", detail=detail, tone="decision")
+
+
+def _of_research(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
+    match event:
+        case ev.StepFinished(step, outcome, summary):
+            notes = count(len(state.notes_of(step)), "note")
+            yield EventLine(outcome, summary, notes, step=step, tone=OUTCOMES[outcome])
+        case ev.SourceRead(source, step, chars, unread):
+            text = " · ".join(filter(None, (source.site, source.title)))
+            yield EventLine("read", text, f"{chars:,} chars", source.url, step, "quiet")
+            for part in unread:
+                yield EventLine("unread", part, source.site, step=step, tone="warning")
+        case ev.SourceFailed(number, step, reason):
+            yield EventLine("read", state.sources[number].url, f"✗ {reason}", "", step, "error")
+        case ev.NoteSaved(note):
+            quotes = (f"“{q.text}” {state.sources[q.source].site}" for q in note.quotes)
+            detail = "\n".join((note.calculation, *quotes))
+            yield EventLine("note", note.claim, detail=detail, step=note.step, tone="success")
+
+
+def _of_report(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
+    match event:
+        case ev.Outlined(outline):
+            headings = "\n".join(section.heading for section in outline.sections)
+            size = count(len(outline.sections), "section")
+            yield EventLine("outline", outline.title, size, headings)
+        case ev.SectionChecked(number, content, removed, failure):
+            name = "The answer" if number == OPENING else content.heading.text
+            if failure:
+                yield EventLine("check", name, f"✗ {failure}", tone="error", in_full=True)
+            else:
+                kept = sum(statement.kind != "label" for statement in content.statements)
+                yield EventLine("check", name, f"{count(kept, 'statement')} kept", tone="success")
+            for gone in removed:
+                yield EventLine("removed", gone.text, gone.reason, tone="warning", in_full=True)
+        case ev.Critiqued(score, gaps, kept):
+            fate = "" if kept else "no better, so the earlier draft stays"
+            text = " ".join([f"{score:g}/10", *gaps])
+            yield EventLine("critic", text, fate, tone="decision", in_full=True)
