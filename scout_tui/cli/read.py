@@ -124,7 +124,8 @@ def _show_passage(number: int, passage: dict[str, Any], question: str) -> None:
     for line in passage["context"].splitlines():
         if not passage["text"].startswith(line):
             show(Text(line, "dim"), 2)
-    show(highlighted(passage["text"] + "\n", question), 2)
+    for line in (*passage["text"].split("\n"), ""):
+        show(highlighted(line, question), 2 if line else 0)
 
 
 def _joined(*parts: str | None) -> str:

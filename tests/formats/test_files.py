@@ -186,6 +186,7 @@ def test_a_second_table_in_a_sheet_has_its_own_header():
     [
         b'Port,Fee\nAyr,"1,5"\nLeith,2\n',
         b"\xef\xbb\xbfPort;Fee\r\nAyr;1,5\r\nLeith;2",
+        b"```csv\nPort;Fee\nAyr;1,5\nLeith;2\n```\n",
         b"sep=;\nPort;Fee\nAyr;1,5\nLeith;2",
         "Port\tFee\r\nAyr\t1,5\r\nLeith\t2\r\n".encode("utf-16"),
         b'Fees, by port\n\nPort;Fee\n Ayr ; "1,5"\n\nLeith;2\n;\n',

@@ -46,6 +46,8 @@ def linked_data(**fields):
             "2 1/(n+1)",
         ),
         ("$<span>19</span><span class=price-cents>99</span>", "$19.99"),
+        ("5<span style='position:relative;top:-.5em'>2</span>", "5²"),
+        ("<i style='opacity:0'>not</i> <i style='opacity:0;transition:1s'>so</i>", "so"),
         ("$19<sup>99</sup>", "$19⁹⁹"),
         ("<b>1</b>00 or <span style='color:red'>20</span>24", "100 or 2024"),
         ("<span class=a>40</span><span class=b>250</span>", "40 · 250"),
@@ -105,6 +107,16 @@ def test_what_a_click_reveals_is_kept_with_its_label():
     passages = cut(read(f"<article><p>{FIRST}</p>{tabs}<p>{SECOND}</p></article>").text)
     assert [p.context for p in passages] == ["", "Summer", "Winter", ""]
     assert "at noon" in passages[2].text
+
+
+def test_a_folded_section_keeps_the_button_that_opens_it():
+    fold = f"<button>Winter</button><div style='display:none'><p>{FIRST} Or so.</p></div>"
+    assert within(fold).startswith(f"###### Winter\n\n{FIRST}")
+
+
+def test_short_tables_and_choices_within_the_text_are_kept():
+    assert within("<table><tr><td>Tug<td>4<tr><td>Yawl<td>2</table>") == "| Tug | 4 |\n| Yawl | 2 |"
+    assert within("<form>Size <select><option>S<option selected>XL</select></form>") == "Size XL"
 
 
 def test_what_the_page_s_own_loading_reveals_is_kept():

@@ -15,6 +15,7 @@ from scout_agent.sources.formats.sheets import Rows, Sheet, sheet_text
 SEPARATORS = "\t;,|"  # on a tie the earlier wins, as commas are also found in names and numbers
 NO_SEPARATOR = "\x1f"
 DECLARED_SEPARATOR = re.compile(r'"?sep=([,;|\t:])"?[,;]*\n', re.IGNORECASE)
+FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.DOTALL)
 SAMPLE_ROWS = 200
 END = "END"
 
@@ -27,6 +28,8 @@ def read(file: File) -> Document:
 
 def delimited_rows(text: str) -> Rows:
     csv.field_size_limit(LONGEST_TEXT)
+    if fenced := FENCED.fullmatch(text):  # as pasted from a chat
+        text = fenced[1]
     if declared := DECLARED_SEPARATOR.match(text):
         text = text[declared.end() :]
     separator = declared[1] if declared else _separator(text)

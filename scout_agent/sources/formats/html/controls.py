@@ -16,6 +16,7 @@ from scout_agent.sources.formats.html.tree import (
 )
 
 FILLED_FORM = "data-filled-form"
+FORM_WITH_CHOICES = "data-form-with-choices"  # which may be only a menu's defaults
 NEVER_SHOWN = ("hidden", "password", "submit", "reset", "button", "image", "file", "search")
 CHOICES = ("checkbox", "radio")
 SEARCH_OR_COMMENT = re.compile(r"search|such|comment|newsletter|subscri|login")
@@ -30,7 +31,8 @@ LONGEST_LABEL, LONGEST_VALUE = 100, 15
 def spell_out_controls(tree: Element) -> None:
     for table in list(tree.iter("table")):
         # Without a header it may be a gallery, whose pictures are no values.
-        longest = LONGEST_LABEL if table.xpath("thead|tr/th|*/tr/th") else LONGEST_VALUE
+        has_header = table.xpath("thead or tr/th or */tr/th or (tr|*/tr)[1][not(.//img)]")
+        longest = LONGEST_LABEL if has_header else LONGEST_VALUE
         for cell in table.xpath("(tr|*/tr)/*[*][not(normalize-space(text()))]"):
             _name_icons(cell, longest)
     for picture in list(tree.iter("img", "svg")):
@@ -91,16 +93,17 @@ def _fill_fields(tree: Element) -> None:
         value = _value(field)
         form = next(field.iterancestors("form"), field.getparent())
         if value and form is not None and _is_an_entry(field, form):
-            form.set(FILLED_FORM, "")
+            is_typed = field.tag != "select" and field.get("type") not in CHOICES
+            form.set(FILLED_FORM if is_typed else FORM_WITH_CHOICES, "")
         replace_with(field, f" {value} " if value else "")
 
 
 def _is_an_entry(field: Element, form: Element) -> bool:
-    """Whether someone filled this in, unlike a menu's default or the prompt in a search box."""
-    if field.tag == "select" or field.get("type") in CHOICES or field.get("onfocus"):
-        return False
-    if _value(field).startswith(("http", "<")):  # a link or a snippet to copy
-        return False
+    """Whether someone filled this in, unlike the prompt in a search box."""
+    if field.get("onfocus") or _value(field).startswith(("http", "<", "[ ]")):
+        return False  # a prompt, something to copy, or an empty box
+    if field.tag == "select" and not field.xpath("(.//option)[position() > 1][@selected]"):
+        return False  # a menu left as it was
     about = f"{names(form)} {names(field)} {form.get('action')} {form.get('role')}"
     return not SEARCH_OR_COMMENT.search(about.lower())
 

@@ -12,7 +12,7 @@ from copy import deepcopy
 from lxml import etree
 
 from scout_agent.sources.formats.html.blocks import Block, blocks_of
-from scout_agent.sources.formats.html.controls import FILLED_FORM
+from scout_agent.sources.formats.html.controls import FILLED_FORM, FORM_WITH_CHOICES
 from scout_agent.sources.formats.html.tree import HEADINGS, Element
 from scout_agent.text.terms import UNSPACED
 
@@ -31,7 +31,7 @@ HAS_COMMENTS = etree.XPath("//@*[name() = 'id' or name() = 'class'][contains(., 
 IN_LIST = etree.XPath("ancestor-or-self::li")
 IN_REFERENCE = etree.XPath(
     "self::p[code] or self::hr or ancestor::*/@data-panel or ancestor-or-self::*"
-    "[self::pre or self::dl or self::table[thead or tr[1]/th or tbody[1]/tr[1]/th]]"
+    "[self::pre or self::dl or @data-has-header]"
 )
 
 
@@ -41,6 +41,8 @@ def main_blocks(tree: Element, posts: list[Element]) -> list[Block]:
         copy = deepcopy(tree)
         etree.strip_attributes(copy, "colspan", "rowspan")  # trafilatura would fill in every cell
         main = trafilatura.extract(copy, include_comments=False)
+        for table in tree.xpath("//table[thead or tr[1]/th or tbody[1]/tr[1]/th]"):
+            table.set("data-has-header", "")
         blocks = blocks_of(tree)
         if any(kept := _chosen(blocks, main or "")):
             return _with_parts(blocks, kept, [*posts, *tree.xpath(f"//*[@{FILLED_FORM}]")])
@@ -88,7 +90,8 @@ def _chosen(blocks: list[Block], main: str) -> list[bool]:
         elif block.tag != "table" and block.linked > max(30, 0.9 * len(block.text)):
             kept[index] = False  # the headline of another story
         else:
-            kept[index] |= reference[index] or (listed[index] and len(_runs(block.text)) <= RUN)
+            is_short_line = listed[index] and len(_runs(block.text)) <= RUN
+            kept[index] |= reference[index] or is_short_line or _is_data(block)
     return kept
 
 
@@ -130,6 +133,14 @@ def _is_reference(block: Block) -> bool:
     if not _is_content(block):
         return False
     return bool(IN_REFERENCE(block.element) or (len(block.text) > 50 and IN_LIST(block.element)))
+
+
+def _is_data(block: Block) -> bool:
+    """Tables and choices have too few words to be recognised, but belong to the text around."""
+    is_data = block.tag == "table" or block.element.xpath(
+        f"ancestor-or-self::*/@{FORM_WITH_CHOICES}"
+    )
+    return bool(is_data) and _is_content(block)
 
 
 def _is_content(block: Block) -> bool:

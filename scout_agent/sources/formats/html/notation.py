@@ -4,6 +4,7 @@ Joined naively, the pieces of 10⁶, 3½ or $19⁹⁹ give figures that the page
 """
 
 import re
+from itertools import islice
 
 from lxml import etree
 
@@ -35,20 +36,17 @@ EMPHASIS_CLASS = re.compile(r"highlight|match|mark|bold|italic|nowrap")
 EMPHASIS = {"b", "strong", "i", "em", "u", "mark", "font", "span", "ins", "wbr"}
 SPACING = {"display", "margin", "padding", "float", "position"}
 CURRENCY_SIGN = re.compile(r"[$£€¥₹]\s?$")
-NUMERATORS = etree.XPath(
-    "//sup[starts-with(following-sibling::node()[1], '/') or "
-    "starts-with(following-sibling::node()[1], '⁄')] | //*[@class='num' or @class='numerator']"
-)
+DENOMINATOR = re.compile(r"den(?:ominator)?\b")
 LONGEST_MARK = 40
 
 
 def spell_out_notation(tree: Element, styles: dict[Element, Style]) -> None:
-    for math in tree.xpath("//math[not(ancestor::math)] | //*[name()='mml:math']"):
+    for math in tree.xpath("//*[self::math or name()='mml:math'][not(ancestor::math)]"):
         text = formula(math)
         replace_with(math, f" {text}" if text_before(math)[-1:].isdigit() else text)
     for element, style in styles.items():
         _name_by_style(element, style)
-    for numerator in NUMERATORS(tree):
+    for numerator in list(filter(_is_numerator, tree.iter("sup", "span"))):
         _write_fraction(numerator)
     for link in list(tree.iter("a")):
         _write_footnote_link(link)
@@ -64,19 +62,27 @@ def _name_by_style(element: Element, style: Style) -> None:
     if "line-through" in style.get("text-decoration", "") or STRUCK_CLASS.search(classes):
         element.set("data-struck", "")
     if element.tag in ("span", "a", "small", "font"):
-        if style.get("vertical-align") == "super" or RAISED_CLASS.search(classes):
+        is_lifted = style.get("position") == "relative" and style.get("top", "").startswith("-")
+        if style.get("vertical-align") == "super" or is_lifted or RAISED_CLASS.search(classes):
             element.tag = "sup"
         elif style.get("vertical-align") == "sub":
             element.tag = "sub"
 
 
+def _is_numerator(element: Element) -> bool:
+    if element.tag != "sup":
+        return element.get("class") in ("num", "numerator")
+    return text_after(element).startswith(("/", "⁄"))
+
+
 def _write_fraction(numerator: Element) -> None:
-    below = numerator.xpath(
-        "following-sibling::*[position() < 3][self::sub or starts-with(@class, 'den')][1]"
+    below = (
+        e
+        for e in islice(numerator.itersiblings(), 2)
+        if e.tag == "sub" or DENOMINATOR.match(names(e))
     )
-    if not below:
+    if (denominator := next(below, None)) is None:
         return
-    denominator = below[0]
     text = f"{flat(numerator)}/{flat(denominator)}"
     if numerator.getnext() is not denominator:  # the stroke has an element of its own
         numerator.getnext().clear()

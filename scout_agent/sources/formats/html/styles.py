@@ -15,7 +15,7 @@ COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
 DECLARATION = re.compile(
     r"(?<![\w-])(display|visibility|opacity|font-size|vertical-align|text-decoration|font-weight"
-    r"|color|margin|padding|float|position)(?:-line|-left|-right)?\s*:\s*([^;!]*)"
+    r"|color|margin|padding|float|position|top)(?:-line|-left|-right)?\s*:\s*([^;!]*)"
 )
 PLAIN_SELECTOR = re.compile(r"[\w\s.#>-]+")
 NAME = re.compile(r"[.#]?[\w-]+")

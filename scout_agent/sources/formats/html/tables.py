@@ -34,11 +34,11 @@ def table_text(table: Element) -> str:
 
 def _holds_data(table: Element, rows: list[list[Element]]) -> bool:
     has_columns = table.find("thead") is not None or max(map(len, rows), default=0) > 1
-    if len(rows) < 2 or not has_columns or table.xpath("boolean(.//h1|.//h2)"):
+    if len(rows) < 2 or not has_columns or table.xpath("boolean(.//h1 or .//h2)"):
         return False
     if _is_header(rows[0]):
         return not table.xpath("boolean(.//pre[contains(., '\n')])")
-    if table.xpath("boolean(.//table|.//h3|.//pre)"):
+    if table.xpath("boolean(.//table or .//h3 or .//pre)"):
         return False
     return all(len(cell.text_content()) <= LONGEST_CELL for row in rows for cell in row)
 

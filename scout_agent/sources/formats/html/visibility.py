@@ -14,6 +14,7 @@ REVEALED = re.compile(
     r"|paywall|spoiler|slide|toggle|expand\w*)(?![a-z])"
 )
 OFF_SCREEN = re.compile(r"(?:left|top|text-indent)\s*:\s*-(?:999|\d{4})")
+MOTION = re.compile(r"transform|transition|animation|will-change|data-")
 TARGETS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "popovertarget")
 CONTROLS = etree.XPath(
     f"//*[{' or '.join(f'@{name}' for name in TARGETS)} or starts-with(@href, '#') or @onclick]"
@@ -48,7 +49,7 @@ class Visibility:
             return True
         if "mathml" in names(element):  # the readable twin of a picture of a formula
             return True
-        if REVEALED.search(names(element)):
+        if self._is_scripted and REVEALED.search(names(element)):
             return True
         previous = element.getprevious()
         return element.tag in BLOCKS and previous is not None and _is_toggle(previous)
@@ -66,22 +67,38 @@ class Visibility:
         for panel, style in styles.items():
             if not _is_panel(panel, style):
                 continue
-            control = by_id.get(panel.get("aria-labelledby"), self._controls.get(panel.get("id")))
-            label = panel.get("aria-label", "") if control is None else flat(control)
+            label = self._label(panel, by_id)
             if 0 < len(label) <= LONGEST_LABEL and not _follows(panel, label):
                 _add_label(panel, label)
+
+    def _label(self, panel: Element, by_id: dict[str, Element]) -> str:
+        controls = (
+            by_id.get(panel.get("aria-labelledby")),
+            self._controls.get(panel.get("id")),
+            *panel.xpath("preceding-sibling::*[1][self::button]"),
+        )
+        labels = (flat(control) for control in controls if control is not None)
+        return str(next(labels, panel.get("aria-label", "")))
 
 
 def _is_hidden(element: Element, style: Style) -> bool:
     if element.get("hidden") is not None or OFF_SCREEN.search(element.get("style", "")):
         return True
-    if len(element) and style.keys() & {"opacity", "font-size"}:  # fades in, or spaces its children
-        style = {name: style[name] for name in style.keys() - {"opacity", "font-size"}}
+    style = dict(style)
+    if "opacity" in style and _fades_in(element):
+        del style["opacity"]
+    if len(element):  # a box of no size closes the gaps between children that have their own
+        style.pop("font-size", None)
     if is_hiding(style):
         return True
     classes = element.get("class", "")
     is_named_hidden = not HIDING_CLASSES.isdisjoint(classes.split()) and "display" not in style
     return is_named_hidden and not SHOWN_ON_WIDE_SCREENS.search(classes)
+
+
+def _fades_in(element: Element) -> bool:
+    motion = f"{element.get('style', '')} {' '.join(element.keys())}"
+    return bool(MOTION.search(motion)) or next(element.iterdescendants(*BLOCKS), None) is not None
 
 
 def _remove(element: Element, style: Style) -> None:
@@ -110,7 +127,9 @@ def _is_toggle(element: Element) -> bool:
 
 def _follows(panel: Element, label: str) -> bool:
     previous = panel.getprevious()
-    return previous is not None and previous.tag in BLOCKS and flat(previous) == label
+    if previous is None or flat(previous) != label:
+        return False
+    return previous.tag in BLOCKS or label.endswith("?")  # such a button is kept where it is
 
 
 def _add_label(panel: Element, label: str) -> None:
