@@ -116,12 +116,15 @@ def cited_file(address: str, folder: Path | None) -> Path:
             path = _only_namesake(named.name, root)
     except (OSError, ValueError, RuntimeError):
         raise SourceError("not a valid file name") from None
-    if is_secret(path.name):
-        raise SourceError(SECRET)
-    is_hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
-    if is_hidden or not is_document(path.name):
-        raise SourceError("hidden, or not a document")
+    _refuse_private(path.relative_to(root))
     return path
+
+
+def _refuse_private(relative: Path) -> None:
+    if is_secret(relative.name):
+        raise SourceError(SECRET)
+    if not is_document(relative.name) or any(part.startswith(".") for part in relative.parts):
+        raise SourceError("hidden, or not a document")
 
 
 def _only_namesake(name: str, root: Path) -> Path:

@@ -102,6 +102,24 @@ def test_currency_signs_leaders_and_wrapped_labels():
     ]
 
 
+def test_a_cell_between_two_rows_is_in_both():
+    rows = [("Lock", "Tide", "Boats"), ("", "Ebb", "4"), ("", "Flood", "9")]
+    assert text_of(grid(700, rows) + at(50, 676, "East")).splitlines()[1:] == [
+        "| East | Ebb | 4 |",
+        "| East | Flood | 9 |",
+    ]
+
+
+def test_a_table_keeps_its_header_on_the_next_page():
+    first = at(50, 716, "Tolls") + grid(700, [("Lock", "2021"), ("East", "5")])
+    second = grid(700, [("West", "6"), ("North", "7")])
+    assert (
+        text_of(first, second).split("\f")[1]
+        == "Tolls\n| Lock | 2021 |\n| West | 6 |\n| North | 7 |"
+    )
+    assert text_of(second).startswith("| (no header row) |  |\n| West | 6 |")
+
+
 def test_a_new_header_starts_a_new_table():
     first = grid(700, [("Tolls", "2020", "2021"), ("East", "5", "6")])
     second = grid(655, [("Fines", "2022", "2023"), ("East", "7", "8")])

@@ -16,6 +16,8 @@ MOST_HITS, MOST_PAGES = 10, 8
 # How surely a term says what a document is, by where the term stands.
 NAME, TITLE, OPENING = 1.0, 0.5, 0.1
 CONTENT_WEIGHT = 1.0  # of the best part in the folder, where a name that is unique counts 1
+# A year tells editions apart however common it is, and a report also covers earlier years.
+LATEST_YEAR, EARLIER_YEAR = 0.5, 0.2
 SATURATION, LENGTH_SHARE = 1.2, 0.75  # BM25's k1 and b
 WORD = re.compile(r"[^\W\d_]+")
 YEAR = re.compile(r"(?:19|20)\d\d")
@@ -45,16 +47,17 @@ class Ranking:
 
     def _label_scores(self, query: str) -> dict[str, float]:
         wanted = self._spellings(query)
-        # A report on one year also covers those before it, so the latest says most.
-        earlier_years = sorted(filter(YEAR.fullmatch, wanted))[:-1]
+        years = sorted(filter(YEAR.fullmatch, wanted))
         scores: dict[str, float] = defaultdict(float)
-        for label in wanted:
+        for label in wanted.difference(years):
             labelled = self._labelled.get(label, {})
-            share = 0.25 if label in earlier_years else 1
             files_by_weight = Counter(labelled.values())
             for url, weight in labelled.items():
                 rivals = sum(n for other, n in files_by_weight.items() if other >= weight)
-                scores[url] += share * weight * _rarity(rivals, len(self._files))
+                scores[url] += weight * _rarity(rivals, len(self._files))
+        for year in years:
+            for url, weight in self._labelled.get(year, {}).items():
+                scores[url] += weight * (LATEST_YEAR if year == years[-1] else EARLIER_YEAR)
         return scores
 
     def _spellings(self, query: str) -> set[str]:

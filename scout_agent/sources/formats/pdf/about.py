@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from scout_agent.sources.formats.pdf.geometry import Span, drop, rows_of, text_of
+from scout_agent.sources.formats.pdf.geometry import Row, Span, drop, rows_of, text_of
 
 # What programs put there: a file's name, a job number, or the name of an empty document.
 JUNK_TITLE = re.compile(
@@ -28,17 +28,19 @@ def title_of(stated: str, first_page: list[Span], body_size: float) -> str:
     """Nothing if neither has one, and then the file's name is used."""
     if not JUNK_TITLE.fullmatch(stated.strip()):
         return stated.strip()
-    worded = [span for span in first_page if WORDED.match(span.text)]
-    largest = max((span.size for span in worded), default=0)
-    if largest > 1.15 * body_size:
-        rows = rows_of(span for span in worded if span.size > 0.95 * largest)
-    else:
-        rows = [row for row in rows_of(worded)[:1] if all(span.is_bold for span in row)]
+    rows = _most_prominent([span for span in first_page if WORDED.match(span.text)], body_size)
     count = 1
     while count < len(rows) and drop(rows[count - 1], rows[count]) < 2:
         count += 1
     title = " ".join(map(text_of, rows[:count]))
     return title if len(title) <= LONGEST_TITLE else ""
+
+
+def _most_prominent(spans: list[Span], body_size: float) -> list[Row]:
+    largest = max((span.size for span in spans), default=0)
+    if largest > 1.15 * body_size:
+        return rows_of(span for span in spans if span.size > 0.95 * largest)
+    return [row for row in rows_of(spans)[:1] if all(span.is_bold for span in row)]
 
 
 def date_of(created: str, first_page: list[Span]) -> str:

@@ -5,29 +5,48 @@ from functools import reduce
 from itertools import pairwise
 from statistics import median_low
 
+from scout_agent.sources.formats.pdf.cells import cells_of, spaced
 from scout_agent.sources.formats.pdf.columns import regions_of
 from scout_agent.sources.formats.pdf.direction import is_right_to_left
-from scout_agent.sources.formats.pdf.geometry import Box, Page, Row, drop, text_of
-from scout_agent.sources.formats.pdf.cells import cells_of, spaced
-from scout_agent.sources.formats.pdf.grid import write_table
+from scout_agent.sources.formats.pdf.geometry import Box, Page, Row, Span, drop, text_of
+from scout_agent.sources.formats.pdf.grid import NO_HEADER, write_table
 from scout_agent.sources.formats.pdf.tables import find_tables
 
 LONGEST_HEADING = 120  # characters; so also of a line in a caption
 MOST_CAPTION_LINES, MOST_HEADING_LINES = 4, 3
-WIDEST_CAPTION_GAP = 5  # in font sizes
+WIDEST_CAPTION_GAP, DOUBLE_SPACING = 5, 2.5  # in font sizes
+TABLE_HEAD = re.compile(r"(?:[^|\n].*\n)*(\|.*)")
+FACT = re.compile(r"[$€£₹] ?\d|\d ?%|: \S|(?: \S+){5}[.,;]$")
 WORD = re.compile(r"[^\W\d]{2}")
 BULLET = re.compile(r"[•●▪◦■‣]")
 # A line of the page that would pass for a heading or a table row.
 MARKUP = re.compile(r"^(?=#+ |\|)")
 
 
-def write_page(page: Page, body_size: float) -> str:
+def write_pages(pages: list[Page], body_size: float) -> str:
+    written = [_page_blocks(page, body_size) for page in pages]
+    for before, blocks in pairwise(written):
+        if before and blocks:
+            blocks[0] = _continued(before[-1], blocks[0])
+    return "\f".join("\n\n".join(blocks) for blocks in written)
+
+
+def _page_blocks(page: Page, body_size: float) -> list[str]:
     blocks = []
     for region in regions_of(page.spans, page.rules):
         blocks += _blocks(cells_of(region), page.rules, body_size)
     if page.turned:
         blocks.append(page.turned)
-    return "\n\n".join(blocks)
+    return blocks
+
+
+def _continued(above: str, block: str) -> str:
+    """A table that goes on from the page before gets that table's caption and header."""
+    header, _, rows = block.partition("\n")
+    head = TABLE_HEAD.match(above)
+    if head and header.startswith(f"| {NO_HEADER} |") and header.count("|") == head[1].count("|"):
+        return f"{head[0]}\n{rows}"
+    return block
 
 
 def _blocks(rows: list[Row], rules: list[Box], body_size: float) -> list[str]:
@@ -76,29 +95,35 @@ def _paragraphs(rows: list[Row]) -> list[list[Row]]:
     if not rows:
         return []
     drops = [drop(above, row) for above, row in pairwise(rows)]
-    widest = 1.25 * min(median_low(drops), 2.4) if len(drops) > 3 else 1.75
+    widest = 1.25 * min(median_low(drops), DOUBLE_SPACING) if len(drops) > 3 else 1.75
     paragraphs = [rows[:1]]
     for (above, row), distance in zip(pairwise(rows), drops, strict=True):
-        before, first = above[0], row[0]
-        is_restyled = before.is_bold != first.is_bold or abs(before.size - first.size) > 1
-        starts_anew = distance > widest or is_restyled or BULLET.match(first.text)
-        if starts_anew and not (first.text[0].islower() and distance < 2.6):
+        if _starts_a_paragraph(above[0], row[0], distance, widest):
             paragraphs.append([])
         paragraphs[-1].append(row)
     return paragraphs
 
 
+def _starts_a_paragraph(above: Span, line: Span, distance: float, widest: float) -> bool:
+    if abs(above.size - line.size) > 1.5 or BULLET.match(line.text):
+        return True
+    if line.text[0].islower():
+        return distance > max(widest, DOUBLE_SPACING)
+    return distance > widest or above.is_bold != line.is_bold
+
+
 def _is_heading(rows: list[Row], body_size: float) -> bool:
     """A heading is never quoted, so whatever might state a fact is not one."""
-    if len(rows) > MOST_HEADING_LINES:
+    if len(rows) > MOST_HEADING_LINES or not all(_stands_out(row, body_size) for row in rows):
         return False
     text = " ".join(map(text_of, rows))
-    if len(text) > LONGEST_HEADING or not WORD.search(text) or text[0] in "(•" or text[0].islower():
+    if len(text) > LONGEST_HEADING or text[0] in "(•" or text[0].islower():
         return False
-    is_sentence = text[-1] in ".,;" and len(text.split()) > 5
-    if is_sentence or re.search(r"[$€£₹] ?\d|\d ?%|: \S", text):
-        return False
-    return all(span.is_bold or span.size > 1.15 * body_size for row in rows for span in row)
+    return bool(WORD.search(text)) and not FACT.search(text)
+
+
+def _stands_out(row: Row, body_size: float) -> bool:
+    return all(span.is_bold or span.size > 1.15 * body_size for span in row)
 
 
 def _line(row: Row) -> str:

@@ -22,7 +22,7 @@ from scout_agent.sources.formats.pdf.lines import RAISED
 TOKEN = re.compile(r"[^\s\d]+|\d")
 DIGIT = re.compile(r"[0-9]")
 CHARACTER = re.compile(r"\S")
-BOLD = re.compile(r"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
+BOLD = re.compile(r"bold|black|heavy|demi|-medi$|(?:cm|sf)bx", re.IGNORECASE)
 WIDEST_SPACE, SLACK = 0.4, 0.125  # of the line's height; a run ends at a wider gap or a step
 SAMPLES = 15
 Run = tuple[int, int, float, float]  # a range of characters, and its left and right edges
@@ -48,7 +48,8 @@ class Characters:
 
         self._turn = self._usual_turn()
         self.upright = pdfium.PdfMatrix().rotate(self._turn) if self._turn else pdfium.PdfMatrix()
-        self._raise_superior_figures()
+        if not self._by_letter:  # a Persian zero floats above the line
+            self._raise_superior_figures()
 
     def runs(self) -> Iterator[Run]:
         """The stretches of text that keep to one line and size, with no wide gap."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from scout_agent.sources.formats.pdf.direction import is_right_to_left
 from scout_agent.sources.formats.pdf.geometry import Box, Row, Span, drop, rows_of, text_of
@@ -38,17 +38,25 @@ def _gutters(spans: list[Span]) -> list[float]:
 def _split(rows: list[Row], gutter: float, rules: list[Box]) -> list[list[Span]]:
     parts: list[list[Span]] = [[]]
     for is_crossed, group in groupby(rows, lambda row: _crosses(row, gutter)):
-        for band in [list(group)] if is_crossed else _bands(list(group), gutter, rules):
-            spans = [span for row in band for span in row]
-            left = [span for span in spans if span.left < gutter]
-            right = [span for span in spans if span.left >= gutter]
-            if is_crossed or not _are_columns(left, right, gutter):
-                parts[-1] += spans
-            elif is_right_to_left(text_of(spans)):
-                parts += [right, left, []]
+        if is_crossed:
+            parts[-1] += chain.from_iterable(group)
+            continue
+        for band in _bands(list(group), gutter, rules):
+            spans = list(chain.from_iterable(band))
+            if columns := _as_columns(spans, gutter):
+                parts += [*columns, []]
             else:
-                parts += [left, right, []]
+                parts[-1] += spans
     return [part for part in parts if part]
+
+
+def _as_columns(spans: list[Span], gutter: float) -> list[list[Span]]:
+    """Nothing if they are the cells of a table, or labels beside their values."""
+    left = [span for span in spans if span.left < gutter]
+    right = [span for span in spans if span.left >= gutter]
+    if len(left) < 2 or len(right) < 2 or not _are_columns(left, right, gutter):
+        return []
+    return [right, left] if is_right_to_left(text_of(spans)) else [left, right]
 
 
 def _crosses(row: Row, gutter: float) -> bool:
@@ -75,15 +83,20 @@ def _is_drawn_by_column(spans: list[Span], gutter: float) -> bool:
 
 
 def _are_columns(left: list[Span], right: list[Span], gutter: float) -> bool:
-    """Or are they the cells of a table, or labels beside their values?"""
-    if len(left) < 2 or len(right) < 2:
-        return False
-    widths = [max(span.right - span.left for span in side) for side in (left, right)]
+    narrower, wider = sorted(map(_width, (left, right)))
     if _is_drawn_by_column(left + right, gutter):
-        extents = [max(s.right for s in side) - min(s.left for s in side) for side in (left, right)]
-        return min(extents) > 0.4 * max(extents) and (_flows(left) or _flows(right))
-    is_all_prose = all(len(_prose(side)) > len(side) / 2 for side in (left, right))
-    return is_all_prose and min(widths) > 0.7 * max(widths) and _flows(left) and _flows(right)
+        return narrower > 0.4 * wider and (_flows(left) or _flows(right))
+    # The right side may hold further columns.
+    narrower, wider = sorted(max(_width([span]) for span in side) for side in (left, right))
+    return narrower > 0.7 * wider and all(_is_all_prose(side) for side in (left, right))
+
+
+def _is_all_prose(spans: list[Span]) -> bool:
+    return len(_prose(spans)) > len(spans) / 2 and _flows(spans)
+
+
+def _width(spans: list[Span]) -> float:
+    return max(span.right for span in spans) - min(span.left for span in spans)
 
 
 def _prose(spans: list[Span]) -> list[Span]:

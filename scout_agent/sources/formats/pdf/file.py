@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.formats.pdf.about import date_of, title_of
-from scout_agent.sources.formats.pdf.blocks import write_page
+from scout_agent.sources.formats.pdf.blocks import write_pages
 from scout_agent.sources.formats.pdf.geometry import Page
 from scout_agent.sources.formats.pdf.hyphens import mend_hyphens
 from scout_agent.sources.formats.pdf.lines import phrases_of, with_struck_marks
@@ -28,20 +28,17 @@ def read(body: bytes) -> Document:
         document.init_forms()
         pages = [_page(document, index) for index in range(len(document))]
         title, created = map(document.get_metadata_value, ("Title", "CreationDate"))
-        attached = [
-            document.get_attachment(i).get_name() for i in range(document.count_attachments())
-        ]
+        unread = (*_unread(pages), *_attachments(document))
     body_size = _body_size(pages)
     first = next((page.spans for page in pages if page.spans), [])
     title, published = title_of(title, first, body_size), date_of(created, first)
     drop_running_lines(pages, body_size)
-    text = "\f".join(write_page(page, body_size) for page in pages)
+    text = write_pages(pages, body_size)
     if not text.strip():
         causes = {page.unread for page in pages} - {""}
         raise SourceError(f"a PDF with {' and '.join(sorted(causes)) or 'no text'}")
     if len(pages) == 1:
         text += "\f"  # so that its quotes have a page number too
-    unread = (*_unread(pages), *(f"{name}: an attached file" for name in attached))
     return Document(_finish(title), _finish(text), published, unread=unread)
 
 
@@ -75,6 +72,13 @@ def _page(document: "PdfDocument", index: int) -> Page:
         return Page(unread="damaged content")
     page.spans = phrases_of(page.spans)
     return page
+
+
+def _attachments(document: "PdfDocument") -> Iterator[str]:
+    for index in range(document.count_attachments()):
+        name = document.get_attachment(index).get_name()
+        if not name.endswith(".joboptions"):  # a printer's settings
+            yield f"{name}: an attached file"
 
 
 def _body_size(pages: list[Page]) -> float:

@@ -11,7 +11,7 @@ LEGACY = re.compile(
 DINGBATS = re.compile(r"wingdings|webdings|dingbats", re.IGNORECASE)
 BOXES = {**dict.fromkeys("xýþRST", "☒"), **dict.fromkeys("o¨q£", "☐"), "ü": "✓", "û": "✗"}
 NO_CHARACTER = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
-PLAIN_WORD = re.compile(r"\W*(?:[A-Z]?[a-z]*[aeiouy][a-z]*|[AI][a-z]*)\W*")
+RARE_SIGN = re.compile(r"[!\"#&'*;<>@\[\\\]^`{|}~]")
 SHORTEST_SAMPLE = 30  # characters; fewer are a bullet, a formula or a logo
 
 
@@ -26,8 +26,14 @@ def is_broken(font: str, text: str, is_unmapped: bool) -> bool:
     if text.count("k") > len(text) / 7 and text.count("k") > 3 * text.count("e"):
         return True  # Hindi in such a font, under any name: its commonest stroke is on that key
     # Old fonts often have no map and yet use the usual codes.
-    words = text.split()
-    return is_unmapped and sum(map(bool, map(PLAIN_WORD.fullmatch, words))) < len(words) / 4
+    return is_unmapped and _is_noise(text)
+
+
+def _is_noise(text: str) -> bool:
+    letters = re.findall("[a-z]", text.lower())
+    vowels = sum(letter in "aeiouy" for letter in letters)
+    odd = len(NO_CHARACTER.findall(text)) * 3 + len(RARE_SIGN.findall(text))
+    return odd > len(text) / 5 or (len(letters) > len(text) / 2 and vowels < len(letters) / 5)
 
 
 def as_shown(text: str, font: str) -> str:

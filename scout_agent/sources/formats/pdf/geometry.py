@@ -1,11 +1,12 @@
 """Text and shapes at their places: in points, with y rising and the main text upright."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple
 
-BY_LEFT = attrgetter("left")
+BY_LEFT, BY_BASELINE = attrgetter("left"), attrgetter("baseline")
 
 
 class Box(NamedTuple):
@@ -46,7 +47,7 @@ def rows_of(spans: Iterable[Span], tolerance: float = 0.4) -> list[Row]:
     """From the top. `tolerance` is how far the baselines in a row may differ, in font sizes."""
     rows: list[Row] = []
     lowest = float("inf")
-    for span in sorted(spans, key=attrgetter("baseline"), reverse=True):
+    for span in sorted(spans, key=BY_BASELINE, reverse=True):
         if span.baseline < lowest:
             rows.append([])
             lowest = span.baseline - tolerance * span.size
@@ -54,6 +55,11 @@ def rows_of(spans: Iterable[Span], tolerance: float = 0.4) -> list[Row]:
     for row in rows:
         row.sort(key=BY_LEFT)
     return rows
+
+
+def standing_between(rising: list[Span], low: float, high: float) -> list[Span]:
+    """Of spans sorted by baseline, those with a baseline in this range."""
+    return rising[bisect(rising, low, key=BY_BASELINE) : bisect(rising, high, key=BY_BASELINE)]
 
 
 def drop(above: Row, below: Row) -> float:

@@ -9,6 +9,8 @@ from scout_agent.sources.formats.pdf.geometry import Box, Row, Span, drop, text_
 from scout_agent.sources.formats.pdf.tables import LINE_SPACING
 
 MOST_HEADER_ROWS = 7
+NO_HEADER = "(no header row)"
+WIDEST_PAIR = 2.0  # of rows, in font sizes; a third row would fit between any further apart
 
 
 @dataclass
@@ -19,7 +21,7 @@ class Column:
 
 
 def write_table(rows: list[Row], rules: list[Box]) -> list[str]:
-    """The first row is the header: an empty one if the table begins with figures."""
+    """The first row is the header, which says so if the table has none."""
     count = _header_rows(rows)
     columns = _columns(rows, count)
     lines = [_header(rows[:count], columns, rules), *_body(rows[count:], columns)]
@@ -33,6 +35,11 @@ def _header_rows(rows: list[Row]) -> int:
     first = next((index for index, row in enumerate(rows) if has_figures(row)), None)
     if first is None or first > MOST_HEADER_ROWS:
         return 1
+    return _first_of_body(rows, first)
+
+
+def _first_of_body(rows: list[Row], first: int) -> int:
+    """`first` is the first row with figures, which may follow rows of words or a part's name."""
     label, second_cell = rows[first][:2]
     edge = max(label.right, second_cell.left - 4 * label.size)
     labelled = [index for index in range(first) if rows[index][0].left < edge]
@@ -40,7 +47,7 @@ def _header_rows(rows: list[Row]) -> int:
         if _is_row_of_words(rows[index], rows[index - 1]):
             return index
     while first > 1 and len(rows[first - 1]) == 1 and first - 1 in labelled:
-        first -= 1  # the name of the table's first part
+        first -= 1
     return first
 
 
@@ -55,18 +62,23 @@ def _columns(rows: list[Row], header_rows: int) -> list[Column]:
     """The body's narrow cells mark them out first, so that a wide one is seen to span several."""
     columns: list[Column] = []
     spanning: list[Span] = []
-    cells = [(index, cell) for index, row in enumerate(rows) if len(row) > 1 for cell in row]
+    cells = [(index, cell) for index, row in enumerate(rows) for cell in row if len(row) > 1]
     cells.sort(key=lambda item: (max(0, header_rows - item[0]), item[1].right - item[1].left))
     for index, cell in cells:
-        met = [each for each in columns if each.left < cell.right and cell.left < each.right]
-        if len(met) > 1 or (met and index in met[0].rows):
+        met = _met_by(cell, columns)
+        if not met:
+            if index >= header_rows - 1:  # a heading over two columns may stand between them
+                columns.append(Column(cell.left, cell.right, {index}))
+        elif len(met) > 1 or index in met[0].rows:
             spanning.append(cell)
-        elif met:
+        else:
             met[0].left, met[0].right = min(met[0].left, cell.left), max(met[0].right, cell.right)
             met[0].rows.add(index)
-        elif index >= header_rows - 1:  # a heading over two columns may stand between them
-            columns.append(Column(cell.left, cell.right, {index}))
     return _merged(sorted(columns, key=lambda column: column.left), spanning, header_rows)
+
+
+def _met_by(cell: Span, columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.left < cell.right and cell.left < column.right]
 
 
 def _merged(columns: list[Column], spanning: list[Span], header_rows: int) -> list[Column]:
@@ -88,6 +100,8 @@ def _merged(columns: list[Column], spanning: list[Span], header_rows: int) -> li
 
 def _header(rows: list[Row], columns: list[Column], rules: list[Box]) -> list[str]:
     header = [""] * len(columns)
+    if not rows:
+        header[0] = NO_HEADER
     for row in rows:
         covered = [_covered(_with_underline(cell, row, rules), columns) for cell in row]
         taken = {0, *(index for indices in covered for index in indices)}
@@ -133,7 +147,8 @@ def _covered(cell: Span, columns: list[Column]) -> list[int]:
 
 
 def _body(rows: list[Row], columns: list[Column]) -> list[list[str]]:
-    lines = [_line(rows[0], columns)] if rows else []
+    rows = _spread_tall_cells(rows)
+    lines = [_line(row, columns) for row in rows[:1]]
     drops = [drop(above, row) for above, row in pairwise(rows)]
     for row, distance, following in zip(rows[1:], drops, [*drops[1:], 0], strict=False):
         line = _line(row, columns)
@@ -142,6 +157,29 @@ def _body(rows: list[Row], columns: list[Column]) -> list[list[str]]:
         else:
             lines.append(line)
     return lines
+
+
+def _spread_tall_cells(rows: list[Row]) -> list[Row]:
+    """Cells that stand midway between two rows of figures belong to both."""
+    rows = list(rows)
+    for index in range(len(rows) - 2, 0, -1):
+        above, row, below = rows[index - 1 : index + 2]
+        upper, lower = drop(above, row), drop(row, below)
+        is_midway = upper + lower < WIDEST_PAIR and abs(upper - lower) < 0.4
+        if (
+            is_midway
+            and has_figures(above)
+            and has_figures(below)
+            and row[-1].right < min(above[0].left, below[0].left)
+        ):
+            rows[index - 1 : index + 2] = [
+                [*_level_with(row, side[0]), *side] for side in (above, below)
+            ]
+    return rows
+
+
+def _level_with(row: Row, other: Span) -> Row:
+    return [replace(cell, baseline=other.baseline) for cell in row]
 
 
 def _line(row: Row, columns: list[Column]) -> list[str]:
@@ -154,14 +192,17 @@ def _line(row: Row, columns: list[Column]) -> list[str]:
 
 def _is_wrapped(above: list[str], line: list[str], is_nearer_above: bool) -> bool:
     """Whether `line` is the rest of the row above it."""
-    for upper, lower in zip(above, line, strict=True):
-        if upper and lower and (FIGURE.fullmatch(upper) or FIGURE.fullmatch(lower)):
-            return False
-    label, is_after_label = line[0], not any(above[1:])
-    if not label:
-        return is_after_label or not any(map(FIGURE.fullmatch, line))
-    if above[0].endswith(":") or label.endswith(":") or not above[0]:
+    stacked = [cell for pair in zip(above, line, strict=True) if all(pair) for cell in pair]
+    if any(map(FIGURE.fullmatch, stacked)):
+        return False
+    if line[0]:
+        return _label_goes_on(above, line, is_nearer_above)
+    return not any(above[1:]) or not any(map(FIGURE.fullmatch, line))
+
+
+def _label_goes_on(above: list[str], line: list[str], is_nearer_above: bool) -> bool:
+    if not above[0] or ":" in (above[0][-1], line[0][-1]):
         return False
     if not any(line[1:]):
-        return label[0].islower() or is_nearer_above
-    return label[0].islower() and (is_after_label or not all(line[1:]))
+        return line[0][0].islower() or is_nearer_above
+    return line[0][0].islower() and not (any(above[1:]) and all(line[1:]))

@@ -1,7 +1,6 @@
 """Text that is in the file and that no reader of the page can see."""
 
 import ctypes
-from bisect import bisect
 from collections.abc import Iterator
 
 import pypdfium2.raw as c
@@ -9,7 +8,13 @@ import pypdfium2.raw as c
 from scout_agent.sources.formats.pdf import native
 from scout_agent.sources.formats.pdf.characters import Characters
 from scout_agent.sources.formats.pdf.drawings import Drawings
-from scout_agent.sources.formats.pdf.geometry import Box, Span, overlap
+from scout_agent.sources.formats.pdf.geometry import (
+    BY_BASELINE,
+    Box,
+    Span,
+    overlap,
+    standing_between,
+)
 
 
 def hidden_characters(
@@ -58,19 +63,20 @@ def _painted_over(spans: list[Span], characters: Characters, drawings: Drawings)
     def is_earlier(index: int, place: int) -> bool:
         return drawings.places.get(bytes(characters.object_at(index)), place) < place
 
-    spans = sorted(spans, key=lambda span: span.baseline)
-    baselines = [span.baseline for span in spans]
+    spans = sorted(spans, key=BY_BASELINE)
     for place, box in drawings.late_fills:
-        for span in spans[bisect(baselines, box.bottom - 1) : bisect(baselines, box.top)]:
-            is_within = overlap(span, box) and span.baseline + span.size / 2 < box.top
-            if (
-                is_within
-                and is_earlier(span.order, place)
-                and _is_opaque_box(drawings.objects[place])
-            ):
+        for span in _under(box, spans):
+            if is_earlier(span.order, place) and _is_opaque_box(drawings.objects[place]):
                 for index, x in enumerate(characters.middles(span), span.order):
                     if box.left < x < box.right and is_earlier(index, place):
                         yield index
+
+
+def _under(box: Box, rising: list[Span]) -> list[Span]:
+    level = standing_between(rising, box.bottom - 1, box.top)
+    return [
+        span for span in level if overlap(span, box) and span.baseline + span.size / 2 < box.top
+    ]
 
 
 def _is_opaque_box(shape: object) -> bool:

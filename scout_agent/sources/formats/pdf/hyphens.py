@@ -44,4 +44,4 @@ def _is_word(word: str, words: Container[str]) -> bool:
 def _english() -> Container[str]:
     from spellchecker import SpellChecker
 
-    return SpellChecker()
+    return SpellChecker().word_frequency.dictionary

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
+from itertools import pairwise
 
 from scout_agent.sources.formats.pdf.direction import RIGHT_TO_LEFT, is_right_to_left, reading_order
 from scout_agent.sources.formats.pdf.geometry import BY_LEFT, Row, Span, joined, rows_of, text_of
@@ -89,25 +90,32 @@ def _as_mark(mark: Span, host: Span) -> str:
         return mark.text if is_in_formula else mark.text.translate(LOWERED)
     if NUMERIC_MARK.fullmatch(mark.text):
         return mark.text.translate(RAISED)
-    if PLAIN_MARK.fullmatch(mark.text) or not follows_host:
-        return mark.text if follows_host else f"{mark.text} "
-    return f"^{mark.text}"
+    if not follows_host:
+        return f"{mark.text} "
+    return mark.text if PLAIN_MARK.fullmatch(mark.text) else f"^{mark.text}"
 
 
 def _join(row: Row, widest: float = WIDEST_SPACE) -> Row:
     phrases = row[:1]
-    for before, span in zip(row, row[1:], strict=False):
-        last = phrases[-1]
-        gap = (span.left - last.right) / max(before.size, span.size)
-        in_number = last.text[-1].isdecimal() and span.text[0].isdecimal()
+    for before, span in pairwise(row):
         if span.text == before.text and len(span.text) > 1 and span.left - before.left < 1:
             continue  # drawn twice, to look bold
-        if gap > widest or (in_number and gap > WIDEST_SPACE_IN_A_NUMBER):
+        gap = (span.left - phrases[-1].right) / max(before.size, span.size)
+        between = _between(before, span, gap)
+        if gap > widest or between is None:
             phrases.append(span)
-        elif in_number and (gap < -0.3 or abs(span.size - before.size) > 0.15 * before.size):
-            phrases[-1] = joined(last, span, "; ")  # two numbers, such as dollars and small cents
-        elif (gap > NARROWEST_SPACE or span.follows_space) and not last.text.endswith(" "):
-            phrases[-1] = joined(last, span)
         else:
-            phrases[-1] = joined(last, span, "")
+            phrases[-1] = joined(phrases[-1], span, between)
     return phrases
+
+
+def _between(before: Span, span: Span, gap: float) -> str | None:
+    """Nothing at all if they are numbers in two cells."""
+    if before.text[-1].isdecimal() and span.text[0].isdecimal():
+        if gap > WIDEST_SPACE_IN_A_NUMBER:
+            return None
+        if gap < -0.3 or abs(span.size - before.size) > 0.15 * before.size:
+            return "; "  # two numbers, such as dollars and small cents
+    if before.text.endswith(" "):
+        return ""
+    return " " if gap > NARROWEST_SPACE or span.follows_space else ""

@@ -1,6 +1,5 @@
 """The text that one page shows, as spans."""
 
-from bisect import bisect
 from collections import defaultdict
 from itertools import groupby
 
@@ -9,7 +8,14 @@ import pypdfium2 as pdfium
 from scout_agent.sources.formats.pdf import fonts
 from scout_agent.sources.formats.pdf.characters import Characters
 from scout_agent.sources.formats.pdf.drawings import Drawings, drawings_on
-from scout_agent.sources.formats.pdf.geometry import Box, Page, Span, overlap
+from scout_agent.sources.formats.pdf.geometry import (
+    BY_BASELINE,
+    Box,
+    Page,
+    Span,
+    overlap,
+    standing_between,
+)
 from scout_agent.sources.formats.pdf.hidden import hidden_characters
 from scout_agent.sources.formats.pdf.lines import END_STRUCK, STRUCK
 
@@ -87,14 +93,13 @@ def _area(box: Box) -> float:
 def _strikes(spans: list[Span], drawings: Drawings) -> dict[int, list[Box]]:
     """By a span's order, the lines that run through it."""
     strikes = defaultdict(list)
-    spans = sorted(spans, key=lambda span: span.baseline)
-    baselines = [span.baseline for span in spans]
+    spans = sorted(spans, key=BY_BASELINE)
     tallest = max([span.size for span in spans], default=0)
     for line in (*drawings.rules, *drawings.struck):
         y = (line.top + line.bottom) / 2
         crossed = [
             span
-            for span in spans[bisect(baselines, y - tallest * 0.6) : bisect(baselines, y)]
+            for span in standing_between(spans, y - 0.55 * tallest, y)
             if 0.15 < (y - span.baseline) / span.size < 0.55 and overlap(span, line)
         ]
         if crossed and (line in drawings.struck or _keeps_to(line, crossed)):

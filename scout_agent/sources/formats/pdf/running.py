@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from scout_agent.sources.formats.pdf.geometry import Page, Row, drop, rows_of, text_of
 
@@ -16,42 +17,33 @@ Key = tuple[str, int, int | None]  # the text, its size, and its page number les
 
 
 def drop_running_lines(pages: list[Page], body_size: float) -> None:
-    edges = [list(_edges(page, body_size)) for page in pages]
+    candidates = []
     seen: dict[Key, set[int]] = defaultdict(set)
-    for index, found in enumerate(edges):
-        for row in (row for edge in found for row in edge):
+    for index, page in enumerate(pages):
+        rows = rows_of(page.spans)
+        for row in _edge(rows, body_size) + _edge(rows[::-1], body_size):
+            candidates.append((index, row))
             for key in _keys(row, index):
                 seen[key].add(index)
-    for index, (page, found) in enumerate(zip(pages, edges, strict=True)):
-        dropped: set[int] = set()
-        for row in (row for edge in found for row in edge):
-            in_margin = _is_in_margin(row, page)
-            if any(
-                _runs(key, seen[key], index, len(pages), in_margin) for key in _keys(row, index)
-            ):
-                dropped.update(map(id, row))
-        page.spans = [span for span in page.spans if id(span) not in dropped]
+    for index, row in candidates:
+        page = pages[index]
+        in_margin = _is_in_margin(row, page)
+        if any(_runs(key, seen[key], index, len(pages), in_margin) for key in _keys(row, index)):
+            dropped = set(map(id, row))
+            page.spans = [span for span in page.spans if id(span) not in dropped]
 
 
-def _edges(page: Page, body_size: float) -> Iterator[list[Row]]:
-    """The small rows at the top, and those at the bottom, that a gap sets apart from the rest."""
-    rows = rows_of(page.spans)
-    for inward in (rows, rows[::-1]):
-        edge: list[Row] = []
-        for count, (row, following) in enumerate(
-            zip(inward[:MOST_ROWS], inward[1:], strict=False), 1
-        ):
-            if (
-                len(row) > MOST_CELLS
-                or row[0].size > 1.25 * body_size
-                or UNITS.search(text_of(row))
-            ):
-                break
-            gap = abs(drop(row, following))
-            is_table_row = len(row) > 1 and len(following) > 1 and gap < 2 * LEAST_GAP
-            if gap > LEAST_GAP and not is_table_row:
-                edge = inward[:count]
-        yield edge
+def _edge(rows: list[Row], body_size: float) -> list[Row]:
+    """Those of the first few small rows that a gap sets apart from the rest."""
+    edge: list[Row] = []
+    for count, (row, following) in enumerate(pairwise(rows[: MOST_ROWS + 1]), 1):
+        if len(row) > MOST_CELLS or row[0].size > 1.25 * body_size or UNITS.search(text_of(row)):
+            break
+        gap = abs(drop(row, following))
+        is_table_row = len(row) > 1 and len(following) > 1 and gap < 2 * LEAST_GAP
+        if gap > LEAST_GAP and not is_table_row:
+            edge = rows[:count]
+    return edge
 
 
 def _keys(row: Row, index: int) -> Iterator[Key]:

@@ -29,15 +29,18 @@ def _continues(rows: list[Row], previous: int, index: int) -> bool:
         return False
     if has_figures(last) and _starts_a_header(rows, index):
         return False
-    second_column = min(last[1].left, row[1].left)
-    labels = [line[0] for line in rows[previous + 1 : index] if line[0].left < second_column - 2]
-    # The name of a part may reach over the first figures, but a paragraph reaches further.
-    edge = max(last[1].left, row[1].left)
-    if has_figures(row):
-        edge = max(last[1].right, row[1].right)
-    if len(labels) > MOST_LABELS or any(label.right > edge for label in labels):
+    if _is_prose(rows[previous + 1 : index], last, row):
         return False
-    return has_figures(row) or _share_a_gap(last, row)
+    return has_figures(row) or _share_a_gap(last, row) or last[-1].right < row[0].left
+
+
+def _is_prose(between: list[Row], above: Row, below: Row) -> bool:
+    """The name of a table's part may reach over the first figures; a paragraph reaches further."""
+    labels = [line[0] for line in between if line[0].left < min(above[1].left, below[1].left) - 2]
+    edge = max(above[1].left, below[1].left)
+    if has_figures(below):
+        edge = max(above[1].right, below[1].right)
+    return len(labels) > MOST_LABELS or any(label.right > edge for label in labels)
 
 
 def _starts_a_header(rows: list[Row], index: int) -> bool:
