@@ -133,7 +133,7 @@ async def _page(reader: Reader, hits: list[Hit]) -> str:
     failures = []
     for hit in hits[:PAGES_TRIED]:
         try:
-            document = await reader.page(hit.url)
+            document = await reader.open(hit.url, archived=False)
         except SourceError as error:
             failures.append(f"{hit.url}: {error}")
         else:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
@@ -18,6 +18,20 @@ class Metadata:
     doi: str = ""  # bare, such as 10.1000/182
     caveats: tuple[Caveat, ...] = ()  # shown wherever the source is named
     archived: str = ""  # ISO date of the Internet Archive's copy, if that is what was read
+
+
+def united(first: Metadata, *others: Metadata) -> Metadata:
+    """The first's fields, its gaps filled from the others, and the caveats of them all."""
+    for other in others:
+        first = replace(
+            first,
+            authors=first.authors or other.authors,
+            venue=first.venue or other.venue,
+            doi=first.doi or other.doi,
+            caveats=tuple(dict.fromkeys(first.caveats + other.caveats)),
+            archived=first.archived or other.archived,
+        )
+    return first
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,6 @@ PROVIDERS = {
     "generic": Provider(
         "Any OpenAI-compatible server",
         context=32_000,
-        null_content=True,
         # Nothing is sent until the model is seen to think unasked. Then come the conventions of
         # OpenAI, of llama.cpp and vLLM, and of Sarvam.
         reasoning_off=(

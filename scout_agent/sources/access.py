@@ -59,6 +59,11 @@ class AccessPolicy:
         """What local documents taught must not reach a planner that writes web queries."""
         return not self._request.uses_web
 
+    @property
+    def may_use_archive(self) -> bool:
+        """To a refresh, an archived copy would make a dead page look unchanged."""
+        return self._request.kind != "refresh"
+
     def typed_addresses(self, steering: Iterable[str]) -> list[str]:
         typed = addresses_in(" ".join([self._request.goal, *steering]))
         return list(filter(self.permits, typed))

@@ -66,9 +66,6 @@ class Reader:
         except Redirected:
             raise SourceError("a page that only leads to another") from None
 
-    async def page(self, url: str) -> Document:
-        return await self.open(url)
-
     @cached_property
     def _pages(self) -> "Pages":
         from scout_agent.sources.pages import Pages

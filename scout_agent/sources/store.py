@@ -10,7 +10,7 @@ from scout_agent.errors import SourceError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.pacing import cancel, in_thread
-from scout_agent.report.evidence import Finding, Metadata, Quote, Source
+from scout_agent.report.evidence import Finding, Quote, Source, united
 from scout_agent.sources.addresses import canonical
 from scout_agent.sources.connectors.connector import Hit
 from scout_agent.sources.formats.document import Document
@@ -61,7 +61,7 @@ class SourceStore:
             if source.is_local:
                 source = replace(source, origin="local")
             self._journal.emit(ev.SourceFound(source))
-        elif (metadata := _merged(source.metadata, hit.metadata)) != source.metadata:
+        elif (metadata := united(source.metadata, hit.metadata)) != source.metadata:
             source = replace(source, metadata=metadata)
             self._journal.emit(ev.SourceFound(source))
         self._hits.setdefault(source.id, hit)
@@ -226,15 +226,5 @@ def _described(source: Source, document: Document, prefers_own_title: bool) -> S
         title=titles[0] or titles[1],
         published=document.published or source.published,
         retrieved=date.today().isoformat(),
-        metadata=_merged(document.metadata, source.metadata),
-    )
-
-
-def _merged(first: Metadata, second: Metadata) -> Metadata:
-    return Metadata(
-        first.authors or second.authors,
-        first.venue or second.venue,
-        first.doi or second.doi,
-        tuple(dict.fromkeys(first.caveats + second.caveats)),
-        first.archived or second.archived,
+        metadata=united(document.metadata, source.metadata),
     )

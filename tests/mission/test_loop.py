@@ -30,7 +30,7 @@ async def test_a_whole_mission(model):
     assert state.lessons and state.findings
     assert folder.report.read_text("utf-8") == to_markdown(state.report)
     assert AgentState.fold(folder.read()[0]) == state
-    efforts = {body.role: body["reasoning_effort"] for body in model.bodies()}
+    efforts = {body.role: body.get("reasoning_effort") for body in model.bodies()}
     assert {role: effort for role, effort in efforts.items() if effort} == {
         "planner": "medium",
         "executor": "low",

@@ -32,7 +32,7 @@ def _role_by_prompt(body):
 
 
 def text_of(body):
-    return "\n".join(message["content"] or "" for message in body["messages"][1:])
+    return "\n".join(message.get("content") or "" for message in body["messages"][1:])
 
 
 def call(name, **arguments):
@@ -68,6 +68,11 @@ class Analyst:
 
     def other(self, prompt, body):
         return "ready"
+
+    def doctor(self, prompt, body):
+        if body.get("tools") and body["messages"][-1]["role"] != "tool":
+            return "", [call("look_up", query="lighthouse")]
+        return {"metres": 47} if "response_format" in body else "ready"
 
     def planner(self, prompt, body):
         steps = [self.step(question) for question in self.questions]

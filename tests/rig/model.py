@@ -48,7 +48,7 @@ def complaint(body):
         return f"max_tokens exceeds your subscription tier (starter): {PLAN_MAX_TOKENS}"
     unanswered = set()
     for n, message in enumerate(body["messages"]):
-        role, content = message["role"], message["content"]
+        role, content = message["role"], message.get("content")
         blank = not isinstance(content, str) or not content.strip()
         if role == "developer" or (blank and not (content is None and "tool_calls" in message)):
             return f"body.messages.{n}.{role}.content"

@@ -50,6 +50,8 @@ async def open_run(
 ) -> AsyncIterator[Run]:
     request, memory = journal.state.request, library.memory
     policy, scale = AccessPolicy(request), scale_for(request, settings)
+    if not policy.may_use_archive:
+        settings = settings.model_copy(update={"archive_url": ""})
     async with AsyncExitStack() as stack:
         model = None
         if journal.state.model:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from scout_agent.errors import SourceError
-from scout_agent.report.evidence import Metadata
+from scout_agent.report.evidence import Metadata, united
 from scout_agent.sources.connectors.connector import Connector, Hit
 from scout_agent.sources.connectors.papers.crossref import Crossref
 from scout_agent.sources.connectors.papers.paper import (
@@ -16,7 +16,6 @@ from scout_agent.sources.connectors.papers.paper import (
     arxiv_pdf,
     caveats_of,
     doi_in,
-    united,
 )
 from scout_agent.sources.connectors.web.service import LONGEST_SNIPPET
 from scout_agent.sources.formats.document import Document

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from scout_agent.errors import SourceError
 from scout_agent.pacing import cancel
-from scout_agent.report.evidence import Metadata
+from scout_agent.report.evidence import Metadata, united
 from scout_agent.sources.api import Api, NotFound, field, items, line
 from scout_agent.sources.connectors.papers.paper import (
     ARXIV_DOI,
@@ -14,7 +14,6 @@ from scout_agent.sources.connectors.papers.paper import (
     caveats_of,
     doi_in,
     plain,
-    united,
 )
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.network import Network

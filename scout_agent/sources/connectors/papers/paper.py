@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from html import unescape
 from urllib.parse import quote, unquote
 
@@ -81,20 +81,6 @@ def caveats_of(is_preprint: bool = False, is_retracted: bool = False) -> tuple[C
     if is_retracted:
         caveats.append("retracted")
     return tuple(caveats)
-
-
-def united(first: Metadata, *others: Metadata) -> Metadata:
-    """The first's fields, its gaps filled from the others, and the caveats of them all."""
-    for other in others:
-        first = replace(
-            first,
-            authors=first.authors or other.authors,
-            venue=first.venue or other.venue,
-            doi=first.doi or other.doi,
-            caveats=tuple(dict.fromkeys(first.caveats + other.caveats)),
-            archived=first.archived or other.archived,
-        )
-    return first
 
 
 def plain(markup: str) -> str:
