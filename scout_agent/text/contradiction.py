@@ -42,7 +42,9 @@ def contradiction(claim: str, quotes: Sequence[str]) -> str:
     """How the quotes say the reverse of the claim, or "" if they do not plainly do so."""
     own = set(terms(NEGATION.sub(" ", claim)))
     sentences = [quote[start:end] for quote in quotes for start, end in sentence_spans(quote)]
-    close = [one for one in sentences if len(own & set(terms(one))) >= SAME_SUBJECT * len(own)]
+    # Of a claim's two terms, one may be the very word that is reversed.
+    needed = 1 if len(own) == 2 else SAME_SUBJECT * len(own)
+    close = [sentence for sentence in sentences if len(own & set(terms(sentence))) >= needed]
     if not (own and close):
         return ""
     if opposite := _opposite(claim, close):

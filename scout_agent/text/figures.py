@@ -151,7 +151,7 @@ def _may_be_in_words(stated: Stated, amount: Amount) -> bool:
     value = abs(min(amount.values)) * amount.scale
     if value == 0 or (value == 100 and amount.unit == UNITS["%"]):
         return True  # "free", "none", "all"
-    if value % 1:
+    if value != value.to_integral_value():
         return False
     if _is_foreign(stated.text) and len(value.normalize().as_tuple().digits) <= 2:
         return not _has_rival(stated, amount)

@@ -100,3 +100,61 @@ async def test_a_new_page_brings_new_claims(parent, web, model):
     )
     _, data = await refresh(parent)
     assert kinds(data) == {"unchanged", "new"} and data["changed"]
+
+
+def found(data):
+    changes = (c for c in data["changes"] if c["kind"] != "unchanged")
+    return [(c["kind"], c["old_figure"], c["new_figure"]) for c in changes]
+
+
+async def test_a_rate_that_names_its_old_value_is_reported_once(parent, web):
+    web.pages[0].text = web.pages[0].text.replace("£172 per MWh", "£165 per MWh, down from £172,")
+    assert found((await refresh(parent))[1]) == [("changed", "£172", "£165")]
+    assert found((await refresh(parent))[1]) == []
+
+
+async def test_a_claim_that_could_not_be_rechecked_is_still_watched(parent, web):
+    page = web.pages[0]
+    page.status = 404
+    for _ in range(2):
+        _, data = await refresh(parent)
+        assert kinds(data) == {"unchecked"} and "No change was found" not in data["markdown"]
+        assert "HTTP 404" in data["markdown"]
+    page.status, page.text = 200, page.text.replace("£172", "£165")
+    assert found((await refresh(parent))[1]) == [("changed", "£172", "£165")]
+
+
+async def test_a_claim_that_today_s_report_leaves_out_is_still_watched(web, model):
+    web.pages[:] = web.pages[:1]
+    model.analyst.questions, model.analyst.answer_words = {PRICE: ["tidal auction price"]}, 1
+    parent = await run(PRICE, use_model=False, depth="quick")
+    page = web.pages.pop()  # the search no longer finds it, but it can be read
+    web.routes[page.path] = lambda seen, exchange: exchange.send(page.html())
+    assert kinds((await refresh(parent))[1]) == {"unchanged"}
+    page.text = page.text.replace("£172", "£165")
+    assert found((await refresh(parent))[1]) == [("changed", "£172", "£165")]
+
+
+async def test_the_judge_rules_on_an_edit_that_code_cannot_weigh(web, model):
+    web.pages[:] = web.pages[:1]
+    model.analyst.questions, model.analyst.answer_words = {PRICE: ["tidal auction price"]}, 1
+    parent = await run(PRICE, depth="quick")
+    web.pages[0].text = web.pages[0].text.replace("cleared at", "had hoped in vain to clear at")
+    model.always["judge"] = {"unsupported": [{"n": n} for n in range(1, 40)]}
+    assert "unbacked" in kinds((await refresh(parent))[1])
+
+
+async def test_a_sentence_added_to_a_quoted_passage_is_news():
+    page = Path("harbour.md")
+    page.write_text("The tidal quay is open to vessels of any size, by day and by night.")
+    parent = await run("The tidal quay", docs=(page,), use_model=False)
+    page.write_text(page.read_text() + " The tidal quay shuts for repairs.")
+    assert kinds((await refresh(parent))[1]) == {"unchanged", "new"}
+
+
+async def test_a_line_under_another_heading_is_a_change_in_a_digest():
+    page = Path("versions.md")
+    page.write_text("# Supported versions\n\nTide 3 for Linux\n\n# End of life\n\nTide 2")
+    parent = await run("Is Tide 3 for Linux supported?", docs=(page,), use_model=False)
+    page.write_text("# Supported versions\n\nNone\n\n# End of life\n\nTide 3 for Linux\n\nTide 2")
+    assert ("changed", "Supported versions", "End of life") in found((await refresh(parent))[1])

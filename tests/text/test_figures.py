@@ -265,9 +265,9 @@ def test_a_text_lacks_none_of_its_own_figures(text):
     assert missing_figures(text, [text]) == []
 
 
-TEXTS = st.lists(st.sampled_from([*PIECES, *WORDS, "^", "e", "(", ")", "½"]), max_size=10).map(
-    "".join
-)
+TEXTS = st.lists(
+    st.sampled_from([*PIECES, *WORDS, "^", "e", "(", ")", "½", "7" * 45]), max_size=10
+).map("".join)
 
 
 @given(TEXTS, TEXTS)

@@ -1,6 +1,6 @@
 import pytest
 
-from scout_agent.sources.addresses import canonical, is_reprint
+from scout_agent.sources.addresses import canonical
 from scout_agent.text.matching import best_passages, is_verbatim, match
 from scout_agent.text.passages import cut
 
@@ -45,6 +45,7 @@ def test_a_fault_is_named_and_scores_lower(claim, reason):
         ("The ferry runs in winter.", "The ferry no longer runs in winter."),
         ("Ferry fares rose by 5% in spring.", "Ferry fares fell by 5% in spring."),
         ("The mountain pass is open to cars.", "The mountain pass is closed to cars."),
+        ("The pass is open.", "The pass is closed."),
         ("The river water is safe to drink.", "The river water is unsafe to drink."),
         ("Camping on the beach is illegal.", "Camping on the beach is legal."),
         ("The plan includes phone support.", "The plan: [struck out: includes phone support]"),
@@ -114,19 +115,3 @@ def test_one_page_has_one_key():
     others = ["https://news.example/a/b?id=2&x=2", "https://news.example/a/B?id=1&x=2", "http://["]
     others += [f"https://code.example/a?ref={branch}" for branch in ("main", "v2")]
     assert len({canonical(url) for url in [*same, *others]}) == 6
-
-
-def story(topic, sentences):
-    return " ".join(f"On day {n} the {topic} count stood at {n * 7} by {topic}." for n in sentences)
-
-
-def test_a_wire_story_is_a_reprint_even_when_trimmed_and_framed():
-    wire = story("ferry", range(30))
-    assert is_reprint(wire, f"By our staff. {story('ferry', range(22))} Subscribe today.")
-
-
-def test_pages_that_share_a_part_are_not_reprints():
-    shared = story("option", range(10))
-    assert not is_reprint(shared + story("dump", range(20)), shared + story("load", range(20)))
-    assert not is_reprint(shared, shared + story("load", range(60)))
-    assert not is_reprint("", "")

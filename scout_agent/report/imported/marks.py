@@ -56,7 +56,8 @@ BARE = (
 )
 # Such exports also set a number within a sentence, after a space: "in a tree 3, or".
 SPACED = re.compile(
-    rf"{UNTOUCHED}|(?P<word>\b[a-z][a-z-]{{3,30}}|[)”\"]|[a-z]\.(?= \d+$)) (?P<label>[1-9]\d{{0,2}})"
+    rf"{UNTOUCHED}|(?P<word>\b[a-z][a-z-]{{3,30}}|[)”\"]|[a-z]\.(?= \d+$))"
+    rf" (?P<label>[1-9]\d{{0,2}})"
     r"(?=[,;:)](?![\w])|—|$"
     r"| (?:and|or|which|that|is|are|has|have|can|will|with|as|to|for) (?![\d$]))"
 )
