@@ -60,8 +60,12 @@ def blocks_of(root: Element) -> list[Block]:
     parts: list[str] = []
 
     def close() -> None:
-        blocks[-1].text = _lines("".join(parts))
+        text = "".join(parts)
         parts.clear()
+        if text.strip():
+            blocks[-1].text = _lines(text)
+        else:
+            blocks.pop()
         blocks.append(Block(around[-1]))
 
     walk = etree.iterwalk(root, events=("start", "end"))
@@ -74,7 +78,7 @@ def blocks_of(root: Element) -> list[Block]:
             close()
         if event == "end":
             parts.append(element.tail or "")
-        elif whole := _whole(element):
+        elif element.tag in ("pre", "table", "hr") and (whole := _whole(element)):
             blocks.insert(-1, whole)
             walk.skip_subtree()
         else:

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from scout_agent.sources.formats.html.tree import Element
 
@@ -37,6 +37,7 @@ class Styles:
         self._rules = defaultdict[str, list[Rule]](list)
         # What some rule shows, on a click, a hover or a wide screen, is not hidden by another.
         self._shown: set[tuple[str, str]] = set()
+        self._of_ancestors: dict[Element, frozenset[str]] = {}
         for sheet in tree.xpath("//style[not(@media='print') and not(ancestor::noscript)]"):
             for selector, style, is_conditional in _rules(sheet.text or ""):
                 self._add(selector, style, is_conditional)
@@ -53,10 +54,20 @@ class Styles:
             rules.append(Rule(frozenset(own), frozenset(NAME.findall(" ".join(outer))), style))
 
     def of(self, element: Element) -> Style:
+        inline = element.get("style")
+        style = self._from_sheets(element) if self._rules else {}
+        return style | _declared(inline) if inline else style
+
+    def _from_sheets(self, element: Element) -> Style:
+        own = _selectors(element)
+        rules = [rule for name in own if name in self._rules for rule in self._rules[name]]
+        if not rules:
+            return {}
         style: Style = {}
-        own = _selectors(element) if self._rules else []
-        for rule in (rule for name in own for rule in self._rules.get(name, ())):
-            if rule.own.issubset(own) and _has_ancestors(element, rule.inherited):
+        for rule in rules:
+            if rule.own.issubset(own) and (
+                not rule.inherited or rule.inherited <= self._inherited(element)
+            ):
                 style.update(rule.style)
         for name in style.keys() & HIDING.keys():
             if any((part, name) in self._shown for part in own):
@@ -64,7 +75,15 @@ class Styles:
         # A sheet's transparent or sizeless box is nearly always animation or layout.
         style.pop("opacity", None)
         style.pop("font-size", None)
-        return style | _declared(element.get("style", ""))
+        return style
+
+    def _inherited(self, element: Element) -> frozenset[str]:
+        """The tags, classes and ids of the element's nearer ancestors."""
+        parent = element.getparent()
+        if parent not in self._of_ancestors:
+            ancestors = islice(element.iterancestors(), FARTHEST_ANCESTOR)
+            self._of_ancestors[parent] = frozenset(chain.from_iterable(map(_selectors, ancestors)))
+        return self._of_ancestors[parent]
 
 
 def is_hiding(style: Style) -> bool:
@@ -95,10 +114,3 @@ def _declared(declarations: str) -> Style:
 def _selectors(element: Element) -> list[str]:
     classes = (f".{name}" for name in element.get("class", "").split())
     return [element.tag, *classes, f"#{element.get('id', '')}"]
-
-
-def _has_ancestors(element: Element, wanted: frozenset[str]) -> bool:
-    if not wanted:
-        return True
-    ancestors = islice(element.iterancestors(), FARTHEST_ANCESTOR)
-    return wanted.issubset(name for above in ancestors for name in _selectors(above))

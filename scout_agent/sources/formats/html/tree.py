@@ -45,7 +45,7 @@ def parse(source: str) -> Element:
 
 
 def flat(element: Element) -> str:
-    return " ".join("".join(element.itertext()).split())
+    return " ".join(etree.tostring(element, method="text", encoding=str, with_tail=False).split())
 
 
 def names(element: Element) -> str:

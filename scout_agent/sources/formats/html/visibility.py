@@ -19,6 +19,7 @@ TARGETS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "popove
 CONTROLS = etree.XPath(
     f"//*[{' or '.join(f'@{name}' for name in TARGETS)} or starts-with(@href, '#') or @onclick]"
 )
+TABS = etree.XPath("//*[@role='tabpanel' or contains(@class, 'tab-pane')]")
 QUOTED_ID = re.compile(r"""["']#?([\w:-]{1,60})["']""")
 LONGEST_LABEL = 120
 
@@ -37,10 +38,13 @@ class Visibility:
 
     def apply(self, styles: dict[Element, Style]) -> None:
         length = len(flat(self._tree))
+        revealed = []
         for element in [e for e, style in styles.items() if _is_hidden(e, style)]:
-            if not self._is_revealed(element) and not self._is_the_page(element, length):
+            if self._is_revealed(element) or self._is_the_page(element, length):
+                revealed.append(element)
+            else:
                 _remove(element, styles.pop(element))
-        self._label_panels(styles)
+        self._label_panels([*TABS(self._tree), *revealed])
 
     def _is_revealed(self, element: Element) -> bool:
         if element.get("hidden") == "until-found" or element.get("role") == "tabpanel":
@@ -61,11 +65,11 @@ class Visibility:
         is_wrapper = self._is_scripted and element.find(".//p") is not None
         return is_wrapper and len(flat(element)) > length / 2
 
-    def _label_panels(self, styles: dict[Element, Style]) -> None:
+    def _label_panels(self, panels: list[Element]) -> None:
         """A tab's label stands far from its panel, and says whom or what the panel is for."""
-        by_id = {element.get("id"): element for element in styles if element.get("id")}
-        for panel, style in styles.items():
-            if not _is_panel(panel, style):
+        by_id = {element.get("id"): element for element in self._tree.xpath("//*[@id]")}
+        for panel in dict.fromkeys(panels):
+            if panel.tag not in ("div", "section"):
                 continue
             label = self._label(panel, by_id)
             if 0 < len(label) <= LONGEST_LABEL and not _follows(panel, label):
@@ -84,16 +88,20 @@ class Visibility:
 def _is_hidden(element: Element, style: Style) -> bool:
     if element.get("hidden") is not None or OFF_SCREEN.search(element.get("style", "")):
         return True
+    if style and is_hiding(_lasting(element, style)):
+        return True
+    classes = element.get("class", "")
+    is_named_hidden = not HIDING_CLASSES.isdisjoint(classes.split()) and "display" not in style
+    return is_named_hidden and not SHOWN_ON_WIDE_SCREENS.search(classes)
+
+
+def _lasting(element: Element, style: Style) -> Style:
     style = dict(style)
     if "opacity" in style and _fades_in(element):
         del style["opacity"]
     if len(element):  # a box of no size closes the gaps between children that have their own
         style.pop("font-size", None)
-    if is_hiding(style):
-        return True
-    classes = element.get("class", "")
-    is_named_hidden = not HIDING_CLASSES.isdisjoint(classes.split()) and "display" not in style
-    return is_named_hidden and not SHOWN_ON_WIDE_SCREENS.search(classes)
+    return style
 
 
 def _fades_in(element: Element) -> bool:
@@ -107,13 +115,6 @@ def _remove(element: Element, style: Style) -> None:
         del element[:]
     else:
         remove(element)
-
-
-def _is_panel(element: Element, style: Style) -> bool:
-    if element.tag not in ("div", "section"):
-        return False
-    is_tab = element.get("role") == "tabpanel" or "tab-pane" in names(element)
-    return is_tab or _is_hidden(element, style)
 
 
 def _targets(control: Element) -> list[str]:
