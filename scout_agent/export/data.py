@@ -1,20 +1,24 @@
 """A mission as the JSON that `--json` prints."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import Statement
+from scout_agent.report.blocks import Code, Statement
+from scout_agent.report.evidence import Source
 from scout_agent.report.report import Report
+
+Json = dict[str, Any]
 
 
 def to_bytes(state: AgentState) -> bytes:
     return f"{json.dumps(to_data(state), ensure_ascii=False, indent=2)}\n".encode()
 
 
-def to_data(state: AgentState) -> dict[str, Any]:
+def to_data(state: AgentState) -> Json:
     report = state.report or Report("", (), (), "model" if state.model else "digest")
     return {
         "id": state.id,
@@ -24,40 +28,70 @@ def to_data(state: AgentState) -> dict[str, Any]:
         "status": state.status,
         "reason": state.reason,
         "mode": report.mode,
+        "model": state.model or None,
         "markdown": to_markdown(report) if state.report else "",
         "score": state.score,
-        "gaps": state.critique.gaps if state.critique else [],
-        "sources": [
-            {"n": n, "url": source.url, "title": source.title, "retrieved": source.retrieved}
-            for n, source in enumerate(report.sources, 1)
-        ],
-        "claims": [_claim(sentence, report) for sentence in report.claims],
-        "reasoning": [
-            {"text": s.text, "premises": [premise.id for premise in s.premises]}
-            for s in report.reasoning
-        ],
-        "code": [
-            _claim(c.statement, report) | {"language": c.language, "origin": c.origin}
-            for c in report.code
-        ],
+        "gaps": list(state.critique.gaps) if state.critique else [],
+        "sources": [_source(n, source) for n, source in enumerate(report.sources, 1)],
+        **_statements(report),
         "notices": [{"text": notice.text} for notice in state.notices],
-        "removed": [asdict(removed) for removed in report.removed],
+        "removed": list(map(asdict, report.removed)),
         "changed": report.changed if state.request.kind == "refresh" else None,
-        "changes": [asdict(change) for change in report.changes],
+        "changes": list(map(asdict, report.changes)),
         "usage": asdict(state.usage),
     }
 
 
-def _claim(sentence: Statement, report: Report) -> dict[str, Any]:
+def _source(n: int, source: Source) -> Json:
+    metadata = source.metadata
+    data = {"n": n, "url": source.url, "title": source.title, "retrieved": source.retrieved}
+    return data | _known(
+        authors=list(metadata.authors),
+        doi=metadata.doi,
+        published=source.published,
+        venue=metadata.venue,
+        archived=metadata.archived,
+        caveats=list(metadata.caveats),
+    )
+
+
+def _statements(report: Report) -> Json:
+    return {
+        "claims": [_claim(claim, report.sources) for claim in report.claims],
+        "reasoning": list(map(_reasoning, report.reasoning)),
+        "code": [_code(code, report.sources) for code in report.code],
+    }
+
+
+def _statement(statement: Statement) -> Json:
+    data = {"id": statement.id, "text": statement.text, "verdict": statement.verdict}
+    if statement.row or statement.column:
+        data |= {"row": statement.row, "column": statement.column}
+    return data | _known(calculation=statement.calculation, reason=statement.reason)
+
+
+def _claim(claim: Statement, sources: Sequence[Source]) -> Json:
     evidence = [
         {
             "n": citation.n,
-            "url": report.sources[citation.n - 1].url,
+            "url": sources[citation.n - 1].url,
             "quote": quote.text,
             "page": quote.page,
+            "locator": quote.locator or None,
         }
-        for citation in sentence.citations
+        for citation in claim.citations
         for quote in citation.quotes
     ]
-    verdict = {"verdict": sentence.verdict, "score": round(sentence.score, 3)}
-    return {"id": sentence.id, "text": sentence.text, **verdict, "evidence": evidence}
+    return _statement(claim) | {"score": round(claim.score, 3), "evidence": evidence}
+
+
+def _reasoning(statement: Statement) -> Json:
+    return _statement(statement) | {"premises": [premise.id for premise in statement.premises]}
+
+
+def _code(code: Code, sources: Sequence[Source]) -> Json:
+    return _claim(code.statement, sources) | {"language": code.language, "origin": code.origin}
+
+
+def _known(**values: object) -> Json:
+    return {name: value for name, value in values.items() if value}

@@ -23,6 +23,8 @@ FORMATS = {
     "md": Format("markdown", "Markdown", "with a list of sources"),
     "html": Format("html", "Web page", "one file, with the quotes"),
     "pdf": Format("pdf", "PDF", "with linked citations"),
+    "docx": Format("word", "Word", "with the quotes in footnotes"),
+    "bib": Format("bibtex", "BibTeX", "the sources alone"),
     "json": Format("data", "JSON", "claims and their quotes"),
 }
 OTHER_SUFFIXES = {"": "md", "markdown": "md", "txt": "md", "htm": "html"}
@@ -68,7 +70,8 @@ def export_into(state: AgentState, format: str, folder: Path) -> Path:
     content = to_bytes(state, format)
     with targets.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        return targets.create(folder, targets.stem(without_paths(state)), format, content)
+        stem = targets.stem(without_paths(state), state.id)
+        return targets.create(folder, stem, format, content)
 
 
 def export_report(report: Report, target: Path) -> Path:

@@ -5,38 +5,43 @@ from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from scout_agent.export.layout import Data, lay_out
-from scout_agent.export.privacy import report_of
+from scout_agent.export.elements import Layout, Text
+from scout_agent.export.layout import lay_out
+from scout_agent.export.templating import template
 from scout_agent.journal.state import AgentState
 
 
+class IndexEntry(NamedTuple):
+    link: str
+    title: Text
+    facts: list[str]
+    text: str  # what a search looks through
+
+
+class Asset(NamedTuple):
+    text: str
+    hash: str  # the page's policy names it by this, so nothing else can ever run or load
+
+
 def to_bytes(state: AgentState) -> bytes:
-    return to_html(lay_out(state, report_of(state))).encode()
+    return to_html(lay_out(state)).encode()
 
 
-def to_html(layout: Data, home: str = "") -> str:
-    return _templates().get_template("report.html").render(layout, home=home)
+def to_html(layout: Layout, home: str = "") -> str:
+    return _page("report.html", "citations.js", home=home, **vars(layout))
 
 
-def to_index(entries: Sequence[Data]) -> str:
-    return _templates().get_template("index.html").render(entries=entries)
+def to_index(entries: Sequence[IndexEntry]) -> str:
+    return _page("index.html", "search.js", entries=entries, language="en", direction="ltr")
+
+
+def _page(name: str, script: str, **values: object) -> str:
+    return template(name).render(values, style=_asset("report.css"), script=_asset(script))
 
 
 @cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    for name, file in {"style": "report.css", "script": "citations.js"}.items():
-        text = (files(__package__) / "templates" / file).read_text(encoding="utf-8")
-        # The page's policy names these two by hash, so nothing else can ever run or load.
-        digest = b64encode(sha256(text.encode()).digest()).decode()
-        templates.globals.update({name: text, f"{name}_hash": f"sha256-{digest}"})
-    return templates
+def _asset(name: str) -> Asset:
+    text = (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+    return Asset(text, f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}")

@@ -1,21 +1,34 @@
 """The report as Markdown, in which text from pages and models stays text."""
 
 import re
-from collections.abc import Iterable
-from textwrap import indent
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from urllib.parse import quote
 
+from scout_agent.export import captions
+from scout_agent.export.nesting import Item, List, Nested, nest
 from scout_agent.export.privacy import report_of
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import Code, Drawn, Heading, Prose, Statement, Table, runs
+from scout_agent.report.blocks import (
+    Code,
+    Drawn,
+    Heading,
+    Prose,
+    Statement,
+    Table,
+    runs,
+    statements_in,
+)
 from scout_agent.report.evidence import Source
-from scout_agent.report.labels import labels_for
+from scout_agent.report.labels import Labels, labels_for
 from scout_agent.report.report import Report
+from scout_agent.report.verdicts import VERDICTS
 
 MARKUP = re.compile(r"[\\`*\[\]]|<(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<! )~|&(?=#?\w+;)")
 LINE_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#>|]|[-+=]+(?:\s|$)))")
-PREFIXES = {"paragraph": "", "bullet": "- ", "quote": "> "}
 SIGNATURE = "<!-- Written by Scout -->"  # so that no mission takes a report for evidence
+ENGLISH = Labels()
 
 
 def to_bytes(state: AgentState) -> bytes:
@@ -23,22 +36,21 @@ def to_bytes(state: AgentState) -> bytes:
 
 
 def to_markdown(report: Report) -> str:
-    parts = [_heading(report.title, 1)]
-    if notice := escape(report.notice):
-        parts.append(f"*{notice}*")
-    heading = report.sources_heading or labels_for(report.language).sources
-    listed = "\n".join(f"{n}. {_reference(s)}" for n, s in enumerate(report.sources, 1))
-    parts += [render(report.blocks), _heading(heading, 2), listed, SIGNATURE]
-    return "\n\n".join(parts) + "\n"
+    labels = labels_for(captions.language_of(report))
+    parts = [
+        _heading(report.title, 1),
+        _italic(escape(report.notice)),
+        _Writer(labels, report.sources).blocks(nest(report.blocks)),
+        _heading(report.sources_heading or labels.sources, 2),
+        "\n".join(_references(report, labels)),
+        *_legend(report, labels),
+        SIGNATURE,
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def render(blocks: Iterable[Drawn]) -> str:
-    text, previous = "", ""
-    for block in blocks:
-        is_tight = previous in ("bullet", "numbered") and block.kind == previous
-        text += ("\n" if is_tight else "\n\n") + _block(block)
-        previous = block.kind
-    return text.lstrip("\n")
+    return _Writer(ENGLISH).blocks(nest(blocks))
 
 
 def escape(text: str) -> str:
@@ -61,53 +73,122 @@ def link_to(source: Source) -> str:
     return quote(source.url, safe="%/:?#[]@!$&'()*+,;=", errors="replace")
 
 
-def describe(source: Source) -> str:
-    """Where a source is from and how old it is."""
-    seen = f"{'recalled, ' if source.origin == 'memory' else ''}read {source.retrieved}"
-    return ", ".join(filter(None, (source.site, source.published, source.retrieved and seen)))
+def describe(source: Source, labels: Labels = ENGLISH) -> str:
+    """Where a source is from, how old it is, and any reason to doubt it."""
+    return ", ".join(captions.caveats(source, labels) + captions.source_details(source, labels))
+
+
+@dataclass(frozen=True)
+class _Writer:
+    labels: Labels
+    sources: Sequence[Source] = ()
+
+    def blocks(self, blocks: Iterable[Nested]) -> str:
+        return "\n\n".join(map(self._block, blocks))
+
+    def _block(self, block: Nested) -> str:
+        match block:
+            case Heading(text, level):
+                return _heading(text, level)
+            case Prose(statements, "quote"):
+                return self._quote(statements)
+            case Prose(statements):
+                return self._line(statements)
+            case List(is_numbered, items):
+                return "\n".join(self._item(item, is_numbered) for item in items)
+            case Code():
+                return self._code(block)
+            case Table(header, rows):
+                rule = "|" + " --- |" * len(header)
+                return "\n".join([self._row(header), rule, *map(self._row, rows)])
+
+    def _item(self, item: Item, is_numbered: bool) -> str:
+        marker = f"{item.number}. " if is_numbered else "- "
+        text = self._block(item.words)
+        for position, block in enumerate(item.within):
+            # Only a list that starts at 1 may follow its item's words with no blank line.
+            is_tight = position == 0 and isinstance(block, List) and block.items[0].number == 1
+            text += ("\n" if is_tight else "\n\n") + self._block(block)
+        return marker + re.sub(r"\n(?!\n)", "\n" + " " * max(len(marker), 4), text)
+
+    def _quote(self, statements: Sequence[Statement]) -> str:
+        places = dict.fromkeys(
+            captions.SEPARATOR.join(captions.place(quote, self.labels))
+            for statement in statements
+            for quote in statement.quotes
+        )
+        caption = _italic(escape("; ".join(filter(None, places))))
+        return f"> {self._line(statements)}\n\n{caption}".rstrip("\n")
+
+    def _code(self, code: Code) -> str:
+        statement = code.statement
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", statement.text))])
+        language = re.split(r"[^\w+#.-]", code.language)[0]
+        marks = captions.marks(captions.cited_numbers(statement))
+        caption = captions.code_caption(code, self.labels).format(marks=marks)
+        caption = _italic(f"{caption}{self._remark(statement)}".strip())
+        return f"{fence}{language}\n{statement.text}\n{fence}\n{caption}".rstrip("\n")
+
+    def _row(self, cells: Iterable[Statement]) -> str:
+        escaped = (self._sentence(cell).replace("|", r"\|") for cell in cells)
+        return f"| {' | '.join(escaped)} |"
+
+    def _line(self, statements: Iterable[Statement]) -> str:
+        return _unmarked(" ".join(map(self._sentence, statements)))
+
+    def _sentence(self, statement: Statement) -> str:
+        words, stop = statement.parts()
+        numbers = captions.cited_numbers(statement)
+        if statement.kind != "reasoning":
+            marks = captions.marks(numbers)
+        elif numbers:
+            marks = f"[† {', '.join(map(str, numbers))}]"
+        else:
+            marks = "[†]"
+        if not marks:
+            return escape(statement.text) + self._remark(statement)
+        if not words.strip():  # "[1]:" at the start of a line would define a link
+            marks = f"\\{marks}"
+        return f"{escape(words)} {marks}{self._remark(statement)}{stop}"
+
+    def _remark(self, statement: Statement) -> str:
+        remarks = []
+        if warning := captions.citation_warning(statement, self.sources, self.labels):
+            remarks.append(warning)
+        if statement.reason and statement.verdict and statement.verdict != "supported":
+            remarks.append(f"{VERDICTS[statement.verdict].sign} {escape(statement.reason)}")
+        return f" ({'; '.join(remarks)})" if remarks else ""
 
 
 def _heading(text: str, level: int) -> str:
     # Markdown drops the number signs that end a heading.
-    return "#" * level + re.sub(r" (#+)$", r" \\\1", f" {escape(text)}")
+    return "#" * min(level, 6) + re.sub(r" (#+)$", r" \\\1", f" {escape(text)}")
 
 
-def _block(block: Drawn) -> str:
-    match block:
-        case Heading(text, level):
-            return _heading(text, level)
-        case Prose(statements, kind, depth, number):
-            line = LINE_MARKER.sub(r"\1\\", " ".join(map(_sentence, statements)).strip())
-            return "    " * depth + PREFIXES.get(kind, f"{number}. ") + line
-        case Code(statement, language, origin, depth):
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", statement.text))])
-            marks = "".join(f"[{citation.n}]" for citation in statement.citations)
-            caption = f"From {marks}" if origin == "quoted" else f"Written from {marks}, not run"
-            return indent(
-                f"{fence}{language}\n{statement.text}\n{fence}\n*{caption}*", "    " * depth
-            )
-        case Table(header, rows):
-            lines = [
-                map(_sentence, header),
-                ["---"] * len(header),
-                *(map(_sentence, r) for r in rows),
-            ]
-            cells = (" | ".join(cell.replace("|", r"\|") for cell in line) for line in lines)
-            return "\n".join(f"| {line} |" for line in cells)
+def _italic(markdown: str) -> str:
+    return f"*{markdown}*" if markdown else ""
 
 
-def _sentence(sentence: Statement) -> str:
-    words, stop = sentence.parts()
-    marks = "".join(f"[{citation.n}]" for citation in sentence.citations)
-    if sentence.kind == "reasoning":
-        numbers = sorted({c.n for premise in sentence.premises for c in premise.citations})
-        marks = f"[† {', '.join(map(str, numbers))}]" if numbers else "[†]"
-    if marks and not words.strip():  # "[1]:" at the start of a line would define a link
-        marks = f"\\{marks}"
-    return f"{escape(words)} {marks}{stop}" if marks else escape(sentence.text)
+def _unmarked(line: str) -> str:
+    """So that its first characters begin no list, heading or quote."""
+    return LINE_MARKER.sub(r"\1\\", line.strip())
 
 
-def _reference(source: Source) -> str:
-    line = f"{escape(source.title or source.site)} ({escape(describe(source))})"
-    address = link_to(source)
-    return LINE_MARKER.sub(r"\1\\", line.strip()) + (address and f" <{address}>")
+def _references(report: Report, labels: Labels) -> Iterator[str]:
+    locations: dict[int, list[str]] = defaultdict(list)
+    for statement in statements_in(report.sections):
+        for cited in statement.quotes:
+            locations[cited.source] += captions.locations(cited, labels)
+    for n, source in enumerate(report.sources, 1):
+        about = "; ".join([*dict.fromkeys(locations[source.id]), describe(source, labels)])
+        line = _unmarked(f"{escape(source.title or source.site)} ({escape(about)})")
+        address = link_to(source)
+        yield f"{n}. {line} <{address}>" if address else f"{n}. {line}"
+
+
+def _legend(report: Report, labels: Labels) -> Iterator[str]:
+    if report.reasoning:
+        yield _italic(labels.legend)
+    statements = [*report.claims, *report.reasoning]
+    if calculations := dict.fromkeys(filter(None, (s.calculation for s in statements))):
+        yield _italic(escape(f"{labels.calculation}: {'; '.join(calculations)}"))

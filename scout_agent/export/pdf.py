@@ -3,13 +3,14 @@
 import json
 import re
 import unicodedata
+from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scout_agent.errors import UsageError
+from scout_agent.export.highlighting import COLOURS
 from scout_agent.export.layout import lay_out
-from scout_agent.export.privacy import report_of
 from scout_agent.journal.state import AgentState
 
 # Typst's own fonts have Devanagari letters but cannot join them.
@@ -22,21 +23,24 @@ DEVANAGARI_FONTS = (
     "Lohit Devanagari",
     "Mangal",
 )
+# Left to itself, Typst may pick a display face for these scripts.
+PREFERRED_FONTS = ("Noto Naskh Arabic", "Noto Sans Arabic", "Noto Serif Hebrew")
 CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
 UNDRAWABLE = re.compile(r'the text `"(.+)"` could not be displayed')
 
 
 def to_bytes(state: AgentState) -> bytes:
-    layout = lay_out(state, report_of(state))
+    layout = asdict(lay_out(state))
     try:
         import typst
     except ImportError:
         hint = 'Install it with: pip install ".[pdf]" in Scout\'s folder.'
         raise UsageError("PDF export needs typst.", hint) from None
     fonts = typst.Fonts()
-    joining = [font for font in DEVANAGARI_FONTS if font in fonts.families()]
-    data = json.dumps(layout | {"devanagari": joining}, ensure_ascii=False)
-    if not joining and (letter := DEVANAGARI.search(data)):
+    installed = fonts.families()
+    chosen = [font for font in DEVANAGARI_FONTS + PREFERRED_FONTS if font in installed]
+    data = json.dumps(layout | {"fonts": chosen, "colours": COLOURS}, ensure_ascii=False)
+    if set(chosen).isdisjoint(DEVANAGARI_FONTS) and (letter := DEVANAGARI.search(data)):
         raise _no_font_for(letter[0])
     with TemporaryDirectory() as root:
         # Typst can read only what is under its root, and that is the template alone.

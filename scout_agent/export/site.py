@@ -6,10 +6,11 @@ from urllib.parse import quote
 
 from scout_agent.errors import UsageError
 from scout_agent.export import targets
-from scout_agent.export.html import to_html, to_index
-from scout_agent.export.layout import day, lay_out
+from scout_agent.export.html import IndexEntry, to_html, to_index
+from scout_agent.export.layout import lay_out
 from scout_agent.export.privacy import report_of, without_paths
 from scout_agent.journal.state import AgentState
+from scout_agent.report.report import plain_text
 
 INDEX = "index.html"
 GENERATOR = b'<meta name="generator" content="Scout">'
@@ -25,17 +26,17 @@ def export_site(states: Iterable[AgentState], folder: Path) -> int:
         pages.mkdir(parents=True, exist_ok=True)
         earlier = set(filter(_is_site_page, pages.glob("*.html")))
         for state in map(without_paths, states):
-            layout = lay_out(state, report_of(state))
+            layout = lay_out(state)
             content = to_html(layout, home=f"../{INDEX}").encode()
             # An address stays the same from one export to the next.
-            if (page := pages / f"{targets.stem(state)}.html") in earlier:
+            if (page := pages / f"{targets.stem(state, state.thread)}.html") in earlier:
                 targets.write(page, content)
                 earlier.remove(page)
             else:
                 page = targets.create(pages, page.stem, "html", content)
             link = quote(page.relative_to(folder).as_posix())
-            facts = [day(state.started), *layout["facts"]]
-            entries.append({"link": link, "title": layout["title"], "facts": facts})
+            text = f"{state.request.goal}\n{plain_text(report_of(state))}"
+            entries.append(IndexEntry(link, layout.title, [layout.date, *layout.facts], text))
         targets.write(index, to_index(entries).encode())
         # What was forgotten since, or is now left out, must not stay published.
         for page in earlier:

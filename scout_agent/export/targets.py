@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from scout_agent.errors import StorageError, UsageError
+from scout_agent.errors import SourceError, StorageError, UsageError
 from scout_agent.files import write_atomically
 from scout_agent.journal.state import AgentState
 from scout_agent.report.evidence import Source
@@ -64,12 +64,19 @@ def create(folder: Path, stem: str, suffix: str, content: bytes) -> Path:
     return path
 
 
-def stem(state: AgentState) -> str:
-    """The goal's words in any script, then the id, which also keeps off names such as CON."""
-    goal = state.request.goal.lower()
+def subject(state: AgentState) -> str:
+    """The goal, unless that was only a change to an earlier report, such as "make it shorter"."""
+    if state.report and state.is_version and state.request.kind in ("ask", "restore"):
+        return state.report.title
+    return state.request.goal
+
+
+def stem(state: AgentState, id: str) -> str:
+    """The subject's words in any script, then the id, which also keeps off names such as CON."""
+    goal = subject(state).lower()
     words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in goal).split()
     short = "-".join(words).encode()[:NAME_BYTES].decode(errors="ignore").strip("-")
-    return f"{short or 'report'}-{state.id[:6]}"
+    return f"{short or 'report'}-{id[:6]}"
 
 
 @contextmanager
@@ -127,7 +134,11 @@ def _is_same(target: Path, file: Path) -> bool:
 
 
 def _is_report(file: Path) -> bool:
-    with writing(file, UsageError):
-        content = file.read_bytes()
-    is_page = b'<meta name="generator" content="Scout">' in content[:1000]
-    return is_page or content.rstrip().endswith(b"<!-- Written by Scout -->")
+    """The folder index has the last word on what is a document."""
+    from scout_agent.sources.connectors.document_entries import OWN_REPORT, read_evidence
+
+    try:
+        read_evidence(file.absolute())
+    except SourceError as error:
+        return error.message == OWN_REPORT
+    return False

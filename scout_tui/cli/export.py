@@ -93,23 +93,29 @@ def _export_all(folder: Path, include_local: bool) -> None:
     print_line(str(folder / site.INDEX))
 
 
+def _local_threads(library: "Library") -> set[str]:
+    threads = {mission.thread for mission in library.history() if mission.is_local}
+    if threads:
+        say(f"Left out {len(threads)} on local documents; --include-local adds them.")
+    return threads
+
+
 def _latest_versions(library: "Library", include_local: bool) -> Iterator["AgentState"]:
-    missions = library.history()
-    local = {mission.thread for mission in missions if mission.is_local}
-    if include_local:
-        local.clear()
-    elif local:
-        say(f"Left out {len(local)} on local documents; --include-local adds them.")
-    latest: dict[str, str] = {}
-    for mission in missions:
-        if mission.is_version and mission.thread not in local:
-            # Clocks may disagree, so of several versions the library knows the last.
-            is_revised = mission.thread in latest
-            latest[mission.thread] = (
-                library.latest_version(mission.id) if is_revised else mission.id
-            )
-    for id in latest.values():
+    left_out = set() if include_local else _local_threads(library)
+    unreported = 0
+    for thread in library.threads():
+        last = thread.latest
+        if last.thread in left_out:
+            continue
         try:
-            yield library.load(id)[0]
+            id = last.id if last.is_version else library.latest_version(last.id)
+            state, _ = library.load(id)
         except StorageError as error:
             say(f"Skipped: {error}")
+            continue
+        if state.report:
+            yield state
+        else:
+            unreported += 1
+    if unreported:
+        say(f"Left out {unreported} with no report.")

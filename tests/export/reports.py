@@ -6,7 +6,8 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_agent.report.blocks import Citation, Code, Prose, Section, Statement, Table, label
-from scout_agent.report.evidence import Metadata, Quote, Source
+from scout_agent.report.citing import as_quotes
+from scout_agent.report.evidence import Metadata, Note, Quote, Source
 from scout_agent.report.report import assemble
 
 AUCTION = (
@@ -133,6 +134,36 @@ def arabic(**changes):
     )
     report = report_with(*blocks, title="MeyGen وطاقة المد والجزر في أوروبا", **changes)
     return state_of(report, "ما هي محطات المد والجزر العاملة؟")
+
+
+def audit():
+    """As `verify` makes it: any verdict, with its reason, and statements that cite nothing."""
+    statements = (
+        said("The array has four turbines.", 2),
+        said("Seals keep away.", 3, verdict="matched"),
+        said("Prices rose.", 1, verdict="unsupported", reason="The page says that they fell."),
+        Statement("Whales like it.", (), "unchecked", reason="It cites nothing."),
+        Statement("Buy one.", kind="reasoning"),
+    )
+    code = Code(Statement("ls -l", verdict="unchecked", kind="code"), "sh")
+    return report_with(Prose(statements), code, title="Audit of tides.md")
+
+
+def wide(columns):
+    header = tuple(label(f"Column {n}") for n in range(columns))
+    row = (label("Sound"), *[said("Four turbines on the seabed", 2)] * (columns - 1))
+    return state_of(report_with(Table(header, (row,) * 3)))
+
+
+def digest():
+    rows, code = PRICES.partition("---|\n")[2], f"Call it so:\n```python\n{SAMPLE}\n```"
+    quotes = (
+        Quote(1, 0, len(rows), rows, "Strike prices\n| Round | Price |", locator="sheet A, row 2"),
+        Quote(2, 0, len(code), code, "Usage"),
+        QUOTES[3],
+    )
+    blocks = as_quotes(Note(1, 1, quote.text, (quote,)) for quote in quotes)
+    return state_of(report_with(*blocks, mode="digest"))
 
 
 def made_of(text, url="https://agency.example/"):

@@ -12,9 +12,11 @@ from scout_agent.errors import ScoutError, StorageError, UsageError
 from scout_agent.export.data import to_data
 from scout_agent.export.files import FORMATS, check_target, export, export_report, format_of
 from scout_agent.export.site import export_site
+from scout_agent.journal import events as ev
+from scout_agent.report.blocks import Removed
 from scout_agent.report.evidence import Source
 from scout_agent.report.report import Change
-from tests.export.reports import AUCTION, SOURCES, state_of, tidal
+from tests.export.reports import AUCTION, SOURCES, made_of, state_of, tidal
 
 
 @pytest.mark.parametrize(
@@ -39,11 +41,12 @@ def test_a_generated_name_overwrites_nothing():
     assert first.read_text() == "my edits"
 
 
-@pytest.mark.parametrize("format", [format for format in FORMATS if format != "pdf"])
+@pytest.mark.parametrize("format", ["md", "html", "bib", "json"])
 def test_no_local_path_is_shown(format):
     changes = (Change("new", "A claim.", SOURCES[4].url),)
     state = tidal(notice="Two files in /home/someone/private were skipped.", changes=changes)
     state = replace(state, model="/home/someone/small.gguf", reason="No /home/someone/private/a")
+    state.notices.append(ev.Noticed("Skipped /home/someone/private/b"))
     text = export(state, format).read_text(encoding="utf-8")
     assert "site visit.md" in text and "someone" not in text
 
@@ -117,11 +120,11 @@ def test_a_file_that_the_mission_read_is_never_replaced(docs):
         export(state, "md", read)
 
 
-@pytest.mark.parametrize("format", ["md", "html"])
+@pytest.mark.parametrize("format", ["md", "html", "pdf", "docx", "json"])
 def test_scouts_own_report_among_the_documents_may_be_replaced(docs, format):
-    file = export(state_of(tidal(title="Old").report, docs=(str(docs),)), format, docs / "report")
+    file = export(state_of(made_of("Old").report, docs=(str(docs),)), format, docs / "report")
     old = file.read_bytes()
-    export(state_of(tidal(title="New").report, docs=(str(docs),)), format, file)
+    export(state_of(made_of("New").report, docs=(str(docs),)), format, file)
     assert file.read_bytes() != old
 
 
@@ -159,3 +162,32 @@ def test_a_descriptor_is_written_to_and_its_file_not_replaced(tmp_path):
         print("earlier", file=log, flush=True)
         export(tidal(), "md", Path(f"/dev/fd/{log.fileno()}"))
     assert (tmp_path / "log").read_text(encoding="utf-8").startswith("earlier\n# Tidal")
+
+
+@pytest.mark.parametrize("format", ["md", "html", "bib", "json"])
+def test_only_json_has_the_score_the_model_and_what_was_removed(format):
+    state = tidal(removed=(Removed("Tides are free.", "no quote"),))
+    state.critiques = [ev.Critiqued(6.25)]
+    text = export(state, format).read_text(encoding="utf-8")
+    for private in ("6.25", "sarvam", "Tides are free"):
+        assert (private in text) == (format == "json")
+
+
+def test_json_tells_facts_reasoning_and_code_apart():
+    data = to_data(tidal())
+    claims = {claim["id"]: claim for claim in data["claims"]}
+    advice = data["reasoning"][0]
+    assert advice["calculation"] == "6 * 172 = 1032" and advice["id"] not in claims
+    assert [claims[id]["evidence"][0]["n"] for id in advice["premises"]] == [1, 2]
+    cell = next(claim for claim in data["claims"] if claim["text"] == "6 MW")
+    assert (cell["row"], cell["column"]) == ("Sound", "Capacity")
+    places = {(e["page"], e["locator"]) for claim in data["claims"] for e in claim["evidence"]}
+    assert places == {(None, None), (4, None), (None, "line 40")}
+    assert [(c["language"], c["origin"]) for c in data["code"]] == [
+        ("python", "quoted"),
+        ("python", "written"),
+    ]
+    paper = data["sources"][2]
+    assert (paper["doi"], paper["published"]) == ("10.1000/seal_1", "2021-05-04")
+    assert (paper["authors"][0], paper["caveats"]) == ("Ada Marsh", ["retracted"])
+    assert (data["thread"], data["parent"]) == (data["id"], None)

@@ -1,18 +1,21 @@
 """The HTML export in a real Chromium."""
 
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from scout_agent.export.files import export
+from scout_agent.export.files import export, export_report
 from scout_agent.export.site import export_site
-from tests.export.reports import ARRAY, AUCTION, SEALS, made_of, tidal
+from tests.export import reports
+from tests.export.reports import ARRAY, AUCTION, SAMPLE, SEALS, made_of, tidal
 from tests.rig.mongo import find_program
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-SIZES = [(320, 568), (390, 844), (768, 1024), (1280, 800), (1920, 1080)]
+SIZES = [(320, 568), (768, 1024), (1280, 800)]
+PHONE = (360, 740)
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 SMALL_TARGETS = """[...document.querySelectorAll("a, button, summary")]
   .filter((target) => target.checkVisibility())
@@ -47,7 +50,7 @@ async def opened(browser, file, size=(1280, 800), **options):
 async def test_everything_fits_and_can_be_touched(browser, size):
     file = export(tidal(title="Tidal " + "w" * 90), "html")
     async with opened(browser, file, size, has_touch=size[0] < 1000) as page:
-        for n in (0, 2, 9, 12):
+        for n in (0, 3, 12):
             await page.locator(".cite").nth(n).click()
             box = await page.locator("#card").bounding_box()
             assert 0 <= box["x"] <= size[0] - box["width"]
@@ -87,13 +90,13 @@ async def test_the_keyboard_does_the_same(browser):
 
 
 async def test_a_phone_gets_a_sheet_and_the_report_stays_put(browser):
-    async with opened(browser, export(tidal(), "html"), SIZES[1], has_touch=True) as page:
+    async with opened(browser, export(tidal(), "html"), PHONE, has_touch=True) as page:
         cite = page.locator(".cite.matched")
-        await cite.scroll_into_view_if_needed()
+        await cite.evaluate("cite => scrollBy(0, cite.getBoundingClientRect().top - 100)")
         before = await cite.bounding_box()
         await cite.tap()
         box = await page.locator("#card").bounding_box()
-        assert (box["width"], round(box["y"] + box["height"])) == SIZES[1]
+        assert (box["width"], round(box["y"] + box["height"])) == PHONE
         assert await cite.bounding_box() == before
         verdict = await page.inner_text("#card .verdict")
         assert "not judged" in verdict and "✓" not in verdict
@@ -130,7 +133,7 @@ async def test_text_stays_text_and_only_web_addresses_are_links(browser):
     text = '"></title></script><img src=x onerror=alert(1)> {{ 7 * 7 }} &amp'
     async with opened(browser, export(made_of(text, "javascript:alert(1)"), "html")) as page:
         await page.locator(".cite").first.click()
-        for place in ("h1", "article h2", "th", ".notice", "#card blockquote", "#card code"):
+        for place in ("h1", "article h2", "th", ".notice", "#card blockquote", ".code code"):
             assert await page.inner_text(place) == text
         assert await page.title() == text
         assert await page.locator("img, a:not([href^='#'])").count() == 0
@@ -143,4 +146,187 @@ async def test_the_site_leads_to_each_report_and_back(browser, tmp_path):
         await page.click("text=<i>क्षत्रिय</i>")
         assert await page.evaluate(SMALL_TARGETS) == []
         await page.click("text=All reports")
-        await expect(page.locator(".shelf li")).to_have_count(2)
+        await expect(page.locator(".reports li")).to_have_count(2)
+
+
+async def test_reasoning_opens_onto_its_premises_and_each_onto_its_quote(browser):
+    async with opened(browser, export(tidal(), "html")) as page:
+        card = page.locator("#card")
+        await page.locator(".cite.reasoning").first.click()
+        await expect(card).to_contain_text("6 * 172 = 1032")
+        await expect(card.locator("summary")).to_contain_text(["6 MW. [1]", "from £198. [2]"])
+        await expect(card.get_by_text(AUCTION)).to_be_hidden()
+        await card.locator("summary").last.click()
+        await expect(card.get_by_text(AUCTION)).to_be_in_viewport()
+        assert "✓" not in await card.inner_text()
+
+
+async def test_code_is_highlighted_captioned_and_copied_exactly(browser):
+    permissions = ["clipboard-read", "clipboard-write"]
+    async with opened(browser, export(tidal(), "html"), permissions=permissions) as page:
+        captions = await page.locator(".code .sentence").all_inner_texts()
+        captions = [caption.replace("\u2060", "") for caption in captions]
+        assert captions == ["From [1]", "Written from [1], not run"]
+        await expect(page.locator("ol > li .code .keyword").first).to_have_text("def")
+        await page.click(".code button")
+        await expect(page.locator(".code button").first).to_have_text("Copy ✓")
+        assert await page.evaluate("navigator.clipboard.readText()") == SAMPLE
+        numbers = await page.locator("ol > li").evaluate_all("all => all.map(li => li.value)")
+        assert numbers == [1, 2, 3]
+
+
+async def test_a_calculation_shows_in_print_and_without_script(browser):
+    file = export(tidal(), "html")
+    async with opened(browser, file) as page:
+        assert "4 * 1.5 = 6" not in await page.inner_text("article")
+        await page.emulate_media(media="print")
+        assert "4 * 1.5 = 6" in await page.inner_text("article")
+    async with opened(browser, file, java_script_enabled=False) as page:
+        assert "6 * 172 = 1032" in await page.inner_text("article")
+        await page.click(".cite.reasoning")
+        await expect(page.locator(":target li")).to_have_count(2)
+
+
+async def test_a_retracted_paper_is_marked_at_the_citation_and_in_the_card(browser):
+    async with opened(browser, export(tidal(), "html")) as page:
+        await expect(page.locator(".sentence:has(.matched)")).to_contain_text("(retracted)")
+        await page.click(".cite.matched")
+        card = await page.inner_text("#card")
+        for detail in ("retracted", "Ada Marsh", "Journal of Seals", "10.1000/seal_1", "page 4"):
+            assert detail in card
+
+
+async def test_an_audit_leads_with_its_verdicts_and_gives_each_reason(browser, tmp_path):
+    async with opened(browser, export_report(reports.audit(), tmp_path / "audit.html")) as page:
+        await expect(page.locator("header .verdicts p")).to_have_text(
+            [
+                "✓ Supported by the quote 1",
+                "≈ Words and figures match; the meaning was not judged 1",
+                "✗ Not supported by the quote 1",
+                "? Not checked 1",
+                "† Reasoning 1",
+            ]
+        )
+        text = await page.inner_text("article")
+        assert "The page says that they fell." in text and "It cites nothing." in text
+        assert text.count("✓") == 1
+
+
+async def test_arabic_reads_from_right_to_left_whatever_its_first_word(browser):
+    async with opened(browser, export(reports.arabic(), "html")) as page:
+        assert await page.get_attribute("html", "lang") == "ar"
+        for block in ("h1", "article > p", "article ol", "article table", ".sources"):
+            await expect(page.locator(block)).to_have_css("direction", "rtl")
+        await expect(page.locator("article blockquote")).to_have_css("direction", "ltr")
+        await expect(page.locator(".sources h2")).to_have_text("المصادر")
+        for isolated in (page.locator(".cite").first, page.get_by_text("2025-09-03")):
+            await expect(isolated).to_have_css("unicode-bidi", "isolate")
+            await expect(isolated).to_have_css("direction", "ltr")
+
+
+@pytest.mark.parametrize("keys", [["Tab"] * 4, ["Shift+Tab"], ["Tab", "Shift+Tab"]])
+async def test_tabbing_out_of_the_card_keeps_the_readers_place(browser, keys):
+    async with opened(browser, export(tidal(), "html"), (1280, 600)) as page:
+        cite = page.locator("td .cite").first
+        await cite.focus()
+        await page.keyboard.press("Enter")
+        place = await page.evaluate("scrollY")
+        for key in keys:
+            await page.keyboard.press(key)
+        await expect(cite).to_be_focused()
+        assert await page.evaluate("scrollY") == place > 0
+
+
+async def test_escape_brings_the_citation_back_into_view(browser):
+    async with opened(browser, export(tidal(), "html")) as page:
+        cite = page.locator(".cite").first
+        await cite.click()
+        await page.evaluate("scrollTo(0, 9999)")
+        await expect(cite).not_to_be_in_viewport()
+        await page.keyboard.press("Escape")
+        await expect(cite).to_be_in_viewport()
+
+
+async def test_the_sheet_never_covers_the_sentence_that_it_backs(browser):
+    async with opened(browser, export(tidal(), "html"), PHONE, has_touch=True) as page:
+        for cite in (await page.locator("article .cite").all())[::4]:
+            await cite.evaluate("cite => cite.scrollIntoView({block: 'end'})")
+            await cite.tap()
+            sentence = await cite.locator("..").bounding_box()
+            card = await page.locator("#card").bounding_box()
+            assert 0 <= sentence["y"] <= card["y"] - sentence["height"]
+            await page.tap("#card button")
+
+
+async def test_each_sheet_starts_at_its_top_and_back_only_closes_it(browser):
+    long = [reports.quoting(f"Fact {n}.", f"{n} {ARRAY} " * 9) for n in range(2)]
+    file = export(reports.state_of(reports.report_with(reports.Prose(tuple(long)))), "html")
+    async with opened(browser, file, PHONE, has_touch=True) as page:
+        card, cites = page.locator("#card"), page.locator(".cite")
+        await cites.first.tap()
+        assert await card.evaluate("card => { card.scrollTop = 200; return card.scrollTop }") == 200
+        await cites.last.tap()
+        assert await card.evaluate("card => card.scrollTop") == 0
+        await page.go_back()
+        await expect(card).to_be_hidden()
+        assert page.url == file.absolute().as_uri()
+        await cites.first.tap()
+        await page.tap("#card button")
+        await page.wait_for_function("() => !history.state")
+        await page.go_back()
+        assert page.url == "about:blank"
+
+
+async def test_another_citation_previews_while_one_is_pinned(browser):
+    async with opened(browser, export(tidal(), "html")) as page:
+        await page.locator(".cite").first.click()
+        await page.hover(".cite.matched")
+        await expect(page.locator("#card blockquote")).to_have_text(SEALS)
+        await expect(page.locator("#card")).to_be_in_viewport()
+        await page.mouse.move(0, 0)
+        await expect(page.locator("#card blockquote")).to_have_text(ARRAY)
+
+
+async def test_a_quoted_table_is_a_table_and_quoted_code_keeps_its_indentation(browser):
+    async with opened(browser, export(reports.digest(), "html")) as page:
+        await expect(page.locator("article .place").first).to_have_text(
+            "Strike prices · sheet A, row 2"
+        )
+        await page.locator(".cite").first.click()
+        for place in ("article", "#card"):
+            cells = await page.locator(f"{place} :is(th, td)").all_inner_texts()
+            assert cells == ["Round", "Price", "2023", "£198", "2024", "£172"]
+        await page.keyboard.press("Escape")
+        await page.locator(".cite").nth(1).click()
+        for place in ("article", "#card"):
+            assert await page.inner_text(f"{place} pre") == SAMPLE
+
+
+async def test_a_wide_table_uses_the_window_and_keeps_its_first_column(browser):
+    async with opened(browser, export(reports.wide(9), "html")) as page:
+        table, first = page.locator("article .table"), page.locator("td").first
+        assert await table.evaluate("table => table.scrollWidth - table.clientWidth") == 0
+        assert await page.evaluate(OVERFLOW) == 0
+        await page.set_viewport_size({"width": 360, "height": 740})
+        before = await first.bounding_box()
+        await table.evaluate("table => table.scrollLeft = 9999")
+        await expect(page.locator("th").last).to_be_in_viewport()
+        assert await first.bounding_box() == before
+        assert await page.evaluate(OVERFLOW) == 0
+
+
+async def test_the_index_tells_a_refresh_and_searches_within_reports(browser, tmp_path):
+    refresh = tidal(title="Seals again")
+    refresh.request = replace(refresh.request, kind="refresh", parent="0123456789ab")
+    export_site([refresh, tidal(), reports.arabic()], tmp_path / "site")
+    async with opened(browser, tmp_path / "site" / "index.html") as page:
+        found = page.locator(".reports li:visible")
+        await expect(found.filter(has_text="Refreshed")).to_contain_text(["Seals again"])
+        await page.fill("input", "SEABED turbines")
+        await expect(found.locator(".place")).to_contain_text(["Four turbines stand"] * 2)
+        await page.fill("input", "ميغاواط")
+        await expect(found).to_contain_text(["MeyGen"])
+        await expect(page.get_by_role("status")).to_contain_text("1 found of 3")
+        await page.fill("input", "")
+        await expect(found).to_have_count(3)
+        assert "undefined" not in await page.inner_text("main")

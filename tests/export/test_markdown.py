@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from scout_agent.export.markdown import render, to_markdown
-from scout_agent.report.blocks import Heading, Prose, Statement, Table, runs
-from tests.export.reports import made_of, said, tidal
+from scout_agent.report.blocks import Code, Heading, Prose, Statement, Table, runs
+from tests.export.reports import SAMPLE, audit, digest, made_of, said, tidal
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>!#|~&;:-+=.1a \n\t", "``", "~~", "<b>", "&lt;", "1. ", "---", "@b.c>", "é"]
@@ -36,8 +36,8 @@ def parsed(markdown):
 
 BLOCKS = {
     "heading": Heading,
-    "cell": lambda text: Table(("",), ((Statement(text),),)),
-    "header": lambda text: Table((text,), ()),
+    "cell": lambda text: Table((Statement(""),), ((Statement(text),),)),
+    "header": lambda text: Table((Statement(text),), ()),
     **{
         kind: lambda text, kind=kind: Prose((Statement(text),), kind)
         for kind in ("paragraph", "bullet", "numbered", "quote")
@@ -83,5 +83,49 @@ def test_only_web_addresses_are_links(url):
 
 
 def test_ordinary_prose_needs_no_backslashes():
-    assert "\\" not in to_markdown(tidal().report)
+    assert "\\" not in to_markdown(tidal().report).partition("Calculation")[0]
     assert render([Prose((Statement("pg_dump took ~5 s, R&D < 3% of C#."),))]).count("\\") == 0
+
+
+def test_each_kind_of_statement_has_its_mark():
+    markdown = to_markdown(tidal().report)
+    for words in (
+        "for an hour [† 1, 2].",
+        "Then print the total [†].",
+        "*From [1]*",
+        "*Written from [1], not run*",
+        "turning rotors [3] (retracted).",
+        "back [2][3] (3: retracted).",
+        "(page 4; retracted, Ada Marsh, Ben O'Tide, Journal of Seals,",
+        "\n*† marks reasoning",
+        "172 = 1032",
+    ):
+        assert words in markdown
+    assert markdown.endswith("\n<!-- Written by Scout -->\n")
+    assert "†" not in to_markdown(digest().report)
+
+
+def test_a_digest_gives_each_quotes_heading_and_place():
+    assert "(retracted).\n\n*Findings · page 4*\n" in to_markdown(digest().report)
+
+
+def test_an_audit_gives_its_reasons():
+    assert "Prices rose [3] (✗ The page says that they fell.)" in to_markdown(audit())
+
+
+def test_lists_nest_and_hold_code_whatever_their_numbers():
+    def item(kind, depth, number=0):
+        return Prose((Statement("x"),), kind, depth, number)
+
+    code = Code(Statement(f"{SAMPLE}\n\n```", kind="code"), depth=2)
+    blocks = [item("numbered", 0, 100), item("numbered", 1, 2), code, item("bullet", 2)]
+    tokens = PARSER.parse(render(blocks))
+    assert [t.level for t in tokens if t.type == "list_item_open"] == [1, 3, 5]
+    assert [(t.level, t.content) for t in tokens if t.type == "fence"] == [
+        (4, f"{SAMPLE}\n\n```\n")
+    ]
+
+
+def test_an_item_whose_parent_was_removed_does_not_become_code():
+    orphans = [Prose((Statement("a"),), "bullet", 1), Prose((Statement("b"),), "bullet", 1)]
+    assert render([Prose((Statement("c"),), depth=2), *orphans]) == "c\n\n- a\n- b"

@@ -6,9 +6,9 @@ import pytest
 import typst
 
 from scout_agent.errors import UsageError
-from scout_agent.export.files import export, to_bytes
+from scout_agent.export.files import export, export_report, to_bytes
 from scout_agent.export.pdf import DEVANAGARI_FONTS
-from tests.export.reports import made_of, tidal
+from tests.export.reports import arabic, audit, digest, made_of, state_of, tidal, wide
 
 
 @pytest.fixture
@@ -26,7 +26,17 @@ def test_a_report_has_its_table_quotes_and_hindi_font():
         pytest.skip("no Devanagari font is installed")
     pdf = to_bytes(tidal(), "pdf")
     text = text_of(pdf)
-    for words in ("Sound 6 MW [1] 2018 [1]", "rotors [≈3].", "Six projects won", "₹20,000"):
+    for words in (
+        "Sound 6 MW [1] 2018 [1]",
+        "rotors [≈3] (retracted).",
+        "Six projects won",
+        "₹20,000",
+        "for an hour † (6 * 172 = 1032).",
+        "Written from [1], not run",
+        "3. Last, compare",
+        "Round Price 2023 £198",
+        "Findings · page 4",
+    ):
         assert words in text
     assert any(font.replace(" ", "").encode() in pdf for font in DEVANAGARI_FONTS)
     assert "someone" not in text and b"someone" not in pdf
@@ -63,3 +73,27 @@ def test_without_typst_the_message_has_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
     with pytest.raises(UsageError, match="pip install"):
         export(tidal(), "pdf")
+
+
+def test_arabic_starts_at_the_right_even_with_a_latin_word():
+    if not any("Arabic" in font for font in typst.Fonts().families()):
+        pytest.skip("no Arabic font is installed")
+    with pypdfium2.PdfDocument(to_bytes(arabic(), "pdf")) as document:
+        page = document[0].get_textpage()
+        finder = page.search("MeyGen")
+        lefts = [page.get_charbox(finder.get_next()[0])[0] for _ in ("title", "sentence")]
+        assert min(lefts) > 0.65 * document[0].get_width()
+        assert "2026-03-01" in page.get_text_range()
+
+
+def test_other_shapes_of_report_are_whole(built_in_fonts_only, tmp_path):
+    assert "Round Price 2023 £198 2024 £172 [1] Strike" in text_of(to_bytes(digest(), "pdf"))
+    assert "Column 11" in text_of(to_bytes(wide(12), "pdf"))
+    text = text_of(export_report(audit(), tmp_path / "audit.pdf").read_bytes())
+    assert "(The page says that they fell.)" in text and "Not checked 1" in text
+
+
+def test_it_names_scout_and_neither_model_nor_score(built_in_fonts_only):
+    pdf = to_bytes(state_of(digest().report), "pdf")
+    assert pypdfium2.PdfDocument(pdf).get_metadata_value("Author") == "Scout"
+    assert "sarvam" not in text_of(pdf) and "/10" not in text_of(pdf).replace("doi:10.1000", "")
