@@ -7,6 +7,7 @@
       <w:start w:val="1"/>
       <w:numFmt w:val="{{ format }}"/>
       <w:lvlText w:val="{{ '•' if format == 'bullet' else '%' ~ (level + 1) ~ '.' }}"/>
+      <w:lvlJc w:val="left"/>
       <w:pPr><w:ind w:left="{{ 420 * (level + 1) }}" w:hanging="420"/></w:pPr>
     </w:lvl>
     {% endfor %}
