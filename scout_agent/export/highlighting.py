@@ -35,7 +35,7 @@ def highlight(code: str, language: str) -> Tokens:
     except ClassNotFound:
         return plain
     tokens = [
-        (text, next((name for family, name in KINDS.items() if kind in family), ""))
+        (text, next((name for family, name in KINDS.items() if family in kind.split()), ""))
         for kind, text in lexer.get_tokens(f"{code}\n")
         if text
     ]
