@@ -8,6 +8,7 @@ from typing import Literal
 
 from scout_agent.report.blocks import Statement
 from scout_agent.report.evidence import Quote
+from scout_agent.text.contradiction import contradiction
 from scout_agent.text.edits import EditKind, edit_between, likeness, words
 from scout_agent.text.figures import missing_figures
 from scout_agent.text.sentences import sentence_spans
@@ -137,7 +138,11 @@ def _places(was: Line, now: Line) -> tuple[str, str]:
     after = [*now.quote.context.splitlines(), now.lead_in]
     old = dict.fromkeys(part for part in before if part and part not in after)
     new = dict.fromkeys(part for part in after if part and part not in before)
-    return " ".join(old), " ".join(new)
+    return _without_bars(" ".join(old)), _without_bars(" ".join(new))
+
+
+def _without_bars(header: str) -> str:
+    return " · ".join(filter(None, map(str.strip, header.split("|"))))
 
 
 def is_quoted(claim: Statement) -> bool:
@@ -171,4 +176,6 @@ def undoes(difference: Difference, claim: Statement) -> bool:
     if difference.kind == "moved":
         lost = set(terms(difference.old)) - set(terms(f"{difference.new} {difference.was.text}"))
         return is_quoted(claim) or not lost.isdisjoint(terms(claim.text))
-    return difference.kind == "reversed" and is_quoted(claim)
+    if difference.kind == "reversed" and difference.now:
+        return is_quoted(claim) or bool(contradiction(claim.text, [difference.now.text]))
+    return False

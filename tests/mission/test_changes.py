@@ -36,7 +36,7 @@ PRICES = "| Plan | Per year |\n|-|-|\n| Basic | $10 |\n| Pro | $20 |"
         (
             PRICES,
             PRICES.replace("year", "month"),
-            ("moved", "| Plan | Per year |", "| Plan | Per month |"),
+            ("moved", "Plan · Per year", "Plan · Per month"),
         ),
         (
             "# Basic\n\n$10\n\n# Pro\n\n$20",
@@ -94,3 +94,9 @@ def test_only_what_a_claim_uses_undoes_it(claim, now, undone):
     found = differences(PRICES, now)
     statement = Statement(claim, (Citation(1, (found[0].was.quote,)),))
     assert any(undoes(difference, statement) for difference in found) is undone
+
+
+def test_a_plain_opposite_undoes_a_claim_whatever_a_judge_would_say():
+    [difference] = differences("The hill pass is open to cars.", "The hill pass is closed to cars.")
+    claim = Statement("For cars, the hill pass is open.", (Citation(1, (difference.was.quote,)),))
+    assert undoes(difference, claim)

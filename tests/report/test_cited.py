@@ -59,6 +59,8 @@ def kinds(markdown):
         f"## References\n\nOkoro, N. (2019). *Piers*.\n{A}\n\n"
         f"van Dijk, P., Rao, S. (2021a). Gulls. https://c.example\n\n"
         f"van Dijk, P., Rao, S. (2021b). [Seals]({B})",
+        f"{ONE}.\n¹ {TWO}.¹˒²{LIST}",
+        f"{ONE}.¹ {TWO}.¹˒²\n\n## Sources\n\n1. The\nPier, read May 1, 2026,\n{A}\n2. {B}",
         f"---\ntitle: Pier notes from 2020.\n---\n# Pier\n\n> {ONE} [1]. {TWO} [1;2].{LIST}",
     ],
 )
@@ -167,7 +169,7 @@ def test_scout_s_reasoning_and_code():
     text = f"""# Pier\n\nThe view is fine. So it suits you [† 1, 2].
 It is worth the trip [†].
 
-```sh\nbook --pier\n```\n\n*written from [1], not run*{LIST}\n<!-- Written by Scout -->"""
+```sh\nbook --pier\n```\n*Written from [1], not run*{LIST}\n<!-- Written by Scout -->"""
     assert read(text) == [
         ("The view is fine.",),
         ("So it suits you.", A, B),

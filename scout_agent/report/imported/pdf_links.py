@@ -15,7 +15,7 @@ from urllib.parse import quote
 import pypdfium2
 from pypdfium2 import raw
 
-FOOTNOTE = re.compile("^[⁰¹²³⁴-⁹]", re.MULTILINE)
+FOOTNOTE = re.compile("\n\n[⁰¹²³⁴-⁹]")
 CONTEXTS = (24, 8, 0)  # how many letters before a link's words are tried, to tell it from its like
 
 

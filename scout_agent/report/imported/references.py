@@ -16,7 +16,7 @@ LABELLED = re.compile(
 )
 RAISED = re.compile(r"([⁰¹²³⁴-⁹]{1,3}) ?(\S.*)")  # a footnote as a PDF prints it
 NUMBERED = re.compile(r" {0,3}(\d{1,3})\\?[.)] +(\S.*)")
-UNNUMBERED = re.compile(r" {0,3}(?:[-*+•] +)?(?!\[.*\]:)()(\S.*)")
+UNNUMBERED = re.compile(r" {0,3}(?:[-*+•] +)?(?!\[.*\]:)(\S.*)")
 SOURCES_HEADING = re.compile(
     r"[#*_ ]*(?:\w{1,4}\\?\. )?(?:(?:key|selected|cited) )?"
     r"(?:(?:sources?|references?|citations?|bibliography)(?: cited| used| list| (?:and|&) [\w ]+)?"
@@ -86,21 +86,47 @@ def split_references(markdown: str) -> tuple[str, References]:
         listing |= _closing_list(lines)
     groups: list[list[Entry]] = [[]]
     body: list[str] = []
-    entry: Entry | None = None
-    for number, (line, is_code) in enumerate(_with_fences(lines)):
-        is_listed = number in listing
-        if entry and _continues(line, lines[number - 1], is_listed):
-            entry.text = f"{entry.text} {line.strip()}"[:LONGEST_ENTRY]
-        elif not is_code and (new := _entry(line, number, is_listed)):
-            entry = replace(new, follows_entry=entry is not None)
+    for number, (line, entry) in enumerate(zip(lines, _entries(lines, listing), strict=True)):
+        if entry and entry.line == number:
             groups[-1].append(entry)
-        else:
-            entry = None
-            if groups[-1] and CITATION.search(line):
-                groups.append([])
-        is_heading = is_listed and (line.startswith("#") or SOURCES_HEADING.fullmatch(line[:60]))
-        body.append("" if entry or is_heading else line)
+        elif not entry and groups[-1] and CITATION.search(line):
+            groups.append([])
+        body.append("" if entry or (number in listing and _is_heading(line)) else line)
     return "\n".join(body), References([group for group in groups if group])
+
+
+def _entries(lines: list[str], listing: set[int]) -> Iterator[Entry | None]:
+    """For each line, the entry that it begins or continues."""
+    entry, previous = None, ""
+    for number, (line, is_code) in enumerate(_with_fences(lines)):
+        if entry and _continues(entry, line, previous, number in listing):
+            entry.text = f"{entry.text} {line.strip()}"[:LONGEST_ENTRY]
+        elif is_code or (not entry and _is_wrapped_citation(line, previous, bool(listing))):
+            entry = None
+        else:
+            new = _entry(line, number, number in listing)
+            entry = replace(new, follows_entry=entry is not None) if new else None
+        previous = line
+        yield entry
+
+
+def _is_wrapped_citation(line: str, previous: str, has_list: bool) -> bool:
+    """In a PDF, a raised number that cites may fall at the start of a line, like a footnote's."""
+    if not RAISED.match(line):
+        return False
+    return bool(previous.strip()) or (has_list and not _has_address(line))
+
+
+def _is_heading(line: str) -> bool:
+    return line.startswith("#") or _is_sources_heading(line)
+
+
+def _is_sources_heading(line: str) -> bool:
+    return len(line) < 60 and bool(SOURCES_HEADING.fullmatch(line))
+
+
+def _has_address(line: str) -> bool:
+    return "](" in line or bool(WEB_ADDRESS.search(line) or FILE_NAME.search(line[:LONGEST_ENTRY]))
 
 
 def _with_fences(lines: list[str]) -> Iterator[tuple[str, bool]]:
@@ -111,32 +137,37 @@ def _with_fences(lines: list[str]) -> Iterator[tuple[str, bool]]:
         yield line, is_code
 
 
-def _continues(line: str, previous: str, is_listed: bool) -> bool:
+def _continues(entry: Entry, line: str, previous: str, is_listed: bool) -> bool:
     if LABELLED.match(line) or NUMBERED.match(line) or RAISED.match(line):
         return False
     if not line.strip() or line.startswith(("  ", "\t", "http", "<http", "[http")):
         return True
-    if previous.strip() and line[0].islower():
+    if not previous.strip():
+        return False
+    return line[0].islower() or (is_listed and not _starts_anew(line, entry))
+
+
+def _starts_anew(line: str, entry: Entry) -> bool:
+    if entry.style == "unnumbered" and AUTHOR_FIRST.match(line):
         return True
-    starts_anew = re.match(r"[-*+•] |#|\[.*\]:", line) or AUTHOR_FIRST.match(line)
-    is_heading = SOURCES_HEADING.fullmatch(line[:60])
-    return is_listed and bool(previous.strip()) and not (starts_anew or is_heading)
+    return bool(re.match(r"[-*+•] |\[.*\]:", line)) or _is_heading(line)
 
 
 def _entry(line: str, number: int, is_listed: bool) -> Entry | None:
-    has_address = WEB_ADDRESS.search(line) or "](" in line or FILE_NAME.search(line[:LONGEST_ENTRY])
-    if (found := LABELLED.match(line)) and (is_listed or has_address or "]:" in line[:48]):
+    if (found := LABELLED.match(line)) and (is_listed or _has_address(line) or "]:" in line[:48]):
         return Entry(number, found[1], found[2], "labelled")
     if found := RAISED.match(line):
         return Entry(number, unicodedata.normalize("NFKC", found[1]), found[2], "labelled")
-    if not is_listed or line.startswith("#"):
-        return None
+    return _listed_entry(line, number) if is_listed and not _is_heading(line) else None
+
+
+def _listed_entry(line: str, number: int) -> Entry | None:
     if found := NUMBERED.match(line):
         return Entry(number, found[1], found[2], "numbered")
     # Prose under a heading such as "Sources" is part of the report, and is checked.
     found = UNNUMBERED.match(line)
-    if found and not CITATION.search(line) and (has_address or AUTHOR_FIRST.match(found[2])):
-        return Entry(number, "", found[2], "unnumbered")
+    if found and not CITATION.search(line) and (_has_address(line) or AUTHOR_FIRST.match(found[1])):
+        return Entry(number, "", found[1], "unnumbered")
     return None
 
 
@@ -144,7 +175,7 @@ def _under_sources_heading(lines: list[str]) -> set[int]:
     listing, level = set(), 0
     for number, line in enumerate(lines):
         depth = len(line) - len(line.lstrip("#"))
-        if len(line) < 60 and SOURCES_HEADING.fullmatch(line):
+        if _is_sources_heading(line):
             level = depth or level or 6
         elif 0 < depth <= level:
             level = 0

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from markdown_it.tree import SyntaxTreeNode
 
@@ -89,13 +90,13 @@ class _Reader:
         self.origins: dict[str, Origin] = {}
 
     def pieces(self, parent: SyntaxTreeNode, depth: int = 0) -> Iterator[Piece]:
-        for node in parent.children:
+        for above, node in pairwise([parent, *parent.children]):
             line = node.map[0] + 1 if node.map else 0
             match node.type:
                 case "heading":
                     yield Heading(unmarked(self._marked(node, line))[0], int(node.tag[1]))
                 case "paragraph":
-                    yield self._paragraph(node, line, depth)
+                    yield self._paragraph(node, above, line, depth)
                 case "html_block":
                     visible = re.sub(r"(?s)<!--.*|<(?!/?sup>)[^<>]*>", " ", node.content)
                     yield Prose(self._sentences(self._marker.plain(visible, line), line))
@@ -123,9 +124,11 @@ class _Reader:
         inline = node.children[0].token
         return self._marker.inline(inline, line) if inline else ""
 
-    def _paragraph(self, node: SyntaxTreeNode, line: int, depth: int) -> Prose:
+    def _paragraph(
+        self, node: SyntaxTreeNode, above: SyntaxTreeNode, line: int, depth: int
+    ) -> Prose:
         marked = self._marked(node, line)
-        if _is_caption(node, marked):
+        if _is_caption(node, above, marked):
             return Prose((label(unmarked(marked)[0]),), depth=depth)
         return Prose(self._sentences(marked, line), depth=depth)
 
@@ -181,14 +184,11 @@ class _Reader:
         return Statement(text, kind=kind, id=name)
 
 
-def _is_caption(paragraph: SyntaxTreeNode, marked: str) -> bool:
+def _is_caption(paragraph: SyntaxTreeNode, above: SyntaxTreeNode, marked: str) -> bool:
     """A line in italics under the title or beside code tells of the report, not of its subject."""
     if not ITALIC_LINE.fullmatch(paragraph.children[0].content):
         return False
-    above = paragraph.previous_sibling
-    if not above:
-        return False
-    is_title = above.type == "heading" and above.map is not None and above.tag == "h1"
+    is_title = above.type == "heading" and above.tag == "h1"
     return above.type == "fence" or (is_title and OPEN not in marked)
 
 

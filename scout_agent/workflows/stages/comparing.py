@@ -21,6 +21,7 @@ from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
 from scout_agent.pacing import in_thread
 from scout_agent.report.blocks import Citation, Statement, label, statements_in
+from scout_agent.report.citing import passing_note, verbatim
 from scout_agent.report.evidence import Quote, readings
 from scout_agent.report.report import Change, Report
 from scout_agent.sources.connectors.connector import Hit
@@ -135,9 +136,9 @@ class Comparison:
         if not difference.now:
             return Outcome(replace(change, kind="unbacked"), (self._as_it_was(claim),))
         quote = difference.now.quote
-        # A quoted passage may have changed in more than one place.
-        text = flat(quote.text) if is_quoted(claim) else difference.now.text
-        now = Statement(text, _citations([quote]), "supported", 1)
+        now = verbatim(passing_note(quote))
+        if not (is_quoted(claim) or difference.now.text.startswith("|")):
+            now = replace(now, text=difference.now.text)  # the rest of the passage is not at issue
         change = replace(change, new_quote=quote.text)
         if difference.kind == "reworded":
             change, opening = replace(change, kind="unchecked"), f"{REWORDED} Was:"
