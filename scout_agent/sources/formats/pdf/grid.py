@@ -10,7 +10,7 @@ from scout_agent.sources.formats.pdf.tables import LINE_SPACING
 
 MOST_HEADER_ROWS = 7
 NO_HEADER = "(no header row)"
-WIDEST_PAIR = 2.0  # of rows, in font sizes; a third row would fit between any further apart
+WIDEST_PAIR = 2.2  # of rows, in font sizes; a third row would fit between any further apart
 
 
 @dataclass
