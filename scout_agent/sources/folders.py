@@ -179,4 +179,5 @@ def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
 
 
 def type_of(path: Path) -> str:
+    """Markdown may begin with HTML, so only its name tells them apart."""
     return "text/markdown" if path.suffix.lower() in (".md", ".markdown", ".mdx") else ""
