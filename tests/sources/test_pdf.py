@@ -249,6 +249,7 @@ def test_glyph_numbers_are_not_taken_for_letters():
     [
         (drawn(SCAN), "scanned images"),
         (pdf(""), "no text"),
+        (drawn("99999999 0 0 99999999 0 0 cm " * 5 + at(50, 700, "Far")), "damaged content"),
         (pdf("Secret.", trailer=LOCK), "encrypted"),
         (b"%PDF-1.4 and nothing", "damaged"),
         (pdf("a", "b", "c"), "more than 2 pages"),

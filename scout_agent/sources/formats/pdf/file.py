@@ -68,7 +68,7 @@ def _page(document: "PdfDocument", index: int) -> Page:
     try:
         with closing(document[index]) as source:
             page = read_page(source)
-    except pypdfium2.PdfiumError:
+    except (pypdfium2.PdfiumError, ValueError, OverflowError):  # or a position is not a number
         return Page(unread="damaged content")
     page.spans = phrases_of(page.spans)
     return page
