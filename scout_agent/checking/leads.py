@@ -48,7 +48,7 @@ class Leads:
 
         def is_near(label: Label) -> bool:
             own = self._store.passage(label).counts.keys()
-            return any(len(own & wanted) >= max(LEAST_OVERLAP * len(wanted), 2) for wanted in wordings)
+            return any(len(own & w) >= max(LEAST_OVERLAP * len(w), 2) for w in wordings)
 
         return list(filter(is_near, labels))[:PASSAGES_A_LEAD]
 

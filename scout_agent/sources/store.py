@@ -1,7 +1,7 @@
 """A mission's sources: numbered, read once each, and cut into labelled passages."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Container, Sequence
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
@@ -152,6 +152,18 @@ class SourceStore:
                 for index, score in rank(passages, question)
             ]
             return sorted(scored, key=lambda pair: -pair[1])
+
+        return await in_thread(work)
+
+    async def relevance(
+        self, pages: Mapping[int, Sequence[int]], question: str
+    ) -> dict[int, float]:
+        """For each source, its best passage's score as a share of the best among them all."""
+
+        def work() -> dict[int, float]:
+            labels = [label for source in pages for label in self.labels(source, pages[source])]
+            ranked = rank([self.passage(label) for label in labels], question)
+            return {labels[index].source: score / ranked[0][1] for index, score in reversed(ranked)}
 
         return await in_thread(work)
 

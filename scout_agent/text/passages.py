@@ -16,6 +16,7 @@ SHORTEST, USUAL, LONGEST = 130, 330, 700
 LONGEST_WHOLE = 2_400  # a code sample or a row is cut only past this
 SOURCE_FILE = re.compile(r"(`{4,})\w*\n(.*)\n\1\n", re.DOTALL)
 TOP_LEVEL_CODE = re.compile(r"^[^\S\n]*+\S.*(?:\n++[^\S\n].*|\n.+)*+", re.MULTILINE)
+LONG_ITEM = re.compile(r"(?:-|\d+\.) .* $")  # its first sentence, and the space before a second
 
 KIN = 5  # terms that begin with this many same letters are probably forms of one word
 KIN_WEIGHT, NEIGHBOUR_WEIGHT = 0.4, 0.3
@@ -130,7 +131,9 @@ def _room(text: str, passage: Unit, following: Unit) -> int:
         return LONGEST_WHOLE
     if is_short:
         return LONGEST
-    if "\n\n" in text[passage.end : following.start]:
+    gap = text[passage.end : following.start]
+    begins_long_item = "\n" in gap and LONG_ITEM.match(text, following.start, following.end + 1)
+    if "\n\n" in gap or begins_long_item:
         return 0
     return USUAL
 

@@ -19,6 +19,8 @@ from scout_agent.tools.tool import Observation, StepContext, Tool
 
 PAGES_SHOWN, LINKS_SHOWN, HITS_NAMED = 4, 4, 4
 CHARS_PER_FETCH = 10_000
+# A page nearly as relevant as the search's best gets all its room, and a poor one a sixth.
+GOOD_PAGE, LEAST_SHARE = 0.7, 0.4
 WEAKEST = 0.15  # of the best passage's score; a weaker one shares only a common word or two
 
 
@@ -66,7 +68,7 @@ async def fetch_page(context: StepContext, call: FetchPage) -> Observation:
     await asyncio.shield(store.read(source.id, context.step))
     if reason := context.journal.state.unreadable.get(source.id):
         raise SourceError(f"{source.site}: {reason}")
-    focus, after = call.focus or context.question, call.after.strip("[] ").rpartition(".")[2]
+    focus, after = call.focus or context.subject, call.after.strip("[] ").rpartition(".")[2]
     labels = store.labels(source.id)
     if after.isdecimal():
         labels = labels[int(after[:9]) :]
@@ -91,16 +93,18 @@ async def best_passages(
     context: StepContext, sources: list[int], found: Found, query: str = ""
 ) -> list[Label]:
     """Unseen passages of these hits, each page's best first, so that any cut spares the best."""
-    store, focus = context.searcher.store, f"{context.question} {query}"
+    store, focus = context.searcher.store, f"{context.subject} {query}"
+    pages = {number: found.hits[number].pages for number in {*found.ready, *sources}}
+    relevance = await store.relevance(pages, f"{context.question} {query}")
 
     async def of_one(source: int) -> list[Label]:
-        scored = await store.ranked(source, focus, found.hits[source].pages)
+        share = min(max(relevance.get(source, 0) / GOOD_PAGE, LEAST_SHARE), 1) ** 2
+        chars = int(context.page_chars * share)
+        scored = await store.ranked(source, focus, pages[source])
         labels = [label for label, score in scored if score >= WEAKEST * scored[0][1]]
-        if len(store.text(source)) <= context.page_chars:
+        if len(store.text(source)) <= chars:
             labels += store.labels(source)
-        return store.within(
-            [label for label in labels if label not in context.shown], context.page_chars
-        )
+        return store.within([label for label in labels if label not in context.shown], chars)
 
     picks = await asyncio.gather(*map(of_one, sources))
     return [label for label in chain.from_iterable(zip_longest(*picks)) if label]

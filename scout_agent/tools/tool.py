@@ -27,10 +27,15 @@ class StepContext:
     searcher: Searcher
     step: int
     question: str
+    covers: tuple[str, ...]
     may_query_web: bool
     page_chars: int  # of each page that a search shows
     shown: set[Label] = field(default_factory=set)
     searches: list[Found] = field(default_factory=list)
+
+    @property
+    def subject(self) -> str:
+        return " ".join([self.question, *self.covers])
 
 
 @dataclass(frozen=True)

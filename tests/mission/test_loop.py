@@ -139,7 +139,7 @@ async def test_a_region_code_never_becomes_a_wikipedia_host(web, model, monkeypa
     monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", f"{web.url}/w/api.php")
     model.next("executor", ("", [call("wikipedia", query="Maren Sound array", region="wt-wt")]))
     await run(language="wt-wt")
-    assert len(web.asked("/w/api.php")) == 2
+    assert web.asked("/w/api.php")[0].query["srsearch"] == "Maren Sound array"
 
 
 async def test_without_a_plan_the_goal_is_the_step(model):
@@ -196,7 +196,9 @@ async def test_a_server_without_tools_still_gives_a_report(model):
     assert mission.state.status == "done" and "£172" in said(mission)
 
 
-@pytest.mark.parametrize("summary", ["", "潮" * 900], ids=["empty", "unspaced"])
+@pytest.mark.parametrize(
+    "summary", ["", "".join(map(chr, range(0x4E00, 0x5100)))], ids=["empty", "unspaced"]
+)
 async def test_a_model_that_calls_nothing_gets_the_best_passages_as_notes(model, summary):
     model.always["executor"] = {"calls": [], "summary": summary}
     state = (await run()).state

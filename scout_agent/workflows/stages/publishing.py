@@ -25,7 +25,7 @@ def publish(journal: Journal, report: Report) -> None:
 
 
 def compose(state: AgentState) -> Report:
-    labels = labels_for(state.language)
+    labels = labels_for(state.language, state.request.goal)
     written = list(_written(state))
     is_digest = not (
         state.has_prose

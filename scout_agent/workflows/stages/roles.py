@@ -89,7 +89,13 @@ class Roles:
     def toolbox(self, step: Step, pages: int = reading.PAGES_SHOWN) -> Toolbox:
         web = self.searcher.policy.may_query_web(step)
         context = StepContext(
-            self.journal, self.searcher, step.id, step.question, web, self.scale.page_chars
+            self.journal,
+            self.searcher,
+            step.id,
+            step.question,
+            step.covers,
+            web,
+            self.scale.page_chars,
         )
         tools = [reading.search_tool(WEB_SEARCH, pages=pages), reading.FETCH_PAGE, SAVE_NOTE]
         return Toolbox(context, [*tools, CALCULATOR, *self.tools], self.tool_seconds)
@@ -171,7 +177,7 @@ class ModelRoles(Roles):
             return ""
         is_needed = any(step.id in other.needs for other in self.state.steps_with("pending"))
         if steps.has_fresh_notes(context) and not is_needed:
-            steps.quote_late_pages(context, late)
+            await steps.quote_late_pages(context, late)
             return ""
         context.shown.update(late)
         seen = [Observation("", passages=tuple(late))]

@@ -58,7 +58,7 @@ async def first_look(toolbox: Toolbox, queries: Sequence[str]) -> list[Observati
 
 async def at_hand(context: StepContext) -> Observation:
     """What other steps have read, or memory holds, that bears on this one."""
-    labels = await context.searcher.store.best(context.question, CHARS_AT_HAND, context.shown)
+    labels = await context.searcher.store.best(context.subject, CHARS_AT_HAND, context.shown)
     context.shown.update(labels)
     return Observation("", passages=tuple(labels))
 
@@ -71,13 +71,15 @@ async def late_passages(context: StepContext) -> list[Label]:
     return await reading.arrivals(context)
 
 
-def quote_late_pages(context: StepContext, labels: list[Label]) -> None:
+async def quote_late_pages(context: StepContext, labels: list[Label]) -> None:
+    """What is among the best that any page offers, and the top hits' best in any case."""
     store = context.searcher.store
+    good = set(await store.best(context.subject, context.page_chars))
+    top_hits = {next(iter(found.hits)) for found in context.searches if found.hits}
     for source in dict.fromkeys(label.source for label in labels):
-        best = store.within(
-            [label for label in labels if label.source == source], CHARS_OF_LATE_PAGE
-        )
-        _keep_as_quotes(context, best)
+        own = [label for label in labels if label.source == source]
+        worthy = own if source in top_hits else [label for label in own if label in good]
+        _keep_as_quotes(context, store.within(worthy, CHARS_OF_LATE_PAGE))
 
 
 def has_fresh_notes(context: StepContext) -> bool:
