@@ -166,6 +166,13 @@ async def test_all_that_is_passed_over_is_named_every_time(indexed):
         }
 
 
+async def test_a_withheld_password_is_no_loss(indexed):
+    documents = await indexed({"a.txt": "Connect to https://ann:hunter22@db.example now."})
+    [(text, changes_answer)] = documents.notices.items()
+    assert text.startswith("Skipped part of a.txt")
+    assert not changes_answer
+
+
 async def test_a_folder_that_cannot_be_listed_is_a_loss(indexed, monkeypatch):
     def scandir(path, real=os.scandir):
         if str(path).endswith("shut"):

@@ -27,6 +27,9 @@ HEADING = re.compile(r"^#+ .*|^[^|\n].{0,120}+(?=(?:\n[^|\n].{0,120}+){0,3}\n\|)
 HTML_TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.IGNORECASE)
 MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
 
+# A key inside a file, or a picture attached to it, is passed over like a file of that kind.
+HARMLESS_CAUSES = (": withheld", f": {NotADocument()}")
+
 OWN_REPORT = "written by Scout, so not evidence"
 OWN_MARK = re.compile(r"^<!-- Written by Scout -->\s*$", re.MULTILINE)
 # Reports had no mark at first, and are known by the list of sources that ends them.
@@ -84,7 +87,7 @@ def _entry_of(path: Path) -> Entry:
         has_pages,
         packed,
         fault="; ".join(document.unread),
-        is_loss=bool(document.unread),
+        is_loss=not all(part.endswith(HARMLESS_CAUSES) for part in document.unread),
     )
 
 

@@ -135,9 +135,9 @@ class LocalDocuments(Connector):
         await asyncio.to_thread(self._index.store, dict(zip(stamps, entries, strict=True)), stamps)
 
     def _notices(self, files: list[File], skipped: list[Skipped]) -> Iterator[ev.Noticed]:
-        """One for each cause, and one for the files that were read in part."""
+        """One for each cause, and others for the files that were read in part."""
         by_cause: dict[tuple[str, bool], list[str]] = defaultdict(list)
-        in_part = []
+        in_part: dict[bool, list[str]] = defaultdict(list)
         for path, cause, is_loss in skipped:
             by_cause[cause, is_loss].append(str(self._name_of(path)))
         for file in files:
@@ -145,14 +145,15 @@ class LocalDocuments(Connector):
             if not file.is_readable:
                 by_cause[file.fault, bool(file.is_loss)].append(str(name))
             elif file.fault:
-                in_part.append(f"{name} ({file.fault})")
+                in_part[bool(file.is_loss)].append(f"{name} ({file.fault})")
         for (cause, is_loss), names in by_cause.items():
             verb = "Could not read" if is_loss else "Skipped"
             text = clean(f"{verb} {_listed(names)}: {cause}.")
             yield ev.Noticed(text, changes_answer=is_loss, resumable=is_loss)
-        if in_part:
-            text = clean(f"Could not read all of {_listed(in_part)}.")
-            yield ev.Noticed(text, changes_answer=True, resumable=True)
+        for is_loss, names in in_part.items():
+            verb = "Could not read all of" if is_loss else "Skipped part of"
+            text = clean(f"{verb} {_listed(names)}.")
+            yield ev.Noticed(text, changes_answer=is_loss, resumable=is_loss)
 
     def _name_of(self, path: Path) -> Path:
         """Its path below the folder named, so that a shared report does not show where that is."""
