@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -25,6 +26,7 @@ from scout_tui import terminal
 from scout_tui.look import THEMES
 from scout_tui.runner import MissionRunner, View
 from scout_tui.screens.base import ScoutScreen
+from scout_tui.screens.dialogs import Prompt
 from scout_tui.screens.launch import LaunchScreen
 from scout_tui.widgets.bars import working_keys
 
@@ -47,6 +49,7 @@ class ScoutApp(MissionRunner):
         Binding("ctrl+r", "go('history')", "History", tooltip="Every stored mission"),
         Binding("ctrl+l", "go('memory')", "Memory", tooltip="What Scout has learned"),
         Binding("f2", "go('setup')", "Set-up", show=False, tooltip="Choose a model and a key"),
+        Binding("f8", "verify", "Verify", tooltip="Check anyone's report against its sources"),
         Binding("ctrl+p", "command_palette", "Commands", priority=True, tooltip="And themes"),
         Binding("ctrl+q", "quit", "Quit", priority=True),
     ]
@@ -146,6 +149,17 @@ class ScoutApp(MissionRunner):
         from scout_tui.feeds import demo
 
         self.show(demo())
+
+    def action_verify(self) -> None:
+        from scout_tui.screens.audit import AuditScreen
+
+        def verify(typed: str | None) -> None:
+            if typed:
+                file = Path(os.path.expanduser(typed.strip("'\"")))  # noqa: PTH111 - never raises
+                self.push_screen(AuditScreen(file))
+
+        hint = "The path of a report: Markdown, Word, PDF or HTML"
+        self.push_screen(Prompt("Verify a report", hint, "check", is_path=True), verify)
 
     def announce(self, feed: "Feed") -> None:
         self.bell()

@@ -46,8 +46,10 @@ def paint(lines: Iterable[Iterable[Segment]], columns: int, rows: int) -> Image.
             for sign in text:
                 image.paste(cell(sign, ink, paper, bool(style.bold), bool(style.italic)), (x, y))
                 x += WIDE * cell_len(sign)
-            for drop in [16] * bool(style.underline) + [9] * bool(style.strike):
-                pen.line((start, y + drop, x, y + drop), ink)
+            if style.underline:
+                pen.line((start, y + 16, x, y + 16), ink)
+            if style.strike:
+                pen.line((start, y + 9, x, y + 9), ink)
     return image
 
 

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
+from textual.widgets import Input, TextArea
 
 from scout_agent.errors import ScoutError
 from scout_tui import terminal
@@ -52,6 +53,23 @@ class ScoutScreen(Screen[None]):
     def take_in(self, feed: "Feed") -> bool:
         """Show that mission here, if it belongs with what is shown already."""
         return False
+
+    def field_for_stray_text(self) -> Widget | None:
+        """Where text goes that is typed or pasted while no field has the focus."""
+        return None
+
+    def on_key(self, event: events.Key) -> None:
+        if event.is_printable:
+            self._redirect(events.Key(event.key, event.character))
+
+    def on_paste(self, event: events.Paste) -> None:
+        self._redirect(events.Paste(event.text))
+
+    def _redirect(self, text: events.Key | events.Paste) -> None:
+        field = self.field_for_stray_text()
+        if field and field.focusable and not isinstance(self.focused, Input | TextArea):
+            self.set_focus(field)
+            field.post_message(text)
 
     def flash(self, message: str | Content) -> None:
         for bar in self.query(KeyBar):

@@ -25,20 +25,23 @@ class LiveScreen(MissionScreen):
         Binding("escape", "stop", "Stop", tooltip="Press twice; the notes are kept"),
         Binding("escape", "back", "Back"),
     ]
-    _reviewed = False
+    _reviewed: int | None = None  # how many remarks lay behind the plan that was last reviewed
 
     def redraw(self, everything: bool) -> None:
         super().redraw(everything)
         # A resumed mission's old events pass through a review that is long over.
-        waits = self.state.plan == self.feed.mission.state.plan == "proposed"
-        if waits and self.feed.is_moving and not self._reviewed:
-            self._reviewed = True
+        seen, now = self.state, self.feed.mission.state
+        waits = seen.plan == now.plan == "proposed" and seen.heard == now.heard
+        if waits and self.feed.is_moving and self._reviewed != seen.heard:
+            self._reviewed = seen.heard
             self.app.bell()
-            self.app.push_screen(Review(self.state.steps_with("pending")), self._settle)
+            self.app.push_screen(Review(seen), self._settle)
 
-    def _settle(self, steps: list[Step] | None) -> None:
-        if steps:
-            self.feed.mission.approve(steps)
+    def _settle(self, answer: list[Step] | str | None) -> None:
+        if isinstance(answer, str):
+            self.feed.mission.replan(answer)
+        elif answer:
+            self.feed.mission.approve(answer)
         else:
             self.feed.stop()
 

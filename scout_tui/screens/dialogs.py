@@ -8,8 +8,8 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen, Screen
 
 from scout_tui.look import BLANK, KEY, MUTED, ink, keys
-from scout_tui.widgets.bars import working_keys
-from scout_tui.widgets.fields import Field
+from scout_tui.widgets.bars import KeyBar, working_keys
+from scout_tui.widgets.fields import Field, PathField
 from scout_tui.widgets.rows import Row, TextPane
 
 T = TypeVar("T")
@@ -18,11 +18,18 @@ T = TypeVar("T")
 class Dialog(ModalScreen[T]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Close")]
 
+    def on_mount(self) -> None:
+        """It covers the screen's own row of keys, which do not work here."""
+        self.mount(KeyBar())
+
 
 class Prompt(Dialog[str]):
-    def __init__(self, title: str, hint: str, verb: str, value: str = "") -> None:
+    def __init__(
+        self, title: str, hint: str, verb: str, value: str = "", is_path: bool = False
+    ) -> None:
         super().__init__()
-        self._box = Vertical(Field(hint, value), classes="pane")
+        field = PathField(hint) if is_path else Field(hint, value)
+        self._box = Vertical(field, classes="pane")
         self._box.border_title = ink(title)
         self._box.border_subtitle = keys(("enter", verb), ("esc", "cancel"))
 

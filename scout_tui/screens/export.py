@@ -11,8 +11,6 @@ from textual.widgets import Static
 
 from scout_agent.errors import ScoutError
 from scout_agent.export.files import FORMATS, export, export_into
-from scout_agent.export.privacy import without_paths
-from scout_agent.export.targets import stem
 from scout_agent.journal.state import AgentState
 from scout_tui.look import BAD, MUTED, WARN, Part, ink, keys
 from scout_tui.screens.dialogs import Dialog
@@ -23,7 +21,7 @@ class ExportDialog(Dialog[None]):
     AUTO_FOCUS = "Options"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "save", "Save", priority=True),
-        Binding("down,tab", "app.focus_next", "Move"),
+        Binding("down,tab", "app.focus_next", "Move", key_display="↑↓"),
         Binding("up", "app.focus_previous", show=False),
     ]
 
@@ -31,7 +29,7 @@ class ExportDialog(Dialog[None]):
         super().__init__()
         self._state = state
         self._format = Options({suffix: suffix for suffix in FORMATS}, "md", id="format")
-        self._file_name = Field(id="name")
+        self._file_name = Field("a new one, made from the question", id="name")
         self._folder = PathField("the working folder", id="folder")
         self._outcome = Static()
         self._warned_of: Path | None = None
@@ -39,7 +37,6 @@ class ExportDialog(Dialog[None]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="pane") as box:
             box.border_title = "Export"
-            box.border_subtitle = keys(("←→", "format"), ("enter", "save"), ("esc", "cancel"))
             yield Labelled("Format", self._format)
             yield Labelled("Name", self._file_name)
             yield Labelled("Folder", self._folder)
@@ -50,7 +47,6 @@ class ExportDialog(Dialog[None]):
 
     def on_options_changed(self) -> None:
         format = FORMATS[self._format.value]
-        self._file_name.placeholder = f"{stem(without_paths(self._state))}.{self._format.value}"
         self._say(format.name, (f", {format.about}", MUTED))
 
     def _say(self, *parts: Part) -> None:

@@ -1,23 +1,26 @@
-"""The History screen: every mission, searched as you type, under a plot of the critic's scores."""
+"""The History screen: a row for each thread, searched as you type, under the critic's scores."""
 
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from scout_agent.library import Summary, mentions
+from scout_agent.library import Thread
 from scout_agent.text.wording import count
 from scout_tui.look import MUTED, ink, keys
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.widgets.bars import KeyBar, TitleBar
 from scout_tui.widgets.fields import SEARCH, Labelled, Search
-from scout_tui.widgets.missions import Missions, Trend
+from scout_tui.widgets.missions import Threads, Trend
+
+MOST_MATCHES = 200
+TYPING_PAUSE = 0.12
 
 
 class HistoryScreen(ScoutScreen):
     CSS_PATH = "history.tcss"
-    AUTO_FOCUS = "Missions"
-    ABOUT = "Every mission, newest first. ↳ marks a follow-up and ↻ a refresh."
+    AUTO_FOCUS = "Threads"
+    ABOUT = "Every thread, newest first. ↻ says what its latest refresh found."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open"),
         SEARCH,
@@ -31,16 +34,16 @@ class HistoryScreen(ScoutScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self.missions, self.trend = Missions("Missions", "Looking…"), Trend()
-        self._stored: list[Summary] = []
-        self.search = Search("words of the question, or an id", self.missions)
+        self.threads, self.trend = Threads("Missions", "Looking…"), Trend()
+        self._stored: list[Thread] = []
+        self.search = Search("words of a question or of a report, or an id", self.threads)
 
     def compose(self) -> ComposeResult:
         yield from (
             TitleBar(),
             self.trend,
             Labelled("/ Search", self.search),
-            self.missions,
+            self.threads,
             KeyBar(),
         )
 
@@ -51,66 +54,79 @@ class HistoryScreen(ScoutScreen):
         self.reload()
 
     def on_input_changed(self) -> None:
-        self._list()
-        self.missions.select(0)
+        self.threads.select(0)
+        self._find(TYPING_PAUSE)
 
     def reload(self) -> None:
-        self.attempt(lambda: self.app.library.history(), self._keep, "history")
+        self.attempt(lambda: self.app.library.threads(), self._keep, "history")
 
-    def _keep(self, stored: list[Summary]) -> None:
+    def _keep(self, stored: list[Thread]) -> None:
         self._stored = stored
-        self._list()
+        self._find()
+
+    def _find(self, delay: float = 0) -> None:
+        words = self.search.value.strip()
+
+        def find() -> list[Thread]:
+            return self.app.library.threads(words, MOST_MATCHES + 1) if words else self._stored
+
+        self.attempt(find, lambda found: self._list(found, words), "find", delay)
+
+    def _list(self, found: list[Thread], words: str) -> None:
+        tally = count(len(found), "mission")
+        if words and len(found) > MOST_MATCHES:
+            found, tally = found[:MOST_MATCHES], f"the newest {MOST_MATCHES} that match"
+        nothing = ink(("No missions yet. ", MUTED), keys(("n", "starts one.")))
+        self.threads.empty = ink(("No mission matches.", MUTED)) if words else nothing
+        self.threads.border_subtitle, self.threads.sought = tally, words
+        self.threads.show(found)
+        self.trend.show([thread.first for thread in found])
+        self.on_rows_moved()
         for remark in self.app.library.memory.take_remarks():
             self.app.warn(remark)
 
-    def _list(self) -> None:
-        """Searched here, as asking the library would look at every journal for every letter."""
-        found = self._stored
-        for word in self.search.value.casefold().split():
-            found = [mission for mission in found if mentions(mission.id, mission.goal, word)]
-        nothing = ink(("No missions yet. ", MUTED), keys(("n", "starts one.")))
-        self.missions.empty = ink(("No mission matches.", MUTED)) if self.search.value else nothing
-        self.missions.border_subtitle = count(len(found), "mission")
-        self.missions.show(found)
-        self.trend.show(found)
-        self.on_rows_moved()
-
     def on_rows_moved(self) -> None:
-        self.trend.choose(self._chosen)
+        self.trend.choose(self._first)
         self.refresh_bindings()
 
     @property
-    def _chosen(self) -> str:
-        return self.missions.current.id if self.missions.current else ""
+    def _first(self) -> str:
+        return self.threads.current.first.id if self.threads.current else ""
+
+    @property
+    def _latest(self) -> str:
+        return self.threads.current.latest.id if self.threads.current else ""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        status = self.missions.current.status if self.missions.current else ""
+        if not (thread := self.threads.current):
+            return action not in ("open", "replay", "resume", "rerun", "forget")
+        is_running = thread.latest.status == "running"
         return {
-            "open": bool(status),
-            "replay": bool(status),
-            "resume": status not in ("", "done", "running"),
-            "rerun": status in ("done", "partial"),
-            "forget": status not in ("", "running"),
+            "resume": thread.latest.status not in ("done", "running"),
+            "rerun": thread.first.status in ("done", "partial") and not is_running,
+            "forget": not is_running,
         }.get(action, True)
 
     def on_rows_chosen(self) -> None:
         self.action_open()
 
     def action_open(self) -> None:
-        self.app.open(self._chosen)
+        self.app.open(self._latest)
 
     def action_replay(self) -> None:
-        self.app.open(self._chosen, replay=True)
+        self.app.open(self._first, replay=True)
 
     def action_resume(self) -> None:
-        self.app.resume(self._chosen)
+        self.app.resume(self._latest)
 
     def action_rerun(self) -> None:
-        id, settings = self._chosen, self.app.settings
+        id, settings = self._first, self.app.settings
         if self.confirm("u", f"runs {id} again on today's sources"):
             self.app.start(lambda missions: missions.refresh(id, settings, settings.has_model))
 
     def action_forget(self) -> None:
-        id = self._chosen
-        if self.confirm("x", f"deletes {id} and what it taught, for good"):
+        id = self._first
+        turns = self.threads.current.turns if self.threads.current else 1
+        what = f"{id}, its {count(turns - 1, 'later turn')}" if turns > 1 else id
+        if self.confirm("x", f"deletes {what} and what it taught, for good"):
             self.attempt(lambda: self.app.library.forget(id), lambda _: self.reload(), id)

@@ -2,34 +2,27 @@
 
 import getpass
 import platform
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Static, TextArea
 
+from scout_agent.errors import UsageError
 from scout_tui import terminal
 from scout_tui.look import BLANK, GOOD, MUTED, WARN, dotted, ink, keys
 from scout_tui.screens.base import ScoutScreen
-from scout_tui.widgets.bars import KeyBar, Line, TitleBar
-from scout_tui.widgets.fields import Field, Labelled, Options
-from scout_tui.widgets.missions import Missions
+from scout_tui.widgets.bars import KeyBar, Line, TitleBar, wordmark
+from scout_tui.widgets.missions import Threads
+from scout_tui.widgets.options import MissionOptions
 
 if TYPE_CHECKING:
-    from scout_agent.journal.request import Depth
-    from scout_agent.library import Summary
+    from scout_agent.library import Thread
     from scout_agent.mission import Mission
 
-WORDMARK = (
-    "▄▀▀▀▀ ▄▀▀▀▀ ▄▀▀▀▄ █   █ ▀▀█▀▀",
-    " ▀▀▀▄ █     █   █ █   █   █  ",
-    "▀▀▀▀   ▀▀▀▀  ▀▀▀   ▀▀▀    ▀  ",
-)
-TAGLINE = "Research in which every sentence opens onto its source."
-DEPTHS = {depth: depth for depth in ("quick", "standard", "deep")}
 RECENT = 20
 
 
@@ -66,14 +59,8 @@ class LaunchScreen(ScoutScreen):
         with Vertical(id="form"):
             yield Static(wordmark(), id="wordmark")
             yield Goal()
-            yield Labelled("Depth", Options(DEPTHS, "standard", id="depth"))
-            plans = {"": "start at once", "review": "let me review it"}
-            yield Labelled("Plan", Options(plans, "", id="review"))
-            yield Labelled("Sites", Field("any; or example.org, -not-this.com", id="sites"))
-            yield Labelled("Documents", Field("none; or files and folders, with commas", id="docs"))
-            webs = {"": "documents only", "web": "the web too"}
-            yield Labelled("Read", Options(webs, "", id="web")).add_class("-absent")
-            yield Missions("Recent", id="recent")
+            yield MissionOptions()
+            yield Threads("Recent", id="recent")
             yield Line(id="services")
         yield KeyBar()
 
@@ -90,9 +77,9 @@ class LaunchScreen(ScoutScreen):
             self.call_after_refresh(self.reload)
 
     def reload(self) -> None:
-        def look() -> tuple[list["Summary"], str]:
+        def look() -> tuple[list["Thread"], str]:
             library = self.app.library
-            missions = library.history(limit=RECENT)
+            missions = library.threads(limit=RECENT)
             for remark in library.memory.take_remarks():
                 self.app.warn(remark)
             return missions, library.memory.name
@@ -100,8 +87,8 @@ class LaunchScreen(ScoutScreen):
         self._name_services()
         self.attempt(look, lambda found: self._list(*found), "recent")
 
-    def _list(self, missions: list["Summary"], memory: str) -> None:
-        recent = self.query_one(Missions)
+    def _list(self, missions: list["Thread"], memory: str) -> None:
+        recent = self.query_one(Threads)
         recent.empty = ink(("No missions yet. ", MUTED), keys(("f5", "plays a demo.")))
         recent.show(missions)
         self._name_services(memory)
@@ -116,8 +103,13 @@ class LaunchScreen(ScoutScreen):
         )
         self.query_one("#services", Line).show(line)
 
-    def on_input_changed(self) -> None:
-        self.query_one("#web-row").set_class(not self._entries("docs"), "-absent")
+    def field_for_stray_text(self) -> Widget:
+        return self.query_one(Goal)
+
+    def action_fold(self) -> None:
+        options = self.query_one(MissionOptions)
+        options.fold()
+        self.query_one("#form").set_class(options.is_unfolded, "-unfolded")
 
     def on_input_submitted(self) -> None:
         self.action_start()
@@ -125,43 +117,29 @@ class LaunchScreen(ScoutScreen):
     def on_rows_chosen(self) -> None:
         self.action_enter()
 
-    def _entries(self, id: str) -> list[str]:
-        text = self.query_one(f"#{id}", Field).value
-        if id == "sites":
-            return text.replace(",", " ").split()
-        return [entry for part in text.split(",") if (entry := part.strip(" '\""))]
-
     def action_edit(self) -> None:
         goal = self.query_one(Goal)
         goal.text = ink(self.hand_to("EDITOR", goal.text)).plain.strip()
         goal.move_cursor(goal.document.end)
 
     def action_enter(self) -> None:
-        recent = self.query_one(Missions)
+        recent = self.query_one(Threads)
         if recent.has_focus and recent.current:
-            self.app.open(recent.current.id)
+            self.app.open(recent.current.latest.id)
         else:
             self.action_start()
 
     def action_start(self) -> None:
         goal, settings = self.query_one(Goal), self.app.settings
         if not goal.text.strip():
-            goal.focus()
+            self.focus_question()
             self.flash("Type a question first.")
             return
-        from scout_agent.journal.request import MissionRequest
-
-        sites = self._entries("sites")
-        request = MissionRequest(
-            goal.text.strip(),
-            cast("Depth", self.query_one("#depth", Options).value),
-            docs=tuple(self._entries("docs")),
-            web=bool(self.query_one("#web", Options).value),
-            sites=tuple(site for site in sites if not site.startswith("-")),
-            exclude_sites=tuple(site[1:] for site in sites if site.startswith("-")),
-            use_model=settings.has_model,
-            review_plan=bool(self.query_one("#review", Options).value),
-        )
+        try:
+            request = self.query_one(MissionOptions).request(goal.text.strip(), settings.has_model)
+        except UsageError as error:
+            self.app.warn(error)
+            return
 
         def prepare(missions: type["Mission"]) -> "Mission":
             mission = missions.start(request, settings)
@@ -169,12 +147,3 @@ class LaunchScreen(ScoutScreen):
             return mission
 
         self.app.start(prepare)
-
-
-def wordmark() -> Content:
-    """The name, shading from one of the theme's colours into the other."""
-    tones = ("$primary", "$primary", "$text-primary", "$text-secondary", "$secondary")
-    rows = (
-        ink(*((row[n * 6 : n * 6 + 6], tone) for n, tone in enumerate(tones))) for row in WORDMARK
-    )
-    return ink("\n").join([*rows, ink((TAGLINE, MUTED))])

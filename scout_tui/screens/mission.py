@@ -216,7 +216,7 @@ class MissionScreen(PanedScreen):
         state, over = self.state, self.feed.is_over
         unfinished = over and state.status not in ("done", "running") and not self.feed.is_demo
         return {
-            "report": self.feed.is_turn or (bool(state.report) and over),
+            "report": bool(state.request.parent or (state.report and over)),
             "resume": unfinished,
             "write": unfinished and bool(state.notes) and not state.report,
             "trace_step": self.focused is self.plan,

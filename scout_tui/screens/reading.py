@@ -15,7 +15,7 @@ from scout_tui.screens.evidence import EvidenceScreen
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
 from scout_tui.widgets.document import Document
 from scout_tui.widgets.evidence import Pinned
-from scout_tui.widgets.fields import SEARCH
+from scout_tui.widgets.fields import SEARCH, AskBar
 from scout_tui.widgets.finding import FindBar
 from scout_tui.widgets.marks import Mark
 from scout_tui.widgets.rows import Listing, Row, TextPane
@@ -24,13 +24,14 @@ from scout_tui.widgets.typeset import Piece
 
 POPOVER_ROWS = 14  # kept free beside a mark that the keyboard moves to
 SIDE_PANES = ("outline", "sources", "checks")
+CITE = Binding("n,right", "cite(1)", "Citations", key_display="n p")
 
 
 class ReadingScreen(EvidenceScreen):
     CSS_PATH = "reading.tcss"
     PANES = ("report", "pinned", *SIDE_PANES)
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n,right", "cite(1)", "Citations", key_display="n p"),
+        CITE,
         Binding("p,left", "cite(-1)", show=False),
         Binding("enter", "choose", "Pin or go to", show=False, tooltip="Pin a source, or go there"),
         SEARCH,
@@ -103,7 +104,7 @@ class ReadingScreen(EvidenceScreen):
         document.light(mark)
         spot, top = document.locate(mark), document.scroll_offset.y
         if self.popover_docks:
-            self.query_one("#tabs").display = False
+            self._make_room(True)
             self.open_popover(mark, spot, document.region)
             if scroll:
                 self.call_after_refresh(self._scroll_above_popover, mark)
@@ -128,7 +129,13 @@ class ReadingScreen(EvidenceScreen):
         super().close_popover()
         self._hovering = False
         self.document.light(self._pin)
-        self.query_one("#tabs").display = self.is_solo
+        self._make_room(False)
+
+    def _make_room(self, for_popover: bool) -> None:
+        """A docked popover takes the rows of the tabs and of the input line first."""
+        self.query_one("#tabs").display = self.is_solo and not for_popover
+        for bar in self.query(AskBar):
+            bar.display = not for_popover
 
     def on_document_pointed(self, event: Document.Pointed) -> None:
         if event.mark and event.mark in self.document.marks:

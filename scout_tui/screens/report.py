@@ -10,7 +10,7 @@ from scout_agent.errors import ScoutError
 from scout_agent.journal.state import AgentState
 from scout_tui.feeds import Feed, Live, Replay, Watched
 from scout_tui.look import BLANK, ink, keys
-from scout_tui.screens.reading import ReadingScreen
+from scout_tui.screens.reading import CITE, ReadingScreen
 from scout_tui.widgets.bars import Line, TitleBar
 from scout_tui.widgets.fields import AskBar
 from scout_tui.widgets.progress import activity, services, telemetry
@@ -30,6 +30,7 @@ class ReportScreen(ReadingScreen):
         " point at one, or press n."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
+        CITE,
         Binding("escape", "stop", "Stop", tooltip="Press twice to stop the turn that is running"),
         Binding("x", "challenge", "Challenge", tooltip="Look for evidence against this statement"),
         Binding("a", "ask", "Ask", tooltip="Ask a question, or ask for a change to the report"),

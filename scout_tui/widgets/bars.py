@@ -13,6 +13,13 @@ from textual.widgets import Input, TextArea
 
 from scout_tui.look import BLANK, KEY, MUTED, fit, ink, keys, spread
 
+WORDMARK = (
+    "▄▀▀▀▀ ▄▀▀▀▀ ▄▀▀▀▄ █   █ ▀▀█▀▀",
+    " ▀▀▀▄ █     █   █ █   █   █  ",
+    "▀▀▀▀   ▀▀▀▀  ▀▀▀   ▀▀▀    ▀  ",
+)
+TAGLINE = "An expert's answer, in which every fact opens onto its source."
+
 
 class Line(Widget):
     """One row with a left and a right end, redrawn only when its words change."""
@@ -88,3 +95,12 @@ class KeyBar(Widget):
     def _hint(self, binding: Binding) -> Content:
         hint = keys((self.app.get_key_display(binding), binding.description.lower()))
         return hint.stylize(Style.from_meta({"@click": f"app.simulate_key({binding.key!r})"}))
+
+
+def wordmark() -> Content:
+    """The name, shading from one of the theme's colours into the other."""
+    tones = ("$primary", "$primary", "$text-primary", "$text-secondary", "$secondary")
+    rows = (
+        ink(*((row[n * 6 : n * 6 + 6], tone) for n, tone in enumerate(tones))) for row in WORDMARK
+    )
+    return ink("\n").join([*rows, ink((TAGLINE, MUTED))])

@@ -14,16 +14,17 @@ from scout_tui.widgets.marks import Records
 from scout_tui.widgets.tables import cells_of
 from scout_tui.widgets.typeset import LISTS, Piece, pieces, title_piece
 
-# A fenced block, a table or a line; any of them may break off.
+# A fenced block, a table, a heading, or a paragraph or an item; any of them may break off.
 CHUNK = re.compile(
-    r"^ *```.*(?:\n(?! *```).*)*(?:\n *```.*)?|^\|.*(?:\n\|.*)*|^.*\S.*", re.MULTILINE
+    r"^ *```.*(?:\n(?! *```).*)*(?:\n *```.*)?|^\|.*(?:\n\|.*)*|^#.*|^.*\S.*(?:\n *[^\W\d].*)*",
+    re.MULTILINE,
 )
-LINE = re.compile(r"( *)(?:(#+)\s|([-*+])\s|(\d{1,9})\.\s)?(.*)")
+LINE = re.compile(r"( *)(?:(#+)\s|([-*+])\s|(\d{1,9})\.\s)?(.*)", re.DOTALL)
 UNFINISHED_MARK = re.compile(r"\s?\[(?:[np]\d[^\]]*|(?:so|lead|†)\b[^\]]*|[a-z]{0,4})$")
 
 
 class DraftPieces:
-    """Lines are read one by one, so that a new word costs one line and not a whole section."""
+    """Paragraphs are read one by one, so that a new word costs one and not a section."""
 
     def __init__(self) -> None:
         self._sections: dict[int, tuple[object, list[Piece]]] = {}
@@ -34,6 +35,7 @@ class DraftPieces:
         version = section.heading, checked or text
         if section.id not in self._sections or self._sections[section.id][0] != version:
             if checked:
+                self._chunks.clear()
                 body = list(pieces(flatten(checked.content.blocks, level=3), Records()))
             else:
                 body = list(self._unchecked(text, section.heading))
@@ -74,7 +76,7 @@ class Draft(Document):
             if state.report is not self._report:
                 self._report, self.following = state.report, False
                 self.retitle(ink("Draft · ", ("✓ checked", GOOD)))
-                self.show(list(report_pieces(state.report, Records())))
+                self.show(list(report_pieces(state.report, Records(state.sources))))
                 self.scroll_line(0)
         elif state.outline or state.drafts:
             self.following |= self._report is not None

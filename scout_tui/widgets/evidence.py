@@ -6,7 +6,6 @@ from textual.content import Content
 from textual.geometry import Offset, Region
 from textual.widget import Widget
 
-from scout_agent.report.blocks import Citation
 from scout_agent.report.verdicts import VERDICTS
 from scout_tui.look import (
     ACCENT,
@@ -22,7 +21,7 @@ from scout_tui.look import (
     verdict_sign,
 )
 from scout_tui.widgets.marks import Mark
-from scout_tui.widgets.quoting import about, caveats, quote_lines
+from scout_tui.widgets.quoting import about, caveats, place_of, quote_lines
 from scout_tui.widgets.rows import Rows
 from scout_tui.widgets.typeset import with_code
 
@@ -110,7 +109,7 @@ class Pinned(Rows[Mark]):
         lines += [BLANK, *verdict_lines(item, width)]
         for premise in item.premises:
             lines += [BLANK, *title_of(premise).stylize_before(KEY).wrap(width)]
-            lines += _evidence(premise, width, 0, is_airy=False)
+            lines += _evidence(premise, width, CONTEXT // 3, is_airy=True)
         if item.source:
             lines[:0] = ink((item.source.title, "bold")).wrap(width)
         if notes := list(_notes(item, width)):
@@ -134,7 +133,10 @@ def verdict_lines(mark: Mark, width: int) -> list[Content]:
     verdict = dotted((meaning, tone), statement.reason, (f"note {notes}" if notes else "", MUTED))
     lines = hang(ink((f"{sign} ", tone)), verdict, width)
     if statement.calculation:
-        return [*hang(ink(("= ", MUTED)), ink((statement.calculation, SECOND)), width), *lines]
+        return [
+            *hang(ink(("Calculated: ", MUTED)), ink((statement.calculation, SECOND)), width),
+            *lines,
+        ]
     return lines
 
 
@@ -156,19 +158,18 @@ def _evidence(mark: Mark, width: int, reach: int, is_airy: bool) -> Iterator[Con
         source = mark.records.sources[citation.source]
         if index:
             yield fit(ink((f"[{citation.n}] {source.title or source.site}", KEY)), width)
-        yield from dotted(caveats(source), about(source)).wrap(width)
+        origin = dotted(caveats(source), about(source))
         if is_airy:
-            yield fit(ink((source.url, ACCENT)), width)
-        for lines in _quotes(mark, citation, width, reach):
+            yield from (*origin.wrap(width), fit(ink((source.url, ACCENT)), width))
+        else:
+            yield fit(origin, width)
+        page = mark.records.text_of(source.id)
+        for quote in citation.quotes:
             if is_airy:
                 yield BLANK
-            yield from lines
-
-
-def _quotes(mark: Mark, citation: Citation, width: int, reach: int) -> Iterator[list[Content]]:
-    page = mark.records.text_of(citation.source)
-    for quote in citation.quotes:
-        yield quote_lines(quote, page, mark.statement, width, reach)
+            if place := place_of(quote, source.title):
+                yield from place.wrap(width)
+            yield from quote_lines(quote, page, mark.statement, width, reach)
 
 
 def _notes(mark: Mark, width: int) -> Iterator[Content]:

@@ -12,6 +12,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
 from textual.reactive import reactive
 from textual.suggester import Suggester
@@ -63,7 +64,7 @@ def _completion(typed: str) -> str:
 class PathField(Field):
     """The right arrow takes the completion that is shown."""
 
-    def __init__(self, placeholder: str, id: str) -> None:
+    def __init__(self, placeholder: str, id: str | None = None) -> None:
         super().__init__(placeholder, id=id)
         self.suggester = PathSuggester()
 
@@ -148,13 +149,27 @@ class Options(Widget, can_focus=True):
     def action_pick(self, index: int) -> None:
         self.value = list(self.labels)[index % len(self.labels)]
 
+    def relabel(self, labels: Mapping[str, str]) -> None:
+        self.labels = labels
+        self.refresh(layout=True)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
     def render(self) -> Content:
-        return ink("  ").join(
-            ink((f"● {label}", KEY) if value == self.value else (f"○ {label}", MUTED)).stylize(
-                f"@click=pick({index})"
-            )
-            for index, (value, label) in enumerate(self.labels.items())
-        )
+        return ink("\n").join(self._lines(self.size.width))
+
+    def _lines(self, width: int) -> list[Content]:
+        """A line breaks between options, never within one."""
+        lines: list[Content] = []
+        for index, (value, label) in enumerate(self.labels.items()):
+            option = ink((f"● {label}", KEY) if value == self.value else (f"○ {label}", MUTED))
+            option = option.stylize(f"@click=pick({index})")
+            if lines and lines[-1].cell_length + 2 + option.cell_length <= width:
+                lines[-1] = ink(lines[-1], "  ", option)
+            else:
+                lines.append(option)
+        return lines
 
 
 class Labelled(HorizontalGroup):

@@ -43,7 +43,7 @@ class Flow(Widget):
         nodes = tuple(Node(p.title(), _status(state, p), _caption(state, p)) for p in PHASES)
         loops = (
             sum(replan.decision == "revise" for replan in state.replans),
-            state.round - 1,
+            max(state.round, len(state.critiques)) - 1,
         )
         if (nodes, loops) != (self.nodes, self.loops):
             self.nodes, self.loops = nodes, loops

@@ -51,6 +51,13 @@ class Mark:
         return self.records.sources[self.citations[0].source] if self.citations else None
 
     @property
+    def is_retracted(self) -> bool:
+        """Whether it rests on a paper that was retracted."""
+        cited = (self.records.sources.get(citation.source) for citation in self.citations)
+        own = any(source and "retracted" in source.metadata.caveats for source in cited)
+        return own or any(premise.is_retracted for premise in self.premises)
+
+    @property
     def premises(self) -> list["Mark"]:
         return [Mark.whole(premise, self.records) for premise in self.statement.premises]
 

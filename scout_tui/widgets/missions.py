@@ -1,5 +1,6 @@
-"""Stored missions as a table, and their scores as a plot."""
+"""Stored threads as a table, and their scores as a plot."""
 
+import re
 from collections.abc import Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from scout_tui.look import (
     MUTED,
     SECOND,
     SIGNS,
+    WARN,
     Part,
     bar,
     dotted,
@@ -27,25 +29,62 @@ from scout_tui.look import (
 from scout_tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
-    from scout_agent.library import Summary
+    from scout_agent.library import Summary, Thread
 
-KINDS = {"ask": "↳ ", "refresh": "↻ "}
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
-class Missions(Rows["Summary"]):
-    def draw(self, item: "Summary", width: int) -> list[Content]:
-        sign, tone = SIGNS[item.status]
-        goal = ink((f"{sign} ", tone), (KINDS.get(item.kind, ""), SECOND), item.goal[:400])
-        outcome = ink((item.status if item.status != "done" else "", tone))
-        if item.status == "done" and item.score is not None:
-            tone = tone_of(item.score)
-            outcome = ink(bar(item.score / 10, 7, tone), (f"{item.score:>4g}", tone))
-        when = local_time(item.started)
-        facts = [when if width >= 90 else when[:10] if width >= 70 else when[5:10]]
-        facts += [f"{duration(item.seconds):>11}", f"{item.id:<12}"] * (width >= 110)
-        right = ink(outcome.truncate(11, pad=True), (f"  {'  '.join(facts)} ", MUTED))
-        return [spread(goal, right, width)]
+class Threads(Rows["Thread"]):
+    sought = ""  # words to mark in a row's matching line
+
+    def draw(self, item: "Thread", width: int) -> list[Content]:
+        sign, tone = SIGNS[item.latest.status]
+        goal = item.first.goal[:400]
+        when = local_time(item.latest.started)
+        facts = [when if width >= 100 else when[5:10]]
+        if width >= 120:
+            facts += [f"{duration(item.first.seconds):>11}", f"{item.latest.id:<12}"]
+        right = ink(_turns(item), _outcome(item, width >= 100), (f"  {'  '.join(facts)} ", MUTED))
+        lines = [spread(ink((f"{sign} ", tone), self._marked(goal, "")), right, width)]
+        if item.match and item.match not in item.first.goal:
+            lines.append(
+                fit(ink("  ", self._marked(self._excerpt(item.match, width), MUTED)), width)
+            )
+        return lines
+
+    @property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, self.sought.split())), re.IGNORECASE)
+
+    def _marked(self, text: str, style: str) -> Content:
+        line = ink((text, style))
+        return line.highlight_regex(self._pattern, style=f"bold {WARN}") if self.sought else line
+
+    def _excerpt(self, line: str, width: int) -> str:
+        """From far enough in for the first of the words to be seen."""
+        found = self._pattern.search(line)
+        if not found or found.end() < width - 4:
+            return line
+        return "…" + line[max(found.start() - width // 3, 0) :]
+
+
+def _turns(thread: "Thread") -> Content:
+    parts = []
+    if thread.turns > 1:
+        parts.append(ink((f"{thread.turns} turns  ", SECOND)))
+    if thread.changed is not None:
+        parts.append(ink(("↻ changed  ", WARN) if thread.changed else ("↻ no change  ", MUTED)))
+    return ink(*parts)
+
+
+def _outcome(thread: "Thread", with_bar: bool) -> Content:
+    status, score = thread.latest.status, thread.first.score
+    if status != "done":
+        return ink((status, SIGNS[status][1]))
+    if score is None:
+        return Content.blank(11 if with_bar else 4)
+    figure = ink((f"{score:>4g}", tone_of(score)))
+    return ink(bar(score / 10, 7, tone_of(score)), figure) if with_bar else figure
 
 
 class Trend(Widget):
@@ -57,7 +96,7 @@ class Trend(Widget):
 
     def show(self, missions: Sequence["Summary"]) -> None:
         self._scored = [m for m in missions if m.score is not None]
-        self.display = bool(self._scored)
+        self.set_class(bool(self._scored), "-scored")
         if scores := [mission.score or 0 for mission in self._scored]:
             recent = f"last five {fmean(scores[:5]):.1f}" if len(scores) > 5 else ""
             self.border_title = dotted("Critic's scores", f"mean {fmean(scores):.1f}", recent)

@@ -1,37 +1,27 @@
 """A quote as its source had it, whether prose, a table or code, and the source's particulars."""
 
 import re
+from dataclasses import replace
 from textwrap import dedent
 
 from textual.content import Content
 
+from scout_agent.export import captions
+from scout_agent.export.elements import QuotedTable
+from scout_agent.export.excerpts import parts_of, table_header
 from scout_agent.report.blocks import Statement
 from scout_agent.report.evidence import Quote, Source
+from scout_agent.report.labels import Labels
 from scout_tui.look import BAD, FAINT, KEY, MARKER, MUTED, RULE, WARN, dotted, ink
-from scout_tui.widgets.tables import cells_of, table_lines
+from scout_tui.widgets.tables import table_lines
 
 FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 BREAK = re.compile(r"^(?:#+ |\||```).*$", re.MULTILINE)
-FENCE = re.compile(r"^ *```.*\n?", re.MULTILINE)
-MOST_AUTHORS = 3
+ENGLISH = Labels()
 
 
 def about(source: Source) -> Content:
-    """Whose it is, where it appeared and when it was read."""
-    known = source.metadata
-    authors = ", ".join(known.authors)
-    if len(known.authors) > MOST_AUTHORS:
-        authors = f"{known.authors[0]} et al."
-    parts = [authors, known.venue or source.site, source.published]
-    if known.doi:
-        parts.append(f"doi:{known.doi}")
-    if known.archived:
-        parts.append(f"archived copy of {known.archived}")
-    if source.retrieved:
-        parts.append(
-            f"{'recalled, read' if source.origin == 'memory' else 'read'} {source.retrieved}"
-        )
-    return dotted(*((part, MUTED) for part in parts))
+    return dotted(*((detail, MUTED) for detail in captions.source_details(source, ENGLISH)))
 
 
 def caveats(source: Source) -> Content:
@@ -39,41 +29,39 @@ def caveats(source: Source) -> Content:
     return dotted(*((caveat, f"bold {BAD}" if caveat == "retracted" else WARN) for caveat in named))
 
 
+def place_of(quote: Quote, title: str) -> Content:
+    """Its heading or its table's caption, less the source's own title, and its page."""
+    lines = (line for line in captions.place(quote, ENGLISH) if line != table_header(quote))
+    named = (line.removeprefix(f"{title} › ") for line in lines if line != title)
+    return dotted(*((line, f"italic {MUTED}") for line in named))
+
+
 def quote_lines(
     quote: Quote, page: str | None, statement: Statement, width: int, reach: int
 ) -> list[Content]:
-    """Its place, then its words, with `reach` characters of the page on each side of prose."""
-    context = [line for line in quote.context.splitlines() if line not in quote.text.splitlines()]
-    if all(line.startswith("|") for line in quote.text.splitlines()):
-        header = context.pop() if context and "|" in context[-1] else ""
-        body = _table(header, quote, statement.text, width)
-    elif statement.kind == "code" or re.search(r"^(?:```|[ \t]+\S)", quote.text, re.MULTILINE):
-        body = _code(quote, page, width)
-    else:
-        body = _prose(quote, page, statement.text, reach).wrap(width)
-    if quote.page:
-        context.append(f"page {quote.page}")
-    place = dotted(*((line, f"italic {MUTED}") for line in (*context, quote.locator)))
-    return [*place.wrap(width), *body] if place else body
+    """Prose gets `reach` characters of its page on each side. With 0, a table has no frame."""
+    parts, lines = parts_of(_indented(quote, page)), []
+    for part in parts:
+        if isinstance(part, QuotedTable):
+            cells = [[_with_figures(cell, statement.text, "") for cell in row] for row in part.rows]
+            lines += table_lines(list(map(ink, part.header)), cells, width, is_framed=reach > 0)
+        elif part.kind == "code":
+            code = ink(dedent(part.text.expandtabs(4))).split(allow_blank=True)
+            lines += [ink(("▎ ", RULE), fold) for line in code for fold in line.fold(width - 2)]
+        else:
+            around = page if len(parts) == 1 else None
+            lines += _prose(replace(quote, text=part.text), around, statement.text, reach).wrap(
+                width
+            )
+    return lines
 
 
-def _table(header: str, quote: Quote, claim: str, width: int) -> list[Content]:
-    rows = cells_of(quote.text)
-    names = next(iter(cells_of(header)), [])
-    own_header = quote.context.splitlines()[-1:] == quote.text.splitlines()[:1]
-    if len(rows) > 1 and (own_header or re.match(r".*\n\|[-:| ]+\n", quote.text)):
-        names = rows.pop(0)
-    cells = [[_with_figures(cell, claim, "") for cell in row] for row in rows]
-    return table_lines([ink(name) for name in names], cells, width)
-
-
-def _code(quote: Quote, page: str | None, width: int) -> list[Content]:
+def _indented(quote: Quote, page: str | None) -> Quote:
     """A quote starts at its first word, so the page gives the first line its indentation."""
     before = (page or "")[: quote.start].rpartition("\n")[2]
-    indented = quote.text if before.strip() else before + quote.text
-    code = dedent(FENCE.sub("", indented).expandtabs(4)).rstrip()
-    lines = ink(code).split(allow_blank=True)
-    return [ink(("▎ ", RULE), part) for line in lines for part in line.fold(width - 2)]
+    if before.isspace() and "\n" in quote.text:
+        return replace(quote, text=before + quote.text)
+    return quote
 
 
 def _prose(quote: Quote, page: str | None, claim: str, reach: int) -> Content:

@@ -11,7 +11,9 @@ from scout_tui.look import BLANK, FAINT, MUTED, RULE, fit, hang, ink
 NARROWEST_COLUMN = 12
 
 
-def table_lines(header: list[Content], rows: list[list[Content]], width: int) -> list[Content]:
+def table_lines(
+    header: list[Content], rows: list[list[Content]], width: int, is_framed: bool = True
+) -> list[Content]:
     columns = list(zip_longest(header, *rows, fillvalue=BLANK))
     widths = _share([max(cell.cell_length for cell in cells) or 1 for cells in columns], width)
     header = [name.stylize_before("bold") for name in header]
@@ -28,6 +30,8 @@ def table_lines(header: list[Content], rows: list[list[Content]], width: int) ->
             yield ink(("│ ", RULE), ink((" │ ", RULE)).join(map(fit, line, widths)), (" │", RULE))
 
     body = [list(row(cells)) for cells in rows]
+    if not is_framed:
+        return [*(row(header) if header else ()), *(line for lines in body for line in lines)]
     ruled = any(len(lines) > 1 for lines in body)
     lines = [rule("╭", "┬", "╮")]
     if header:

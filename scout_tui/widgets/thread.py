@@ -108,9 +108,10 @@ def thread_pieces(turns: Sequence[Turn], shown: Turn | None, compare: bool) -> I
     for turn in turns:
         if turn.is_running:
             continue
-        if turn is not turns[0] or turn is not shown:
+        is_only_version = bool(turn.version) and len(versions) == 1
+        if not (turn is turns[0] and is_only_version):
             yield turn.question
-        if not turn.version or len(versions) == 1:
+        if not turn.version or is_only_version:
             yield from turn.result
             continue
         number = numbers[turn]

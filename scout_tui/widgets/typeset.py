@@ -9,6 +9,7 @@ from textual.style import Style
 from scout_agent.report.blocks import Code, Drawn, Heading, Prose, Statement, Table, runs
 from scout_tui.look import (
     ACCENT,
+    BAD,
     BLANK,
     FAINT,
     KEY,
@@ -132,6 +133,8 @@ def _marks(statement: Statement, piece: Piece, lit: Mark | None) -> Content:
             style = quiet if has_passed else tone
             label = ink((mark.label, f"reverse bold {ACCENT}" if mark is lit else style))
             drawn.append(label.stylize(Style.from_meta({"mark": index})))
+            if mark.is_retracted:
+                drawn.append(ink((" (retracted)", BAD)))
     if statement.citations and not has_passed:
         drawn.append(ink((sign, f"bold {tone}")))
     return ink(*drawn)

@@ -7,6 +7,7 @@ from pytest_textual_snapshot import SVGImageExtension
 
 from scout_agent.settings import Settings
 from tests.app.driving import SURROUNDINGS
+from tests.conftest import CLOSED_PORT
 
 SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
 SVGImageExtension.dirname = classmethod(
@@ -21,6 +22,8 @@ def plain_terminal(monkeypatch):
         for name in SURROUNDINGS:
             patch.delenv(name, raising=False)
         patch.setattr("scout_tui.terminal.CLIPBOARDS", ())
+        for server in ("OLLAMA", "LM_STUDIO"):
+            patch.setattr(f"scout_agent.llm.discovery.{server}", f"{CLOSED_PORT}/v1")
         patch.setenv("TZ", "UTC")
         getattr(time, "tzset", lambda: None)()
         yield

@@ -13,7 +13,7 @@ from textual.events import Key
 from textual.keys import _character_to_key
 
 from scout_tui.app import ScoutApp
-from scout_tui.feeds import DEMO, Feed, demo
+from scout_tui.feeds import DEMO, Feed, Running, demo
 
 SURROUNDINGS = (
     *("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY", "TMUX", "DISPLAY", "WAYLAND_DISPLAY"),
@@ -26,6 +26,13 @@ PATIENCE = 30
 
 def feed_of(folder=DEMO):
     return Feed(folder, folder.read()[0])
+
+
+def running(events):
+    """A mission that stands still after these events, until more are added."""
+    feed = Running(DEMO)
+    feed.events += events
+    return feed
 
 
 def paused_demo(share):

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from textwrap import indent
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import MissionFolder
-from scout_agent.journal.plan import Outline, PlannedSection, Step
+from scout_agent.journal.plan import Clarification, Outline, PlannedSection, Step
 from scout_agent.journal.request import MissionRequest
-from scout_agent.report.blocks import Citation, Prose, Section, Statement, Table, label
-from scout_agent.report.evidence import Finding, Note, Quote, Source
+from scout_agent.report import draft
+from scout_agent.report.blocks import Citation, Prose, Removed, Section, Statement, Table, label
+from scout_agent.report.citing import as_quotes
+from scout_agent.report.evidence import Finding, Metadata, Note, Quote, Source
 from scout_agent.report.report import assemble
 
 FIRST_DAY = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
@@ -52,12 +55,12 @@ def timed(events, pace=1.5):
     return [replace(event, at=index * pace) for index, event in enumerate(events)]
 
 
-def beginning(goal, number=0):
+def beginning(goal, number=0, **options):
     started = (FIRST_DAY + timedelta(hours=29 * number)).isoformat()
     id = f"{(number + 1) * 0x9E3779B97F4B % 16**12:012x}"
     return [
         ev.MissionStarted(
-            id, MissionRequest(goal), started, "sarvam-105b", "searxng", "local", "₹"
+            id, MissionRequest(goal, **options), started, "sarvam-105b", "searxng", "local", "₹"
         ),
         *map(ev.PhaseEntered, ("recall", "plan")),
         ev.StepPlanned(Step(1, goal)),
@@ -91,7 +94,7 @@ def small(goal, score=8, status="done", number=0, words=None, verdict="supported
         ev.NoteSaved(Note(1, 1, fact, (quote,))),
     ]
     if status in ("stopped", "interrupted"):
-        return timed(events + [ev.MissionEnded(status)] * (status == "stopped"))
+        return timed([*events, ev.MissionEnded(status)] if status == "stopped" else events)
     cited = Statement(fact, (Citation(1, (quote,), (1,)),), verdict, 1)
     table = Table((label("Kind"), label(title)), ((label("One"), cited),))
     opening = Section("0", label(""), (Prose((cited,)),))
@@ -114,9 +117,9 @@ def small(goal, score=8, status="done", number=0, words=None, verdict="supported
     return timed([*events, ev.MissionEnded(status)])
 
 
-def stock(settings):
+def stock(settings, start=0):
     """Ten missions with assorted endings; returns their folders, oldest first."""
-    return [store(settings, small(*past, number=n)) for n, past in enumerate(PAST)]
+    return [store(settings, small(*past, number=n)) for n, past in enumerate(PAST, start)]
 
 
 def long_draft(items):
@@ -125,3 +128,102 @@ def long_draft(items):
     lines = (f"- Item {n} of the list says a little about tides [n1].\n" for n in range(items))
     drafted = (ev.Drafted(1, line) for line in lines)
     return [*beginning("List them all"), ev.PhaseEntered("write"), ev.Outlined(outline), *drafted]
+
+
+def proposal():
+    """A mission that waits for its plan to be reviewed."""
+    asked = Clarification("Which grid do you mean?", ("The islands'", "The mainland's"))
+    steps = (
+        Step(1, "What does a battery cost?", ("grid battery price",), covers=("price", "lifetime")),
+        Step(2, "How long are the lulls?", ("wind lull length",), covers=("the longest lull",)),
+    )
+    return [
+        *beginning("Should the grid buy a battery?")[:3],
+        *map(ev.StepPlanned, steps),
+        ev.PlanFramed(assumption="This assumes a battery for hours, not for seasons."),
+        ev.PlanProposed((asked,)),
+    ]
+
+
+PAPER = Metadata(
+    ("A. Author", "B. Author"), "Journal of Pumps", "10.5555/pumps.7", ("retracted",), "2026-01-05"
+)
+SOURCES = {
+    1: Source(1, "https://pumps.example/7.pdf", "Pumps in the cold", "2024-05-01", metadata=PAPER),
+    2: Source(2, "https://docs.example/defrost", "Defrost settings", retrieved="2026-03-02"),
+}
+SAMPLE = "if frost:\n        defrost(minutes=8)"
+PAGES = {
+    1: "| Air | 2.1 | 1.6 |\n\nHeat pumps stop working below freezing.",
+    2: f"Call it so:\n    {SAMPLE}\nA defrost takes 8 minutes.",
+}
+SCRIPT = "for pump in pumps:\n    if pump.frost:\n        defrost(minutes=8)"
+RUNBOOK = f"""Air pumps give 1.6 units of heat at -15 °C [n1].
+Keep the air pump, and allow 48 minutes a day for defrosting [so n1, n3 = 6 * 8 = 48].
+
+### Steps
+
+1. Turn on defrosting [so n3].
+   - A defrost takes 8 minutes [n3].
+
+   ```python [n2]
+{indent(SCRIPT, "   ")}
+   ```
+2. Watch the meter for a week [so].
+"""
+
+
+def _note(number, source, text, context="", **place):
+    start = PAGES[source].index(text)
+    return Note(number, 1, text, (Quote(source, start, start + len(text), text, context, **place),))
+
+
+NOTES = {
+    "n1": _note(
+        1, 1, "| Air | 2.1 | 1.6 |", "Heat for each unit\n| Kind | 0 °C | -15 °C |", page=4
+    ),
+    "n2": _note(2, 2, SAMPLE, "Usage", locator="line 2"),
+    "n3": _note(3, 2, "A defrost takes 8 minutes."),
+    "n4": _note(4, 1, "Heat pumps stop working below freezing.", "Myths"),
+}
+
+
+def checked(markdown):
+    """A report of a writer's text, in which every statement has passed."""
+    section = draft.parse(markdown, NOTES.get)
+    passed = section.revised(lambda statement: [replace(statement, verdict="supported")])
+    return assemble("Heat pumps in the cold", [passed], SOURCES)
+
+
+def ending_in(report, goal, number=0, *more, **options):
+    started = beginning(goal, number, **options)[0]
+    notes = map(ev.NoteSaved, NOTES.values())
+    read = (ev.SourceRead(source, 1, 100) for source in SOURCES.values())
+    return timed([started, *read, *notes, *more, ev.ReportWritten(report), ev.MissionEnded("done")])
+
+
+def runbook(settings):
+    """Facts, reasoning, a nested list and code, on a retracted paper's table and a manual."""
+    report = replace(checked(RUNBOOK), removed=(Removed("Gas is cheaper.", "no quote says so"),))
+    notice = ev.Noticed("A search failed: the service is busy.")
+    return store(settings, ending_in(report, "Is my heat pump enough?", 0, notice), PAGES)
+
+
+def digest(settings):
+    section = Section("0", label(""), tuple(as_quotes([NOTES["n4"], NOTES["n1"]])))
+    report = replace(assemble("Digest of quotes", [section], SOURCES), mode="digest")
+    return store(settings, ending_in(report, "Do heat pumps work in winter?"), PAGES)
+
+
+def conversation(settings):
+    """The runbook, a question about it, and a shorter version; returns their folders."""
+    first = runbook(settings)
+    turn = {"kind": "ask", "parent": first.path.name, "thread": first.path.name}
+    answer = checked("Each takes 8 minutes [n3].")
+    shorter = checked(f"{RUNBOOK.splitlines()[0]}\nSo keep it [so n1].")
+    change = ev.TurnPlanned("Shorten it", True, Outline(""))
+    return [
+        first,
+        store(settings, ending_in(answer, "How long is a defrost?", 1, **turn), PAGES),
+        store(settings, ending_in(shorter, "Make it shorter", 2, change, **turn), PAGES),
+    ]

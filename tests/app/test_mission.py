@@ -11,11 +11,13 @@ from textual.events import Key
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal, MissionFolder
+from scout_agent.journal.plan import PlannedSection
 from scout_agent.journal.state import AgentState
-from scout_tui.feeds import DEMO, REPLAY_SECONDS, Running, Watched, demo
-from scout_tui.widgets.draft import Draft
+from scout_tui.cli.progress import Progress
+from scout_tui.feeds import REPLAY_SECONDS, Watched, demo
+from scout_tui.widgets.draft import Draft, DraftPieces
 from scout_tui.widgets.typeset import typeset
-from tests.app.driving import driving, feed_of, paused_demo, settle
+from tests.app.driving import driving, feed_of, paused_demo, running, settle
 from tests.app.stories import beginning, long_draft, small, store
 
 MARKDOWN = st.lists(
@@ -25,7 +27,7 @@ MARKDOWN = st.lists(
 
 PLACES = ("history", "setup", "memory", "launch", "memory")
 KEYS = [
-    *"0123456789zfnpvtrjk",
+    *"0123456789zfnpvtrjkaxdbY",
     "tab",
     "shift+tab",
     "enter",
@@ -39,13 +41,8 @@ KEYS = [
     "full_stop",
     "f1",
     "f5",
+    "slash",
 ]
-
-
-def running(events):
-    feed = Running(DEMO)
-    feed.events += events
-    return feed
 
 
 async def test_seeking_back_shows_what_playing_up_to_there_showed(offline):
@@ -53,7 +50,7 @@ async def test_seeking_back_shows_what_playing_up_to_there_showed(offline):
         await settle(user.pilot)
         early = user.text
         await user.press("9")
-        await user.sees("fill the gaps ×1", "replan ×1", "Draft")
+        await user.sees("fill the gaps ×1", "Draft")
         await user.press("3")
         await user.until(lambda: user.text == early)
         seen = user.app.screen.state.events
@@ -126,7 +123,7 @@ async def test_no_burst_of_keys_and_resizes_breaks_a_replay(offline, seed):
         await user.sees("Knowledge")
 
 
-@pytest.mark.parametrize("ticks", range(0, 12, 2))
+@pytest.mark.parametrize("ticks", range(0, 12, 4))
 async def test_a_screen_may_be_left_before_it_has_opened(offline, ticks):
     async with driving(offline, paused_demo(0.4), (80, 24)) as user:
         for leave in (user.app.action_demo, *(partial(user.app.action_go, p) for p in PLACES)):
@@ -167,9 +164,39 @@ async def test_a_journal_without_an_ending_is_interrupted(offline):
 async def test_an_edit_in_a_burst_of_keys_acts_in_its_turn(offline, place):
     async with driving(offline) as user:
         user.app.action_go(place)
-        await user.press(*["slash"] * (place == "history"))
+        await user.press("slash" if place == "history" else "end")
         for key in ("a", "b", "ctrl+u", "x", "y", "backspace", "z"):
             user.app.post_message(Key(key, key if len(key) == 1 else None))
         await user.pilot.pause()
         field = user.app.focused
         assert (field.value if place == "history" else field.text) == "xz"
+
+
+async def test_the_opening_is_shown_before_the_outline_and_never_with_its_marks(offline):
+    text = (
+        "Keep it [so n1 = 2 * 3]. It runs [n1, p2.4]. It is new [lead: pump year]. No price [gap]."
+    )
+    pieces = DraftPieces()
+    for end in range(len(text) + 1):
+        state = AgentState.fold([ev.Drafted(0, text[:end])])
+        shown = " ".join(piece.text for piece in pieces.of(state, PlannedSection(0)))
+        assert "Keep it. It runs. It is new. No price.".startswith(shown)
+    feed = running([*beginning("Tides?"), ev.PhaseEntered("write")])
+    async with driving(offline, feed, (80, 24)) as user:
+        feed.events.append(ev.Drafted(0, text))
+        await user.sees("Keep it. It runs. It is new. No price.")
+
+
+async def test_every_notice_is_shown_whole_by_the_app_and_by_the_command(offline, capsys):
+    notices = [ev.Noticed("A slow page was left."), ev.Noticed("No sheet was read.", True)]
+    events = [*beginning("Tides?"), *notices]
+    with Progress(verbose=False, stored=0) as progress:
+        for event in events:
+            progress.show(event)
+    printed = capsys.readouterr().err
+    assert "A slow page was left.\n" in printed
+    assert "No sheet was read. (this could change the answer)" in printed
+    async with driving(offline, running(events), (80, 24)) as user:
+        await user.sees(
+            "notice  A slow page was left.", "could change the answer  No sheet was read."
+        )

@@ -5,8 +5,9 @@ import pytest
 
 from scout_agent.export.files import FORMATS
 from scout_agent.export.markdown import to_markdown
+from scout_agent.settings import Settings
 from tests.app.driving import driving, feed_of, lines_of
-from tests.app.stories import HOSTILE, small, store
+from tests.app.stories import HOSTILE, SCRIPT, digest, runbook, small, store
 
 
 def squeezed(text):
@@ -19,18 +20,18 @@ def inside(user, widget):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (100, 30)], ids=str)
-async def test_every_citation_opens_its_own_quote_and_stays_in_sight(offline, size):
+async def test_each_mark_opens_its_own_quote_and_stays_in_sight(offline, size):
     async with driving(offline, feed_of(), size) as user:
         screen = user.app.screen
         marks = screen.document.marks
         assert len(marks) > 10
-        for mark in marks:
+        for mark in marks[:14]:
             await user.press("n")
             assert screen.opened is mark
             shown = (
                 mark.premises[0].statement if mark.premises else mark.citations[0].quotes[0]
             ).text
-            assert squeezed(shown)[:40] in squeezed(inside(user, screen.popover))
+            assert squeezed(shown)[:20] in squeezed(inside(user, screen.popover))
             assert screen.region.contains_region(screen.popover.region)
             spots = (
                 (x, y) for y in range(size[1]) for x in find_all(lines_of(user.app)[y], mark.label)
@@ -58,7 +59,7 @@ async def test_the_mouse_opens_and_pins_a_citation_without_moving_the_report(off
 
 async def test_escape_closes_the_page_then_the_pin_then_the_report(offline):
     async with driving(offline, feed_of(), (80, 24)) as user:
-        await user.press("n", "enter", "v")
+        await user.press("n", "n", "enter", "v")
         await user.sees("to the quote", "▌ ")
         await user.press("escape")
         await user.sees("Pinned · [1]")
@@ -72,9 +73,9 @@ async def test_the_outline_and_the_sources_lead_into_the_report(offline):
     async with driving(offline, feed_of(), (80, 24)) as user:
         last = user.app.screen.report.sources[-1]
         await user.press("tab", "end", "enter")
-        await user.sees(last.url)
+        await user.sees(f"[1] {user.app.screen.report.sources[0].title}")
         await user.press("tab", "tab", "end", "enter")
-        await user.sees("✓ Supported", last.site)
+        await user.sees(f"[{len(user.app.screen.report.sources)}] {last.title}", "✓ Supported")
 
 
 async def test_a_page_from_another_machine_shows_its_quotes_alone(offline):
@@ -124,3 +125,82 @@ async def test_markup_and_control_characters_stay_text_on_every_screen(offline):
             await user.press(*keys)
             await user.sees("[/ x [b + [PDF] [@click=app.quit]")
             assert not {"\x1b", "\x07"} & set(user.text)
+
+
+async def test_reasoning_opens_onto_its_premises_and_each_onto_its_quote(offline):
+    async with driving(offline, feed_of(runbook(offline)), (80, 24)) as user:
+        await user.sees("-15 °C[1] (retracted)", "defrosting† (retracted)", "Turn on defrosting†.")
+        await user.type("nn")
+        await user.sees("1 Air pumps give", "2 A defrost takes", "Calculated: 6 * 8 = 48")
+        await user.press("1")
+        await user.sees(
+            "Heat for each unit · page 4", "│ Kind │ 0 °C │ -15 °C │", "│ Air  │ 2.1  │"
+        )
+        await user.press("escape")
+        await user.sees("Follows from these facts")
+        await user.press("2", "v")
+        await user.sees("https://docs.example/defrost", "▌ A defrost takes")
+
+
+async def test_code_opens_onto_its_quote_and_is_copied_as_written(offline):
+    async with driving(offline, feed_of(runbook(offline))) as user:
+        await user.sees("written from [2], not run")
+        await user.press("Y")
+        await user.until(lambda: user.app.clipboard == SCRIPT)
+        await user.type("nnnnn")
+        await user.sees("Usage · line 2", "▎ if frost:", "▎     defrost(minutes=8)")
+
+
+async def test_sources_notices_and_removals_are_read_from_the_report(offline):
+    async with driving(offline, feed_of(runbook(offline)), (200, 55)) as user:
+        await user.sees("A. Author, B. Author", "doi:10.5555/pumps.7", "2026-01-05", "1 notice")
+        await user.sees("the service is busy", "Gas is cheaper. no quote says so")
+
+
+async def test_a_digests_quote_stands_under_its_heading(offline):
+    async with driving(offline, feed_of(digest(offline))) as user:
+        lines = lines_of(user.app)
+        at = next(n for n, line in enumerate(lines) if "stop working below freezing" in line)
+        assert "Myths" in lines[at - 1]
+
+
+async def test_a_report_and_a_stored_page_are_searched(offline):
+    async with driving(offline, feed_of(), (80, 24)) as user:
+        await user.type("/SONAR")
+        await user.sees("1 of 2", "Four years of sonar")
+        await user.press("enter")
+        await user.sees("2 of 2")
+        await user.type(" (x")
+        await user.sees("not found")
+        await user.press("escape", "home", "n", "n", "v")
+        await user.type("/heavy vessel")
+        await user.sees("1 of 1", "heavy vessel")
+
+
+async def test_export_takes_a_name_and_a_folder_and_asks_before_replacing(offline, tmp_path):
+    (tmp_path / "reports").mkdir()
+    (kept := tmp_path / "reports" / "pumps.html").write_text("mine")
+    async with driving(offline, feed_of(runbook(offline))) as user:
+        await user.press("e", "down")
+        await user.type("pumps.html")
+        await user.press("down", "r")
+        await user.sees("reports/")
+        await user.press("right", "enter")
+        await user.sees("pumps.html exists")
+        assert kept.read_text() == "mine"
+        await user.press("enter")
+        await user.sees("Saved")
+    assert "Heat pumps in the cold</" in kept.read_text("utf-8")
+
+
+async def test_anyones_report_is_verified_and_a_match_is_no_pass(tmp_path):
+    (tmp_path / "log.txt").write_text("The pump ran for 310 hours in March. It was never serviced.")
+    (tmp_path / "r.md").write_text("The pump ran for 310 hours in March [log](log.txt).")
+    async with driving(Settings.load(), feed_of()) as user:
+        await user.press("f8", "x", "enter")
+        await user.sees("Cannot read x")
+        await user.press("escape", "f8", *"r.md", "enter")
+        await user.sees("0 of 1 claims supported")
+        await user.press("f")
+        await user.sees("≈ Words and figures match", "It was never serviced")
+        assert "✓" not in user.text

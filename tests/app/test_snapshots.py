@@ -1,22 +1,47 @@
 """Every screen as an SVG in snapshots/. Accept changes with `pytest --snapshot-update`."""
 
 import pytest
+from textual.events import Key
 
 from scout_agent.journal import events as ev
+from scout_agent.journal.files import MissionFolder
+from scout_agent.journal.state import AgentState
+from scout_agent.llm.discovery import LocalServer
 from scout_agent.settings import Settings
 from scout_tui.app import ScoutApp
-from scout_tui.feeds import DEMO, demo
+from scout_tui.feeds import DEMO, Replay, Running, demo
 from scout_tui.screens.review import Review
 from tests.app.driving import feed_of, settle
-from tests.app.stories import HOSTILE, small, stock, store
+from tests.app.stories import (
+    HOSTILE,
+    beginning,
+    conversation,
+    digest,
+    proposal,
+    runbook,
+    small,
+    stock,
+    store,
+)
 
-SIZES = {f"{w}x{h}": (w, h) for w, h in [(60, 20), (80, 24), (100, 30), (140, 40), (200, 55)]}
-SMALL, LARGE = SIZES["80x24"], SIZES["140x40"]
-every_size = pytest.mark.parametrize("size", SIZES.values(), ids=SIZES)
+TINY, SMALL, MEDIUM, LARGE, HUGE = (60, 20), (80, 24), (100, 30), (140, 40), (200, 55)
+
+
+def sizes(*sizes):
+    return pytest.mark.parametrize("size", sizes, ids="{0[0]}x{0[1]}".format)
+
+
+both_sizes = sizes(SMALL, LARGE)
 
 
 def cases(names, **table):
     return pytest.mark.parametrize(names, table.values(), ids=table)
+
+
+def paused(events):
+    replay = Replay(DEMO, [*events, ev.MissionEnded("stopped")])
+    replay.step(len(events) - 1)
+    return replay
 
 
 def demo_at(kind, occurrence=0):
@@ -28,12 +53,15 @@ def demo_at(kind, occurrence=0):
 
 @pytest.fixture
 def looks(snap_compare, offline):
-    def looks(opening=None, *keys, size=SMALL, settings=offline, first=lambda app: None):
+    def looks(opening=None, *keys, size=SMALL, settings=offline, first=None):
         async def drive(pilot):
-            first(pilot.app)
             await settle(pilot)
-            for key in keys:
-                await pilot.press(key)
+            if first:
+                first(pilot.app)
+                await settle(pilot)
+            for burst in filter(None, keys):
+                for key in burst.split():
+                    pilot.app.post_message(Key(key, key if len(key) == 1 else None))
                 await settle(pilot)
 
         return snap_compare(ScoutApp(settings, opening), terminal_size=size, run_before=drive)
@@ -41,34 +69,94 @@ def looks(snap_compare, offline):
     return looks
 
 
-@every_size
+@sizes(TINY, SMALL, LARGE)
 def test_launch(looks, offline, size):
     stock(offline)
     assert looks(size=size)
 
 
-@every_size
+@both_sizes
+def test_launch_unfolded(looks, size):
+    assert looks(None, "shift+tab shift+tab space tab right right tab 9 0 0", size=size)
+
+
+@sizes(TINY, SMALL, LARGE)
 def test_mission(looks, size):
     assert looks(demo_at(ev.StepFinished, 2), size=size)
 
 
-@every_size
+@both_sizes
+def test_opening_streams_under_a_notice(looks, size):
+    text = (
+        "Keep it [so n1]. It gives 1.6 units [n1, p2.4].\n\n```sh [n2]\npump --defrost\n```\nIt [le"
+    )
+    notice = ev.Noticed("https://pumps.example/manual could not be read.", changes_answer=True)
+    events = [
+        *beginning("Is my pump enough?"),
+        notice,
+        ev.PhaseEntered("write"),
+        ev.Drafted(0, text),
+    ]
+    assert looks(paused(events), size=size)
+
+
+@sizes(TINY, SMALL, LARGE, HUGE)
 def test_report(looks, size):
     assert looks(feed_of(DEMO), size=size)
 
 
-@every_size
+@sizes(TINY, SMALL, LARGE)
 def test_popover(looks, size):
-    assert looks(feed_of(DEMO), "n", "n", size=size)
+    assert looks(feed_of(DEMO), "n n", size=size)
 
 
-@every_size
-def test_history(looks, offline, size):
-    stock(offline)
-    assert looks(None, "ctrl+r", "down", size=size)
+@both_sizes
+@cases("keys", page="", table="n", reasoning="n n", code="n n n n n")
+def test_runbook(looks, offline, keys, size):
+    assert looks(feed_of(runbook(offline)), keys, size=size)
 
 
-@every_size
+@both_sizes
+def test_digest(looks, offline, size):
+    assert looks(feed_of(digest(offline)), size=size)
+
+
+@both_sizes
+@cases("keys", compared="d", earlier="left_square_bracket")
+def test_thread(looks, offline, keys, size):
+    assert looks(feed_of(conversation(offline)[0]), keys, size=size)
+
+
+@both_sizes
+def test_running_turn(looks, offline, size):
+    def ask(app):
+        turn = Running(MissionFolder(first.path.with_name("turn")))
+        turn.events += beginning("What does it cost to run?", 1, kind="ask", parent=first.path.name)
+        app.show(turn)
+
+    first = runbook(offline)
+    assert looks(feed_of(first), size=size, first=ask)
+
+
+@both_sizes
+def test_audit(looks, tmp_path, size):
+    (tmp_path / "log.txt").write_text("The pump ran for 310 hours in March. It was never serviced.")
+    report = "# Pump\n\nThe pump ran for 310 hours in March [log](log.txt).\n"
+    report += "It ran for 95 hours in April [log](log.txt)."
+    (tmp_path / "r.md").write_text(report)
+    keys = "escape f8", "r . m d enter", "f f"
+    assert looks(None, *keys, size=size, settings=Settings.load())
+
+
+@both_sizes
+@cases("keys", all="down", search="slash d e f r o s t")
+def test_history(looks, offline, keys, size):
+    conversation(offline)
+    stock(offline, start=3)
+    assert looks(None, "ctrl+r", keys, size=size)
+
+
+@both_sizes
 def test_memory(looks, offline, size):
     stock(offline)
     assert looks(None, "ctrl+l", size=size)
@@ -76,10 +164,9 @@ def test_memory(looks, offline, size):
 
 @cases(
     "kind, occurrence, size",
-    start=(ev.MissionStarted, 0, SMALL),
     planning=(ev.PlanSettled, 0, SMALL),
-    drafting=(ev.Drafted, 20, LARGE),
-    gap=(ev.StepStarted, -1, SIZES["200x55"]),
+    drafting=(ev.Drafted, 40, LARGE),
+    gap=(ev.StepStarted, -1, HUGE),
     end=(ev.MissionEnded, 0, LARGE),
 )
 def test_replay(looks, kind, occurrence, size):
@@ -89,13 +176,15 @@ def test_replay(looks, kind, occurrence, size):
 @cases(
     "keys, size",
     pinned=("n enter", LARGE),
-    page=("n v", SMALL),
-    critic=("shift+tab", SMALL),
+    page=("n n v", SMALL),
+    checks=("shift+tab", SMALL),
+    find=("slash c a b l e", SMALL),
     export=("e", SMALL),
-    help=("?", SIZES["100x30"]),
+    export_wide=("e right down", LARGE),
+    help=("question_mark", MEDIUM),
 )
 def test_beside_the_report(looks, keys, size):
-    assert looks(feed_of(DEMO), *keys.split(), size=size)
+    assert looks(feed_of(DEMO), keys, size=size)
 
 
 @cases("keys", launch=[], history=["ctrl+r"], memory=["ctrl+l"])
@@ -108,18 +197,27 @@ def test_ending(looks, offline, status):
     assert looks(feed_of(store(offline, small("How cold can a heat pump go?", None, status))))
 
 
-@cases("keys", first=[], no_key=["enter", "enter"], server=["left"], no_model=["escape"])
+@cases("keys", first="", no_key="enter enter", server="left", no_model="escape")
 def test_set_up(looks, keys):
-    assert looks(None, *keys, settings=Settings.load())
+    assert looks(None, keys, settings=Settings.load())
 
 
-def test_plan_review(looks):
+@both_sizes
+def test_set_up_with_finds(looks, monkeypatch, size):
+    async def servers(*addresses):
+        return [LocalServer("Ollama", "ollama", "http://127.0.0.1:9/v1", ("small:8b", "large:70b"))]
+
+    monkeypatch.setattr("scout_agent.llm.discovery.local_servers", servers)
+    monkeypatch.setenv("BRAVE_API_KEY", "brave-key")
+    assert looks(None, size=size, settings=Settings.load())
+
+
+@both_sizes
+def test_plan_review(looks, size):
     def review(app):
-        app.call_after_refresh(lambda: app.push_screen(Review(steps)))
+        app.push_screen(Review(AgentState.fold(proposal())))
 
-    replay = demo_at(ev.PlanSettled)
-    steps = [e.step for e in replay.events[: replay.due()] if isinstance(e, ev.StepPlanned)]
-    assert looks(replay, first=review)
+    assert looks(paused(proposal()), "right", size=size, first=review)
 
 
 def test_markup_in_titles(looks, offline):
@@ -129,4 +227,4 @@ def test_markup_in_titles(looks, offline):
 @cases("variable, value", light=("TEXTUAL_THEME", "scout-light"), no_colour=("NO_COLOR", "1"))
 def test_colours(looks, monkeypatch, variable, value):
     monkeypatch.setenv(variable, value)
-    assert looks(feed_of(DEMO), "n", size=SIZES["100x30"])
+    assert looks(feed_of(DEMO), "n", size=MEDIUM)

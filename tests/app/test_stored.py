@@ -2,7 +2,7 @@
 
 from scout_tui.app import ScoutApp
 from tests.app.driving import driving, feed_of
-from tests.app.stories import LESSONS, stock
+from tests.app.stories import LESSONS, conversation, stock
 
 
 async def test_history_is_searched_and_forgetting_takes_two_presses(offline):
@@ -12,7 +12,9 @@ async def test_history_is_searched_and_forgetting_takes_two_presses(offline):
         await user.sees("10 missions", "mean 6.5")
         await user.type("/xx")
         await user.sees("No mission matches")
-        await user.press("ctrl+u", *"ferry", "enter")
+        await user.press("ctrl+u")
+        await user.type("which ports")
+        await user.press("enter")
         await user.sees("1 mission ")
         await user.press("x")
         await user.sees("x again deletes")
@@ -20,6 +22,20 @@ async def test_history_is_searched_and_forgetting_takes_two_presses(offline):
         await user.press("x")
         await user.sees("No mission matches")
         assert not ferry.path.exists()
+
+
+async def test_history_has_a_row_a_thread_and_finds_a_reports_words(offline):
+    conversation(offline)
+    stock(offline, start=3)
+    async with driving(offline, size=(80, 24)) as user:
+        await user.press("ctrl+r")
+        await user.sees("11 missions", "3 turns")
+        await user.type("/METER")
+        await user.sees("1 mission ", "Is my heat pump enough?", "Watch the meter for a week.")
+        await user.press("enter", "x")
+        await user.sees("its 2 later turns")
+        await user.press("enter")
+        await user.sees("Version 2")
 
 
 async def test_a_second_press_on_another_mission_deletes_nothing(offline):
@@ -56,7 +72,7 @@ async def test_memory_is_searched_as_you_type_and_an_entry_can_be_removed(offlin
 async def test_the_palette_runs_a_screens_action_and_a_theme_is_kept(offline):
     async with driving(offline, feed_of()) as user:
         await user.press("ctrl+p", *"trace")
-        await user.sees("How the mission went")
+        await user.sees("The flow and the trace")
         await user.press("enter")
         await user.sees("✓ Learn")
         user.app.theme = "scout-light"
@@ -67,6 +83,7 @@ async def test_a_tiny_terminal_breaks_no_screen(offline):
     stock(offline)
     async with driving(offline, feed_of(), (20, 6)) as user:
         await user.press("n", "enter", "v", "escape", "t", "tab", "tab", "?", "escape")
+        await user.press("a", "escape", "slash", "e", "escape", "e", "escape", "Y")
         await user.press("ctrl+r", "ctrl+l", "f2", "ctrl+n")
         await user.pilot.resize_terminal(100, 30)
         await user.sees("electric ferry")

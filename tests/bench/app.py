@@ -1,12 +1,14 @@
 """Times the app as a whole process on a pseudo-terminal: `python -m tests.bench.app`. Linux only.
 
 A key counts as answered when the words that it brings have come out of the terminal.
+Name measures, such as `live_mission`, to run those alone.
 """
 
 import os
 import random
 import shutil
 import statistics
+import sys
 import tempfile
 import time
 from itertools import cycle, islice
@@ -15,7 +17,7 @@ from pathlib import Path
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal, MissionFolder
 from scout_agent.library import Library
-from scout_agent.settings import FIELDS, Settings
+from scout_agent.settings import EMPTY_MEANS_OFF, FIELDS, Settings
 from tests.app.driving import SCOUT, SURROUNDINGS, Terminal
 from tests.app.stories import beginning, long_draft, small, store, timed
 from tests.rig.analyst import Analyst
@@ -87,11 +89,16 @@ def first_paint(name, text, *words):
     print(f"first paint, {name}: median {wall:.2f} s, CPU {cpu:.2f} s (target 0.7)")
 
 
+def first_paints():
+    first_paint("Launch", PROMPT)
+    first_paint("demo", "made-up web", "demo")
+
+
 class LongWinded(Analyst):
     """Every section is long prose, varied so that it is not cut short as a loop."""
 
     def writer(self, prompt, body):
-        sentences = super().writer(prompt.replace("as one table", ""), body).split(" [n")
+        sentences = super().writer(prompt.replace("as table", ""), body).split(" [n")
         asides = ("".join(random.choices("abcdefgh", k=4)) for _ in sentences[1:])
         return (
             "".join(f"{s} {aside} [n" for s, aside in zip(sentences, asides, strict=False))
@@ -170,7 +177,7 @@ def many_missions(settings):
         print(f"History opens: {answer(terminal, HISTORY, '10,000 missions'):.2f} s")
         report_keys("10,000 missions", terminal, [(END, "Question 0."), (HOME, "Question 9999.")])
         answer(terminal, "/", "results")
-        report_keys("typing a search", terminal, [("9", "9"), ("\x7f", "ords of the question")])
+        report_keys("typing a search", terminal, [("9", "9"), ("\x7f", "ords of a question")])
         report_memory("10,000 missions", terminal)
 
 
@@ -183,20 +190,25 @@ def main():
             SCOUT_BASE_URL=model.url,
             SCOUT_SEARCH="searxng",
             SCOUT_SEARCH_URL=web.url,
-            SCOUT_WIKIPEDIA_URL="",
+            **dict.fromkeys(EMPTY_MEANS_OFF, ""),
+            SCOUT_BROWSER="off",
             SCOUT_ALLOW_HOSTS="127.0.0.0/8",
             no_proxy="*",
         )
         os.environ.setdefault("PYTHONPYCACHEPREFIX", f"{folder}/bytecode")
         os.chdir(folder)
         print(f"load average {os.getloadavg()[0]:.1f}")
-        first_paint("Launch", PROMPT)
-        first_paint("demo", "made-up web", "demo")
-        live_mission(model)
-        quit_in_a_stall(model)
-        for measure in (many_events, long_list, many_missions):
-            shutil.rmtree(f"{folder}/home")
-            measure(Settings.load())
+        measures = {
+            "first_paints": first_paints,
+            "live_mission": lambda: live_mission(model),
+            "quit_in_a_stall": lambda: quit_in_a_stall(model),
+            "many_events": lambda: many_events(Settings.load()),
+            "long_list": lambda: long_list(Settings.load()),
+            "many_missions": lambda: many_missions(Settings.load()),
+        }
+        for name in sys.argv[1:] or measures:
+            shutil.rmtree(f"{folder}/home", ignore_errors=True)
+            measures[name]()
 
 
 if __name__ == "__main__":
