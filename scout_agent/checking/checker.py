@@ -31,7 +31,7 @@ from scout_agent.roles.prompting import goal_of
 from scout_agent.sources.searcher import Searcher
 from scout_agent.sources.store import Label
 
-REPAIR_TOKENS = 6000  # of quotes for the notes; the failed statements' own come first
+REPAIR_TOKENS, NOTES_A_FAULT = 8000, 4  # besides the failed statements' own, which come first
 LEAD_MARK = re.compile(r"\[lead[^\[\]]*\][^\n]*?(?:\n|[.!?।。] )", re.IGNORECASE)
 
 
@@ -121,9 +121,11 @@ class Checker:
 
         found = await asyncio.gather(*map(passages, failed))
         subject = " ".join(statement.in_context for statement in failed)
-        notes = self._notes_of(failed) + by_relevance(list(self._state.notes.values()), subject)
+        near = by_relevance(list(self._state.notes.values()), subject)[
+            : NOTES_A_FAULT * len(failed)
+        ]
+        notes = list(dict.fromkeys(self._notes_of(failed) + near))
         labels = list(dict.fromkeys(chain.from_iterable(found)))
-        notes = list(dict.fromkeys(notes))[:40]
         return Material(notes, labels, self._store, self._state.sources, REPAIR_TOKENS)
 
     def _fixes(self, failed: Statement, text: str) -> Iterator[Statement]:

@@ -47,6 +47,7 @@ class Outline:
 class Rewrite:
     section: int
     instruction: str
+    is_error: bool = False  # the section is wrong or unsafe as it stands
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,9 @@ class Gap(Shape):
 
 
 class Order(Shape):
-    instruction: str
     section: int = OPENING
+    instruction: str = ""
+    is_error: bool = False
 
 
 class Review(Shape):
@@ -62,8 +63,12 @@ def _as_it_stands(number: int, heading: str, state: AgentState) -> str:
 
 
 def _by_section(orders: list[Order], sections: list[int]) -> tuple[Rewrite, ...]:
-    instructions: dict[int, list[str]] = {}
-    for order in orders:
-        section = order.section if order.section in sections else OPENING
-        instructions.setdefault(section, []).append(order.instruction)
-    return tuple(Rewrite(number, " ".join(own)) for number, own in instructions.items())
+    grouped: dict[int, list[Order]] = {}
+    for order in filter(lambda order: order.instruction, orders):
+        grouped.setdefault(order.section if order.section in sections else OPENING, []).append(
+            order
+        )
+    return tuple(
+        Rewrite(number, " ".join(o.instruction for o in own), any(o.is_error for o in own))
+        for number, own in grouped.items()
+    )

@@ -218,10 +218,10 @@ class SourceStore:
             copy, original = source, other
             if source.published and source.published < other.published:
                 copy, original = other, source
+            if not self.reprint_of:
+                example = f"{copy.url} mostly repeats {original.url}"
+                self._journal.notice(f"Text that several pages share counts once: {example}.")
             self.reprint_of[copy.id] = original.id
-            self._journal.notice(
-                f"{copy.url} mostly repeats {original.url}; shared text counts once."
-            )
 
 
 def quote_of(source: int, passage: Passage) -> Quote:

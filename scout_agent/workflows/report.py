@@ -1,7 +1,7 @@
 """A report on a goal.
 
 recall ─ plan ─ research ─ outline ─ write ─ check ─ critique ─ learn
-                   └────────────────────────────────────┘ once, for a low score
+                   └────────────────────────────────────┘ once, for a low score or an error
 """
 
 import asyncio

@@ -226,7 +226,13 @@ async def test_the_critic_can_order_a_rewrite_of_which_only_new_text_is_judged(w
     def order(body, exchange):
         web.requests.clear()
         model.next("writer", longer)
-        return {"score": 5, "rewrites": [{"section": 2, "instruction": "Apply it."}]}
+        return {
+            "score": 8,
+            "rewrites": [
+                {"section": 2, "instruction": "Mend it.", "is_error": True},
+                {"section": 1, "instruction": "Polish it."},
+            ],
+        }
 
     model.next("critic", order)
     report = (await run()).state.report

@@ -31,7 +31,15 @@ DEPTHS = {
         writer_tokens=3000,
     ),
     "standard": Scale((3, 5), max_steps=8, turns=3, words=1400, parallel=8),
-    "deep": Scale((6, 8), max_steps=24, turns=3, words=4500, parallel=12, follows_up=True),
+    "deep": Scale(
+        (6, 8),
+        max_steps=24,
+        turns=3,
+        words=4500,
+        parallel=12,
+        follows_up=True,
+        writer_tokens=16_000,
+    ),
 }
 
 

@@ -1,6 +1,7 @@
 """From notes to a checked draft, and the Critic's word on it."""
 
 import asyncio
+from dataclasses import replace
 
 from scout_agent.journal import events as ev
 from scout_agent.workflows.stages.publishing import shortfalls
@@ -38,10 +39,13 @@ def _is_all_drafted(run: Run) -> bool:
 
 
 def send_back(run: Run, critique: ev.Critiqued | None) -> bool:
-    """Begin another round if the score is under the threshold, and something can be done."""
-    if not critique or critique.score >= run.settings.critic_threshold or not critique.rewrites:
+    """Begin another round for a score under the threshold, or else only to mend errors."""
+    if not critique or run.state.round == MOST_ROUNDS or run.budget.reached():
         return False
-    if run.state.round == MOST_ROUNDS or run.budget.reached():
+    if critique.score >= run.settings.critic_threshold:
+        errors = tuple(rewrite for rewrite in critique.rewrites if rewrite.is_error)
+        critique = replace(critique, rewrites=errors, steps=())
+    if not critique.rewrites:
         return False
     steps = critique.steps[: room_for_steps(run.state, run.scale)]
     if surplus := critique.steps[len(steps) :]:
