@@ -20,6 +20,7 @@ MOST_CANDIDATES = 20  # passages searched for a date that the best ones lack
 ATTRIBUTION = re.compile(r"\A\(.*(?:\n\|.*)?\)\n")
 NAME = re.compile(r"(?<![.:!?|] )(?<![\w\"“‘(])[A-ZÀ-ÞА-Я][^\W\d_]+")
 OPENING = re.compile(r"([A-Z][^\W\d_]+)( [A-Z]|['’]s | [a-z]+ed\b| (?:built|won|said|made|has)\b)")
+COLUMN = re.compile(r"\A([^,:]{1,80}), [^,:]{1,40}:")  # a header's capitals make no name
 LONG_NAME = re.compile(r"[A-Z]\w+(?: (?:of |and |for )?[A-Z]\w+)+")
 Holders = dict[str, set[int]]  # the indices of the passages that hold each term
 
@@ -72,7 +73,7 @@ def _missing_names(claim: str, quoted: str) -> list[str]:
 
 
 def _names(claim: str, quoted: str) -> list[str]:
-    names = [name[0] for name in NAME.finditer(claim, 1)]
+    names = [name[0] for name in NAME.finditer(COLUMN.sub(r"\1:", claim), 1)]
     # A capital does not make the first word a name, but another name in its place does.
     if (opening := OPENING.match(claim)) and re.search(rf"[A-Z]\w+{opening[2]}", quoted):
         names.insert(0, opening[1])

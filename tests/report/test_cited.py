@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from scout_agent.export.markdown import to_markdown
 from scout_agent.report.blocks import Citation, Heading, Prose, Section, Statement, flatten, label
-from scout_agent.report.evidence import Source
+from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.imported.marks import CHIP
 from scout_agent.report.imported.statements import read_report
 from scout_agent.report.report import Report
@@ -61,6 +61,8 @@ def kinds(markdown):
         f"van Dijk, P., Rao, S. (2021b). [Seals]({B})",
         f"{ONE}.\n¹ {TWO}.¹˒²{LIST}",
         f"{ONE}.¹ {TWO}.¹˒²\n\n## Sources\n\n1. The\nPier, read May 1, 2026,\n{A}\n2. {B}",
+        f"{ONE}.\u2060[1] {TWO} [1][2].\n\n# Sources\n\n## 1 [Pier]({A})\n\n"
+        f"It is old.\n\n## 2 [S]({B})",
         f"---\ntitle: Pier notes from 2020.\n---\n# Pier\n\n> {ONE} [1]. {TWO} [1;2].{LIST}",
     ],
 )
@@ -169,7 +171,10 @@ def test_scout_s_reasoning_and_code():
     text = f"""# Pier\n\nThe view is fine. So it suits you [† 1, 2].
 It is worth the trip [†].
 
-```sh\nbook --pier\n```\n*Written from [1], not run*{LIST}\n<!-- Written by Scout -->"""
+```sh\nbook --pier\n```\n*Written from [1], not run*{LIST}
+*† marks reasoning, which no source states.*
+
+<!-- Written by Scout -->"""
     assert read(text) == [
         ("The view is fine.",),
         ("So it suits you.", A, B),
@@ -223,7 +228,10 @@ def test_cells_are_read_with_their_headers():
 
 def test_scout_s_own_report_reads_back():
     texts = ["It says a[2] is *old* [1] and `b[2]` new.", "See https://c.example for tide times."]
-    sentences = [Statement(text, (Citation(n, (), n=n),)) for n, text in enumerate(texts, 1)]
+    sentences = [
+        Statement(text, (Citation(n, (Quote(n, 0, 1, "x", page=4),), n=n),))
+        for n, text in enumerate(texts, 1)
+    ]
     sources = (
         Source(1, A, "About https://other.example", retrieved="2027-01-01"),
         Source(2, "file:///notes/my%20tides.md", "Tides (old.txt)", retrieved="2027-01-01"),

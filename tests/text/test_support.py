@@ -9,7 +9,11 @@ QUOTE = "Norvik built the 6 MW array off Orkney for the National Grid Company. I
 
 @pytest.mark.parametrize(
     "claim",
-    ["The array off Orkney, built by Norvik, gives 6 MW.", "The array was built for the NGC."],
+    [
+        "The array off Orkney, built by Norvik, gives 6 MW.",
+        "The array was built for the NGC.",
+        "Orkney array, Power: 6 MW",
+    ],
 )
 def test_a_paraphrase_matches(claim):
     assert match(claim, [QUOTE]).ok

@@ -12,9 +12,9 @@ WEB_ADDRESS = re.compile(
 DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]*[^\s\"<>.,;)*]")
 ARXIV = re.compile(r"\barXiv: ?(\d{4}\.\d{4,5}(?:v\d+)?)", re.IGNORECASE)
 DOCUMENT = r"\.(?:md|markdown|mdx|txt|text|rst|x?html?|pdf|docx|xlsx|pptx|od[tsp]|rtf|epub|csv)"
-# Scout's own reports give a local document as "Title (name.pdf, read 2027-01-01)".
+# Scout's own reports give a local document as "Title (p. 4; name.pdf, read 2027-01-01)".
 FILE_NAME = re.compile(
-    rf"\(((?:[^()]|\([^()]{{0,50}}\)){{1,200}}?{DOCUMENT})(?:, [^()]*)?\)$"
+    rf"\((?:[^()]{{0,200}}; )?((?:[^()]|\([^()]{{0,50}}\)){{1,200}}?{DOCUMENT})(?:, [^()]*)?\)$"
     rf"|(?<![^\s`])([^\s`]{{1,200}}{DOCUMENT})\b",
     re.IGNORECASE,
 )

@@ -195,8 +195,8 @@ class Marker:
 
 
 def clear(text: str) -> str:
-    """Without control and private-use signs, which an entity such as `&#27;` can bring back."""
-    return re.sub("[\ue000-\uf8ff]", "", clean(text))
+    """Without control, joining and private-use signs, which `&#27;` and its like can bring back."""
+    return re.sub("[\u200b\u2060\ue000-\uf8ff]", "", clean(text))
 
 
 def unmarked(marked: str) -> tuple[str, list[tuple[int, str]]]:

@@ -15,7 +15,6 @@ LARGEST_UNPACKED = 200_000_000  # bytes
 NOTE_MARK = re.compile(r"[\s\[(]*(?:\d{1,3}|[a-z]|[ivx]+|[*†‡]+)[\s\])]*")
 NOT_THE_REPORT = "head, script, style, nav, template, noscript, button, form, img, svg, [hidden]"
 HOLDS_A_NOTE = ["li", "p", "dd", "div", "aside", "tr"]
-LONGEST_NOTE = 2_000
 
 
 def from_word(body: bytes) -> str:
@@ -83,7 +82,8 @@ def _link_targets(page: BeautifulSoup) -> dict[str, Tag]:
 def _note_at(target: Tag | None) -> Tag | None:
     if target and target.name not in HOLDS_A_NOTE:
         target = target.find_parent(HOLDS_A_NOTE)
-    return target if target and len(target.get_text()) < LONGEST_NOTE else None
+    is_section = target and target.find(["h1", "h2", "h3", "h4"])
+    return None if is_section else target
 
 
 def _remove(notes: dict[int, Tag], page: BeautifulSoup) -> None:

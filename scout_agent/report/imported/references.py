@@ -16,6 +16,7 @@ LABELLED = re.compile(
 )
 RAISED = re.compile(r"([⁰¹²³⁴-⁹]{1,3}) ?(\S.*)")  # a footnote as a PDF prints it
 NUMBERED = re.compile(r" {0,3}(\d{1,3})\\?[.)] +(\S.*)")
+HEADED = re.compile(r"#{2,6} (\d{1,3}) (\[.*)")  # Scout's PDF heads each source, above its quotes
 UNNUMBERED = re.compile(r" {0,3}(?:[-*+•] +)?(?!\[.*\]:)(\S.*)")
 SOURCES_HEADING = re.compile(
     r"[#*_ ]*(?:\w{1,4}\\?\. )?(?:(?:key|selected|cited) )?"
@@ -37,7 +38,7 @@ class Entry:
     line: int
     label: str  # empty in a list by author
     text: str
-    style: Literal["labelled", "numbered", "unnumbered"]
+    style: Literal["labelled", "numbered", "headed", "unnumbered"]
     follows_entry: bool = False  # with no heading or prose between them
 
     @cached_property
@@ -138,6 +139,8 @@ def _with_fences(lines: list[str]) -> Iterator[tuple[str, bool]]:
 
 
 def _continues(entry: Entry, line: str, previous: str, is_listed: bool) -> bool:
+    if entry.style == "headed":
+        return not line.startswith("#")
     if LABELLED.match(line) or NUMBERED.match(line) or RAISED.match(line):
         return False
     if not line.strip() or line.startswith(("  ", "\t", "http", "<http", "[http")):
@@ -158,10 +161,14 @@ def _entry(line: str, number: int, is_listed: bool) -> Entry | None:
         return Entry(number, found[1], found[2], "labelled")
     if found := RAISED.match(line):
         return Entry(number, unicodedata.normalize("NFKC", found[1]), found[2], "labelled")
-    return _listed_entry(line, number) if is_listed and not _is_heading(line) else None
+    return _listed_entry(line, number) if is_listed else None
 
 
 def _listed_entry(line: str, number: int) -> Entry | None:
+    if found := HEADED.match(line):
+        return Entry(number, found[1], found[2], "headed")
+    if _is_heading(line):
+        return None
     if found := NUMBERED.match(line):
         return Entry(number, found[1], found[2], "numbered")
     # Prose under a heading such as "Sources" is part of the report, and is checked.

@@ -28,7 +28,9 @@ from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.terms import terms
 
 FRONT_MATTER = re.compile(r"\A---\n\w+:(?:.*\n){1,100}?---\n")
-COMMENT = re.compile(r"^<!--.*-->\s*?$", re.MULTILINE)
+COMMENT = re.compile(r"^<!--.*-->[ \t]*$", re.MULTILINE)
+# Scout's own reports end with a few lines in italics that explain their marks and sums.
+LEGEND = re.compile(r"(?:^\*.*\*\n\n){1,3}(?=<!-- Written by Scout -->)", re.MULTILINE)
 # What the citation chips of chat services turn into when a report is copied out of them.
 CHIPS = re.compile(
     "\ue200(?:file)?cite[^\ue200\ue201]*\ue201|(?:file)?cite(?:turn\\d+[a-z]+\\d+)+"
@@ -81,7 +83,9 @@ def _tidied(markdown: str) -> str:
     """Every line keeps its number."""
     text = NAME_WIDGET.sub(r"\1", re.sub(r"\r\n?", "\n", markdown))
     text = clear(WIDGETS.sub("", CHIPS.sub(CHIP, text)))
-    return COMMENT.sub("", FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text))
+    for aside in (FRONT_MATTER, LEGEND, COMMENT):
+        text = aside.sub(lambda found: "\n" * found[0].count("\n"), text)
+    return text
 
 
 class _Reader:
