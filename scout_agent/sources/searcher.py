@@ -20,6 +20,7 @@ from scout_agent.sources.store import SourceStore
 Reputation = Callable[[Iterable[str]], Mapping[str, float]]
 WEB_SEARCH = Connector.tool
 MOST_HITS = 12
+LONG_FILES = 3  # read for one search; their index has ranked them page by page, so few will do
 SPARE_PAGES = 2  # read beside the best hits, since some of those will be slow or unreadable
 
 
@@ -67,9 +68,10 @@ class Searcher:
         self, query: str, step: int, web: bool, pages: int = 4, tool: str = WEB_SEARCH
     ) -> Found:
         """`web` says whether the query may leave the machine."""
-        self._reader.warm()
         found, lists = Found(), []
         asked = {c: self._ask(c, query) for c in self.offering(tool, web)}
+        if any(connector.is_remote for connector in asked):
+            self._reader.warm()
         for connector, search in asked.items():
             try:
                 lists.append(await asyncio.shield(search))
@@ -81,6 +83,8 @@ class Searcher:
         for hit in ranking.in_turns(lists)[:MOST_HITS]:
             if (number := self.store.register(hit).id) not in self._journal.state.dropped:
                 found.hits.setdefault(number, hit)
+        if found.hits and all(hit.pages for hit in found.hits.values()):
+            pages = min(pages, LONG_FILES)
         found.ready, found.late = await self._read_best(list(found.hits), step, pages)
         return found
 

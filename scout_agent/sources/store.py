@@ -207,10 +207,11 @@ class SourceStore:
         self.links[number] = document.links
         self._journal.store_text(number, document.text)
         self._journal.emit(ev.SourceRead(source, step, len(document.text), document.unread))
+        if source.is_local:  # what is unread in those was told when they were indexed
+            return
         if document.unread:
             self._journal.notice(f"Not read in {source.title}: {'; '.join(document.unread)}.")
-        if not source.is_local:
-            self._notice_reprint(source)
+        self._notice_reprint(source)
 
     def _notice_reprint(self, source: Source) -> None:
         if other := self._reprints.original_of(source, self.passages(source.id)):

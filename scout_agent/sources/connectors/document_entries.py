@@ -31,7 +31,7 @@ MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.IGNORECASE |
 HARMLESS_CAUSES = (": withheld", f": {NotADocument()}")
 
 OWN_REPORT = "written by Scout, so not evidence"
-OWN_MARK = re.compile(r"^<!-- Written by Scout -->\s*$", re.MULTILINE)
+OWN_MARK = re.compile(r"^(?:<!-- Written by Scout -->|% Written by Scout)\s*$", re.MULTILINE)
 # Reports had no mark at first, and are known by the list of sources that ends them.
 OWN_SOURCES = re.compile(r"^## .*\n\s*(?:\d+\. .*\bread \d{4}-\d\d-\d\d\).*\s*)+\Z", re.MULTILINE)
 OWN_PAGE = b'<meta name="generator" content="Scout">'

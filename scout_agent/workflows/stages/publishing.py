@@ -112,7 +112,7 @@ def _doubts(state: AgentState, report: Report) -> Iterator[str]:
             lost = count(checked.lost_steps, "numbered item")
             yield f"The checks removed {lost} from {_name(section)}, so that list is incomplete."
     for source in report.sources:
-        if unread := state.partly_read.get(source.id):
+        if (unread := state.partly_read.get(source.id)) and not source.is_local:
             yield f"Not read in {source.title}: {'; '.join(unread)}."
 
 

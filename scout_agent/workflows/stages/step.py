@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from scout_agent.journal import events as ev
@@ -23,7 +24,8 @@ LONGEST_QUERY = 400
 CHARS_AT_HAND, CHARS_FOR_DIGEST, CHARS_OF_LATE_PAGE = 1500, 4000, 1000
 SURE_PLACES = 5  # a passage ranked lower must hold much of what the best one holds
 LEAST_COVERAGE = 1 / 3
-PER_PLACE = 0.85  # what is left of a passage's score for each place that its file ranks lower
+# What is left of a passage's score for each better file, and for each better passage on its page.
+PER_FILE, PER_PASSAGE = 0.5, 0.5
 ANSWER = re.compile(r"(?i)\banswer\W{1,4}(.{1,120}?)(?:\.?\s*(?:\n|$)|\. (?=[A-Z]\w+ ))")
 
 
@@ -106,8 +108,14 @@ async def _from_best_pages(context: StepContext, subject: str) -> list[Label]:
             return []
         for place, number in enumerate(found.ready):
             ranked = await store.ranked(number, subject, found.hits[number].pages)
-            # Scores from different files do not compare, so each file's best counts as 1.
-            scored += [(score / ranked[0][1] * PER_PLACE**place, label) for label, score in ranked]
+            taken = Counter[int | None]()
+            for label, score in ranked:
+                page = store.passage(label).page
+                # Scores from different files do not compare, so each file's best counts as 1.
+                scored.append(
+                    (score / ranked[0][1] * PER_FILE**place * PER_PASSAGE ** taken[page], label)
+                )
+                taken[page] += 1
     return [label for _, label in sorted(scored, key=lambda pair: -pair[0])]
 
 
