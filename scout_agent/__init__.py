@@ -1,7 +1,7 @@
 """Scout's agent: a question in, a cited report out."""
 
-from collections.abc import AsyncIterator
-from os import PathLike
+from collections.abc import AsyncIterator, Iterable
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -24,6 +24,30 @@ def research(goal: str, settings: "Settings | None" = None, **options: Any) -> d
             return to_data(thread.submit(asyncio.run, mission.run()).result())
         finally:
             mission.stop()
+
+
+def table(
+    goal: str,
+    settings: "Settings | None" = None,
+    *,
+    rows: str | PathLike[str] | Iterable[str] | None = None,
+    columns: Iterable[str] = (),
+    **options: Any,
+) -> dict[str, Any]:
+    """Research a table and return what `scout table --json` prints.
+
+    `rows` is a file or a list of names. A column is "NAME" or "NAME: question".
+    """
+    from scout_agent.errors import UsageError
+
+    if isinstance(rows, str | PathLike):
+        options["rows_file"] = fspath(rows)
+    elif rows is not None:
+        options["rows"] = [[name] for name in rows]
+        if not options["rows"]:
+            raise UsageError("The list of rows is empty.")
+    columns = [columns] if isinstance(columns, str) else list(columns)
+    return research(goal, settings, kind="table", columns=columns, **options)
 
 
 def events(goal: str, settings: "Settings | None" = None, **options: Any) -> "AsyncIterator[Event]":

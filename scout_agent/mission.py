@@ -19,6 +19,7 @@ from scout_agent.library import Library
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
 from scout_agent.sources.access import Secrets
+from scout_agent.table_request import check_table
 from scout_agent.text.cleaning import clean
 from scout_agent.workflows.stages.budget import Budget
 
@@ -39,7 +40,7 @@ class Mission:
     @classmethod
     def start(cls, request: MissionRequest, settings: Settings) -> Self:
         request, secrets = validation.checked(request, settings), Secrets()
-        request = replace(request, goal=settings.redact(secrets.hide(request.goal)))
+        request = _without_secrets(request, lambda text: settings.redact(secrets.hide(text)))
         library = Library(settings)
         mission = cls(Journal(library.new_folder()), settings, library)
         mission._secrets = secrets
@@ -185,6 +186,23 @@ class Mission:
 
         self._order(approve)
 
+    def approve_table(self, rows: Sequence[str], columns: Sequence[str]) -> None:
+        """Answer a table's PlanProposed with its rows' names and its columns, as typed."""
+        rows = list(filter(None, map(self._as_stored, rows)))
+        columns = list(filter(None, map(self._as_stored, columns)))
+        if not (rows and columns):
+            raise UsageError("A table needs a row and a column.")
+        check_table(rows, columns)
+
+        def approve() -> None:
+            table = self.state.table
+            if self.state.plan == "proposed" and table.plan:
+                self.emit(ev.TablePlanned(table.plan.with_columns(columns)))
+                self.emit(ev.RowsListed(table.rows_named(rows), coverage=table.coverage))
+                self.emit(ev.PlanSettled())
+
+        self._order(approve)
+
     def _as_stored(self, typed: str) -> str:
         return self.settings.redact(self._secrets.hide(" ".join(clean(typed).split())))
 
@@ -249,7 +267,16 @@ class Mission:
 
 
 def _following(parent: AgentState, thread: str) -> MissionRequest:
-    return replace(parent.request, parent=parent.id, thread=thread, review_plan=False)
+    request = replace(parent.request, parent=parent.id, thread=thread, review_plan=False)
+    # A table's rows and columns are taken over from its latest version.
+    follows_table = parent.is_table or request.follows_table
+    return replace(request, follows_table=follows_table, columns=(), rows=(), header=())
+
+
+def _without_secrets(request: MissionRequest, hide: Callable[[str], str]) -> MissionRequest:
+    rows = tuple(tuple(map(hide, row)) for row in request.rows)
+    columns, header = tuple(map(hide, request.columns)), tuple(map(hide, request.header))
+    return replace(request, goal=hide(request.goal), rows=rows, columns=columns, header=header)
 
 
 def _searched(request: MissionRequest, settings: Settings) -> Iterator[str]:

@@ -10,6 +10,7 @@ from scout_agent.errors import UsageError
 from scout_agent.journal.request import MissionRequest
 from scout_agent.settings import Settings
 from scout_agent.sources.guard import domain_of
+from scout_agent.table_request import with_table
 from scout_agent.text.cleaning import clean
 
 MAX_GOAL = 10_000
@@ -43,6 +44,10 @@ def checked(request: MissionRequest, settings: Settings) -> MissionRequest:
         raise UsageError(f"There is no file or folder {missing[0]}.")
     if request.papers and not request.uses_web:
         raise UsageError("--papers searches the web, and --docs alone never does.", "Add --web.")
+    if request.kind == "table":
+        request = with_table(request)
+    elif request.columns or request.rows:
+        raise UsageError("Only a table has rows and columns.", "Use scout_agent.table().")
     require_services(request, settings)
     return replace(
         request, sites=_domains(request.sites), exclude_sites=_domains(request.exclude_sites)

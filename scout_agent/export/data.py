@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from scout_agent.export.markdown import to_markdown
+from scout_agent.export.table_data import table_data
 from scout_agent.journal.state import AgentState
 from scout_agent.report.blocks import Code, Statement
 from scout_agent.report.evidence import Source
@@ -39,6 +40,7 @@ def to_data(state: AgentState) -> Json:
         "changed": report.changed if state.request.kind == "refresh" else None,
         "changes": list(map(asdict, report.changes)),
         "usage": asdict(state.usage),
+        **table_data(report),
     }
 
 

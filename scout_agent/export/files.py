@@ -26,6 +26,8 @@ FORMATS = {
     "docx": Format("word", "Word", "with the quotes in footnotes"),
     "bib": Format("bibtex", "BibTeX", "the sources alone"),
     "json": Format("data", "JSON", "claims and their quotes"),
+    "csv": Format("csv", "CSV", "a table's values"),
+    "xlsx": Format("xlsx", "Excel", "a table, with its quotes"),
 }
 OTHER_SUFFIXES = {"": "md", "markdown": "md", "txt": "md", "htm": "html"}
 CHOICES = f"Choose from {', '.join(FORMATS)}."
@@ -60,7 +62,7 @@ def export(state: AgentState, format: str, target: Path | None = None) -> Path:
         targets.check_not_read(target, state.sources.values())
         content = to_bytes(state, format)
         target.parent.mkdir(parents=True, exist_ok=True)
-        check_target(target, state.request.docs)
+        check_target(target, state.request.inputs)
         targets.write(target, content)
     return target
 

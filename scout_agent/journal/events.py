@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from scout_agent.journal.plan import Clarification, Exchange, Outline, Rewrite, Step
 from scout_agent.journal.request import MissionRequest
+from scout_agent.journal.table import Cell, Row, TablePlan
 from scout_agent.report.blocks import Removed, Section
 from scout_agent.report.evidence import Finding, Note, Source
 from scout_agent.report.report import Report
@@ -280,6 +281,37 @@ class SectionChecked(Event, tag="SectionChecked"):
     removed: tuple[Removed, ...] = ()
     failure: str = ""  # why it was not written, or not all judged; a resumed mission tries again
     lost_steps: int = 0  # numbered items among what was removed
+
+
+@dataclass(frozen=True)
+class TableChosen(Event, tag="TableChosen"):
+    """The Planner has found the goal to ask for a table, and that workflow takes over."""
+
+
+@dataclass(frozen=True)
+class TablePlanned(Event, tag="TablePlanned"):
+    """A later one replaces it."""
+
+    plan: TablePlan
+
+
+@dataclass(frozen=True)
+class RowsListed(Event, tag="RowsListed"):
+    """All of the table's rows as they now stand."""
+
+    rows: tuple[Row, ...]
+    is_final: bool = True  # no more are being looked for
+    coverage: str = ""  # whether a list that was found is likely complete
+    removed: tuple[Removed, ...] = ()
+
+
+@dataclass(frozen=True)
+class CellsFilled(Event, tag="CellsFilled"):
+    """Cells of one row. They come once as they were extracted, and again when they are judged."""
+
+    row: int
+    cells: tuple[Cell, ...]
+    removed: tuple[Removed, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,16 @@ class MissionRequest:
     kind: Literal["research", "ask", "restore", "refresh", "table"] = "research"
     parent: str = ""  # the mission that a turn or a refresh starts from
     thread: str = ""  # the first mission of its thread; empty in that one, and in format 1
+    columns: tuple[str, ...] = ()  # of a table, each "NAME" or "NAME: question"
+    rows: tuple[tuple[str, ...], ...] = ()  # each a name, then the rows file's other cells
+    header: tuple[str, ...] = ()  # of the rows file
+    rows_file: str = ""
+    follows_table: bool = False  # it is a turn or a refresh in a table's thread
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The user's files and folders, which no export may overwrite."""
+        return (*self.docs, self.rows_file) if self.rows_file else self.docs
 
     @property
     def uses_web(self) -> bool:

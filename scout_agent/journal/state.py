@@ -7,6 +7,7 @@ from typing import Literal, Self
 from scout_agent.journal import events as ev
 from scout_agent.journal.plan import OPENING, Clarification, Outline, Rewrite, Step
 from scout_agent.journal.request import MissionRequest
+from scout_agent.journal.table import TableState
 from scout_agent.report.blocks import Heading, Section, flatten, label
 from scout_agent.report.evidence import Finding, Note, Source
 from scout_agent.report.report import Report
@@ -70,6 +71,9 @@ class AgentState:
     notes: dict[int, Note] = field(default_factory=dict)
     last_note: int = 0
 
+    is_table: bool = False  # it researches a table, which a question about one does not
+    table: TableState = field(default_factory=TableState)
+
     round: int = 1
     outline: Outline | None = None
     rewrites: dict[int, str] = field(default_factory=dict)  # this round's, by section
@@ -98,7 +102,7 @@ class AgentState:
     def is_version(self) -> bool:
         """Whether its report is a version of the thread's report, not the answer to a question."""
         is_answer = self.request.kind == "ask" and not (self.turn and self.turn.is_change)
-        return bool(self.report) and not is_answer
+        return bool(self.report) and (self.is_table or not is_answer)
 
     @property
     def language(self) -> str:
@@ -154,6 +158,7 @@ class AgentState:
         self._apply_to_steps(event)
         self._apply_to_evidence(event)
         self._apply_to_report(event)
+        self._apply_to_table(event)
 
     def _apply_to_mission(self, event: ev.Event) -> None:
         match event:
@@ -252,6 +257,26 @@ class AgentState:
                 self.report, self.published = report, number
             case ev.Critiqued():
                 self.critiques.append(event)
+
+    def _apply_to_table(self, event: ev.Event) -> None:
+        table = self.table
+        match event:
+            case ev.MissionStarted(request=request):
+                is_refresh = request.kind == "refresh" and request.follows_table
+                self.is_table = request.kind == "table" or is_refresh
+            case ev.TableChosen():
+                self.is_table = True
+            case ev.TablePlanned(plan):
+                self.is_table, table.plan = True, plan
+                self.frame = ev.PlanFramed(plan.title, plan.language)
+            case ev.PlanReopened():
+                self.table = TableState()
+            case ev.RowsListed(rows, is_final, coverage, removed):
+                table.rows, table.is_listed, table.coverage = rows, is_final, coverage
+                table.removed += removed
+            case ev.CellsFilled(row, cells, removed):
+                table.cells |= {(row, cell.column): cell for cell in cells}
+                table.removed += removed
 
     def _inherit(self, event: ev.Inherited) -> None:
         self.inherited, self.dropped = event, set(event.dropped)

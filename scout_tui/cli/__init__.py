@@ -12,6 +12,7 @@ from scout_agent.errors import Exit, ScoutError, UsageError
 # Each module has `register(app)`.
 MODULES = (
     "run",
+    "table",
     "app",
     "stop",
     "history",

@@ -1,13 +1,12 @@
 """Runs a mission without the app, and delivers what it comes to."""
 
 import asyncio
-import os
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,10 +14,13 @@ import typer
 
 from scout_agent.errors import Exit, ScoutError, UsageError
 from scout_agent.export.data import to_data
-from scout_agent.export.files import export, format_of
+from scout_agent.export.files import check_target, export, format_of
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.events import to_json
+from scout_agent.journal.request import MissionRequest
+from scout_agent.library import Library
 from scout_agent.mission import Mission
+from scout_agent.settings import Settings
 from scout_tui.cli import output
 from scout_tui.cli.progress import Progress
 
@@ -33,9 +35,20 @@ class Delivery:
     verbose: bool
     detach: bool = False
 
-    def of(self, begin: Callable[[type[Mission]], Mission], docs: Sequence[str] = ()) -> None:
-        self._check(docs)
-        mission = begin(Mission)
+    def start(self, request: MissionRequest) -> None:
+        self._check(request.inputs)
+        self._run(Mission.start(request, output.load_settings()))
+
+    def go_on(self, id: str, begin: Callable[[str, Settings], Mission]) -> None:
+        """From a stored mission, whose documents the output must spare."""
+        settings, inputs = output.load_settings(), tuple[str, ...]()
+        if self.file:
+            with closing(Library(settings)) as library:
+                inputs = library.load(id)[0].request.inputs
+        self._check(inputs)
+        self._run(begin(id, settings))
+
+    def _run(self, mission: Mission) -> None:
         if self.detach and mission.state.status != "done":
             self._hand_over(mission)
             return
@@ -57,21 +70,13 @@ class Delivery:
             output.say(f"Nothing is lost. Go on with: scout resume {mission.id}")
         raise typer.Exit(EXITS.get(state.status, Exit.NO_REPORT))
 
-    def _check(self, docs: Sequence[str]) -> None:
+    def _check(self, inputs: Sequence[str]) -> None:
         """Before the mission is paid for."""
         if self.as_json and self.events:
             raise UsageError("--json and --events both want stdout.", "Choose one.")
         if self.file:
-            place = self.file if self.file.exists() else self.file.parent
-            if self.file.is_dir() or not self.file.parent.is_dir() or not os.access(place, os.W_OK):
-                raise UsageError(f"Cannot write the file {self.file}.")
             format_of(self.file)
-            inside = any(
-                self.file.resolve().is_relative_to(Path(d).expanduser().resolve()) for d in docs
-            )
-            if inside and self.file.exists():
-                hint = "Choose a name outside --docs, or the next mission would cite this report."
-                raise UsageError(f"{self.file} is one of the documents.", hint)
+            check_target(self.file, inputs)
 
     async def _follow(self, mission: Mission, progress: Progress) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM):

@@ -128,12 +128,15 @@ def test_a_detached_mission_can_be_stopped(web, model):
 
 def test_the_output_file_gets_its_own_format_and_spares_the_documents():
     Path("notes").mkdir()
-    Path("notes/minutes.docx").touch()
     page = Path("notes/plan (final) [v2] #1.md")
     page.write_text(text := "Logs are kept for ninety days on the archive server.")
     ask = ("run", "How long are logs kept?", "--docs", "notes", "--no-model", "-o")
-    assert [scout(*ask, name).returncode for name in (page, "r.docx")] == [2, 2]
-    assert "1 .docx" in scout(*ask, "r.html").stderr and page.read_text() == text
+    assert [scout(*ask, name).returncode for name in (page, "r.odt")] == [2, 2]
+    assert scout(*ask, "r.html").returncode == 0
+    for command in (["resume", "last"], ["ask", "last", "Where?"], ["refresh", "last"]):
+        refused = scout(*command, "-o", page)
+        assert refused.returncode == 2 and "one of the documents" in refused.stderr
+    assert page.read_text() == text and len(statuses()) == 1
     assert Path("r.html").read_text("utf-8").lower().startswith("<!doctype html")
     scout(*ask, "r.md")
     (claim,) = json.loads(scout("verify", "r.md", "--no-model", "--json").stdout)["claims"]

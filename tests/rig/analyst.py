@@ -8,6 +8,7 @@ from itertools import cycle
 from scout_agent.checking.controls import PLACES
 from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.terms import terms
+from tests.rig.tables import TableRoles
 
 QUESTIONS = {  # each with the query of each of its search rounds
     "Which tidal arrays are in operation?": ["tidal arrays in operation capacity"],
@@ -50,7 +51,7 @@ def prose_in(text):
     return [sentence for sentence in plain if 8 <= len(sentence.split()) <= 32]
 
 
-class Analyst:
+class Analyst(TableRoles):
     """A role's method returns text, a dictionary for JSON, or (text, tool calls)."""
 
     covers = ("how it works", "limits and pitfalls")

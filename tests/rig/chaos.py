@@ -20,7 +20,7 @@ from tests.rig.running import SCOUT, assert_backed, processes_in, wait_until
 from tests.rig.web import Web
 
 BLOWS = [None, "stop", "kill", "worker", "mongod"]
-WORKFLOWS = ["run", "ask", "refresh"]  # as many as shares no factor with the blows
+WORKFLOWS = ["run", "ask", "refresh", "table"]  # as many as shares no factor with the blows
 CUT_GZIP = gzip.compress(b"<p>Tidal power costs \xc2\xa39 in the Skerrin Isles.</p>" * 40)[:-12]
 
 
@@ -124,6 +124,8 @@ def _command(workflow, dice, env):
     """A workflow that goes on from a mission is given a sound one first."""
     if workflow == "run":
         return ["run", GOAL, "--depth", dice.choice(["quick", "standard", "deep"])]
+    if workflow == "table":
+        return ["table", "Tidal arrays in the Skerrin Isles"]
     assert _run(["run", GOAL, "--depth", "quick"], env, lambda process: None).status == "done"
     return (
         ["ask", "last", "What did offshore wind cost?"]
@@ -136,6 +138,8 @@ def assert_nothing_lost(state):
     assert not state.report.missing and not any(n.changes_answer for n in state.notices)
     assert not state.steps_with("pending", "running")
     assert all(step.origin == "critic" for step in state.steps_with("failed"))
+    assert not any(state.table.open_columns(row) for row in state.table.rows)
+    assert not any(cell.awaits_judge for cell in state.table.cells.values())
     if state.round == 1 and state.outline:
         assert all(state.is_written(section.id) for section in state.outline.sections)
         assert not any(checked.failure for checked in state.sections.values())

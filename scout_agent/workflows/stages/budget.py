@@ -37,9 +37,9 @@ class Budget:
             self._research.reschedule(0)
 
     @asynccontextmanager
-    async def research(self) -> AsyncIterator[None]:
+    async def research(self, share: float = RESEARCH_SHARE) -> AsyncIterator[None]:
         """Its body is cancelled, with no error, when research has to end."""
-        async with self._within(self._research_ends, self._cost * RESEARCH_SHARE) as timeout:
+        async with self._within(self._research_ends, self._cost * share) as timeout:
             self._research = timeout
             try:
                 yield

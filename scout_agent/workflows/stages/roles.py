@@ -33,6 +33,10 @@ TURN_TOKENS, TURN_CHARS = 4000, 5000  # of notes' quotes, and of further passage
 LONGEST_SUMMARY = 600
 
 
+class HandedOver(Exception):
+    """An event has made this the mission of another workflow."""
+
+
 @dataclass
 class Roles:
     journal: Journal
@@ -140,6 +144,9 @@ class ModelRoles(Roles):
             )
         except ModelError as error:
             self.journal.emit(ev.Noticed(f"Planning failed. {error}", True, resumable=True))
+        if planned.is_table:
+            self.journal.emit(ev.TableChosen())
+            raise HandedOver
         if planned.surplus:
             limit = f"The limit of {scale.max_steps} steps (--max-steps) left no room for:"
             self.journal.notice(" ".join([limit, *planned.surplus]), changes_answer=True)

@@ -38,6 +38,7 @@ class Run:
     searcher: Searcher
     roles: Roles
     judge: Judge
+    model: Model | None
 
     @property
     def state(self) -> AgentState:
@@ -79,7 +80,7 @@ async def open_run(
             writing = Writing(journal, searcher.store, model, checker, scale)
             strategy = writing.by_steps if scale.is_hurried else writing.by_argument
             roles = ModelRoles(*shared, model, strategy)
-        yield Run(journal, settings, library, budget, scale, searcher, roles, Judge(model))
+        yield Run(journal, settings, library, budget, scale, searcher, roles, Judge(model), model)
 
 
 def _further_tools(state: AgentState, searcher: Searcher, memory: Memory) -> list[Tool]:

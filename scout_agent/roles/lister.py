@@ -1,0 +1,24 @@
+"""The Lister finds a table's rows in passages."""
+
+from scout_agent.journal.state import AgentState
+from scout_agent.llm.client import Model
+from scout_agent.llm.parsing import Shape
+from scout_agent.llm.request import Request
+from scout_agent.roles.excerpts import Excerpts
+from scout_agent.roles.prompting import fitted, goal_of
+
+
+class Listed(Shape):
+    name: str
+    passage: str = ""
+    also: list[str] = []
+
+
+class Listing(Shape):
+    rows: list[Listed]
+    queries: list[str] = []
+
+
+async def list_rows(state: AgentState, model: Model, each: str, excerpts: Excerpts) -> Listing:
+    messages = fitted("lister", "passages", excerpts.text, goal=goal_of(state), each=each)
+    return await model.ask_for(Listing, Request("lister", messages))

@@ -1,0 +1,167 @@
+"""The Tabulator lays out a table, and reads what a later message changes in it.
+
+It writes the words of web queries, so it is shown nothing that comes from local documents.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import Field
+
+from scout_agent.journal.request import MissionRequest
+from scout_agent.journal.state import AgentState
+from scout_agent.journal.table import Column, Row, TablePlan, TableState
+from scout_agent.llm.client import Model
+from scout_agent.llm.parsing import Shape
+from scout_agent.llm.request import Request
+from scout_agent.roles.planner import LONGEST_QUERY, language_tag
+from scout_agent.roles.prompting import goal_of, language_of, listed, prompt
+
+ROWS_SHOWN, ROWS_SHOWN_IN_A_TURN, LONGEST_LINE = 8, 200, 300
+LONGEST_TITLE, LONGEST_TOPIC = 160, 60
+MOST_QUERIES = 4
+TYPED_CHANGE = re.compile(r"(?is)(add|remove) (?:an? |the )?(column|row)s?:? +(.+?)\.?")
+COLUMN = (
+    'A column is {"name": "…", "question": "…", "form": "…", "keywords": "…"}. name: a short'
+    " heading. question: what exactly to find, if the name leaves doubt. form: the one unit and"
+    ' format of all its cells, in a few words, such as "year", "number, in MW" or "yes or no";'
+    " where rows need different units or currencies, say that each keeps its own. keywords: two to"
+    " six words that a page which states the value would use, in the language of the best sources."
+)
+
+
+class ProposedColumn(Shape):
+    name: str = Field(min_length=1, max_length=100)
+    question: str = ""
+    form: str = ""
+    keywords: str = ""
+
+    def as_column(self) -> Column:
+        name, question = " ".join(self.name.split()), " ".join(self.question.split())
+        return Column(name.replace(": ", ", "), question, self.form, self.keywords)
+
+
+class Layout(Shape):
+    title: str = ""
+    language: str = ""
+    heading: str = ""
+    topic: str = ""
+    columns: list[ProposedColumn] = []
+    rows_from: Literal["user", "documents", "research"] = "research"
+    rows: list[str] = []
+    each: str = ""
+    queries: list[str] = []
+    header_is_row: bool = False
+
+
+class Amendment(Shape):
+    columns: list[ProposedColumn] = []
+    rows: list[str] = []
+    queries: list[str] = []
+    each: str = ""
+    drop_columns: list[str] = []
+    drop_rows: list[str] = []
+
+
+async def lay_out(state: AgentState, model: Model) -> Layout:
+    request = state.request
+    sample = (" | ".join(row)[:LONGEST_LINE] for row in request.rows[:ROWS_SHOWN])
+    given = (
+        listed("Columns that are given", request.columns)
+        + listed("The header of the rows", filter(None, [" | ".join(request.header)]))
+        + listed(f"The first of the {len(request.rows)} rows that are given", sample)
+    )
+    scope = "the user's own documents" if request.docs else "the web"
+    messages = prompt(
+        "tabulator",
+        goal=goal_of(state),
+        language=language_of(state),
+        scope=f"{scope} and the web" if request.docs and request.web else scope,
+        columns=COLUMN,
+        given=given,
+    )
+    return await model.ask_for(Layout, Request("tabulator", messages))
+
+
+def plain_layout(request: MissionRequest) -> Layout:
+    """The fallback: the goal stands in for the title and the topic."""
+    return Layout(topic=request.goal, rows_from="documents" if request.docs else "research")
+
+
+def plan_of(layout: Layout, request: MissionRequest) -> tuple[TablePlan, tuple[Row, ...]]:
+    """What the user has given always comes before what the model proposes."""
+    header, lines = request.header, request.rows
+    if header and layout.header_is_row:
+        header, lines = ("",) * len(header), (header, *lines)
+    if not lines and layout.rows_from == "user":
+        lines = tuple((" ".join(name.split()),) for name in dict.fromkeys(layout.rows) if name)
+    columns = _columns(layout.columns, request.columns)
+    # A column that was left blank in the rows file is the one to fill.
+    asked = {column.name.casefold() for column in columns}
+    kept = [
+        n
+        for n in range(1, len(header))
+        if header[n].casefold() not in asked or any(line[n] for line in lines)
+    ]
+    rows = (Row(n, line[0], tuple(line[k] for k in kept)) for n, line in enumerate(lines, 1))
+    goal = " ".join(request.goal.split())
+    plan = TablePlan(
+        " ".join(layout.title.split())[:LONGEST_TITLE] or goal[:LONGEST_TITLE],
+        columns,
+        (next(iter(header), "") or layout.heading or "Name", *(header[n] for n in kept)),
+        topic=layout.topic[:LONGEST_TOPIC],
+        language=language_tag(layout.language),
+    )
+    if lines:
+        return plan, tuple(rows)
+    if layout.rows_from == "documents" and request.docs:
+        return replace(plan, rows_from="documents", header=("Document",)), ()
+    each = layout.each or f"one of the things that this asks for: {goal}"
+    queries = as_queries(layout.queries or [goal])
+    return replace(plan, rows_from="research", each=each, queries=queries), ()
+
+
+def as_queries(proposed: Sequence[str]) -> tuple[str, ...]:
+    return tuple(query[:LONGEST_QUERY] for query in proposed[:MOST_QUERIES] if query)
+
+
+def _columns(proposed: Sequence[ProposedColumn], typed: Sequence[str]) -> tuple[Column, ...]:
+    by_name = {column.name.casefold(): column for column in map(ProposedColumn.as_column, proposed)}
+    if not typed:
+        return tuple(by_name.values())
+    columns = []
+    for column in map(Column.parse, typed):
+        same = by_name.get(column.name.casefold(), column)
+        columns.append(replace(column, form=same.form, keywords=same.keywords))
+    return tuple(columns)
+
+
+async def amend(message: str, table: TableState, model: Model) -> Amendment:
+    assert table.plan
+    names = [row.name for row in table.rows if not row.is_private][:ROWS_SHOWN_IN_A_TURN]
+    shown = listed("Its columns", map(str, table.columns))
+    shown += listed(f"Of its {len(table.rows)} rows", names)
+    messages = prompt(
+        "amender", title=table.plan.title, table=shown, message=message, columns=COLUMN
+    )
+    return await model.ask_for(Amendment, Request("amender", messages))
+
+
+def plain_amendment(message: str) -> Amendment:
+    """The fallback, which knows "add column NAME: question", "add rows A; B" and "remove …"."""
+    if not (typed := TYPED_CHANGE.fullmatch(message)):
+        return Amendment()
+    names = [name.strip() for name in re.split(r"[;\n]", typed[3]) if name.strip()]
+    match typed[1].lower(), typed[2].lower():
+        case "add", "column":
+            columns = [column for column in map(Column.parse, names) if column.name]
+            return Amendment(
+                columns=[ProposedColumn(name=c.name[:100], question=c.question) for c in columns]
+            )
+        case "add", _:
+            return Amendment(rows=names)
+        case _, "column":
+            return Amendment(drop_columns=names)
+    return Amendment(drop_rows=names)

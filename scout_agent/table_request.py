@@ -1,0 +1,77 @@
+"""A table's rows and columns are read and checked before anything is stored or paid for."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from scout_agent.errors import SourceError, UsageError
+from scout_agent.journal.request import MissionRequest
+from scout_agent.journal.table import Column, check_size
+from scout_agent.text.cleaning import clean
+
+LARGEST_FILE = 20_000_000
+LONGEST_NAME, LONGEST_COLUMN = 300, 1000
+LINES = ("", ".txt", ".text", ".lst", ".list", ".md")  # the suffixes of a file with no header
+
+
+def with_table(request: MissionRequest) -> MissionRequest:
+    """The request with its rows file read in, so that a resumed mission has no need of it."""
+    if request.rows_file:
+        file = Path(request.rows_file).expanduser().absolute()
+        header, rows = _read(file)
+        request = replace(request, rows_file=str(file), header=header, rows=rows)
+    rows = tuple(tuple(map(_on_one_line, row)) for row in request.rows)
+    columns = tuple(map(_on_one_line, request.columns)) or _left_blank(request.header, rows)
+    check_table([row[0] for row in rows], columns)
+    if not request.use_model and not columns:
+        raise UsageError("Without a model, Scout cannot propose columns.", "Give --column.")
+    if not request.use_model and not (rows or request.docs):
+        raise UsageError("Without a model, Scout cannot find rows.", "Give --rows or --docs.")
+    return replace(request, rows=rows, columns=columns)
+
+
+def check_table(names: Sequence[str], columns: Sequence[str]) -> None:
+    check_size(len(names), len(columns))
+    if long := next((name for name in names if len(name) > LONGEST_NAME), ""):
+        message = f"The name of the row “{long[:40]}…” has more than {LONGEST_NAME} characters."
+        raise UsageError(message, "The first column names the thing; put details in others.")
+    if any(len(column) > LONGEST_COLUMN for column in columns):
+        raise UsageError(f"A column has more than {LONGEST_COLUMN:,} characters.")
+    headings = Counter(Column.parse(column).name.casefold() for column in columns)
+    if "" in headings:
+        raise UsageError("A column has no name.", 'Give one as "NAME" or "NAME: question".')
+    if twice := [heading for heading, times in headings.items() if times > 1]:
+        raise UsageError(f"Two columns are called {twice[0]!r}.")
+
+
+def _read(file: Path) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
+    from scout_agent.sources.formats.file import decode
+    from scout_agent.sources.formats.tables import rows_of
+
+    try:
+        with file.open("rb") as stream:
+            body = stream.read(LARGEST_FILE + 1)
+        if len(body) > LARGEST_FILE:
+            raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
+        if file.suffix.lower() in LINES:
+            table = [[], *([line] for line in decode(body).splitlines() if _on_one_line(line))]
+        else:
+            table = rows_of(body, file.name)
+    except OSError as error:
+        raise UsageError(f"Cannot read the rows in {file}: {error.strerror}.") from None
+    except SourceError as error:
+        raise UsageError(f"Cannot read the rows in {file}: {error}.") from None
+    if len(table) < 2:
+        hint = "Give a name on each line of a text file, or below the header of a CSV or XLSX file."
+        raise UsageError(f"There are no rows in {file}.", hint)
+    return tuple(table[0]), tuple(map(tuple, table[1:]))
+
+
+def _left_blank(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """The columns of the rows file that have a heading and nothing else."""
+    return tuple(name for n, name in enumerate(header) if n and not any(row[n] for row in rows))
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(clean(text).split())

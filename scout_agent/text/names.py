@@ -1,0 +1,54 @@
+"""The names of things: whether two are spellings of one, and where a text uses them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+from scout_agent.text.terms import MARKS, OPTIONAL_MARKS, UNSPACED
+
+# An underscore, "++" and ".2" belong to a name: work_mem is not maintenance_work_mem, nor C C++.
+WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{MARKS}])+(?:\.\d+)*[+#]*")
+LEGAL_FORM = re.compile(
+    r"(?:,? (?:inc|incorporated|corp|corporation|co|ltd|limited|llc|llp|plc|pvt|pty|gmbh|ag"
+    r"|s\.?a|b\.?v|n\.?v|oyj?|ab)\b\.?)+$",
+    re.IGNORECASE,
+)
+Words = tuple[str, ...]
+
+
+def words_of(text: str) -> Words:
+    plain = OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text.replace(",", " ")))
+    return tuple(WORD.findall(unicodedata.normalize("NFC", plain).casefold()))
+
+
+def core_of(name: str) -> Words:
+    """Its words without an article, a company's legal form or a remark in brackets."""
+    bare = re.sub(r"(?i)^the | \(.*\)$", "", name)
+    return words_of(LEGAL_FORM.sub("", bare)) or words_of(name)
+
+
+def spelling_key(name: str) -> str:
+    """The same for "Digital Ocean" and "DigitalOcean, Inc.". Brackets tell namesakes apart."""
+    return "".join(words_of(LEGAL_FORM.sub("", re.sub(r"(?i)^the ", "", name)))) or name
+
+
+class Names:
+    """Finds any number of names in one pass over a text."""
+
+    def __init__(self, names: Iterable[tuple[int, str]]) -> None:
+        self._owners: dict[Words, set[int]] = defaultdict(set)
+        self._lengths: dict[str, set[int]] = defaultdict(set)  # by a name's first word
+        for owner, name in names:
+            if core := core_of(name):
+                self._owners[core].add(owner)
+                self._lengths[core[0]].add(len(core))
+
+    def within(self, text: str) -> dict[int, float]:
+        """The owners of the names in the text, each with the share of it that the name takes."""
+        words, found = words_of(text), {}
+        for start, word in enumerate(words):
+            for length in self._lengths.get(word, ()):
+                for owner in self._owners.get(words[start : start + length], ()):
+                    found[owner] = length / len(words)
+        return found

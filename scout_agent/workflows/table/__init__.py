@@ -1,0 +1,1 @@
+"""`scout table`: one researched row for each thing."""

@@ -1,0 +1,157 @@
+"""A table: the same few facts for each of many things.
+
+lay out ─ list the rows ─ review ─ search ─ extract ─ judge ─ publish
+                                     └──────────────────┘ once more, for what is missing
+"""
+
+import asyncio
+from collections.abc import Mapping
+
+from scout_agent.errors import ModelError, ScoutError, UsageError
+from scout_agent.journal import events as ev
+from scout_agent.journal.files import Journal
+from scout_agent.journal.state import AgentState
+from scout_agent.journal.table import check_size
+from scout_agent.pacing import in_thread
+from scout_agent.report.report import Report
+from scout_agent.roles import tabulator
+from scout_agent.workflows.stages.publishing import partial, publish
+from scout_agent.workflows.stages.remembering import learn, prepare_sources
+from scout_agent.workflows.stages.run import Run
+from scout_agent.workflows.table import sizes
+from scout_agent.workflows.table.composing import shortfalls, table_report
+from scout_agent.workflows.table.filling import Filling, Place
+from scout_agent.workflows.table.judging import judge_cells, judge_rows
+from scout_agent.workflows.table.listing import Listing, list_documents
+
+COST_SHARE = 0.85  # for research; the rest pays for the judging of what it leaves
+
+
+async def table(run: Run) -> None:
+    await prepare_sources(run)
+    while True:
+        await _lay_out(run)
+        await find_rows(run)
+        if await _is_approved(run.journal):
+            break
+    await fill_and_publish(run)
+
+
+async def _lay_out(run: Run) -> None:
+    if run.state.table.plan:
+        return
+    run.journal.enter("plan")
+    request = run.state.request
+    if request.words or request.max_steps:
+        run.journal.notice("--words and --max-steps have no effect on a table.")
+    layout = tabulator.plain_layout(request)
+    if run.model:
+        try:
+            async with run.budget.research(COST_SHARE):
+                layout = await tabulator.lay_out(run.state, run.model)
+        except ModelError as error:
+            if not (request.rows and request.columns):
+                raise ScoutError(f"The table could not be laid out. {error}") from None
+            run.journal.notice(f"The columns have no set unit or format. {error}")
+    plan, rows = tabulator.plan_of(layout, request)
+    check_size(len(rows), len(plan.columns))
+    if not plan.columns:
+        raise ScoutError(
+            f"No columns were proposed. {run.budget.reached()}".strip(), "Give --column."
+        )
+    if request.header and len(rows) == len(request.rows):
+        run.journal.notice(f"The rows begin below the header “{' | '.join(request.header)}”.")
+    run.journal.emit(ev.RowsListed(rows, is_final=bool(rows)))
+    run.journal.emit(ev.TablePlanned(plan))
+
+
+async def find_rows(run: Run) -> None:
+    table = run.state.table
+    assert table.plan
+    async with run.budget.research(COST_SHARE):
+        if not table.is_listed and table.plan.rows_from == "documents":
+            list_documents(run)
+        elif not table.is_listed and run.model:
+            await Listing(run, run.model).run()
+        await judge_rows(run)
+    if not table.rows:
+        causes = [notice.text for notice in run.state.notices if notice.changes_answer]
+        message = " ".join(["No rows were found.", *causes, run.budget.reached()])
+        raise ScoutError(message.strip(), "Give them with --rows.")
+    if run.state.request.uses_web and any(row.is_private for row in table.rows):
+        run.journal.notice("Rows that come from your documents are not searched for on the web.")
+
+
+async def _is_approved(journal: Journal) -> bool:
+    """False if the user has answered the plan with a remark, so that it is made again."""
+    state = journal.state
+    if state.plan == "open":
+        journal.emit(ev.PlanProposed() if state.request.review_plan else ev.PlanSettled())
+    changed = asyncio.Event()
+
+    def wake(event: ev.Event) -> None:
+        changed.set()
+
+    journal.listeners.append(wake)
+    try:
+        while state.plan == "proposed":
+            changed.clear()
+            await changed.wait()
+    finally:
+        journal.listeners.remove(wake)
+    return state.plan == "settled"
+
+
+async def fill_and_publish(run: Run) -> None:
+    try:
+        await fill(run, {})
+    except asyncio.CancelledError:
+        # So that the rows which are done can be read and exported without going on.
+        if run.state.table.cells:
+            publish(run.journal, partial(compose(run), ["The mission was stopped."]))
+        raise
+    publish(run.journal, compose(run))
+    await learn(run)
+
+
+async def fill(run: Run, hints: Mapping[Place, str]) -> None:
+    """Research the open cells, until the budget is spent."""
+    run.journal.enter("research")
+    async with run.budget.writing():
+        await _judge_what_waits(run)
+    async with run.budget.research(COST_SHARE):
+        await Filling(run, hints).run()
+    run.journal.enter("write")
+    async with run.budget.writing():
+        await _judge_what_waits(run)
+
+
+async def _judge_what_waits(run: Run) -> None:
+    table, size = run.state.table, sizes.MOST_ROWS_A_CALL
+    waiting = {row for (row, _), cell in table.cells.items() if cell.awaits_judge}
+    rows = [row for row in table.rows if row.id in waiting]
+    await asyncio.gather(*(judge_cells(run, rows[n : n + size]) for n in range(0, len(rows), size)))
+
+
+def compose(run: Run) -> Report:
+    state = run.state
+    report = table_report(state)
+    causes = [notice.text for notice in state.notices if notice.changes_answer]
+    if undone := shortfalls(state.table):
+        causes += filter(None, [run.budget.reached(), *undone])
+    for source in report.sources:
+        if unread := state.partly_read.get(source.id):
+            causes.append(f"Not read in {source.title}: {'; '.join(unread)}.")
+    return partial(report, causes)
+
+
+async def latest_table(run: Run) -> AgentState:
+    """The mission with the table that a turn or a refresh starts from."""
+    mission = run.state
+    while mission.request.parent:
+        mission, _ = await in_thread(run.library.load, mission.request.parent)
+        if mission.table.plan:
+            return mission
+    raise UsageError(
+        "That mission has no table yet.", f'Finish it with "scout resume {mission.id}".'
+    )
