@@ -44,7 +44,7 @@ class Searching:
     async def start(self, query: str, web: bool, pages: int) -> Pages:
         """`web` says whether the query may leave the machine."""
         run = self._run
-        context = StepContext(run.journal, run.searcher, 0, query, web, run.scale.page_chars)
+        context = StepContext(run.journal, run.searcher, 0, query, (), web, run.scale.page_chars)
 
         async def search(context: StepContext, call: Search) -> Observation:
             found = await run.searcher.search(call.query, 0, web, pages)
