@@ -9,7 +9,7 @@ from scout_tui.cli.output import load_settings
 
 
 def mcp() -> None:
-    """Serve research, verify and memory search to other agents."""
+    """Serve Scout's commands to other agents, over MCP."""
     if not find_spec("mcp"):
         hint = 'Install it with: pip install ".[mcp]" in Scout\'s folder.'
         raise UsageError("The MCP server needs the mcp extra.", hint)

@@ -17,7 +17,7 @@ def connect():
     )
 
 
-async def test_the_three_tools_over_stdio(web, model):
+async def test_the_tools_over_stdio(web, model):
     progress = []
 
     async def note(done, total, message):
@@ -30,11 +30,35 @@ async def test_the_three_tools_over_stdio(web, model):
         found = await client.call_tool("memory_search", {"query": "tidal auction"})
         markdown = f"The array has a capacity of 7 MW ([source]({web.url}/array))."
         checked = await client.call_tool("verify", {"markdown": markdown})
+        question = {"id": report["id"], "text": "What did offshore wind clear at?", "quotes": True}
+        answer = (await client.call_tool("ask", question)).structured_content
+        history = (await client.call_tool("history", {"search": "offshore"})).structured_content
+        wanted = {"goal": "Arrays", "rows": ["Holm Race"], "columns": ["Capacity"], "quotes": True}
+        table = (await client.call_tool("table", wanted | {"use_model": False})).structured_content
         refused = await client.call_tool("research", {"goal": " "})
     assert report["status"] == "done" and {"plan", "write"} <= set(progress)
+    assert report["markdown"] and report["sources"] and "claims" not in report
+    assert "£59" in str(answer["claims"]) and history["missions"][0]["id"] == answer["id"]
+    assert "2.4 MW" in table["rows"][0]["cells"]["Capacity"]["value"]
     assert "£172" in str(found.structured_content["findings"])
     assert checked.structured_content["claims"][0]["verdict"] == "unsupported"
     assert refused.is_error and "goal is empty" in refused.content[0].text
+
+
+async def test_a_slow_mission_gives_its_id_in_time_and_goes_on(web, model):
+    model.next("outliner", stall)
+    async with connect() as client:
+
+        async def call(tool, **arguments):
+            return (await client.call_tool(tool, arguments)).structured_content
+
+        begun = await call("research", goal=GOAL, wait=0)
+        await asyncio.to_thread(wait_until, lambda: model.bodies("outliner"))
+        await call("stop", id=begun["id"])
+        stopped = await call("result", id=begun["id"])
+        await call("resume", id=begun["id"], wait=0)
+        ended = await call("result", id=begun["id"])
+    assert [one["status"] for one in (begun, stopped, ended)] == ["running", "stopped", "done"]
 
 
 async def test_cancelling_stops_the_mission_and_keeps_it(web, model):
