@@ -96,7 +96,8 @@ class Examiner:
         # The judge reads statements in order, but is not asked about those already settled.
         before = neighbours[max(position - 1, 0)]
         is_unseen = before.id in settled or before.verdict != "unchecked"
-        if is_unseen and before.text and before.kind != "code" and not statement.column:
+        stays = before.text and before.verdict != "unsupported"
+        if is_unseen and stays and before.kind != "code" and not statement.column:
             remark = f"It follows “{before.text}” {remark}".strip()
         return Case(
             statement.in_context, quotes, "lead" if statement.lead else statement.kind, remark

@@ -119,7 +119,7 @@ class Searcher:
                     read.result()  # a bug in reading keeps its traceback
             ready = [number for number in reads if number in state.read]
             late = [number for number in hopeful[:pages] if not reads[number].done()]
-            if len(ready) >= pages / 2:
+            if len(ready) >= pages / 2 and not any(state.sources[n].is_local for n in late):
                 deadline = min(deadline, start + 2 * (monotonic() - start))
             if not late or monotonic() >= deadline:
                 return ready[:pages], late

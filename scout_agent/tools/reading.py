@@ -132,7 +132,8 @@ def _showing(
 def _not_opened(context: StepContext, found: Found) -> list[str]:
     """A snippet helps to choose a page; it has no label, so it can never be cited."""
     unreadable = context.journal.state.unreadable
-    rest = [n for n in found.hits if n not in found.ready and n not in unreadable]
+    shown = {label.source for label in context.shown}.union(found.ready)
+    rest = [n for n in found.hits if n not in shown and n not in unreadable]
     return [
         f"Not opened: [{n}] {found.hits[n].title}: {found.hits[n].snippet[:100]}"
         for n in rest[:HITS_NAMED]

@@ -180,7 +180,8 @@ class ModelRoles(Roles):
     async def _use_late_pages(self, step: Step, toolbox: Toolbox) -> str:
         """They are worth a turn to a step that has nothing, or whose answer another waits for."""
         context = toolbox.context
-        if not (late := await steps.late_passages(context)):
+        late = await steps.late_passages(context)
+        if steps.coverage(context, late) < steps.LEAST_COVERAGE:
             return ""
         is_needed = any(step.id in other.needs for other in self.state.steps_with("pending"))
         if steps.has_fresh_notes(context) and not is_needed:
