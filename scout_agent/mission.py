@@ -15,6 +15,7 @@ from scout_agent.journal.files import Journal
 from scout_agent.journal.plan import CHALLENGE, Step
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
+from scout_agent.journal.table import Column, Row
 from scout_agent.library import Library
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
@@ -186,20 +187,21 @@ class Mission:
 
         self._order(approve)
 
-    def approve_table(self, rows: Sequence[str], columns: Sequence[str]) -> None:
-        """Answer a table's PlanProposed with its rows' names and its columns, as typed."""
-        rows = list(filter(None, map(self._as_stored, rows)))
-        columns = list(filter(None, map(self._as_stored, columns)))
+    def approve_table(self, rows: Sequence[Row], columns: Sequence[Column]) -> None:
+        """Answer a table's PlanProposed with the rows and columns to research."""
         if not (rows and columns):
             raise UsageError("A table needs a row and a column.")
-        check_table(rows, columns)
+        check_table([row.name for row in rows], list(map(str, columns)))
 
         def approve() -> None:
-            table = self.state.table
-            if self.state.plan == "proposed" and table.plan:
-                self.emit(ev.TablePlanned(table.plan.with_columns(columns)))
-                self.emit(ev.RowsListed(table.rows_named(rows), coverage=table.coverage))
-                self.emit(ev.PlanSettled())
+            table, stored = self.state.table, self._as_stored
+            if self.state.plan != "proposed" or not table.plan:
+                return
+            kept = (replace(c, name=stored(c.name), question=stored(c.question)) for c in columns)
+            self.emit(ev.TablePlanned(replace(table.plan, columns=tuple(kept))))
+            named = tuple(replace(row, name=stored(row.name)) for row in rows)
+            self.emit(ev.RowsListed(named, coverage=table.coverage))
+            self.emit(ev.PlanSettled())
 
         self._order(approve)
 

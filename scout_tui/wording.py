@@ -46,7 +46,7 @@ class EventLine:
 
 def lines_for(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
     """`state` has applied the event. Thoughts and tool calls span events, and are worded below."""
-    for word in (_of_mission, _of_plan, _of_research, _of_report):
+    for word in (_of_mission, _of_plan, _of_research, _of_report, _of_table):
         yield from word(event, state)
 
 
@@ -156,3 +156,14 @@ def _of_report(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
             fate = "" if kept else "no better, so the earlier draft stays"
             text = " ".join([f"{score:g}/10", *gaps])
             yield EventLine("critic", text, fate, tone="decision", in_full=True)
+
+
+def _of_table(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
+    match event:
+        case ev.TablePlanned(plan):
+            yield EventLine("columns", "; ".join(map(str, plan.columns)), tone="decision")
+        case ev.RowsListed(rows, _, coverage) if rows:
+            yield EventLine("rows", count(len(rows), "row"), coverage, tone="decision")
+    if isinstance(event, ev.RowsListed | ev.CellsFilled):
+        for gone in event.removed:
+            yield EventLine("removed", gone.text, gone.reason, tone="warning", in_full=True)

@@ -16,7 +16,7 @@ from scout_agent.export.privacy import report_of
 from scout_agent.journal.state import AgentState
 from scout_agent.report.blocks import Prose, Statement, Table
 from scout_agent.report.evidence import Quote, Source
-from scout_agent.report.grid import Amount, amount_in, status_of
+from scout_agent.report.grid import NUMBER, Amount, amount_in, shared_unit, status_of
 from scout_agent.report.report import Report
 
 EVIDENCE = {"Cell": 9, "Row": 24, "Column": 16, "Value": 22, "Quote": 80, "Under": 28}
@@ -56,9 +56,9 @@ class Writer:
         for x, cells in enumerate(zip(table.header, *table.rows, strict=False)):
             longest = max(len(cell.text) for cell in cells)
             sheet.set_column(x, x, min(max(longest + 4, NARROWEST), WIDEST))
-        for y, row in enumerate(table.rows, 1):
-            for x, cell in enumerate(row):
-                self._cell(sheet, y, x, cell)
+            unit = shared_unit([amount_in(cell.text) for cell in cells if cell.quotes])
+            for y, cell in enumerate(cells[1:], 1):
+                self._cell(sheet, y, x, cell, has_unit=bool(unit))
                 if cell.quotes:
                     self._note(sheet, y, x, cell)
 
@@ -99,11 +99,12 @@ class Writer:
             self._text(sheet, 0, x, heading, "header")
         sheet.autofilter(0, 0, rows, len(headings) - 1)
 
-    def _cell(self, sheet: Worksheet, y: int, x: int, cell: Statement) -> None:
+    def _cell(self, sheet: Worksheet, y: int, x: int, cell: Statement, has_unit: bool) -> None:
         amount = amount_in(cell.text) if x else None
-        # In the user's own cells, "12 Main St" or "+4420" may be no amount at all.
-        if amount and (cell.quotes or str(amount.number) == cell.text):
-            style = self._style("plain", _number_format(amount, "," in cell.text))
+        # In the user's own cells, "+4420" is a telephone's number and "12 Main St" an address.
+        is_plain = NUMBER.fullmatch(cell.text) and (cell.quotes or cell.text[0] != "+")
+        if amount and (is_plain or (has_unit and cell.quotes)):
+            style = self._style("number", _number_format(amount, "," in cell.text))
             sheet.write_number(y, x, float(amount.number), style)
         else:
             self._text(sheet, y, x, cell.text, status_of(cell) if cell.column else "plain")
@@ -127,6 +128,7 @@ class Writer:
     def _new_style(self, look: str, number_format: str = "") -> Format:
         looks: dict[str, dict[str, object]] = {
             "header": {"bold": True, "bottom": 1, "bg_color": "#EEF1F5"},
+            "number": {"align": "right", "indent": 1},
             "not found": {"italic": True, "font_color": "#777777"},
             "conflict": {"bg_color": "#FFF2CC"},
             "link": {"underline": 1, "font_color": "#1155CC", "text_wrap": False},

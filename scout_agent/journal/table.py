@@ -1,8 +1,6 @@
 """What a table is made of while it is researched: its plan, rows and cells."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from scout_agent.errors import UsageError
@@ -46,11 +44,6 @@ class TablePlan:
     each: str = ""  # what a thing must be to get a row
     queries: tuple[str, ...] = ()  # that find rows
     language: str = ""
-
-    def with_columns(self, typed: Iterable[str]) -> "TablePlan":
-        """A column that is typed as it was keeps its form and keywords."""
-        known = {str(column): column for column in self.columns}
-        return replace(self, columns=tuple(known.get(t) or Column.parse(t) for t in typed))
 
 
 @dataclass(frozen=True)
@@ -105,18 +98,6 @@ class TableState:
 
     def cell(self, row: Row, column: Column) -> Cell | None:
         return self.cells.get((row.id, column.name))
-
-    def rows_named(self, names: Iterable[str]) -> tuple[Row, ...]:
-        """The rows that have these names, and a new one for each other name."""
-        known, last = defaultdict(list), max((row.id for row in self.rows), default=0)
-        for row in self.rows:
-            known[row.name].append(row)
-        # An edited name may still hold words from a document.
-        is_private = any(row.is_private for row in self.rows)
-        return tuple(
-            known[name].pop(0) if known[name] else Row(number, name, is_private=is_private)
-            for number, name in enumerate(names, last + 1)
-        )
 
     def open_columns(self, row: Row) -> list[Column]:
         """Those that are still to be researched for this row."""

@@ -1,6 +1,7 @@
 """A report's table as data, for spreadsheets, JSON and the app's grid."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -9,8 +10,7 @@ from scout_agent.report.report import Report
 
 NOT_FOUND, NOT_RESEARCHED = "not found", "not researched"
 CONFLICT = "the sources disagree"  # the `reason` of a cell that gives each one's value
-# A leading zero makes a code, and "1,234" may be a thousand or one; only the first reading is
-# taken, since that is the form that cells are asked for in.
+# Cells are asked for in the form 1,234.5. A leading zero makes a code, and no number.
 NUMBER = re.compile(r"[-+−]?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?", re.ASCII)
 AMOUNT = re.compile(
     rf"([$€£¥₹]?)({NUMBER.pattern})( ?[^\d\s.,;:\"\\][^\d;\"\\]{{0,15}})?", re.ASCII
@@ -32,6 +32,14 @@ def amount_in(text: str) -> Amount | None:
         return None
     number = Decimal(found[2].replace(",", "").replace("−", "-"))
     return Amount(found[1], number, found[3] or "")
+
+
+def shared_unit(amounts: Sequence[Amount | None]) -> tuple[str, str] | None:
+    """Of a column's values, if most are amounts and those compare: "8 MB" and "1 GB" do not."""
+    units = [(amount.before, amount.after) for amount in amounts if amount]
+    if len(set(units)) == 1 and len(units) > len(amounts) / 2:
+        return units[0]
+    return None
 
 
 def tables_in(report: Report) -> list[Table]:

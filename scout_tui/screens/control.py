@@ -14,6 +14,7 @@ from scout_tui.look import ACCENT, KEY, MUTED, bar, ink, keys
 from scout_tui.screens.dialogs import Prompt
 from scout_tui.screens.mission import MissionScreen
 from scout_tui.screens.review import Review
+from scout_tui.screens.table import TableScreen
 from scout_tui.widgets.bars import Line
 
 
@@ -29,6 +30,11 @@ class LiveScreen(MissionScreen):
 
     def redraw(self, everything: bool) -> None:
         super().redraw(everything)
+        if self.state.is_table:
+            # Unless this is its trace, which lies over the grid, the grid takes this one's place.
+            if not any(isinstance(s, TableScreen) for s in self.app.screen_stack):
+                self.call_later(self.app.show, self.feed)
+            return
         # A resumed mission's old events pass through a review that is long over.
         seen, now = self.state, self.feed.mission.state
         waits = seen.plan == now.plan == "proposed" and seen.heard == now.heard

@@ -25,10 +25,10 @@ class ExportDialog(Dialog[None]):
         Binding("up", "app.focus_previous", show=False),
     ]
 
-    def __init__(self, state: AgentState) -> None:
+    def __init__(self, state: AgentState, format: str = "md") -> None:
         super().__init__()
         self._state = state
-        self._format = Options({suffix: suffix for suffix in FORMATS}, "md", id="format")
+        self._format = Options({suffix: suffix for suffix in FORMATS}, format, id="format")
         self._file_name = Field("a new one, made from the question", id="name")
         self._folder = PathField("the working folder", id="folder")
         self._outcome = Static()

@@ -20,6 +20,7 @@ from scout_tui.widgets.missions import Threads
 from scout_tui.widgets.options import MissionOptions
 
 if TYPE_CHECKING:
+    from scout_agent.journal.request import MissionRequest
     from scout_agent.library import Thread
     from scout_agent.mission import Mission
 
@@ -50,6 +51,7 @@ class LaunchScreen(ScoutScreen):
     ABOUT = "Type a question and press enter. Tab reaches the options and the latest missions."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "enter", "Go"),
+        Binding("ctrl+t", "start(True)", "Table", tooltip="Research the question as a table"),
         Binding("f4", "edit", "Editor", show=False, tooltip="Write the question in $EDITOR"),
         Binding("f5", "app.demo", "Demo", show=False, tooltip="Replay a made-up mission"),
     ]
@@ -129,7 +131,7 @@ class LaunchScreen(ScoutScreen):
         else:
             self.action_start()
 
-    def action_start(self) -> None:
+    def action_start(self, as_table: bool = False) -> None:
         goal, settings = self.query_one(Goal), self.app.settings
         if not goal.text.strip():
             self.focus_question()
@@ -139,6 +141,17 @@ class LaunchScreen(ScoutScreen):
             request = self.query_one(MissionOptions).request(goal.text.strip(), settings.has_model)
         except UsageError as error:
             self.app.warn(error)
+            return
+        if as_table:
+            from scout_tui.screens.table_plan import TableForm
+
+            self.app.push_screen(TableForm(request), self._start)
+        else:
+            self._start(request)
+
+    def _start(self, request: "MissionRequest | None") -> None:
+        goal, settings = self.query_one(Goal), self.app.settings
+        if not request:
             return
 
         def prepare(missions: type["Mission"]) -> "Mission":

@@ -7,9 +7,12 @@ from scout_tui.screens.base import ScoutScreen
 from scout_tui.screens.control import LiveScreen, ReplayScreen
 from scout_tui.screens.mission import MissionScreen, has_report
 from scout_tui.screens.report import ReportScreen
+from scout_tui.screens.table import TableScreen, is_table
 
 
 def screen_for(feed: Feed, view: View) -> ScoutScreen:
+    if view == "best" and not isinstance(feed, Replay) and is_table(feed):
+        return TableScreen(feed)
     if view == "report" or (view == "best" and _opens_at_its_result(feed)):
         return result_screen(feed)
     return progress_screen(feed)

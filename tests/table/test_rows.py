@@ -9,6 +9,7 @@ import scout_agent
 from scout_agent.errors import UsageError
 from scout_agent.export.data import to_data
 from scout_agent.journal import events as ev
+from scout_agent.journal.table import Column, Row
 from scout_agent.mission import Mission
 from scout_agent.text.names import Names, spelling_key
 from tests.rig.model import refusal
@@ -81,7 +82,8 @@ async def test_the_review_edits_rows_and_columns_before_any_cell_is_paid_for(fir
     def review(event, mission):
         if isinstance(event, ev.PlanProposed):
             assert not model.bodies("extractor")
-            mission.approve_table(["Cedar Cables", "Alder Pumps"], ["Owner: who holds it"])
+            rows = [Row(3, "Cedar Cables"), mission.state.table.rows[0]]
+            mission.approve_table(rows, [Column.parse("Owner: who holds it")])
 
     mission = await finish(start_table(["Alder Pumps", "Birch Valves"], review_plan=True), review)
     assert values(mission) == {"Cedar Cables": ("Tern Capital",), "Alder Pumps": ("Mira Holding",)}

@@ -14,7 +14,7 @@ from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.report import assemble
 
 SOURCE = Source(1, "https://register.example/a?b=1", "=Register", retrieved="2026-05-01")
-NUMBERS = {"1,234.5": 1234.5, "-1": -1, "+3": 3, "1987": 1987, "€25": 25, "8 MB": 8, "0.10": 0.1}
+NUMBERS = {"1,234.5": 1234.5, "-1": -1, "+3": 3, "1987": 1987, "0.10": 0.1}
 TEXTS = [
     "=1+1",
     "+SUM(A1)",
@@ -55,12 +55,25 @@ def test_xlsx_has_real_numbers_no_formulas_and_the_evidence():
     )
     cells = book["Table"]["B"][1:]
     assert [cell.value for cell in cells] == [*NUMBERS.values(), *TEXTS]
-    assert [cell.number_format for cell in cells[4:7]] == ['"€"0', '0" MB"', "0.00"]
+    assert [cell.number_format for cell in cells[:5]] == ["#,##0.0", "0", "0", "0", "0.00"]
     assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
     assert cells[3].comment.text == f"“=It is 1987.”\n{SOURCE.url}"
     evidence = book["Evidence"][5]
     assert [cell.value for cell in evidence[:5]] == ["B5", "=Firm", "Value", "1987", "=It is 1987."]
     assert evidence[7].hyperlink.target == SOURCE.url
+
+
+@pytest.mark.parametrize(
+    ("texts", "shown"),
+    [
+        (["€25 a month", "€7 a month"], [(25, '"€"0" a month"'), (7, '"€"0" a month"')]),
+        (["8 MB", "1 GB"], [("8 MB", "General"), ("1 GB", "General")]),
+        (["3M", "Osk Group"], [("3M", "General"), ("Osk Group", "General")]),
+    ],
+)
+def test_amounts_are_numbers_only_where_a_column_can_be_added_up(texts, shown):
+    book = openpyxl.load_workbook(io.BytesIO(to_bytes(state_with(table_of(texts)), "xlsx")))
+    assert [(cell.value, cell.number_format) for cell in book["Table"]["B"][1:]] == shown
 
 
 def test_a_report_without_a_table_is_refused():

@@ -1,12 +1,12 @@
 """From a table's state to a report with one table in it. What no judge has passed gives way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scout_agent.journal.state import AgentState
 from scout_agent.journal.table import Cell, Row, TablePlan, TableState, Value
 from scout_agent.report.blocks import Block, Prose, Section, Statement, Table, label
-from scout_agent.report.citing import cite, verbatim
+from scout_agent.report.citing import NO_NOTE, cite, verbatim
 from scout_agent.report.evidence import Note
 from scout_agent.report.grid import CONFLICT, NOT_FOUND, NOT_RESEARCHED
 from scout_agent.report.report import Report, assemble
@@ -18,7 +18,7 @@ QUOTED = "No model filled this table: each cell holds its best passage, word for
 def table_report(state: AgentState) -> Report:
     table = state.table
     assert table.plan
-    rows = tuple(row_of(table, row) for row in table.rows)
+    rows = tuple((*given_of(table, row), *_researched(table, row)) for row in table.rows)
     blocks: list[Block] = [Prose((label(summary_of(table)),)), Table(header_of(table.plan), rows)]
     earlier = state.inherited.report if state.inherited else None
     section = Section("0", label(""), tuple(blocks))
@@ -41,17 +41,19 @@ def header_of(plan: TablePlan) -> tuple[Statement, ...]:
     )
 
 
-def row_of(table: TableState, row: Row) -> tuple[Statement, ...]:
+def given_of(table: TableState, row: Row) -> tuple[Statement, ...]:
+    """Its name, and its cells from the rows file."""
     assert table.plan
     name = label(row.name)
     if row.quotes and row.is_judged:
-        name = Statement(row.name, cite([Note(0, 0, row.name, row.quotes)]), "supported", 1)
+        name = Statement(row.name, cite([Note(NO_NOTE, 0, row.name, row.quotes)]), "supported", 1)
     blanks = [""] * (len(table.plan.header) - 1 - len(row.given))
-    cells = (
-        replace(statement_of(table.cell(row, c)), row=row.name, column=c.name)
-        for c in table.columns
-    )
-    return (name, *map(label, [*row.given, *blanks]), *cells)
+    return (name, *map(label, [*row.given, *blanks]))
+
+
+def _researched(table: TableState, row: Row) -> Iterator[Statement]:
+    for column in table.columns:
+        yield replace(statement_of(table.cell(row, column)), row=row.name, column=column.name)
 
 
 def statement_of(cell: Cell | None) -> Statement:

@@ -1,0 +1,320 @@
+"""The Table screen: a grid that fills in as a table is researched, with a line to add to it."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Static
+
+from scout_agent.journal import events as ev
+from scout_agent.journal.state import AgentState
+from scout_agent.text.wording import count
+from scout_agent.workflows.table.composing import summary_of
+from scout_tui.feeds import Feed, Live, Replay, Watched
+from scout_tui.look import ACCENT, BLANK, MUTED, SIGNS, WARN, bar, dotted, ink, keys
+from scout_tui.screens.evidence import EvidenceScreen
+from scout_tui.screens.mission import BATCH, FRAME_SECONDS
+from scout_tui.screens.report import ReportScreen
+from scout_tui.screens.table_plan import TableReview, Verdict
+from scout_tui.widgets.bars import KeyBar, Line, TitleBar
+from scout_tui.widgets.cells import Cells
+from scout_tui.widgets.evidence import Pinned, title_of
+from scout_tui.widgets.fields import AskBar, Field
+from scout_tui.widgets.grid import Grid
+from scout_tui.widgets.marks import Mark, Records
+from scout_tui.widgets.progress import services, telemetry
+
+if TYPE_CHECKING:
+    from scout_agent.mission import Mission
+
+RESHAPING = (ev.TablePlanned, ev.RowsListed, ev.PlanReopened)
+
+
+def is_table(feed: Feed) -> bool:
+    """A mission that has only just started has no events yet."""
+    request = feed.request
+    if request.kind == "table" or (request.kind == "refresh" and request.follows_table):
+        return True
+    return any(isinstance(event, ev.TableChosen | ev.TablePlanned) for event in feed.events[:])
+
+
+class TableScreen(EvidenceScreen):
+    DEFAULT_CSS = """
+    TableScreen {
+        #table { width: 1fr; overflow: hidden hidden; scrollbar-gutter: auto; }
+        #pinned { width: 40%; padding-left: 1; }
+        #status { padding: 0 2; height: auto; max-height: 3; }
+    }
+    """
+    PANES = ("table", "pinned")
+    ABOUT = "Every cell opens onto its quote: click it, or move there and press enter."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,space", "quote", "Quote", tooltip="Again to pin all of it beside the table"),
+        Binding("escape", "stop", "Stop", tooltip="Press twice; finished rows are kept"),
+        Binding("w", "wrap_up", "Finish now", tooltip="End the research with the cells so far"),
+        Binding("c", "resume", "Resume", tooltip="Finish what was left undone"),
+        Binding("a", "ask", "Add or ask", tooltip="Add a column or rows, or ask a question"),
+        Binding("e", "export", "Export", tooltip="As XLSX, CSV, HTML or Markdown"),
+        Binding("r", "report", "Report", tooltip="With its sources, notices, changes and versions"),
+        Binding("t", "trace", "Trace", tooltip="Every search and check"),
+        Binding("y", "copy", "Copy", show=False, tooltip="The open quote, or else the cell"),
+        Binding("escape", "back", "Back"),
+    ]
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__()
+        self.grid, self.pinned = Grid("table"), Pinned("Pinned", id="pinned")
+        self.feed, self.state = feed, AgentState()
+        # The mission in the grid. It stays there while a turn has no table of its own.
+        self.shown, self._shown_feed = self.state, feed
+        self._records, self._figures = Records(), BLANK
+        self._is_reshaped = self._is_filled = False  # since the grid was last drawn
+        self._reviewed: int | None = None  # how many remarks lay behind the last plan reviewed
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar()
+        yield Line(id="tabs")
+        yield Horizontal(self.grid, self.pinned.add_class("-absent"), id="panes")
+        yield self.popover
+        yield Static(id="status")
+        yield AskBar(self.grid)
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.query_one("#ask", Field).placeholder = "Add a column or rows, or ask a question…"
+        self.turn_to("table")
+        self._clock = self.set_interval(FRAME_SECONDS, self._catch_up)
+        self._follow(self.feed)
+
+    def arrange_panes(self) -> None:
+        super().arrange_panes()
+        if self.current and not self.pinned.items:
+            self.query_one("#tabs").display = False
+
+    def shows(self, feed: Feed) -> bool:
+        return feed is self.feed
+
+    def take_in(self, feed: Feed) -> bool:
+        """The same mission resumed, or a turn that has just begun in its thread."""
+        if feed is not self.feed:
+            is_next = feed.is_moving and feed.request.thread == self.state.thread
+            if isinstance(feed, Replay) or not (feed.id == self.feed.id or is_next):
+                return False
+            self._follow(feed)
+        return True
+
+    def _follow(self, feed: Feed) -> None:
+        self.feed, self.state = feed, AgentState()
+        if isinstance(feed, Watched) and feed.is_moving:
+            self.app.watch_elsewhere(feed)
+        self._is_reshaped = self._is_filled = True
+        self._clock.resume()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        # Asked in this order, a feed that has come to rest has handed over every event.
+        is_over, due = self.feed.is_over, self.feed.due()
+        for event in self.feed.events[self.state.events : min(due, self.state.events + 4 * BATCH)]:
+            self.state.apply(event)
+            self._is_reshaped |= isinstance(event, RESHAPING)
+            self._is_filled |= isinstance(event, ev.CellsFilled)
+        if self.state.events < due:
+            self.set_timer(0.001, self._catch_up)
+            return
+        if is_over and self.state.status == "running":
+            self.state.status = "interrupted"
+        if is_over:
+            self._clock.pause()
+        if self.state.is_table:
+            self._draw_grid(is_over)
+        elif self.state.turn or self.state.drafts:
+            self._show_answer()
+        self._draw_frame()
+        self._review()
+
+    def _draw_grid(self, is_over: bool) -> None:
+        cells, state = self.grid.cells, self.state
+        if self._is_reshaped:
+            cells, self.shown, self._shown_feed = Cells(state.table), state, self.feed
+            self._records = Records(state.sources, state.notes, self.feed.folder.source_text)
+        if self._is_reshaped or self._is_filled or is_over:
+            cells.changed()
+            self.grid.show(cells, is_filling=not is_over)
+            self._is_reshaped = self._is_filled = False
+            self.on_grid_moved()
+
+    def _show_answer(self) -> None:
+        """A question is answered beneath the report, and the table stays behind it."""
+        question, self.feed, self.state = self.feed, self._shown_feed, self.shown
+        self.app.push_screen(ReportScreen(question))
+
+    def _draw_frame(self) -> None:
+        state, plan = self.state, self.shown.table.plan
+        title = plan.title if plan else self.feed.request.goal
+        self.query_one(TitleBar).show(ink(title), services(state, False))
+        seconds = state.usage.seconds + self.feed.quiet()
+        figures = telemetry(state, seconds, (), self.size.width - 6)
+        if figures != self._figures:
+            self.grid.border_subtitle = self._figures = figures
+        status, line = self.query_one("#status", Static), self._status()
+        if line != status.content:
+            status.update(line)
+            self.refresh_bindings()
+
+    def _status(self) -> Content:
+        state = self.state
+        if not self.feed.is_over:
+            return self._progress()
+        sign, tone = SIGNS[state.status]
+        if state.status != "done":
+            reason = self.app.settings.redact(str(self.feed.error or state.reason))
+            head = ink((f"{sign} {state.status.title()}", f"bold {tone}"))
+            return dotted(head, keys(("c", "resume")), reason)
+        asides = [count(len(state.notices), "notice")] if state.notices else []
+        if state.report and state.report.changes:
+            changed = sum(change.kind != "unchanged" for change in state.report.changes)
+            asides.insert(0, f"{count(changed, 'cell')} changed")
+        more = keys(("r", ", ".join(asides))) if asides else BLANK
+        return ink((f"{sign} ", tone), (summary_of(state.table), MUTED), "  ", more)
+
+    def _progress(self) -> Content:
+        state, table = self.state, self.state.table
+        phase = ink((f"● {(state.phase or 'starting').title()}", f"bold {ACCENT}"))
+        grave = [(notice.text, WARN) for notice in state.notices if notice.changes_answer]
+        if state.plan != "settled" or not (cells := len(table.rows) * len(table.columns)):
+            return dotted(phase, f"{count(len(table.rows), 'row')} so far", *grave[-1:])
+        done = len(table.cells)
+        progress = ink(bar(done / cells, 20, ACCENT), f" {done:,} of {count(cells, 'cell')}")
+        return dotted(phase, progress, *grave[-1:])
+
+    def _review(self) -> None:
+        if not (isinstance(self.feed, Live) and self.feed.is_moving):
+            return
+        # A resumed mission's old events pass through a review that is long over.
+        feed, seen, now = self.feed, self.state, self.feed.mission.state
+
+        def settle(verdict: Verdict | str | None) -> None:
+            if isinstance(verdict, str):
+                feed.mission.replan(verdict)
+            elif verdict:
+                feed.mission.approve_table(verdict.rows, verdict.columns)
+            else:
+                feed.stop()
+
+        waits = seen.plan == now.plan == "proposed" and seen.heard == now.heard
+        if waits and self._reviewed != seen.heard:
+            self._reviewed = seen.heard
+            self.app.bell()
+            self.app.push_screen(TableReview(seen, self.app.settings.prices), settle)
+
+    def _mark(self) -> Mark | None:
+        entry = self.grid.current
+        if not entry or not entry.statement.citations:
+            return None
+        listed = self.shown.report.sources if self.shown.report else ()
+        numbers = {source.id: n for n, source in enumerate(listed, 1)}
+        cited = (replace(c, n=numbers.get(c.source, c.source)) for c in entry.statement.citations)
+        return Mark.whole(replace(entry.statement, citations=tuple(cited)), self._records)
+
+    def _open(self) -> None:
+        if mark := self._mark():
+            self.open_popover(mark, self.grid.cursor_region, self.grid.region)
+        else:
+            self.close_popover()
+
+    def on_grid_moved(self) -> None:
+        grid = self.grid
+        title = ink(f"Table · row {grid.y + 1:,} of {len(grid.rows):,}" if grid.rows else "Table")
+        if title.plain != grid.border_title:
+            grid.border_title = title
+        if self.opened:
+            self._open()
+
+    def on_grid_clicked(self) -> None:
+        self.on_grid_moved()
+        self._open()
+
+    def on_resize(self) -> None:
+        self.close_popover()
+        self._draw_frame()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        is_over = self.feed.is_over
+        is_own = isinstance(self.feed, Live) and not (is_over or self.feed.stopping)
+        return {
+            "stop": is_own and not (self.opened or self.pinned.items),
+            "wrap_up": is_own and bool(self.state.table.cells),
+            "resume": is_over and self.state.status != "done",
+            "ask": is_over and bool(self.shown.report),
+            "export": is_over and bool(self.shown.report),
+            "report": is_over and bool(self.shown.report),
+        }.get(action, True)
+
+    def action_quote(self) -> None:
+        if mark := self.opened:
+            self.close_popover()
+            self.pinned.retitle(title_of(mark))
+            self.pinned.show([mark])
+            self.set_present("pinned", True)
+            self.turn_to("pinned")
+        elif self._mark():
+            self._open()
+        elif entry := self.grid.current:
+            why = entry.cell.failure if entry.cell else ""
+            self.flash(dotted(entry.statement.text, why or "This cell has no quote."))
+
+    def action_back(self) -> None:
+        if self.pinned.items and not self.opened:
+            self.pinned.show([])
+            self.set_present("pinned", False)
+        else:
+            super().action_back()
+
+    def action_copy(self) -> None:
+        if self.mark:
+            self.copy_evidence(self.mark)
+        elif entry := self.grid.current:
+            self.copy(entry.statement.text, "the cell")
+
+    def action_stop(self) -> None:
+        if isinstance(self.feed, Live) and self.confirm("esc", "stops; finished rows are kept"):
+            self.feed.stop()
+
+    def action_wrap_up(self) -> None:
+        if isinstance(self.feed, Live) and self.confirm("w", "ends the research here"):
+            self.feed.mission.wrap_up()
+
+    def action_resume(self) -> None:
+        self.app.resume(self.feed.id)
+
+    def action_ask(self) -> None:
+        self.close_popover()
+        self.query_one(AskBar).begin()
+
+    def on_ask_bar_asked(self, event: AskBar.Asked) -> None:
+        line, settings = self.query_one(AskBar), self.app.settings
+
+        def ask(missions: type["Mission"]) -> "Mission":
+            mission = missions.ask(self.feed.id, event.text, settings, settings.has_model)
+            line.call_later(line.clear)
+            return mission
+
+        if self.check_action("ask", ()):
+            line.action_leave()
+            self.app.start(ask)
+        else:
+            self.flash("There is no finished table yet. Press enter again when there is.")
+
+    def action_export(self) -> None:
+        from scout_tui.screens.export import ExportDialog
+
+        self.app.push_screen(ExportDialog(self.shown, "xlsx"))
+
+    def action_report(self) -> None:
+        self.app.push_screen(ReportScreen(self._shown_feed))
+
+    def action_trace(self) -> None:
+        self.app.show(self.feed, "trace")

@@ -1,0 +1,91 @@
+"""A table's cells as the grid reads them, each worked out only when it is first needed."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from rich.cells import cell_len
+
+from scout_agent.journal.table import Cell, Row, TableState
+from scout_agent.report.blocks import Statement
+from scout_agent.report.grid import Amount, amount_in, shared_unit
+from scout_agent.workflows.table.composing import given_of, header_of, statement_of
+
+YEARS = range(1000, 2200)  # which get no bars
+
+
+@dataclass(frozen=True)
+class Entry:
+    statement: Statement
+    amount: Amount | None
+    width: int
+    cell: Cell | None = None
+    is_given: bool = False
+
+    @property
+    def has_value(self) -> bool:
+        return bool(self.statement.text if self.is_given else self.statement.quotes)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a column holds, as far as drawing it goes."""
+
+    width: int
+    largest: Decimal  # 0 if it gets no bars
+
+
+class Cells:
+    def __init__(self, table: TableState) -> None:
+        self.table = table
+        self.header = [heading.text for heading in header_of(table.plan)] if table.plan else []
+        self._given = len(self.header) - len(table.columns)
+        self._entries: dict[tuple[int, int], Entry] = {}
+        self._scales: dict[int, Scale] = {}
+
+    def changed(self) -> None:
+        """Cells have been filled."""
+        self._scales = {}
+
+    def entry(self, row: Row, x: int) -> Entry:
+        known = self._entries.get((row.id, x))
+        if x < self._given:
+            entry = known or _entry(given_of(self.table, row)[x], None, is_given=True)
+        else:
+            cell = self.table.cell(row, self.table.columns[x - self._given])
+            entry = known if known and known.cell is cell else _entry(statement_of(cell), cell)
+        self._entries[row.id, x] = entry
+        return entry
+
+    def scale(self, x: int) -> Scale:
+        if x not in self._scales:
+            self._scales[x] = _scale([self.entry(row, x) for row in self.table.rows])
+        return self._scales[x]
+
+    def sorted_by(self, x: int, descending: bool) -> list[Row]:
+        """Numbers by their unit and value, then words; what has no value comes last either way."""
+        entries = [(row, self.entry(row, x)) for row in self.table.rows]
+        numbers = [((a.before, a.after, a.number), row) for row, e in entries if (a := e.amount)]
+        words = [(e.statement.text.casefold(), row) for row, e in entries if _is_words(e)]
+        numbers.sort(key=lambda pair: pair[0], reverse=descending)
+        words.sort(key=lambda pair: pair[0], reverse=descending)
+        empty = [row for row, entry in entries if not entry.has_value]
+        return [row for _, row in numbers] + [row for _, row in words] + empty
+
+
+def _is_words(entry: Entry) -> bool:
+    return entry.has_value and not entry.amount
+
+
+def _entry(statement: Statement, cell: Cell | None, is_given: bool = False) -> Entry:
+    return Entry(statement, amount_in(statement.text), cell_len(statement.text), cell, is_given)
+
+
+def _scale(entries: list[Entry]) -> Scale:
+    # A cell that awaits its check holds a whole quote, which would make the column jump.
+    values = [e for e in entries if e.has_value and not (e.cell and e.cell.awaits_judge)]
+    unit = shared_unit([entry.amount for entry in values])
+    numbers = [entry.amount.number for entry in values if entry.amount]
+    are_years = unit == ("", "") and all(number in YEARS for number in map(int, numbers))
+    if not unit or are_years:
+        return Scale(max((entry.width for entry in values), default=0), Decimal(0))
+    return Scale(max(entry.width for entry in values if entry.amount), max(Decimal(0), *numbers))
