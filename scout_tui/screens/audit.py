@@ -12,7 +12,7 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_tui import terminal
-from scout_tui.look import BAD, MUTED, dotted, ink
+from scout_tui.look import BAD, BLANK, MUTED, dotted, ink
 from scout_tui.screens.export import ExportDialog
 from scout_tui.screens.reading import ReadingScreen
 from scout_tui.widgets.bars import TitleBar
@@ -62,6 +62,7 @@ class AuditScreen(ReadingScreen):
             return
         report = audit.report
         pieces = list(report_pieces(report, Records(audit.sources, text_of=audit.texts.get)))
+        pieces[0].signpost = BLANK  # an audit has no answer to lead to
         notices = [ev.Noticed(text) for text in audit.notices]
         self.show_page(pieces)
         self.show_beside(report, pieces, [*check_rows(report), *notice_rows(notices, report)])

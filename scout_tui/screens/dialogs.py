@@ -18,9 +18,12 @@ T = TypeVar("T")
 class Dialog(ModalScreen[T]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Close")]
 
-    def on_mount(self) -> None:
-        """It covers the screen's own row of keys, which do not work here."""
-        self.mount(KeyBar())
+    def contents(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield from self.contents()
+        yield KeyBar()  # it covers the screen's own row of keys, which do not work here
 
 
 class Prompt(Dialog[str]):
@@ -33,7 +36,7 @@ class Prompt(Dialog[str]):
         self._box.border_title = ink(title)
         self._box.border_subtitle = keys(("enter", verb), ("esc", "cancel"))
 
-    def compose(self) -> ComposeResult:
+    def contents(self) -> ComposeResult:
         yield self._box
 
     def on_mount(self) -> None:
@@ -61,5 +64,5 @@ class Help(Dialog[None]):
             rows.append(Row(ink((binding.tooltip, MUTED)), ink(key, f"{binding.description:<17} ")))
         self._sheet.items = rows
 
-    def compose(self) -> ComposeResult:
+    def contents(self) -> ComposeResult:
         yield self._sheet

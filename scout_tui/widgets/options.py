@@ -46,14 +46,18 @@ class MissionOptions(VerticalGroup):
         yield Labelled("Depth", Options(DEPTHS, "standard", id="depth"))
         yield Labelled("Plan", Options(PLANS, "", id="review"))
         yield Labelled("Sites", Field("any; or example.org, -not-this.com", id="sites"))
-        yield Labelled("Documents", PathField("none; or files and folders, with commas", id="docs"))
-        yield Labelled("Read", Options(READS, "", id="web")).add_class("-absent")
+        # Tab goes by position, and a row that has only just appeared is at its group's top.
+        with VerticalGroup():
+            hint = "none; or files and folders, with commas"
+            yield Labelled("Documents", PathField(hint, id="docs"))
+            yield Labelled("Read", Options(READS, "", id="web")).add_class("-absent")
         yield Labelled("Papers", Options(PAPERS, "", id="papers"))
-        yield Labelled("More", Fold(id="fold"))
-        with VerticalGroup(id="folded", classes="-absent"):
-            yield Labelled("Recency", Options(RECENCIES, "", id="recency"))
-            for id, (label, hint, _) in FOLDED.items():
-                yield Labelled(label, Field(hint, id=id))
+        with VerticalGroup():
+            yield Labelled("More", Fold(id="fold"))
+            with VerticalGroup(id="folded", classes="-absent"):
+                yield Labelled("Recency", Options(RECENCIES, "", id="recency"))
+                for id, (label, hint, _) in FOLDED.items():
+                    yield Labelled(label, Field(hint, id=id))
 
     def on_mount(self) -> None:
         self._sum_up()

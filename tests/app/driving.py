@@ -10,7 +10,7 @@ import time
 from contextlib import asynccontextmanager, suppress
 
 from textual.events import Key
-from textual.keys import _character_to_key
+from textual.keys import _character_to_key, key_to_character
 
 from scout_tui.app import ScoutApp
 from scout_tui.feeds import DEMO, Feed, Running, demo
@@ -61,6 +61,13 @@ async def settle(pilot):
         before = now
 
 
+def send(app, keys):
+    """In one burst, as over a slow line."""
+    for key in keys:
+        name = _character_to_key(key) if len(key) == 1 else key
+        app.post_message(Key(name, key if len(key) == 1 else key_to_character(key)))
+
+
 class Driver:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
@@ -70,14 +77,11 @@ class Driver:
         return text_of(self.app)
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        send(self.app, keys)
         await self.pilot.pause()
 
     async def type(self, text):
-        """In one burst, as over a slow line."""
-        for sign in text:
-            self.app.post_message(Key(_character_to_key(sign), sign))
-        await self.pilot.pause()
+        await self.press(*text)
 
     async def until(self, condition):
         deadline = time.monotonic() + PATIENCE

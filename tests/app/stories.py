@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from textwrap import indent
 
+from scout_agent.checking.audit import Audit
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.plan import Clarification, Outline, PlannedSection, Step
@@ -227,3 +228,19 @@ def conversation(settings):
         store(settings, ending_in(answer, "How long is a defrost?", 1, **turn), PAGES),
         store(settings, ending_in(shorter, "Make it shorter", 2, change, **turn), PAGES),
     ]
+
+
+def audit():
+    """Someone's report, with a statement of each verdict."""
+    text = "A defrost takes 8 minutes [n3]. Air gives 1.6 [n1]. A defrost takes 20 minutes [n3]."
+    section = draft.parse(f"{text} Pumps are quiet.", NOTES.get)
+    rulings = iter(
+        [
+            {"verdict": "supported"},
+            {"verdict": "matched"},
+            {"verdict": "unsupported", "reason": "its quotes lack 20 minutes"},
+            {"verdict": "unchecked", "reason": "it cites nothing"},
+        ]
+    )
+    section = section.revised(lambda s: [replace(s, **next(rulings)) if s.text else s])
+    return Audit("A note on pumps", (section,), SOURCES, PAGES, lines={"": 1}, unread={})

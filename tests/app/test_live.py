@@ -1,10 +1,10 @@
 """Real missions, started and controlled by keys, against the loopback model and web."""
 
-from textual.events import Key, Paste
+from textual.events import Paste
 
 from scout_agent.journal import events as ev
 from scout_agent.settings import Settings
-from tests.app.driving import driving, feed_of
+from tests.app.driving import driving, feed_of, send
 from tests.app.stories import runbook
 from tests.rig.model import refusal, stall
 from tests.rig.server import Server
@@ -39,7 +39,7 @@ async def test_a_mission_ends_on_its_report_and_so_does_its_replay(settings):
         await user.sees("1 mission")
         await user.press("p")
         await user.sees("▶ replay")
-        await user.press("plus", "plus", "plus")
+        await user.press("8", "plus", "plus", "plus")
         await user.sees(REPORT)
         assert user.text == live
         await user.press("t")
@@ -273,8 +273,7 @@ async def test_a_key_typed_for_one_provider_is_not_kept_for_the_next():
 
 async def test_text_that_comes_in_a_burst_finds_its_field(offline):
     async with driving(offline) as user:
-        for key in ("tab", "ctrl+r", "ctrl+n", "a", "tab", "b", "f2"):
-            user.app.post_message(Key(key, key if len(key) == 1 else None))
+        send(user.app, ("tab", "ctrl+r", "ctrl+n", "a", "tab", "b", "f2"))
         user.app.post_message(Paste("http://127.0.0.1:9/v2\n"))
         await user.sees("http://127.0.0.1:9/v2")
         await user.press("ctrl+n")

@@ -7,7 +7,6 @@ from functools import partial
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from textual.events import Key
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal, MissionFolder
@@ -17,7 +16,7 @@ from scout_tui.cli.progress import Progress
 from scout_tui.feeds import REPLAY_SECONDS, Watched, demo
 from scout_tui.widgets.draft import Draft, DraftPieces
 from scout_tui.widgets.typeset import typeset
-from tests.app.driving import driving, feed_of, paused_demo, running, settle
+from tests.app.driving import driving, feed_of, paused_demo, running, send, settle
 from tests.app.stories import beginning, long_draft, small, store
 
 MARKDOWN = st.lists(
@@ -114,7 +113,7 @@ async def test_no_burst_of_keys_and_resizes_breaks_a_replay(offline, seed):
     async with driving(offline, paused_demo(0.4), (80, 24)) as user:
         for _ in range(5):
             for key in chance.choices(KEYS, k=12):
-                user.app.post_message(Key(key, key if len(key) == 1 else None))
+                send(user.app, [key])
                 await asyncio.sleep(chance.choice([0, 0, 0.02]))
             await user.pilot.resize_terminal(chance.randint(30, 190), chance.randint(8, 50))
         await user.pilot.resize_terminal(100, 30)
@@ -165,9 +164,7 @@ async def test_an_edit_in_a_burst_of_keys_acts_in_its_turn(offline, place):
     async with driving(offline) as user:
         user.app.action_go(place)
         await user.press("slash" if place == "history" else "end")
-        for key in ("a", "b", "ctrl+u", "x", "y", "backspace", "z"):
-            user.app.post_message(Key(key, key if len(key) == 1 else None))
-        await user.pilot.pause()
+        await user.press("a", "b", "ctrl+u", "x", "y", "backspace", "z")
         field = user.app.focused
         assert (field.value if place == "history" else field.text) == "xz"
 

@@ -1,7 +1,6 @@
 """Every screen as an SVG in snapshots/. Accept changes with `pytest --snapshot-update`."""
 
 import pytest
-from textual.events import Key
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import MissionFolder
@@ -11,9 +10,10 @@ from scout_agent.settings import Settings
 from scout_tui.app import ScoutApp
 from scout_tui.feeds import DEMO, Replay, Running, demo
 from scout_tui.screens.review import Review
-from tests.app.driving import feed_of, settle
+from tests.app.driving import feed_of, send, settle
 from tests.app.stories import (
     HOSTILE,
+    audit,
     beginning,
     conversation,
     digest,
@@ -60,8 +60,7 @@ def looks(snap_compare, offline):
                 first(pilot.app)
                 await settle(pilot)
             for burst in filter(None, keys):
-                for key in burst.split():
-                    pilot.app.post_message(Key(key, key if len(key) == 1 else None))
+                send(pilot.app, burst.split())
                 await settle(pilot)
 
         return snap_compare(ScoutApp(settings, opening), terminal_size=size, run_before=drive)
@@ -139,13 +138,12 @@ def test_running_turn(looks, offline, size):
 
 
 @both_sizes
-def test_audit(looks, tmp_path, size):
-    (tmp_path / "log.txt").write_text("The pump ran for 310 hours in March. It was never serviced.")
-    report = "# Pump\n\nThe pump ran for 310 hours in March [log](log.txt).\n"
-    report += "It ran for 95 hours in April [log](log.txt)."
-    (tmp_path / "r.md").write_text(report)
-    keys = "escape f8", "r . m d enter", "f f"
-    assert looks(None, *keys, size=size, settings=Settings.load())
+def test_audit(looks, monkeypatch, size):
+    async def verify(*_):
+        return audit()
+
+    monkeypatch.setattr("scout_agent.workflows.verify.verify", verify)
+    assert looks(None, "f8", "r . m d enter", "f f", size=size)
 
 
 @both_sizes

@@ -123,9 +123,9 @@ parameters array and year, and add the records up with a tool such as jq:</p>
 ANSWER = (
     "Yes, it works, but it is too dear to build for the energy alone [so {share}, {price}, {wind}]."
     " Two arrays supplied 11% of the islands' electricity in 2025 [{share}]. New projects cleared"
-    " at £172 per MWh, against £59 for offshore wind [{price}, {wind}]. That is about 2.9 times"
-    " the price [so {price}, {wind} = 172 / 59]. Tidal earns its premium only where predictable"
-    " output replaces diesel, as it has here [so {share}]."
+    " at £172 per MWh [{price}]. Offshore wind cleared at £59 [{wind}]. So tidal costs about 2.9"
+    " times as much [so {price}, {wind} = 172 / 59]. It earns that premium only where"
+    " predictable output replaces diesel, as it has here [so {share}]."
 )
 GROWTH = " Growth now waits on a larger export cable, planned for 2029 [{limit}, {consent}]."
 TEXTS = {
