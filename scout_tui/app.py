@@ -10,7 +10,6 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.text import Text
@@ -23,6 +22,7 @@ from textual.widgets import Input
 
 from scout_agent.settings import Settings
 from scout_tui import terminal
+from scout_tui.keyboard import Keyboard
 from scout_tui.look import THEMES
 from scout_tui.runner import MissionRunner, View
 from scout_tui.screens.base import ScoutScreen
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from scout_tui.feeds import Feed
 
 KEY_NAMES = {"escape": "esc", "⏎": "enter"}
-LONGEST_KEY_WAIT = 0.25  # seconds
 
 
 class ScoutApp(MissionRunner):
@@ -57,6 +56,7 @@ class ScoutApp(MissionRunner):
     def __init__(self, settings: Settings, opening: "Feed | None" = None) -> None:
         super().__init__(settings)
         self._opening = opening
+        self.keyboard = Keyboard(self, super().on_event)
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)
@@ -87,31 +87,10 @@ class ScoutApp(MissionRunner):
             self.warn(remark)
 
     async def on_event(self, event: events.Event) -> None:
-        """Over a slow line keys come in bursts, and each must act before the next is aimed.
-
-        Left to itself, Textual types letters at once and runs a binding only some time later.
-        """
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            await self._earlier_keys_have_acted()
-            if isinstance(event, events.Key) and await self._run_binding(event.key):
-                return
-        await super().on_event(event)
-
-    async def _earlier_keys_have_acted(self) -> None:
-        while self.screen_stack and not self.screen.is_mounted and self.return_code is None:
-            await asyncio.sleep(0.002)
-        deadline = monotonic() + LONGEST_KEY_WAIT
-        while self.screen_stack and monotonic() < deadline:
-            nodes = (self.focused or self.screen).ancestors_with_self
-            if not any(node.message_queue_size for node in nodes if node is not self):
-                return
-            await asyncio.sleep(0)
-
-    async def _run_binding(self, key: str) -> bool:
-        if not (self.screen_stack and self.app_focus):
-            return False
-        active = self.screen.active_bindings.get(key)
-        return active is not None and await self.run_action(active.binding.action, active.node)
+            self.keyboard.take(event)
+        else:
+            await super().on_event(event)
 
     def on_command_palette_opened(self) -> None:
         for field in self.screen.query(Input):

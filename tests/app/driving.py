@@ -56,7 +56,7 @@ async def settle(pilot):
     while True:
         await pilot.pause(0.02)
         busy = any(w.description != "mission" and not w.is_finished for w in app.workers)
-        if (now := text_of(app)) == before and not busy:
+        if (now := text_of(app)) == before and not (busy or app.keyboard.waiting):
             return
         before = now
 
@@ -79,6 +79,8 @@ class Driver:
     async def press(self, *keys):
         send(self.app, keys)
         await self.pilot.pause()
+        if self.app.keyboard.waiting:
+            await self.until(lambda: not self.app.keyboard.waiting)
 
     async def type(self, text):
         await self.press(*text)

@@ -1,5 +1,6 @@
 import json
 import re
+from functools import partial
 
 import pytest
 
@@ -33,10 +34,12 @@ async def test_each_mark_opens_its_own_quote_and_stays_in_sight(offline, size):
             ).text
             assert squeezed(shown)[:20] in squeezed(inside(user, screen.popover))
             assert screen.region.contains_region(screen.popover.region)
-            spots = (
-                (x, y) for y in range(size[1]) for x in find_all(lines_of(user.app)[y], mark.label)
-            )
-            assert any(screen.get_style_at(*spot).reverse for spot in spots)
+            await user.until(partial(is_lit, user.app, mark.label))
+
+
+def is_lit(app, label):
+    spots = ((x, y) for y, line in enumerate(lines_of(app)) for x in find_all(line, label))
+    return any(app.screen.get_style_at(*spot).reverse for spot in spots)
 
 
 def find_all(line, sign):
