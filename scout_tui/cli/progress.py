@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from textwrap import shorten
 from typing import Self
 
 from scout_agent.journal import events as ev
@@ -19,6 +18,7 @@ STYLES: dict[Tone, str] = {
     "warning": "yellow",
     "error": "red",
 }
+LONGEST_GOAL = 200  # characters
 USUAL_SECTIONS = 4  # what the bar allows for until there is an outline
 
 
@@ -52,8 +52,11 @@ class Progress:
     def _lines(self, event: ev.Event) -> Iterator[EventLine]:
         match event:
             case ev.MissionStarted():
+                goal = event.request.goal
+                if len(goal) > LONGEST_GOAL:
+                    goal = f"{goal[:LONGEST_GOAL]}…"
                 about = f"{event.id}, {event.model or 'no model'}, {event.search}"
-                yield EventLine("scout", shorten(event.request.goal, 200, placeholder="…"), about)
+                yield EventLine("scout", goal, about)
             case ev.Indexing(done, total) if done == total or not self._terminal:
                 yield EventLine("index", f"{done:,} of {total:,} documents")
             case ev.Thought(_, role, step, text) if self.verbose:

@@ -187,7 +187,7 @@ class ReportScreen(ReadingScreen):
         versions = self.versions
         return {
             "stop": bool(self._stoppable()) and not (self.opened or self.pinned.items),
-            "challenge": may_ask and self.mark is not None,
+            "challenge": may_ask and bool(self.opened or self.pinned.items),
             "export": self.report is not None,
             "resume": may_ask and self._latest().state.status != "done",
             "version": len(versions) > 1,

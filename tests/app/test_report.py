@@ -56,6 +56,10 @@ async def test_the_mouse_opens_and_pins_a_citation_without_moving_the_report(off
         assert lines_of(user.app)[: y + 1] == before[: y + 1]
         await user.pilot.hover(offset=(3, 2))
         await user.loses("✓ Supported by the quote · note")
+        await user.type("awh")
+        await user.pilot.hover(offset=spot)
+        await user.type("at next?")
+        await user.sees("› what next?")
         await user.pilot.click(offset=spot)
         await user.sees("Pinned · [1]", "Notes from this source")
 
