@@ -16,7 +16,7 @@ from scout_agent.workflows.table.composing import summary_of
 from scout_tui.feeds import Feed, Live, Replay, Watched
 from scout_tui.look import ACCENT, BLANK, MUTED, SIGNS, WARN, bar, dotted, ink, keys
 from scout_tui.screens.evidence import EvidenceScreen
-from scout_tui.screens.mission import BATCH, FRAME_SECONDS
+from scout_tui.screens.mission import BATCH
 from scout_tui.screens.report import ReportScreen
 from scout_tui.screens.table_plan import TableReview, Verdict
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
@@ -30,6 +30,7 @@ from scout_tui.widgets.progress import services, telemetry
 if TYPE_CHECKING:
     from scout_agent.mission import Mission
 
+FRAME_SECONDS = 0.5  # each frame measures whole columns, and keys must not wait for that
 RESHAPING = (ev.TablePlanned, ev.RowsListed, ev.PlanReopened)
 
 
@@ -70,7 +71,7 @@ class TableScreen(EvidenceScreen):
         self.feed, self.state = feed, AgentState()
         # The mission in the grid. It stays there while a turn has no table of its own.
         self.shown, self._shown_feed = self.state, feed
-        self._records, self._figures = Records(), BLANK
+        self._records = Records()
         self._is_reshaped = self._is_filled = False  # since the grid was last drawn
         self._reviewed: int | None = None  # how many remarks lay behind the last plan reviewed
 
@@ -141,7 +142,7 @@ class TableScreen(EvidenceScreen):
             cells, self.shown, self._shown_feed = Cells(state.table), state, self.feed
             self._records = Records(state.sources, state.notes, self.feed.folder.source_text)
         if self._is_reshaped or self._is_filled or is_over:
-            cells.changed()
+            cells.rescale()
             self.grid.show(cells, is_filling=not is_over)
             self._is_reshaped = self._is_filled = False
             self.on_grid_moved()
@@ -156,13 +157,10 @@ class TableScreen(EvidenceScreen):
         title = plan.title if plan else self.feed.request.goal
         self.query_one(TitleBar).show(ink(title), services(state, False))
         seconds = state.usage.seconds + self.feed.quiet()
-        figures = telemetry(state, seconds, (), self.size.width - 6)
-        if figures != self._figures:
-            self.grid.border_subtitle = self._figures = figures
+        self.grid.border_subtitle = telemetry(state, seconds, (), self.size.width - 6)
         status, line = self.query_one("#status", Static), self._status()
-        if line != status.content:
-            status.update(line)
-            self.refresh_bindings()
+        status.update(line, layout=status.size.height > 1 or len(line) > status.size.width)
+        self.refresh_bindings()
 
     def _status(self) -> Content:
         state = self.state
@@ -226,15 +224,10 @@ class TableScreen(EvidenceScreen):
             self.close_popover()
 
     def on_grid_moved(self) -> None:
-        grid = self.grid
-        title = ink(f"Table · row {grid.y + 1:,} of {len(grid.rows):,}" if grid.rows else "Table")
-        if title.plain != grid.border_title:
-            grid.border_title = title
         if self.opened:
             self._open()
 
     def on_grid_clicked(self) -> None:
-        self.on_grid_moved()
         self._open()
 
     def on_resize(self) -> None:

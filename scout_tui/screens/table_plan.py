@@ -31,8 +31,8 @@ class TableForm(Dialog[MissionRequest]):
     AUTO_FOCUS = "#rows"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "start", "Plan the table", priority=True),
-        Binding("down,tab", "app.focus_next", "Move", key_display="↑↓"),
-        Binding("up", "app.focus_previous", show=False),
+        Binding("down,tab", "app.focus_next", "Move", key_display="↑↓", priority=True),
+        Binding("up", "app.focus_previous", show=False, priority=True),
     ]
 
     def __init__(self, request: MissionRequest) -> None:

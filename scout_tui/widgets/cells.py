@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -13,7 +14,7 @@ from scout_agent.workflows.table.composing import given_of, header_of, statement
 YEARS = range(1000, 2200)  # which get no bars
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     statement: Statement
     amount: Amount | None
@@ -26,8 +27,7 @@ class Entry:
         return bool(self.statement.text if self.is_given else self.statement.quotes)
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     """What a column holds, as far as drawing it goes."""
 
     width: int
@@ -42,8 +42,8 @@ class Cells:
         self._entries: dict[tuple[int, int], Entry] = {}
         self._scales: dict[int, Scale] = {}
 
-    def changed(self) -> None:
-        """Cells have been filled."""
+    def rescale(self) -> None:
+        """Take the cells that have been filled into the columns' widths and bars."""
         self._scales = {}
 
     def entry(self, row: Row, x: int) -> Entry:

@@ -1,10 +1,11 @@
 """The grid of a table. Its header and first column stay, and it draws only what is in sight."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
@@ -18,7 +19,7 @@ from scout_tui.widgets.cells import Cells, Entry
 
 NARROWEST, WIDEST, BAR = 9, 36, 10
 GAP, HEADER = 2, 2  # columns between cells, and lines above the rows
-WHEEL = 3
+WHEEL, LINES_KEPT = 3, 400
 
 
 class Grid(Widget, can_focus=True):
@@ -44,6 +45,9 @@ class Grid(Widget, can_focus=True):
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id, classes="pane")
+        self.border_title = "Table"
+        self._strips = LRUCache[Hashable, Strip](LINES_KEPT)
+        self._painted: dict[int, Hashable] = {}
         self.cells, self.is_filling = Cells(TableState()), False
         self.rows: Sequence[Row] = ()
         self.x = self.y = 0  # of the cursor
@@ -82,7 +86,7 @@ class Grid(Widget, can_focus=True):
         while self._left < self.x and not self._is_whole(self.x):
             self._left += 1
             self._spans = self._lay_out()
-        self.refresh()
+        self._repaint_changes()
 
     def _is_whole(self, x: int) -> bool:
         return len(self._spans.get(x, ())) >= self._width(x)
@@ -106,20 +110,48 @@ class Grid(Widget, can_focus=True):
     def on_resize(self) -> None:
         self._place(self.x, self.y)
 
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
+
+    def _contents(self, y: int) -> Hashable:
+        """All that a line's looks depend on, so that only what has changed is drawn again."""
+        index, columns = self._top + y - HEADER, (*self._spans.items(), self.size.width)
+        if y == 0:
+            return self.cells, columns, self.x, self._order
+        if y == 1:
+            return columns, self.y, len(self.rows)
+        if index >= len(self.rows):
+            return self.size.width
+        entries = [
+            (self.cells.entry(self.rows[index], x), self.cells.scale(x)) for x in self._spans
+        ]
+        return *entries, columns, self.is_filling, self.x if index == self.y else None
+
+    def _repaint_changes(self) -> None:
+        for y in range(self.size.height):
+            if self._painted.get(y) != self._contents(y):
+                self.refresh(Region(0, y, self.size.width, 1))
+
     def render_line(self, y: int) -> Strip:
+        contents = self._painted[y] = self._contents(y)
+        if contents not in self._strips:
+            strip = Strip(self._line(y).render_segments(self.visual_style))
+            style = self.visual_style.rich_style
+            self._strips[contents] = strip.adjust_cell_length(self.size.width, style)
+        return self._strips[contents]
+
+    def _line(self, y: int) -> Content:
         index = self._top + y - HEADER
         if not self.rows:
-            line = BLANK if y else ink((" The rows appear here.", MUTED))
-        elif y == 0:
-            line = self._joined([self._heading(x) for x in self._spans])
-        elif y == 1:
-            line = self._rule()
-        elif index < len(self.rows):
-            line = self._joined([self._cell(index, x) for x in self._spans])
-        else:
-            line = BLANK
-        strip = Strip(line.render_segments(self.visual_style))
-        return strip.adjust_cell_length(self.size.width, self.visual_style.rich_style)
+            return BLANK if y else ink((" The rows appear here.", MUTED))
+        if y == 0:
+            return self._joined([self._heading(x) for x in self._spans])
+        if y == 1:
+            return self._rule()
+        if index < len(self.rows):
+            return self._joined([self._cell(index, x) for x in self._spans])
+        return BLANK
 
     def _joined(self, parts: list[Content]) -> Content:
         return Content.assemble(" ", *parts[:1], (" │ ", RULE), Content(" " * GAP).join(parts[1:]))
@@ -129,8 +161,9 @@ class Grid(Widget, can_focus=True):
         first, last = self._spans.get(0, range(0)).stop + 1, len(self.cells.header) - 1
         before = ("◂", KEY) if self._left > 1 else ("─", RULE)
         after = ("─", RULE) if self._is_whole(last) else ("▸", KEY)
-        rest = "─" * max(self.size.width - first - 3, 0)
-        return ink(("─" * first + "┼", RULE), before, (rest, RULE), after)
+        place = f" row {self.y + 1:,} of {len(self.rows):,} "
+        rest = "─" * max(self.size.width - first - len(place) - 3, 0)
+        return ink(("─" * first + "┼", RULE), before, (rest, RULE), (place, MUTED), after)
 
     def _heading(self, x: int) -> Content:
         arrow = {(x, False): " ↑", (x, True): " ↓"}.get(self._order or (-1, False), "")

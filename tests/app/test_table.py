@@ -86,7 +86,7 @@ async def test_a_table_is_started_reviewed_extended_and_exported(settings, web, 
         await app.press("enter")
         await app.sees("› Who owns Alder Pumps?", "Version 2", "esc back")
         await app.press("escape")
-        await app.sees("Table · row 1 of 2", "Tern Capital")
+        await app.sees("row 1 of 2", "Tern Capital")
     sheet = openpyxl.load_workbook(next(Path().glob("*.xlsx")))["Table"]
     assert [cell.value for cell in sheet[2]] == ["Alder Pumps", "Norway", 1987, "Mira Holding"]
 

@@ -112,8 +112,7 @@ class Evidence:
         return Gathered(mentions, candidates, found.failure)
 
     async def _from_document(self, row: Row, columns: Sequence[Column]) -> Gathered:
-        async with self.searching.turn():
-            read, failure = await self.searching.open([row.document])
+        read, failure = await self.searching.open([row.document])
         if not read or not self.searching.documents:
             return Gathered({}, {column: [] for column in columns}, failure)
         labels, candidates = self._store.labels(read[0]), {}

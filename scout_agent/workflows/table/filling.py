@@ -30,6 +30,7 @@ class Filling:
         self._run, self._journal, self._table = run, run.journal, run.state.table
         self._store, self._evidence = run.searcher.store, Evidence(run)
         self._calls = asyncio.Semaphore(run.scale.parallel)
+        self._ranking = asyncio.Lock()
         self._hints = dict(hints)
         self._seen: dict[int, set[Label]] = defaultdict(set)  # by row, and found wanting
         self._is_second = False
@@ -54,8 +55,9 @@ class Filling:
         evidence, open_ = self._evidence, {row: self._table.open_columns(row) for row in rows}
         await asyncio.gather(*(evidence.search(row, open_[row], self._is_second) for row in rows))
         async with self._calls:
-            found = await asyncio.gather(*(evidence.gather(row, open_[row]) for row in rows))
-            gathered = dict(zip(rows, found, strict=True))
+            # One at a time: more threads would rank no faster, and would hold up the app's keys.
+            async with self._ranking:
+                gathered = {row: await evidence.gather(row, open_[row]) for row in rows}
             if self._run.model:
                 await self._ask(self._run.model, gathered)
             else:
