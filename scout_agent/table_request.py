@@ -1,5 +1,6 @@
 """A table's rows and columns are read and checked before anything is stored or paid for."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +14,7 @@ from scout_agent.text.cleaning import clean
 LARGEST_FILE = 20_000_000
 LONGEST_NAME, LONGEST_COLUMN = 300, 1000
 LINES = ("", ".txt", ".text", ".lst", ".list", ".md")  # the suffixes of a file with no header
+LIST_MARK = re.compile(r"\A(?:[-*•]|\d{1,4}[.)])\s+")
 
 
 def with_table(request: MissionRequest) -> MissionRequest:
@@ -54,10 +56,8 @@ def _read(file: Path) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
             body = stream.read(LARGEST_FILE + 1)
         if len(body) > LARGEST_FILE:
             raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
-        if file.suffix.lower() in LINES:
-            table = [[], *([line] for line in decode(body).splitlines() if _on_one_line(line))]
-        else:
-            table = rows_of(body, file.name)
+        names = _names_in(decode(body)) if file.suffix.lower() in LINES else []
+        table = [[], *([name] for name in names)] if names else rows_of(body, file.name)
     except OSError as error:
         raise UsageError(f"Cannot read the rows in {file}: {error.strerror}.") from None
     except SourceError as error:
@@ -65,7 +65,27 @@ def _read(file: Path) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
     if len(table) < 2:
         hint = "Give a name on each line of a text file, or below the header of a CSV or XLSX file."
         raise UsageError(f"There are no rows in {file}.", hint)
+    if _begins_with_serial_numbers(table):
+        table = [[name, number, *rest] for number, name, *rest in table]
+    if not any(row[0] for row in table[1:]):
+        raise UsageError(f"The first column of {file} is empty.", "It must name the things.")
     return tuple(table[0]), tuple(map(tuple, table[1:]))
+
+
+def _begins_with_serial_numbers(table: Sequence[Sequence[str]]) -> bool:
+    firsts = [row[0] for row in table[1:]]
+    counts = ([str(n) for n in range(start, start + len(firsts))] for start in (0, 1))
+    return len(table[0]) > 1 and firsts in counts
+
+
+def _names_in(text: str) -> list[str]:
+    """Empty for a spreadsheet that was saved as text, with tabs between its columns."""
+    lines = [line.strip(" ") for line in text.splitlines() if _on_one_line(line)]
+    if all(map(LIST_MARK.match, lines)):
+        return [LIST_MARK.sub("", line) for line in lines]
+    if all("\t" in line for line in lines):
+        return []
+    return lines
 
 
 def _left_blank(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[str, ...]:

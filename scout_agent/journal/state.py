@@ -272,7 +272,8 @@ class AgentState:
             case ev.PlanReopened():
                 self.table = TableState()
             case ev.RowsListed(rows, is_final, coverage, removed):
-                table.rows, table.is_listed, table.coverage = rows, is_final, coverage
+                table.list_rows(rows)
+                table.is_listed, table.coverage = is_final, coverage
                 table.removed += removed
             case ev.CellsFilled(row, cells, removed):
                 table.cells |= {(row, cell.column): cell for cell in cells}

@@ -96,6 +96,11 @@ class TableState:
     def columns(self) -> tuple[Column, ...]:
         return self.plan.columns if self.plan else ()
 
+    def list_rows(self, rows: tuple[Row, ...]) -> None:
+        """A row that goes takes its cells along, as its id may be given to another."""
+        self.rows, ids = rows, {row.id for row in rows}
+        self.cells = {place: cell for place, cell in self.cells.items() if place[0] in ids}
+
     def cell(self, row: Row, column: Column) -> Cell | None:
         return self.cells.get((row.id, column.name))
 

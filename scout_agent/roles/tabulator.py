@@ -48,7 +48,7 @@ class Layout(Shape):
     language: str = ""
     heading: str = ""
     topic: str = ""
-    columns: list[ProposedColumn] = []
+    columns: list[ProposedColumn]
     rows_from: Literal["user", "documents", "research"] = "research"
     rows: list[str] = []
     each: str = ""
@@ -87,7 +87,9 @@ async def lay_out(state: AgentState, model: Model) -> Layout:
 
 def plain_layout(request: MissionRequest) -> Layout:
     """The fallback: the goal stands in for the title and the topic."""
-    return Layout(topic=request.goal, rows_from="documents" if request.docs else "research")
+    return Layout(
+        topic=request.goal, columns=[], rows_from="documents" if request.docs else "research"
+    )
 
 
 def plan_of(layout: Layout, request: MissionRequest) -> tuple[TablePlan, tuple[Row, ...]]:

@@ -72,6 +72,7 @@ class TableScreen(EvidenceScreen):
         # The mission in the grid. It stays there while a turn has no table of its own.
         self.shown, self._shown_feed = self.state, feed
         self._records = Records()
+        self._stage: object = None  # the keys that work change only with this
         self._is_reshaped = self._is_filled = False  # since the grid was last drawn
         self._reviewed: int | None = None  # how many remarks lay behind the last plan reviewed
 
@@ -160,7 +161,9 @@ class TableScreen(EvidenceScreen):
         self.grid.border_subtitle = telemetry(state, seconds, (), self.size.width - 6)
         status, line = self.query_one("#status", Static), self._status()
         status.update(line, layout=status.size.height > 1 or len(line) > status.size.width)
-        self.refresh_bindings()
+        if (stage := (self.feed, self.feed.is_over, bool(state.table.cells))) != self._stage:
+            self._stage = stage
+            self.refresh_bindings()
 
     def _status(self) -> Content:
         state = self.state

@@ -8,7 +8,7 @@ import pytest
 from scout_agent.export.data import to_data
 from scout_agent.journal import events as ev
 from tests.rig.model import refusal, stall, stream
-from tests.rig.running import finish, resume
+from tests.rig.running import finish, resume, start
 from tests.table.firms import (
     FIRMS,
     cells,
@@ -139,6 +139,22 @@ async def test_each_document_is_a_row_and_none_of_it_reaches_the_web(firms):
     mission = await finish(start_table([], columns, "Each contract", docs=["contracts"], web=True))
     assert values(mission) == {"a.md": ("Zebrin Works", "30 days"), "b.md": ("Quillon Ltd", "")}
     assert not firms.requests
+
+
+async def test_an_address_beside_a_row_is_read_as_its_own_page(firms, model):
+    firms.routes["/search"] = lambda seen, exchange: exchange.send({"results": []})
+    row = ["A. P.", firms.address(firms.pages[0])]
+    options = {"rows": [row], "header": ["Firm", "Site"], "columns": ["Owner"], "use_model": False}
+    mission = await finish(start("Suppliers", kind="table", **options))
+    assert "Mira Holding" in values(mission)["A. P."][0]
+
+
+async def test_a_cost_limit_leaves_quotes_and_a_table_to_resume(firms, monkeypatch):
+    monkeypatch.setenv("SCOUT_PRICE_INPUT", "1000")
+    monkeypatch.setenv("SCOUT_PRICE_OUTPUT", "1000")
+    mission = await finish(start_table(max_cost=2))
+    assert mission.state.status == "partial" and "cost limit" in mission.state.reason
+    assert mission.state.usage.cost <= 2 and "is 1987" in values(mission)["Alder Pumps"][0]
 
 
 async def test_rows_found_in_documents_are_in_no_web_query(firms, model):

@@ -9,8 +9,10 @@ import scout_agent
 from scout_agent.errors import UsageError
 from scout_agent.export.data import to_data
 from scout_agent.journal import events as ev
+from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.table import Column, Row
 from scout_agent.mission import Mission
+from scout_agent.table_request import with_table
 from scout_agent.text.names import Names, spelling_key
 from tests.rig.model import refusal
 from tests.rig.running import finish, resume, run, scout, start
@@ -155,9 +157,43 @@ def test_a_wrong_table_is_refused_before_anything_is_stored(firms, home, options
     assert not list(home.glob("missions/*"))
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"Alder, Inc.\n\n  Birch \n",
+        "1. Alder, Inc.\r\n2. Birch".encode("utf-16"),
+        b"Firm\tCountry\nAlder, Inc.\tNorway\nBirch\t\n",
+    ],
+)
+def test_a_text_file_has_a_row_on_each_line(saved):
+    Path("rows.txt").write_bytes(saved)
+    request = with_table(MissionRequest("Suppliers", rows_file="rows.txt"))
+    assert [row[0] for row in request.rows] == ["Alder, Inc.", "Birch"]
+
+
+async def test_a_refresh_without_a_model_keeps_the_values_whose_quotes_stand(firms):
+    first = await finish(start_table())
+    second = await finish(Mission.refresh(first.id, first.settings, use_model=False))
+    assert values(second) == FIRMS and not second.state.report.changed
+
+
+@pytest.mark.parametrize(
+    ("saved", "names"),
+    [
+        ("No.,Firm\n1,Alder\n2,Birch\n", ["Alder", "Birch"]),
+        ("Firm,Staff\nAlder,3\nBirch,4\nTotal,7\n", ["Alder", "Birch"]),
+        ("Firm,Country\nAlder,Chile\nTotal,France\n", ["Alder", "Total"]),
+    ],
+)
+async def test_serial_numbers_and_sums_are_no_things(firms, saved, names):
+    Path("rows.csv").write_text(saved)
+    options = {"rows_file": "rows.csv", "columns": ["Owner"], "use_model": False}
+    assert list(values(await finish(start("Firms", kind="table", **options)))) == names
+
+
 async def test_a_first_line_that_is_no_header_stays_a_row(firms, model):
     Path("rows.csv").write_text("Alder Pumps,Norway\nBirch Valves,Chile\n")
-    model.next("tabulator", {"header_is_row": True})
+    model.next("tabulator", {"columns": [], "header_is_row": True})
     mission = await finish(
         start("Suppliers", kind="table", rows_file="rows.csv", columns=["Owner"])
     )

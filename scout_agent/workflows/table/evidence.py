@@ -69,9 +69,10 @@ class Evidence:
         """The first time for the row, and the second for what it still lacks."""
         if row.document or not row.name:
             return
-        permits = self._run.searcher.policy.permits
-        typed = filter(permits, addresses_in(" ".join([row.name, *row.given])))
-        self._own[row.id] = (await self.searching.open(typed)).read
+        if not (row.is_private or row.quotes):  # so its addresses are the user's own
+            permits = self._run.searcher.policy.permits
+            typed = filter(permits, addresses_in(" ".join([row.name, *row.given])))
+            self._own[row.id] = (await self.searching.open(typed)).read
         async with self.searching.turn():
             mentions = await self.mentions.of(row)
             queries = self._queries(row, columns, mentions, is_second)

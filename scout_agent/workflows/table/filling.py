@@ -33,6 +33,7 @@ class Filling:
         self._ranking = asyncio.Lock()
         self._hints = dict(hints)
         self._seen: dict[int, set[Label]] = defaultdict(set)  # by row, and found wanting
+        self._given_up: set[int] = set()  # rows for which the model failed, retries included
         self._is_second = False
 
     async def run(self) -> None:
@@ -45,6 +46,7 @@ class Filling:
 
     async def _look(self) -> None:
         rows = [row for row in self._table.rows if self._table.open_columns(row)]
+        rows = [row for row in rows if row.id not in self._given_up]
         cells = sum(len(self._table.open_columns(row)) for row in rows)
         size = sizes.rows_a_call(len(rows), cells, any(row.document for row in rows))
         async with asyncio.TaskGroup() as group:
@@ -105,6 +107,7 @@ class Filling:
                 await asyncio.gather(*(self._extract(model, part, gathered) for part in parts))
                 return
             answers, failure = {}, str(error)
+            self._given_up.update(task.row.id for task in tasks)
         for task in tasks:
             self._take(task, answers, gathered[task.row], failure)
 

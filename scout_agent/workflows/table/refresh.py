@@ -68,7 +68,8 @@ class CellComparison:
     def keep_what_still_stands(self) -> None:
         """A value that was missed today stays if its page still has the quote or is unread."""
         for row, column, then, now in self._pairs():
-            if then.values and not now.values:
+            # Another choice of quote, where no model chose, is no news either.
+            if not any(value.text for value in now.values):
                 values = filter(None, (self._carried(row, column, v) for v in then.values))
                 if kept := tuple(values):
                     self._journal.emit(ev.CellsFilled(row.id, (replace(now, values=kept),)))

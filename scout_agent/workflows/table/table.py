@@ -5,16 +5,18 @@ lay out ─ list the rows ─ review ─ search ─ extract ─ judge ─ publis
 """
 
 import asyncio
+import re
 from collections.abc import Mapping
 
 from scout_agent.errors import ModelError, ScoutError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.journal.state import AgentState
-from scout_agent.journal.table import check_size
+from scout_agent.journal.table import Row, check_size
 from scout_agent.pacing import in_thread
 from scout_agent.report.report import Report
 from scout_agent.roles import tabulator
+from scout_agent.text.wording import count
 from scout_agent.workflows.stages.publishing import partial, publish
 from scout_agent.workflows.stages.remembering import learn, prepare_sources
 from scout_agent.workflows.stages.run import Run
@@ -24,6 +26,7 @@ from scout_agent.workflows.table.filling import Filling, Place
 from scout_agent.workflows.table.judging import judge_cells, judge_rows
 from scout_agent.workflows.table.listing import Listing, list_documents
 
+TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
 COST_SHARE = 0.85  # for research; the rest pays for the judging of what it leaves
 
 
@@ -59,10 +62,23 @@ async def _lay_out(run: Run) -> None:
         raise ScoutError(
             f"No columns were proposed. {run.budget.reached()}".strip(), "Give --column."
         )
-    if request.header and len(rows) == len(request.rows):
+    if request.header and not layout.header_is_row:
         run.journal.notice(f"The rows begin below the header “{' | '.join(request.header)}”.")
+    rows = _without_total(run.journal, rows)
+    if nameless := sum(not row.name for row in rows):
+        run.journal.notice(f"Not researched, for want of a name: {count(nameless, 'row')}.")
     run.journal.emit(ev.RowsListed(rows, is_final=bool(rows)))
     run.journal.emit(ev.TablePlanned(plan))
+
+
+def _without_total(journal: Journal, rows: tuple[Row, ...]) -> tuple[Row, ...]:
+    """A spreadsheet's last line of sums has only numbers, which a firm called Total has not."""
+    if len(rows) > 1 and TOTAL.fullmatch(rows[-1].name):
+        cells = list(filter(None, rows[-1].given))
+        if cells and not any(re.search(r"[^\W\d]", cell) for cell in cells):
+            journal.notice(f"The last row, “{rows[-1].name}”, holds sums and is left out.")
+            return rows[:-1]
+    return rows
 
 
 async def find_rows(run: Run) -> None:
