@@ -47,17 +47,23 @@ def check_table(names: Sequence[str], columns: Sequence[str]) -> None:
         raise UsageError(f"Two columns are called {twice[0]!r}.")
 
 
-def _read(file: Path) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
+def _table_in(file: Path) -> list[list[str]]:
+    """Its header, which a list of names leaves empty, and its rows."""
     from scout_agent.sources.formats.file import decode
     from scout_agent.sources.formats.tables import rows_of
 
+    with file.open("rb") as stream:
+        body = stream.read(LARGEST_FILE + 1)
+    if len(body) > LARGEST_FILE:
+        raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
+    if file.suffix.lower() in LINES and (names := _names_in(decode(body))):
+        return [[], *([name] for name in names)]
+    return rows_of(body, file.name)
+
+
+def _read(file: Path) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
     try:
-        with file.open("rb") as stream:
-            body = stream.read(LARGEST_FILE + 1)
-        if len(body) > LARGEST_FILE:
-            raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
-        names = _names_in(decode(body)) if file.suffix.lower() in LINES else []
-        table = [[], *([name] for name in names)] if names else rows_of(body, file.name)
+        table = _table_in(file)
     except OSError as error:
         raise UsageError(f"Cannot read the rows in {file}: {error.strerror}.") from None
     except SourceError as error:

@@ -94,35 +94,49 @@ def plain_layout(request: MissionRequest) -> Layout:
 
 def plan_of(layout: Layout, request: MissionRequest) -> tuple[TablePlan, tuple[Row, ...]]:
     """What the user has given always comes before what the model proposes."""
-    header, lines = request.header, request.rows
-    if header and layout.header_is_row:
-        header, lines = ("",) * len(header), (header, *lines)
-    if not lines and layout.rows_from == "user":
-        lines = tuple((" ".join(name.split()),) for name in dict.fromkeys(layout.rows) if name)
-    columns = _columns(layout.columns, request.columns)
-    # A column that was left blank in the rows file is the one to fill.
-    asked = {column.name.casefold() for column in columns}
-    kept = [
-        n
-        for n in range(1, len(header))
-        if header[n].casefold() not in asked or any(line[n] for line in lines)
-    ]
-    rows = (Row(n, line[0], tuple(line[k] for k in kept)) for n, line in enumerate(lines, 1))
-    goal = " ".join(request.goal.split())
+    columns, goal = _columns(layout.columns, request.columns), " ".join(request.goal.split())
+    (heading, *given), rows = _given_rows(layout, request, columns)
     plan = TablePlan(
-        " ".join(layout.title.split())[:LONGEST_TITLE] or goal[:LONGEST_TITLE],
+        (" ".join(layout.title.split()) or goal)[:LONGEST_TITLE],
         columns,
-        (next(iter(header), "") or layout.heading or "Name", *(header[n] for n in kept)),
+        (heading or layout.heading or "Name", *given),
         topic=layout.topic[:LONGEST_TOPIC],
         language=language_tag(layout.language),
     )
-    if lines:
-        return plan, tuple(rows)
+    if rows:
+        return plan, rows
     if layout.rows_from == "documents" and request.docs:
         return replace(plan, rows_from="documents", header=("Document",)), ()
     each = layout.each or f"one of the things that this asks for: {goal}"
     queries = as_queries(layout.queries or [goal])
     return replace(plan, rows_from="research", each=each, queries=queries), ()
+
+
+def _given_rows(
+    layout: Layout, request: MissionRequest, columns: Sequence[Column]
+) -> tuple[list[str], tuple[Row, ...]]:
+    """The header and rows of the rows file, or the things that the goal names."""
+    header, lines = request.header or ("",), request.rows
+    if request.header and layout.header_is_row:
+        header, lines = ("",) * len(header), (header, *lines)
+    if not lines and layout.rows_from == "user":
+        names = filter(None, dict.fromkeys(layout.rows))
+        lines = tuple((" ".join(name.split()),) for name in names)
+    kept = _kept_columns(header, lines, columns)
+    rows = (Row(n, line[0], tuple(line[k] for k in kept)) for n, line in enumerate(lines, 1))
+    return [header[n] for n in (0, *kept)], tuple(rows)
+
+
+def _kept_columns(
+    header: Sequence[str], lines: Sequence[Sequence[str]], columns: Sequence[Column]
+) -> list[int]:
+    """All after the names, but for any that was left blank to be filled."""
+    asked = {column.name.casefold() for column in columns}
+    return [
+        n
+        for n in range(1, len(header))
+        if header[n].casefold() not in asked or any(line[n] for line in lines)
+    ]
 
 
 def as_queries(proposed: Sequence[str]) -> tuple[str, ...]:

@@ -11,10 +11,8 @@ from textual.widgets import Static
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
-from scout_agent.text.wording import count
-from scout_agent.workflows.table.composing import summary_of
 from scout_tui.feeds import Feed, Live, Replay, Watched
-from scout_tui.look import ACCENT, BLANK, MUTED, SIGNS, WARN, bar, dotted, ink, keys
+from scout_tui.look import dotted, ink
 from scout_tui.screens.evidence import EvidenceScreen
 from scout_tui.screens.mission import BATCH
 from scout_tui.screens.report import ReportScreen
@@ -26,6 +24,7 @@ from scout_tui.widgets.fields import AskBar, Field
 from scout_tui.widgets.grid import Grid
 from scout_tui.widgets.marks import Mark, Records
 from scout_tui.widgets.progress import services, telemetry
+from scout_tui.widgets.table_status import ending_line, progress_line
 
 if TYPE_CHECKING:
     from scout_agent.mission import Mission
@@ -166,30 +165,10 @@ class TableScreen(EvidenceScreen):
             self.refresh_bindings()
 
     def _status(self) -> Content:
-        state = self.state
         if not self.feed.is_over:
-            return self._progress()
-        sign, tone = SIGNS[state.status]
-        if state.status != "done":
-            reason = self.app.settings.redact(str(self.feed.error or state.reason))
-            head = ink((f"{sign} {state.status.title()}", f"bold {tone}"))
-            return dotted(head, keys(("c", "resume")), reason)
-        asides = [count(len(state.notices), "notice")] if state.notices else []
-        if state.report and state.report.changes:
-            changed = sum(change.kind != "unchanged" for change in state.report.changes)
-            asides.insert(0, f"{count(changed, 'cell')} changed")
-        more = keys(("r", ", ".join(asides))) if asides else BLANK
-        return ink((f"{sign} ", tone), (summary_of(state.table), MUTED), "  ", more)
-
-    def _progress(self) -> Content:
-        state, table = self.state, self.state.table
-        phase = ink((f"● {(state.phase or 'starting').title()}", f"bold {ACCENT}"))
-        grave = [(notice.text, WARN) for notice in state.notices if notice.changes_answer]
-        if state.plan != "settled" or not (cells := len(table.rows) * len(table.columns)):
-            return dotted(phase, f"{count(len(table.rows), 'row')} so far", *grave[-1:])
-        done = len(table.cells)
-        progress = ink(bar(done / cells, 20, ACCENT), f" {done:,} of {count(cells, 'cell')}")
-        return dotted(phase, progress, *grave[-1:])
+            return progress_line(self.state)
+        reason = self.app.settings.redact(str(self.feed.error or self.state.reason))
+        return ending_line(self.state, reason)
 
     def _review(self) -> None:
         if not (isinstance(self.feed, Live) and self.feed.is_moving):

@@ -18,11 +18,15 @@ def stored(settings, **options):
     return feed_of(store(settings, *suppliers(**options)))
 
 
+def standing_still(filled):
+    feed = running(suppliers(filled=filled)[0])
+    feed.quiet = lambda: 0
+    return feed
+
+
 @both_sizes
 def test_grid_fills_in(looks, size):  # noqa: F811
-    feed = running(suppliers(filled=9)[0])
-    feed.quiet = lambda: 0
-    assert looks(feed, size=size)
+    assert looks(standing_still(filled=9), size=size)
 
 
 @both_sizes
@@ -32,8 +36,9 @@ def test_grid_sorted_with_a_conflict_open(looks, offline, size):  # noqa: F811
 
 @both_sizes
 def test_table_review(looks, size):  # noqa: F811
-    review = TableReview(AgentState.fold(suppliers(filled=0)[0]), (30, 10, 70))
-    assert looks(size=size, first=lambda app: app.push_screen(review))
+    feed = standing_still(filled=0)
+    review = TableReview(AgentState.fold(feed.events), (30, 10, 70))
+    assert looks(feed, size=size, first=lambda app: app.push_screen(review))
 
 
 async def test_the_first_column_stays_and_numbers_sort_by_value(offline):

@@ -140,7 +140,7 @@ def test_the_output_file_gets_its_own_format_and_spares_the_documents():
     assert Path("r.html").read_text("utf-8").lower().startswith("<!doctype html")
     scout(*ask, "r.md")
     (claim,) = json.loads(scout("verify", "r.md", "--no-model", "--json").stdout)["claims"]
-    assert claim["verdict"] == "supported"
+    assert claim["verdict"] == "matched"
 
 
 async def test_research_works_inside_a_running_loop_and_names_a_wrong_option():

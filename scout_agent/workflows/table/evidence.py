@@ -69,10 +69,7 @@ class Evidence:
         """The first time for the row, and the second for what it still lacks."""
         if row.document or not row.name:
             return
-        if not (row.is_private or row.quotes):  # so its addresses are the user's own
-            permits = self._run.searcher.policy.permits
-            typed = filter(permits, addresses_in(" ".join([row.name, *row.given])))
-            self._own[row.id] = (await self.searching.open(typed)).read
+        self._own[row.id] = (await self.searching.open(self._typed_addresses(row))).read
         async with self.searching.turn():
             mentions = await self.mentions.of(row)
             queries = self._queries(row, columns, mentions, is_second)
@@ -81,6 +78,12 @@ class Evidence:
         found = await asyncio.gather(*map(self.searching.finish, started))
         read = [source for pages in found for source in pages.read]
         self._found[row.id] = Pages(read, next((p.failure for p in found if p.failure), ""))
+
+    def _typed_addresses(self, row: Row) -> list[str]:
+        if row.is_private or row.quotes:  # its words are a source's, and not the user's
+            return []
+        typed = addresses_in(" ".join([row.name, *row.given]))
+        return list(filter(self._run.searcher.policy.permits, typed))
 
     def _queries(
         self, row: Row, columns: Sequence[Column], mentions: dict[Label, Mention], is_second: bool

@@ -17,7 +17,7 @@ from scout_agent.text.wording import count
 from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.table import sizes
 from scout_agent.workflows.table.evidence import Evidence, Gathered
-from scout_agent.workflows.table.judging import in_context, judge_cells, noted
+from scout_agent.workflows.table.judging import in_context, judge_cells, noted, objection
 
 LONGEST_VALUE = 400
 PASSED_OVER = "The model gave no answer for some cells."
@@ -131,7 +131,7 @@ class Filling:
             for answer in answers[row.id, column.name]:
                 if fault := self._fault(row, answer, found):
                     removed.append(Removed(in_context(row, column.name, answer.text), fault))
-                    self._hints[row.id, column.name] = f"“{answer.text}” failed: {fault}"
+                    self._hints[row.id, column.name] = objection(answer.text, fault)
                 else:
                     values.setdefault(_sameness(answer.text), self._value(answer, found))
             cells.append(Cell(column.name, tuple(values.values())))

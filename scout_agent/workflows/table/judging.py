@@ -1,12 +1,13 @@
 """Has cells judged with their row and column, and rows on whether they belong."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scout_agent.checking.judge import Case, Judge, Ruling
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
-from scout_agent.journal.table import Cell, Row, Value
+from scout_agent.journal.state import AgentState
+from scout_agent.journal.table import Cell, Row, TableState, Value
 from scout_agent.report.blocks import Removed, Statement
 from scout_agent.report.evidence import Note, readings
 from scout_agent.roles.extractor import described, explained
@@ -23,17 +24,9 @@ async def judge_cells(
 
     Such a cell is open again, unless this `is_last` look at it.
     """
-    table = run.state.table
-    assert table.plan
-    cells = ((row, table.cell(row, column)) for row in rows for column in table.columns)
-    waiting = [(row, cell) for row, cell in cells if cell and cell.awaits_judge]
+    waiting = list(_waiting(run.state.table, rows))
     asked = [(row, cell, value) for row, cell in waiting for value in cell.values if not value.note]
-    judge = Judge(
-        run.model,
-        f"{goal_of(run.state)}\n"
-        + listed("The table's columns", map(explained, table.columns))
-        + listed("Its rows", (described(row, table.plan.header) for row in rows)),
-    )
+    judge = Judge(run.model, _background(run.state, rows))
     rulings = await judge.rule([_case(run, *one) for one in asked])
     _tell_failure(run.journal, judge)
     ruled = {(row.id, c.column, v): r for (row, c, v), r in zip(asked, rulings, strict=True)}
@@ -41,12 +34,32 @@ async def judge_cells(
     for row, cell in waiting:
         own = [ruled.get((row.id, cell.column, value)) for value in cell.values]
         judged, removed = _ruled(run.journal, row, cell, own)
-        if judged.values or is_last:
-            run.journal.emit(ev.CellsFilled(row.id, (judged,), removed))
-        else:
-            objections[row.id, cell.column] = f"“{cell.values[0].text}” failed: {removed[0].reason}"
-            run.journal.emit(ev.CellsFilled(row.id, (replace(judged, failure=UNSETTLED),), removed))
+        if not (judged.values or is_last):
+            objections[row.id, cell.column] = objection(cell.values[0].text, removed[0].reason)
+            judged = replace(judged, failure=UNSETTLED)
+        run.journal.emit(ev.CellsFilled(row.id, (judged,), removed))
     return objections
+
+
+def _waiting(table: TableState, rows: Sequence[Row]) -> Iterator[tuple[Row, Cell]]:
+    for row in rows:
+        for column in table.columns:
+            if (cell := table.cell(row, column)) and cell.awaits_judge:
+                yield row, cell
+
+
+def _background(state: AgentState, rows: Sequence[Row]) -> str:
+    """What the columns mean, and what tells each row from its namesakes."""
+    assert state.table.plan
+    return (
+        f"{goal_of(state)}\n"
+        + listed("The table's columns", map(explained, state.table.columns))
+        + listed("Its rows", (described(row, state.table.plan.header) for row in rows))
+    )
+
+
+def objection(value: str, reason: str) -> str:
+    return f"“{value}” failed: {reason}"
 
 
 def in_context(row: Row, column: str, text: str) -> str:
@@ -93,18 +106,16 @@ async def judge_rows(run: Run) -> None:
     cases = [Case(claims[row], readings(row.quotes, sources), "reasoning") for row in waiting]
     rulings = dict(zip(waiting, await judge.rule(cases), strict=True))
     _tell_failure(run.journal, judge)
-    final = {row: ruling for row, ruling in rulings.items() if ruling.is_final}
-    failed = {row: r.reason for row, r in final.items() if r.verdict != "supported"}
-    rows = (
-        replace(row, is_judged=True) if row in final else row for row in _less(table.rows, failed)
-    )
-    removed = tuple(Removed(claims[row], reason) for row, reason in failed.items())
-    run.journal.emit(ev.RowsListed(tuple(rows), table.is_listed, table.coverage, removed))
-
-
-def _less(rows: Iterable[Row], without: Iterable[Row]) -> Iterator[Row]:
-    gone = {row.id for row in without}
-    return (row for row in rows if row.id not in gone)
+    rows, removed = [], []
+    for row in table.rows:
+        ruling = rulings.get(row)
+        if not (ruling and ruling.is_final):
+            rows.append(row)
+        elif ruling.verdict == "supported":
+            rows.append(replace(row, is_judged=True))
+        else:
+            removed.append(Removed(claims[row], ruling.reason))
+    run.journal.emit(ev.RowsListed(tuple(rows), table.is_listed, table.coverage, tuple(removed)))
 
 
 def _tell_failure(journal: Journal, judge: Judge) -> None:

@@ -47,15 +47,7 @@ async def _lay_out(run: Run) -> None:
     request = run.state.request
     if request.words or request.max_steps:
         run.journal.notice("--words and --max-steps have no effect on a table.")
-    layout = tabulator.plain_layout(request)
-    if run.model:
-        try:
-            async with run.budget.research(COST_SHARE):
-                layout = await tabulator.lay_out(run.state, run.model)
-        except ModelError as error:
-            if not (request.rows and request.columns):
-                raise ScoutError(f"The table could not be laid out. {error}") from None
-            run.journal.notice(f"The columns have no set unit or format. {error}")
+    layout = await _layout(run)
     plan, rows = tabulator.plan_of(layout, request)
     check_size(len(rows), len(plan.columns))
     if not plan.columns:
@@ -69,6 +61,19 @@ async def _lay_out(run: Run) -> None:
         run.journal.notice(f"Not researched, for want of a name: {count(nameless, 'row')}.")
     run.journal.emit(ev.RowsListed(rows, is_final=bool(rows)))
     run.journal.emit(ev.TablePlanned(plan))
+
+
+async def _layout(run: Run) -> tabulator.Layout:
+    request = run.state.request
+    if run.model:
+        try:
+            async with run.budget.research(COST_SHARE):
+                return await tabulator.lay_out(run.state, run.model)
+        except ModelError as error:
+            if not (request.rows and request.columns):
+                raise ScoutError(f"The table could not be laid out. {error}") from None
+            run.journal.notice(f"The columns have no set unit or format. {error}")
+    return tabulator.plain_layout(request)
 
 
 def _without_total(journal: Journal, rows: tuple[Row, ...]) -> tuple[Row, ...]:

@@ -1,11 +1,11 @@
 """A turn in a table's thread. It researches only the rows and columns that it adds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from scout_agent.errors import ModelError, ScoutError
 from scout_agent.journal import events as ev
-from scout_agent.journal.table import Column, Row, TableState, check_size
+from scout_agent.journal.table import Cell, Column, Row, TableState, check_size
 from scout_agent.roles import tabulator
 from scout_agent.roles.tabulator import Amendment
 from scout_agent.text.names import spelling_key
@@ -55,10 +55,7 @@ def _take_over(run: Run, earlier: TableState, amendment: Amendment) -> None:
     check_size(len(rows), len(columns))
     unchanged = [column for column in columns if column in earlier.columns]
     for row in rows:
-        cells = filter(None, (earlier.cell(row, column) for column in unchanged))
-        # A cell that rests on a document which has changed since is researched again.
-        sound = (cell for cell in cells if run.state.dropped.isdisjoint(cell.sources))
-        if kept := tuple(sound):
+        if kept := tuple(_sound_cells(earlier, row, unchanged, run.state.dropped)):
             run.journal.emit(ev.CellsFilled(row.id, kept))
     plan = replace(earlier.plan, columns=columns)
     if queries := tabulator.as_queries(amendment.queries):
@@ -68,6 +65,15 @@ def _take_over(run: Run, earlier: TableState, amendment: Amendment) -> None:
     run.journal.emit(ev.RowsListed(rows, not queries, earlier.coverage))
     run.journal.emit(ev.PlanSettled())
     run.journal.emit(ev.TablePlanned(plan))
+
+
+def _sound_cells(
+    table: TableState, row: Row, columns: Iterable[Column], dropped: set[int]
+) -> Iterator[Cell]:
+    """A cell that rests on a document which has changed since is researched again."""
+    for column in columns:
+        if (cell := table.cell(row, column)) and dropped.isdisjoint(cell.sources):
+            yield cell
 
 
 def _columns(run: Run, table: TableState, amendment: Amendment) -> tuple[Column, ...]:
