@@ -46,7 +46,7 @@ class EventLine:
 
 def lines_for(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
     """`state` has applied the event. Thoughts and tool calls span events, and are worded below."""
-    for word in (_of_mission, _of_plan, _of_research, _of_report, _of_table):
+    for word in (_of_mission, _of_memory, _of_plan, _of_research, _of_report, _of_table):
         yield from word(event, state)
 
 
@@ -86,11 +86,6 @@ def _of_mission(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
             yield EventLine("Resumed")
         case ev.MissionEnded(status):
             yield EventLine(status.title(), usage(state), tone=OUTCOMES[status])
-        case ev.Recalled(lessons, findings) | ev.Learned(lessons, findings) if lessons or findings:
-            tag = "recall" if isinstance(event, ev.Recalled) else "learn"
-            text = f"{count(len(lessons), 'lesson')}, {count(len(findings), 'finding')}"
-            detail = "\n".join([*lessons, *(finding.claim for finding in findings)])
-            yield EventLine(tag, text, detail=detail, tone="decision")
         case ev.Waiting(service, reason, seconds):
             yield EventLine("wait", f"{service}: {reason}", f"{seconds:.3g} s", tone="warning")
         case ev.Noticed(text, changes_answer=True):
@@ -98,6 +93,14 @@ def _of_mission(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
             yield EventLine("notice", text, result, tone="warning", in_full=True, prominent=True)
         case ev.Noticed(text):
             yield EventLine("notice", text, tone="warning", in_full=True)
+
+
+def _of_memory(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
+    if isinstance(event, ev.Recalled | ev.Learned) and (event.lessons or event.findings):
+        tag = "recall" if isinstance(event, ev.Recalled) else "learn"
+        text = f"{count(len(event.lessons), 'lesson')}, {count(len(event.findings), 'finding')}"
+        detail = "\n".join([*event.lessons, *(finding.claim for finding in event.findings)])
+        yield EventLine(tag, text, detail=detail, tone="decision")
 
 
 def _of_plan(event: ev.Event, state: AgentState) -> Iterator[EventLine]:

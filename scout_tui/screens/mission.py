@@ -98,21 +98,27 @@ class MissionScreen(PanedScreen):
         # Asked in this order, a feed that has come to rest has handed over every event.
         moving = self.feed.is_moving
         due = self.feed.due()
+        self._changed |= not moving
+        has_news = self._take_up_to(due)
+        if self.state.events < due:
+            self.set_timer(0.001, self.catch_up)
+            return
+        if not moving and self.feed.is_over and self.state.status == "running":
+            self.state.status = "interrupted"
+        if has_news or self._changed:
+            self.redraw(everything=self._changed)
+        self._draw_telemetry()
+        self._keep_time(moving)
+
+    def _take_up_to(self, due: int) -> bool:
+        """One batch of events, from the start again if a replay has gone back."""
         if due < self.state.events:
             self.state, self._tokens, self._changed = AgentState(), [], True
             self.trace.clear()
         events = self.feed.events[self.state.events : min(due, self.state.events + BATCH)]
         for event in events:
             self._take(event)
-        if self.state.events < due:
-            self.set_timer(0.001, self.catch_up)
-            return
-        if not moving and self.feed.is_over and self.state.status == "running":
-            self.state.status = "interrupted"
-        if events or self._changed or not moving:
-            self.redraw(everything=self._changed or not moving)
-        self._draw_telemetry()
-        self._keep_time(moving)
+        return bool(events)
 
     def _keep_time(self, moving: bool) -> None:
         if moving:

@@ -52,9 +52,7 @@ def working_keys(screen: Screen[Any]) -> list[tuple[DOMNode, Binding]]:
     """Each action that a key starts now, and whose it is; footer, help and palette share this."""
     found: dict[tuple[int, str], tuple[DOMNode, Binding]] = {}
     for node, binding, _, _ in screen.active_bindings.values():
-        editing = isinstance(node, Input | TextArea) and not binding.show
-        stock = editing or "scroll" in binding.action or binding.key in ("ctrl+c", "super+c")
-        if binding.description and not stock:
+        if binding.description and not _is_textuals_own(node, binding):
             found.setdefault((id(node), binding.action), (node, binding))
     # Textual lists what a class inherits first; here a class's own keys lead.
     classes = (kind for node, _ in found.values() for kind in type(node).__mro__)
@@ -62,6 +60,11 @@ def working_keys(screen: Screen[Any]) -> list[tuple[DOMNode, Binding]]:
         b.action for kind in classes for b in vars(kind).get("BINDINGS", ()) if type(b) is Binding
     ]
     return sorted(found.values(), key=lambda entry: order.index(entry[1].action))
+
+
+def _is_textuals_own(node: DOMNode, binding: Binding) -> bool:
+    edits = isinstance(node, Input | TextArea) and not binding.show
+    return edits or "scroll" in binding.action or binding.key in ("ctrl+c", "super+c")
 
 
 class KeyBar(Widget):

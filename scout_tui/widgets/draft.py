@@ -79,14 +79,18 @@ class Draft(Document):
                 self.show(list(report_pieces(state.report, Records(state.sources))))
                 self.scroll_line(0)
         elif state.outline or state.drafts:
-            self.following |= self._report is not None
-            self._report = None
-            self.retitle(ink("Draft · ", ("grey is not yet checked", WARN)))
-            title = state.outline.title if state.outline else state.frame.title
-            if self._title_piece.text != (title := title or state.request.goal):
-                self._title_piece = title_piece(title)
-            sections = (self._pieces.of(state, section) for section in planned_sections(state))
-            self.show([self._title_piece, *(piece for part in sections for piece in part)])
+            self._show_sections(state)
+
+    def _show_sections(self, state: AgentState) -> None:
+        self.following |= self._report is not None
+        self._report = None
+        self.retitle(ink("Draft · ", ("grey is not yet checked", WARN)))
+        planned = state.outline.title if state.outline else state.frame.title
+        title = planned or state.request.goal
+        if self._title_piece.text != title:
+            self._title_piece = title_piece(title)
+        sections = (self._pieces.of(state, section) for section in planned_sections(state))
+        self.show([self._title_piece, *(piece for part in sections for piece in part)])
 
 
 def _sketch(chunk: str) -> Drawn:

@@ -119,21 +119,31 @@ def _status(state: AgentState, phase: Phase) -> str:
 
 
 def _caption(state: AgentState, phase: Phase) -> str:
+    if phase not in state.phases:
+        return ""
     steps = len(state.steps) - len(state.steps_with("dropped"))
     match phase:
-        case "recall" if state.recalled:
-            found = len(state.recalled.lessons) + len(state.recalled.findings)
-            return f"{found} found" if found else "nothing"
         case "plan" if steps:
             return count(steps, "step")
-        case "research" if phase in state.phases:
+        case "research":
             return f"{steps - len(state.steps_with('pending', 'running'))} of {steps}"
-        case "write" if state.report and state.phase != "write":
-            return f"{len(state.report.sources)} cited"
-        case "write" if state.outline and phase in state.phases:
-            return f"{len(state.sections)} of {len(state.outline.sections)}"
+        case "write":
+            return _written(state)
         case "critique" if state.score is not None:
             return f"{state.score:g}/10"
-        case "learn" if state.lessons or state.findings:
-            return f"{len(state.lessons) + len(state.findings)} kept"
+    return _remembered(state, phase)
+
+
+def _written(state: AgentState) -> str:
+    if state.report and state.phase != "write":
+        return f"{len(state.report.sources)} cited"
+    return f"{len(state.sections)} of {len(state.outline.sections)}" if state.outline else ""
+
+
+def _remembered(state: AgentState, phase: Phase) -> str:
+    if phase == "recall" and state.recalled:
+        found = len(state.recalled.lessons) + len(state.recalled.findings)
+        return f"{found} found" if found else "nothing"
+    if phase == "learn" and (kept := len(state.lessons) + len(state.findings)):
+        return f"{kept} kept"
     return ""

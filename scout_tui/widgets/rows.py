@@ -128,9 +128,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             near = top if near is None else near
             self._lay_out(range(near, len(self.items)), self.rows_in_sight + into)
             self._lay_out(reversed(range(min(near, len(self.items)))), self.rows_in_sight)
-        drawn = self._drawn
-        heights = [len(drawn[key][1]) if key in drawn else 1 for key in map(id, self.items)]
-        self._starts = [0, *accumulate(heights)]
+        self._starts = [0, *accumulate(self._heights())]
         if width > 0:
             self._placing = True
             self.virtual_size = Size(width, self._starts[-1] or len(self._placeholder()))
@@ -138,6 +136,10 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             self.vertical_scrollbar.position = self.scroll_y  # it hears of no move while hidden
             self._placing = False
             self._repaint_changes()
+
+    def _heights(self) -> list[int]:
+        drawn = self._drawn
+        return [len(drawn[key][1]) if key in drawn else 1 for key in map(id, self.items)]
 
     def _lay_out(self, indexes: Iterable[int], lines: int) -> None:
         for index in indexes:

@@ -63,6 +63,11 @@ class ModelForm(VerticalGroup):
     def first_field(self) -> Field:
         return self._key if self.is_hosted else self._address
 
+    @property
+    def _has_begun(self) -> bool:
+        has_typed = any(field.value for field in (self._address, self._key, self._model))
+        return has_typed or not self._choice.has_focus or self._choice.value != self._first
+
     def _titles(self) -> dict[str, str]:
         titles = {name: p.title for name, p in PROVIDERS.items() if name != "generic"}
         titles |= {name: server.title for name, server in self._servers.items()}
@@ -77,9 +82,7 @@ class ModelForm(VerticalGroup):
         running = (f"{s.title} with {count(len(s.models), 'model')}" for s in servers)
         if found := dotted(*keys.values(), *running):
             self.border_subtitle = ink(("✓ found ", GOOD), found)
-        has_begun = not self._choice.has_focus or self._choice.value != self._first
-        has_typed = self._address.value or self._key.value or self._model.value
-        if found and not (self._has_model or has_begun or has_typed):
+        if found and not (self._has_model or self._has_begun):
             self._choice.value = [*keys, *self._servers][0]
         self._describe()
 

@@ -1,8 +1,7 @@
 """Tables as lines of text: ruled where they fit, and a row at a time where they do not."""
 
 import re
-from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from textual.content import Content
 
@@ -20,26 +19,33 @@ def table_lines(
     if not widths:
         return _records(header, rows, width)
 
+    bands = [_row(cells, widths) for cells in rows]
+    is_wrapped = any(len(band) > 1 for band in bands)
+    if not is_wrapped:
+        bands = [list(chain(*bands))]  # rules are needed only between rows of several lines
+    if header:
+        bands.insert(0, _row(header, widths))
+    return _framed(bands, widths) if is_framed else list(chain(*bands))
+
+
+def _row(cells: list[Content], widths: list[int]) -> list[Content]:
+    padded = cells + [BLANK] * (len(widths) - len(cells))
+    wrapped = (cell.wrap(size) for cell, size in zip(padded, widths, strict=True))
+    return [
+        ink(("│ ", RULE), ink((" │ ", RULE)).join(map(fit, line, widths)), (" │", RULE))
+        for line in zip_longest(*wrapped, fillvalue=BLANK)
+    ]
+
+
+def _framed(bands: list[list[Content]], widths: list[int]) -> list[Content]:
     def rule(left: str, joint: str, right: str) -> Content:
         return ink((left + joint.join("─" * (size + 2) for size in widths) + right, RULE))
 
-    def row(cells: list[Content]) -> Iterator[Content]:
-        padded = cells + [BLANK] * (len(widths) - len(cells))
-        wrapped = (cell.wrap(size) for cell, size in zip(padded, widths, strict=True))
-        for line in zip_longest(*wrapped, fillvalue=BLANK):
-            yield ink(("│ ", RULE), ink((" │ ", RULE)).join(map(fit, line, widths)), (" │", RULE))
-
-    body = [list(row(cells)) for cells in rows]
-    if not is_framed:
-        return [*(row(header) if header else ()), *(line for lines in body for line in lines)]
-    ruled = any(len(lines) > 1 for lines in body)
     lines = [rule("╭", "┬", "╮")]
-    if header:
-        lines += row(header)
-    for index, drawn in enumerate(body):
-        if (ruled and index > 0) or (header and index == 0):
+    for index, band in enumerate(filter(None, bands)):
+        if index > 0:
             lines.append(rule("├", "┼", "┤"))
-        lines += drawn
+        lines += band
     return [*lines, rule("╰", "┴", "╯")]
 
 

@@ -103,23 +103,26 @@ def _asserted(report: Report) -> dict[str, Statement]:
 
 def thread_pieces(turns: Sequence[Turn], shown: Turn | None, compare: bool) -> Iterator[Piece]:
     """The turns that have ended. With `compare`, the open version shows what it changed."""
-    versions = [(turn, turn.version) for turn in turns if turn.version]
-    numbers = {turn: number for number, (turn, _) in enumerate(versions, 1)}
+    versions = [turn for turn in turns if turn.version]
     for turn in turns:
         if turn.is_running:
             continue
-        is_only_version = bool(turn.version) and len(versions) == 1
-        if not (turn is turns[0] and is_only_version):
+        if not (turn is turns[0] and versions == [turn]):  # else the title bar has the question
             yield turn.question
-        if not turn.version or is_only_version:
+        if turn in versions and len(versions) > 1:
+            yield from _version(turn, versions, turn is shown, compare)
+        else:
             yield from turn.result
-            continue
-        number = numbers[turn]
-        changes = Changes.between(versions[number - 2][1], turn.version) if number > 1 else None
-        is_last = number == len(versions)
-        yield Piece(_version_line(number, changes, turn is shown, is_last), ink("  "), tight=True)
-        if turn is shown:
-            yield from _compared(turn.result, changes if compare else None)
+
+
+def _version(turn: Turn, versions: list[Turn], is_open: bool, compare: bool) -> Iterator[Piece]:
+    index, changes = versions.index(turn), None
+    if index > 0 and turn.version and (previous := versions[index - 1].version):
+        changes = Changes.between(previous, turn.version)
+    line = _version_line(index + 1, changes, is_open, is_last=turn is versions[-1])
+    yield Piece(line, ink("  "), tight=True)
+    if is_open:
+        yield from _compared(turn.result, changes if compare else None)
 
 
 def _version_line(number: int, changes: Changes | None, is_open: bool, is_last: bool) -> Content:

@@ -83,6 +83,13 @@ def _lead(block: Drawn) -> Content:
 
 
 def typeset(piece: Piece, width: int, lit: Mark | None = None) -> list[Content]:
+    lines = _lines(piece, width, lit)
+    if piece.style:
+        lines = [line.stylize_before(piece.style) for line in lines]
+    return lines if piece.tight else [BLANK, *lines]
+
+
+def _lines(piece: Piece, width: int, lit: Mark | None) -> list[Content]:
     def written(statements: Iterable[Statement]) -> list[Content]:
         return [_statement(statement, piece, lit) for statement in statements]
 
@@ -102,9 +109,7 @@ def typeset(piece: Piece, width: int, lit: Mark | None = None) -> list[Content]:
             lines = [ink(lead, line) for line in drawn]
         case Content() as text:
             lines = hang(lead, text, width)
-    if piece.style:
-        lines = [line.stylize_before(piece.style) for line in lines]
-    return lines if piece.tight else [BLANK, *lines]
+    return lines
 
 
 def with_code(text: str) -> Content:
