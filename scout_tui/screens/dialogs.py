@@ -18,12 +18,9 @@ T = TypeVar("T")
 class Dialog(ModalScreen[T]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Close")]
 
-    def contents(self) -> ComposeResult:
-        raise NotImplementedError
-
-    def compose(self) -> ComposeResult:
-        yield from self.contents()
-        yield KeyBar()  # it covers the screen's own row of keys, which do not work here
+    def __init__(self) -> None:
+        super().__init__()
+        self.compose_add_child(KeyBar())  # over the screen's own keys, which do not work here
 
 
 class Prompt(Dialog[str]):
@@ -36,7 +33,7 @@ class Prompt(Dialog[str]):
         self._box.border_title = ink(title)
         self._box.border_subtitle = keys(("enter", verb), ("esc", "cancel"))
 
-    def contents(self) -> ComposeResult:
+    def compose(self) -> ComposeResult:
         yield self._box
 
     def on_mount(self) -> None:
@@ -64,5 +61,5 @@ class Help(Dialog[None]):
             rows.append(Row(ink((binding.tooltip, MUTED)), ink(key, f"{binding.description:<17} ")))
         self._sheet.items = rows
 
-    def contents(self) -> ComposeResult:
+    def compose(self) -> ComposeResult:
         yield self._sheet

@@ -34,7 +34,7 @@ class ExportDialog(Dialog[None]):
         self._outcome = Static()
         self._warned_of: Path | None = None
 
-    def contents(self) -> ComposeResult:
+    def compose(self) -> ComposeResult:
         with Vertical(classes="pane") as box:
             box.border_title = "Export"
             yield Labelled("Format", self._format)

@@ -39,7 +39,7 @@ class Review(Dialog[list[Step] | str]):
         self._ids = count(max(state.steps, default=0) + 1)
         self._listing = Listing("Review the plan", "No steps are left. Press a to add one.")
 
-    def contents(self) -> ComposeResult:
+    def compose(self) -> ComposeResult:
         yield self._listing
 
     def on_mount(self) -> None:

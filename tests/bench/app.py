@@ -4,12 +4,14 @@ A key counts as answered when the words that it brings have come out of the term
 Name measures, such as `live_mission`, to run those alone.
 """
 
+import json
 import os
 import random
 import shutil
 import statistics
 import sys
 import tempfile
+import threading
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -20,8 +22,8 @@ from scout_agent.library import Library
 from scout_agent.settings import EMPTY_MEANS_OFF, FIELDS, Settings
 from tests.app.driving import SCOUT, SURROUNDINGS, Terminal
 from tests.app.stories import beginning, long_draft, small, store, timed
-from tests.rig.analyst import Analyst
-from tests.rig.model import ScriptedModel, stall
+from tests.rig.analyst import Analyst, as_message
+from tests.rig.model import ScriptedModel, deltas, stall
 from tests.rig.web import Web
 
 SIZE, PROMPT = (140, 40), "What do you want"
@@ -106,10 +108,26 @@ class LongWinded(Analyst):
         )
 
 
+def chunk(delta, finish=None):
+    choice = {"index": 0, "delta": delta, "finish_reason": finish}
+    return f"data: {json.dumps({'choices': [choice]})}\n\n".encode()
+
+
 def live_mission(model):
     """Three steps reason at once, then three sections stream, each at 50 pieces a second."""
     model.gap, model.analyst = 0.02, LongWinded(section_words=4000)
-    model.thoughts = lambda body: "Weighing it up. " * (1500 if body.role == "executor" else 1)
+    measured = threading.Event()
+
+    def think(body, exchange):
+        """Until the keys of this phase have been timed."""
+        exchange.begin(kind="text/event-stream")
+        send = exchange.wfile.write
+        while not measured.wait(model.gap):
+            send(chunk({"reasoning_content": "Weighing it up. "}))
+        message = as_message(model.analyst.reply(body), body)
+        send(b"".join([*map(chunk, deltas(message, "")), chunk({}, "stop"), b"data: [DONE]\n\n"]))
+
+    model.always["executor"] = think
     with app() as terminal:
         terminal.expect(PROMPT)
         report_idle("Launch", terminal)
@@ -117,10 +135,11 @@ def live_mission(model):
         report_keys("a mission starts and streams", terminal, [(HOME, "follow"), (END, "─╯")])
         report_keys("a dialog over it", terminal, [("?", "Help"), ("q", "Trace")], count=40)
         report_memory("a live mission", terminal)
+        measured.set()
         terminal.expect("Sources say")
         terminal.listen(3)
         report_keys("its draft streams", terminal, [(HOME, "▍Is tidal"), (END, "say")], count=60)
-        report_keys("zooming it", terminal, [("z", "next"), ("z", "Plan ─")], count=30)
+        report_keys("zooming it", terminal, [("z", "next"), ("z", "Plan ─")], count=60)
         terminal.expect("claims supported")
         report_keys("citations", terminal, [("n", "]")])
         report_idle("Report", terminal)
@@ -192,6 +211,7 @@ def main():
             SCOUT_SEARCH_URL=web.url,
             **dict.fromkeys(EMPTY_MEANS_OFF, ""),
             SCOUT_BROWSER="off",
+            SCOUT_REASONING="always",  # or the long thoughts would be stopped
             SCOUT_ALLOW_HOSTS="127.0.0.0/8",
             no_proxy="*",
         )
