@@ -8,7 +8,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
-from scout_agent import validation
 from scout_agent.errors import ScoutError, StorageError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
@@ -20,9 +19,10 @@ from scout_agent.library import Library
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
 from scout_agent.sources.access import Secrets
-from scout_agent.table_request import check_table
 from scout_agent.text.cleaning import clean
+from scout_agent.workflows import validation
 from scout_agent.workflows.stages.budget import Budget
+from scout_agent.workflows.table.request import check_table
 
 SECONDS_TO_REMEMBER_A_STOP = 0.15  # the library catches up from the journal if this is too short
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
-from textual.content import Content
 from textual.widgets import Static
 
 from scout_agent.journal import events as ev
@@ -112,6 +111,7 @@ class TableScreen(EvidenceScreen):
         if isinstance(feed, Watched) and feed.is_moving:
             self.app.watch_elsewhere(feed)
         self._is_reshaped = self._is_filled = True
+        self.grid.border_subtitle = None
         self._clock.resume()
         self._catch_up()
 
@@ -156,19 +156,19 @@ class TableScreen(EvidenceScreen):
         state, plan = self.state, self.shown.table.plan
         title = plan.title if plan else self.feed.request.goal
         self.query_one(TitleBar).show(ink(title), services(state, False))
-        seconds = state.usage.seconds + self.feed.quiet()
-        self.grid.border_subtitle = telemetry(state, seconds, (), self.size.width - 6)
-        status, line = self.query_one("#status", Static), self._status()
+        status, seconds = self.query_one("#status", Static), state.usage.seconds + self.feed.quiet()
+        # A border that changes repaints the whole grid, so it gets the figures only at the end.
+        if self.feed.is_over:
+            self.grid.border_subtitle = telemetry(state, seconds, (), self.size.width - 6)
+            line = ending_line(
+                state, self.app.settings.redact(str(self.feed.error or state.reason))
+            )
+        else:
+            line = progress_line(state, telemetry(state, seconds, (), self.size.width - 50))
         status.update(line, layout=status.size.height > 1 or len(line) > status.size.width)
         if (stage := (self.feed, self.feed.is_over, bool(state.table.cells))) != self._stage:
             self._stage = stage
             self.refresh_bindings()
-
-    def _status(self) -> Content:
-        if not self.feed.is_over:
-            return progress_line(self.state)
-        reason = self.app.settings.redact(str(self.feed.error or self.state.reason))
-        return ending_line(self.state, reason)
 
     def _review(self) -> None:
         if not (isinstance(self.feed, Live) and self.feed.is_moving):

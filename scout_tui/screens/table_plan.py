@@ -14,8 +14,8 @@ from scout_agent.journal import table as tables
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_agent.journal.table import Column
-from scout_agent.table_request import check_table
 from scout_agent.text.wording import count
+from scout_agent.workflows.table.request import check_table
 from scout_agent.workflows.table.sizes import estimate
 from scout_tui.look import ACCENT, FAINT, MUTED, SECOND, dotted, ink
 from scout_tui.screens.dialogs import Dialog, Prompt

@@ -8,15 +8,17 @@ from scout_agent.workflows.table.composing import summary_of
 from scout_tui.look import ACCENT, BLANK, MUTED, SIGNS, WARN, bar, dotted, ink, keys
 
 
-def progress_line(state: AgentState) -> Content:
+def progress_line(state: AgentState, figures: Content) -> Content:
+    """A notice that could change the answer takes the place of the figures."""
     table = state.table
     phase = ink((f"● {(state.phase or 'starting').title()}", f"bold {ACCENT}"))
     grave = [(notice.text, WARN) for notice in state.notices if notice.changes_answer]
+    aside = grave[-1] if grave else figures
     if state.plan != "settled" or not (cells := len(table.rows) * len(table.columns)):
-        return dotted(phase, f"{count(len(table.rows), 'row')} so far", *grave[-1:])
+        return dotted(phase, f"{count(len(table.rows), 'row')} so far", aside)
     done = len(table.cells)
-    progress = ink(bar(done / cells, 20, ACCENT), f" {done:,} of {count(cells, 'cell')}")
-    return dotted(phase, progress, *grave[-1:])
+    progress = ink(bar(done / cells, 8, ACCENT), f" {done:,} of {count(cells, 'cell')}")
+    return dotted(phase, progress, aside)
 
 
 def ending_line(state: AgentState, reason: str) -> Content:

@@ -12,8 +12,8 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.table import Column, Row
 from scout_agent.mission import Mission
-from scout_agent.table_request import with_table
 from scout_agent.text.names import Names, spelling_key
+from scout_agent.workflows.table.request import with_table
 from tests.rig.model import refusal
 from tests.rig.running import finish, resume, run, scout, start
 from tests.table.firms import FIRMS, profile, queries, start_table, values, write_contracts

@@ -10,8 +10,8 @@ from scout_agent.errors import UsageError
 from scout_agent.journal.request import MissionRequest
 from scout_agent.settings import Settings
 from scout_agent.sources.guard import domain_of
-from scout_agent.table_request import with_table
 from scout_agent.text.cleaning import clean
+from scout_agent.workflows.table.request import with_table
 
 MAX_GOAL = 10_000
 RANGES = {
