@@ -159,9 +159,9 @@ class Terminal:
         self.output = b""
         os.write(self.line, keys.encode())
 
-    def expect(self, text):
+    def expect(self, text, seconds=PATIENCE):
         """Wait for `text` to be drawn, since the last key."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + seconds
         while text not in (drawn := ESCAPES.sub("", self.output.decode(errors="replace"))):
             assert time.monotonic() < deadline, (text, " ".join(drawn.split())[-2000:])
             self.read(0.1)

@@ -132,7 +132,7 @@ class FixedWork(ScriptedModel):
         if seen.path == "/shown":
             return exchange.send(self.analyst.shown())
         if Body(seen).role == "planner":
-            self.analyst = analyst_for(seen.json["messages"][0]["content"])
+            self.analyst = analyst_for("\n".join(m["content"] for m in seen.json["messages"]))
             self.requests.clear()
         return super().answer(seen, exchange)
 

@@ -9,6 +9,8 @@ from tests.rig.analyst import Analyst, passages_in
 
 GOAL = "Compare how SQLite and PostgreSQL handle concurrent writes, locking and crash recovery"
 BRIEF = "Brief me on writes, locking and crash recovery in SQLite and PostgreSQL"
+LARGE_GOAL = "Survey all of writes, locking and crash recovery in SQLite and PostgreSQL"
+LARGE_WORDS = 10_000
 REPORT_WORDS, DEEP_WORDS, ANSWER_WORDS, TURN_WORDS = 1000, 3500, 80, 50
 QUESTIONS = {  # each with the query of each search round; the third is for `--depth deep`
     "How does SQLite handle concurrent writers?": [
@@ -72,6 +74,10 @@ QUESTIONS = {  # each with the query of each search round; the third is for `--d
         "PostgreSQL file system level backup snapshot",
     ],
 }
+# Nine times the steps and notes of the standard mission: each query is a step of its own.
+LARGE_QUESTIONS = {
+    f"What is known of {query}?": [query] for queries in QUESTIONS.values() for query in queries
+}
 # Facts that the writer knows and has no note for, each with its search words.
 LEADS = [
     "The busy timeout sets a busy handler that sleeps for a specified amount of time when a table"
@@ -99,8 +105,8 @@ GAP = {
 class Worker(Analyst):
     """Besides facts, its report has reasoning in each section, a block of code and three leads."""
 
-    def __init__(self, steps, rounds, later_steps=0, rewrites=0, words=REPORT_WORDS):
-        chosen = list(QUESTIONS.items())[: steps + later_steps]
+    def __init__(self, steps, rounds, later_steps=0, rewrites=0, words=REPORT_WORDS, pool=QUESTIONS):
+        chosen = list(pool.items())[: steps + later_steps]
         questions = {question: queries[:rounds] for question, queries in chosen}
         share = math.ceil((words - ANSWER_WORDS) / len(questions))
         super().__init__(questions, 6 if rounds == 1 else 3, share, ANSWER_WORDS)
@@ -169,6 +175,8 @@ class Worker(Analyst):
 
 
 def analyst_for(planner_prompt):
+    if LARGE_GOAL in planner_prompt:
+        return Worker(len(LARGE_QUESTIONS), rounds=1, words=LARGE_WORDS, pool=LARGE_QUESTIONS)
     if "6 to 8" in planner_prompt:
         return Worker(steps=8, rounds=3, later_steps=4, rewrites=1, words=DEEP_WORDS)
     return Worker(steps=4, rounds=1 if "3 to 4" in planner_prompt else 2)
