@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.extract import extract
+from scout_agent.text.passages import cut
 from tests.sources.pdfs import LOCK, pdf
 
 URL = "https://harbour.example/guide/tides.html"
@@ -53,7 +54,7 @@ def test_an_article_without_its_furniture():
     ("markup", "text"),
     [
         ("<pre># set\nif a:\n  b()</pre>", "    # set\n    if a:\n      b()"),
-        ("<dl><dt>depth</dt><dd>Default: 4.</dd></dl>", "###### depth\n\nDefault: 4."),
+        ("<dl><dt>depth</dt><dd>Default: 4.</dd></dl>", "###### depth\n\nDefault: 4.\n\n---"),
         ("<ul><li>High water</li><li>Low water</li></ul>", "- High water\n- Low water"),
         ("<table><tr><th>Sign<th>Use<tr><td>||<td>joins</table>", "| Sign | Use |\n| || | joins |"),
         ("<p>It holds 10<sup>6</sup> litres at most.</p>", "It holds 10⁶ litres at most."),
@@ -67,6 +68,22 @@ def test_an_article_without_its_furniture():
 )
 def test_structure_survives(markup, text):
     assert within(markup) == text
+
+
+def test_a_box_and_a_list_of_terms_head_only_their_own_text():
+    note = f'<div class="note"><h3>Note</h3><p>Boxed. {FIRST}</p></div>'
+    inner = f"<dl><dt>deep</dt><dd>Inner. {FIRST}</dd></dl>"
+    terms = f"<dt>depth</dt><dd>{note}{inner}<p>Outer. {FIRST}</p></dd><dt>width</dt><dd>Next.</dd>"
+    passages = cut(read(html(f"<h2>Use</h2><dl>{terms}</dl><p>After. {SECOND}</p>")).text)
+    words = ("Note", "Boxed.", "Inner.", "Outer.", "Next.", "After.")
+    assert {word: p.context for p in passages for word in words if word in p.text} == {
+        "Note": "Use › depth",
+        "Boxed.": "Use › depth",
+        "Inner.": "Use › deep",
+        "Outer.": "Use › depth",
+        "Next.": "Use › width",
+        "After.": "Use",
+    }
 
 
 def test_text_in_odd_places_is_found():

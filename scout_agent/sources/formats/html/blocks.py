@@ -19,6 +19,7 @@ STYLED = etree.XPath("//*[@class or @style or @id or @hidden or @role]")
 LINE_BREAK = "\u2028"
 MOST_LINKS = 300
 DEEPEST_INDENT = 8
+BOXES = {"note", "tip", "hint", "important", "caution", "warning", "admonition", "callout", "alert"}
 ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 
@@ -127,7 +128,7 @@ def as_text(blocks: list[Block]) -> str:
 def _laid_out(blocks: list[Block]) -> Iterator[str]:
     markers: dict[Element, str] = {}
     previous_tag, was_in_list = "", False
-    for block in blocks:
+    for block in _with_ends_of_terms(blocks):
         items = list(block.element.xpath("ancestor-or-self::li"))
         in_list = bool(items) and block.tag not in (*HEADINGS, "pre", "table", "dt", "hr")
         is_second_term = block.tag == previous_tag == "dt"
@@ -141,8 +142,36 @@ def _laid_out(blocks: list[Block]) -> Iterator[str]:
         previous_tag, was_in_list = block.tag, in_list
 
 
+def _with_ends_of_terms(blocks: list[Block]) -> Iterator[Block]:
+    """What follows a list of definitions is not about its last term, but about the one around."""
+    terms: dict[Element, Block] = {}  # the latest of each open list, the innermost last
+    for block in blocks:
+        is_term = block.tag == "dt"
+        if _is_heading(block):
+            terms = {}
+        elif terms or is_term:
+            lists = block.element.xpath("ancestor-or-self::dl")
+            around = {dl: term for dl, term in terms.items() if dl in lists}
+            if is_term and lists:
+                around[lists[-1]] = block
+            elif len(around) < len(terms):
+                yield next(reversed(around.values()), Block(etree.Element("hr"), "---"))
+            terms = around
+        yield block
+
+
+def _is_heading(block: Block) -> bool:
+    """The title of a box, such as "Note", is none: the section around goes on after the box."""
+    if block.tag not in HEADINGS:
+        return False
+    if block.tag in ("h1", "h2"):
+        return True
+    box = block.element.getparent()
+    return not (BOXES & set(box.get("class", "").lower().split()) or box.get("role") == "note")
+
+
 def _marked(block: Block) -> str:
-    if block.tag in HEADINGS or block.tag == "dt":
+    if _is_heading(block) or block.tag == "dt":
         return HEADINGS.get(block.tag, HEADINGS["h6"]) + block.text.replace("\n", " ")
     # A line that passed for a heading could not be quoted.
     return re.sub(r"(?m)^(?=#{1,6} )", " ", block.text)
