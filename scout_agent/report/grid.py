@@ -10,7 +10,7 @@ from scout_agent.report.report import Report
 
 NOT_FOUND, NOT_RESEARCHED = "not found", "not researched"
 CONFLICT = "the sources disagree"  # the `reason` of a cell that gives each one's value
-# Cells are asked for in the form 1,234.5. A leading zero makes a code, and no number.
+# Cells are asked for with a decimal point. A leading zero makes a code, and no number.
 NUMBER = re.compile(r"[-+−]?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?", re.ASCII)
 AMOUNT = re.compile(
     rf"([$€£¥₹]?)({NUMBER.pattern})( ?[^\d\s.,;:\"\\][^\d;\"\\]{{0,15}})?", re.ASCII

@@ -1,11 +1,16 @@
 """The Lister finds a table's rows in passages."""
 
+from collections.abc import Sequence
+from textwrap import shorten
+
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape
 from scout_agent.llm.request import Request
 from scout_agent.roles.excerpts import Excerpts
 from scout_agent.roles.prompting import fitted, goal_of
+
+CHARS_OF_NAMES = 3000
 
 
 class Listed(Shape):
@@ -19,6 +24,16 @@ class Listing(Shape):
     queries: list[str] = []
 
 
-async def list_rows(state: AgentState, model: Model, each: str, excerpts: Excerpts) -> Listing:
-    messages = fitted("lister", "passages", excerpts.text, goal=goal_of(state), each=each)
+async def list_rows(
+    state: AgentState, model: Model, each: str, found: Sequence[str], excerpts: Excerpts
+) -> Listing:
+    names = shorten("; ".join(found), CHARS_OF_NAMES, placeholder=" and more")
+    messages = fitted(
+        "lister",
+        "passages",
+        excerpts.text,
+        goal=goal_of(state),
+        each=each,
+        found=f"Already found: {names}\n" if found else "",
+    )
     return await model.ask_for(Listing, Request("lister", messages))

@@ -27,8 +27,9 @@ COLUMN = (
     'A column is {"name": "…", "question": "…", "form": "…", "keywords": "…"}. name: a short'
     " heading. question: what exactly to find, if the name leaves doubt. form: the one unit and"
     ' format of all its cells, in a few words, such as "year", "number, in MW" or "yes or no";'
-    " where rows need different units or currencies, say that each keeps its own. keywords: two to"
-    " six words that a page which states the value would use, in the language of the best sources."
+    " where rows hold different kinds of value, give one unit or wording for each kind, such as"
+    ' "lengths in m, weights in kg"; each keeps its own currency. keywords: two to six words that'
+    " a page which states the value would use, in the language of the best sources."
 )
 
 

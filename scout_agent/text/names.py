@@ -14,6 +14,7 @@ LEGAL_FORM = re.compile(
     r"|s\.?a|b\.?v|n\.?v|oyj?|ab)\b\.?)+$",
     re.IGNORECASE,
 )
+LONGEST_ENDING, SHORTEST_STEM = 2, 4
 Words = tuple[str, ...]
 
 
@@ -31,6 +32,14 @@ def core_of(name: str) -> Words:
 def spelling_key(name: str) -> str:
     """The same for "Digital Ocean" and "DigitalOcean, Inc.". Brackets tell namesakes apart."""
     return "".join(words_of(LEGAL_FORM.sub("", re.sub(r"(?i)^the ", "", name)))) or name
+
+
+def resembles(name: str, text: str) -> bool:
+    """Whether the text has half of the name's words, however they end or are spaced."""
+    letters = "".join(words_of(text)).replace("_", "")
+    words = [word.replace("_", "") for word in core_of(name)]
+    stems = [word[: max(len(word) - LONGEST_ENDING, SHORTEST_STEM)] for word in words]
+    return 2 * sum(stem in letters for stem in stems) >= len(stems)
 
 
 class Names:

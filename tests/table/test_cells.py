@@ -98,6 +98,19 @@ async def test_a_reply_that_runs_out_of_room_is_asked_for_in_halves(firms, model
     assert mission.state.status == "done" and values(mission) == FIRMS
 
 
+async def test_a_page_that_is_refused_is_told_beside_the_cells_not_found(firms):
+    firms.pages[2].status = 403
+    markdown = to_data((await finish(start_table())).state)["markdown"]
+    assert "2 not found. 1 page that might fill more cells could not be read." in markdown
+
+
+async def test_a_page_is_shown_for_a_row_only_if_it_may_spell_its_name(firms, model):
+    await finish(start_table(["Alder Pump Works", "cedar_shingle_mill"]))
+    asked = "".join(model.prompts("extractor"))
+    assert "1. Alder Pump Works" in asked and "Mira Holding" in asked
+    assert "cedar_shingle_mill" not in asked
+
+
 async def test_a_failed_search_is_not_the_same_as_not_found(firms):
     firms.routes["/search"] = lambda seen, exchange: exchange.send("No", 403)
     mission = await finish(start_table())
@@ -169,3 +182,4 @@ async def test_rows_found_in_documents_are_in_no_web_query(firms, model):
     mission = await finish(start_table([], ["Owner"], docs=["plan.md"], web=True))
     assert values(mission) == {"Zebrin Works": ("Ulla Brand",), "Alder Pumps": ("Mira Holding",)}
     assert "Alder" in str(queries(firms)) and "Zebrin" not in str(queries(firms))
+    assert not any("Zebrin" in p for p in model.prompts("lister") if "supplier profile" in p)

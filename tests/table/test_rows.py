@@ -1,6 +1,7 @@
 """Where rows and columns come from, and how a table goes on in its thread."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -63,6 +64,9 @@ async def test_a_list_is_likely_complete_once_a_round_adds_nothing(listed, model
     listed.pages[-1].title, listed.pages[-1].text = "Harbour gazette", "Alder Pumps hires. " * 30
     model.next("lister", lambda body, _: model.analyst.reply(body) | {"queries": ["gazette"]})
     assert "likely complete" in to_data((await finish(start_table([], []))).state)["markdown"]
+    first, last = model.prompts("lister")
+    assert "Already found:" not in first
+    assert set(re.search("Already found: (.*)", last)[1].split("; ")) == set(FIRMS)
 
 
 async def test_a_failed_listing_is_resumed(listed, model):

@@ -19,7 +19,8 @@ def table_report(state: AgentState) -> Report:
     table = state.table
     assert table.plan
     rows = tuple((*given_of(table, row), *_researched(table, row)) for row in table.rows)
-    blocks: list[Block] = [Prose((label(summary_of(table)),)), Table(header_of(table.plan), rows)]
+    summary = f"{summary_of(table)} {_unread(state)}".strip()
+    blocks: list[Block] = [Prose((label(summary),)), Table(header_of(table.plan), rows)]
     earlier = state.inherited.report if state.inherited else None
     section = Section("0", label(""), tuple(blocks))
     report = assemble(
@@ -91,6 +92,14 @@ def summary_of(table: TableState) -> str:
     tally[NOT_RESEARCHED] = len(table.rows) * len(table.columns) - sum(tally.values())
     counts = ", ".join(f"{number:,} {what}" for what, number in tally.items() if number)
     return f"{count(len(table.rows), 'row')}. Cells: {counts}. {table.coverage}".strip()
+
+
+def _unread(state: AgentState) -> str:
+    """So that "not found" is not taken to mean that no page states it."""
+    if state.unreadable and any(not cell.values for cell in _cells(state.table)):
+        pages = count(len(state.unreadable), "page")
+        return f"{pages} that might fill more cells could not be read."
+    return ""
 
 
 def shortfalls(table: TableState) -> list[str]:

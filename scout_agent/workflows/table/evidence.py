@@ -11,6 +11,7 @@ from scout_agent.journal.table import Column, Row
 from scout_agent.pacing import in_thread
 from scout_agent.sources.addresses import addresses_in
 from scout_agent.sources.store import Label
+from scout_agent.text.names import resembles
 from scout_agent.text.passages import rank
 from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.table.mentions import HEADING, TEXT, TITLE, Mention, Mentions
@@ -109,11 +110,19 @@ class Evidence:
         # A page may spell the name in another way, which only the model can tell.
         if not any(strength >= TITLE for strength in strengths.values()):
             for source in found.read[:PAGES_A_SEARCH]:
-                ranked = await self._store.ranked(source, row.name)
-                for label, _ in ranked[:UNNAMED_PASSAGES]:
+                for label in await self._resembling(source, row.name):
                     strengths.setdefault(label, UNNAMED)
         candidates = await in_thread(lambda: {c: self._ranked(strengths, c) for c in columns})
         return Gathered(mentions, candidates, found.failure)
+
+    async def _resembling(self, source: int, name: str) -> list[Label]:
+        title = self._run.state.sources[source].title
+        ranked = await self._store.ranked(source, name)
+        return [
+            label
+            for label, _ in ranked[:UNNAMED_PASSAGES]
+            if resembles(name, f"{title}\n{self._store.passage(label).in_context}")
+        ]
 
     async def _from_document(self, row: Row, columns: Sequence[Column]) -> Gathered:
         read, failure = await self.searching.open([row.document])

@@ -132,8 +132,10 @@ class Listing:
     async def _ask(self, labels: Sequence[Label], is_local: bool) -> None:
         state = self._run.state
         excerpts = Excerpts(labels, self._store, state.sources)
+        # A call about the web writes web queries, so it sees no name from the user's documents.
+        found = [row.name for row in self._table.rows if is_local or not row.is_private]
         try:
-            listing = await list_rows(state, self._model, self._plan.each, excerpts)
+            listing = await list_rows(state, self._model, self._plan.each, found, excerpts)
         except ModelError as error:
             if isinstance(error, TooLong) and (middle := len(labels) // 2):
                 halves = (labels[:middle], labels[middle:])
