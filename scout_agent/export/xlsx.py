@@ -1,6 +1,7 @@
 """A report's table as a workbook: real numbers, each cell's quotes in a note, and the evidence."""
 
 import io
+import re
 from collections.abc import Sequence
 from functools import cache
 from textwrap import shorten
@@ -25,6 +26,8 @@ NARROWEST, WIDEST = 10, 50
 LONGEST_NOTE, LONGEST_CELL = 2000, 32_767  # the sheet of evidence has every quote whole
 LONGEST_LINK, MOST_LINKS = 2000, 65_000  # past Excel's limits an address is plain text
 NOTE_WIDTH, NOTE_LINE, CHARS_A_LINE = 440, 16, 70  # pixels, pixels, and what fits
+ROW_LINE, TALLEST_ROW = 15, 409  # points
+CODE = re.compile(r"0\d+")  # one postcode or account number shows that its column holds no amounts
 
 
 def to_bytes(state: AgentState) -> bytes:
@@ -57,10 +60,12 @@ class Writer:
             longest = max(len(cell.text) for cell in cells)
             sheet.set_column(x, x, min(max(longest + 4, NARROWEST), WIDEST))
             unit = shared_unit([amount_in(cell.text) for cell in cells if cell.quotes])
-            for y, cell in enumerate(cells[1:], 1):
-                self._cell(sheet, y, x, cell, has_unit=bool(unit))
-                if cell.quotes:
-                    self._note(sheet, y, x, cell)
+            is_text = x == 0 or any(CODE.fullmatch(c.text) for c in cells if not c.quotes)
+            amounts = [None if is_text else _amount(cell, bool(unit)) for cell in cells[1:]]
+            if 2 * len(list(filter(None, amounts))) > len(amounts):
+                self._text(sheet, 0, x, cells[0].text, "header of numbers")
+            for y, (cell, amount) in enumerate(zip(cells[1:], amounts, strict=True), 1):
+                self._cell(sheet, y, x, cell, amount)
 
     def evidence(self, sheet: Worksheet, sheets: list[Worksheet], tables: list[Table]) -> None:
         quoted = [
@@ -79,6 +84,9 @@ class Writer:
             texts = [name, *(cell.text for cell in cells), quote.text, _place(quote)]
             for x, text in enumerate([*texts, source.title, _address(source), source.retrieved]):
                 self._text(sheet, y, x, text)
+            # LibreOffice does not make a row as tall as its text needs.
+            lines = max(map(_lines, texts, EVIDENCE.values()))
+            sheet.set_row(y, min(ROW_LINE * (lines + 1), TALLEST_ROW))
             if 2 * y < MOST_LINKS:
                 sheet.write_url(y, 0, f"internal:{place}", self._style("link"), name)
                 if 0 < len(link := link_to(source)) < LONGEST_LINK:
@@ -99,11 +107,12 @@ class Writer:
             self._text(sheet, 0, x, heading, "header")
         sheet.autofilter(0, 0, rows, len(headings) - 1)
 
-    def _cell(self, sheet: Worksheet, y: int, x: int, cell: Statement, has_unit: bool) -> None:
-        amount = amount_in(cell.text) if x else None
-        # In the user's own cells, "+4420" is a telephone's number and "12 Main St" an address.
-        is_plain = NUMBER.fullmatch(cell.text) and (cell.quotes or cell.text[0] != "+")
-        if amount and (is_plain or (has_unit and cell.quotes)):
+    def _cell(
+        self, sheet: Worksheet, y: int, x: int, cell: Statement, amount: Amount | None
+    ) -> None:
+        if cell.quotes:
+            self._note(sheet, y, x, cell)
+        if amount:
             style = self._style("number", _number_format(amount, "," in cell.text))
             sheet.write_number(y, x, float(amount.number), style)
         else:
@@ -121,13 +130,15 @@ class Writer:
             for quote in cell.quotes
         )
         text = "\n\n".join(quotes)[:LONGEST_CELL]
-        lines = sum(len(line) // CHARS_A_LINE + 1 for line in text.splitlines())
+        lines = _lines(text, CHARS_A_LINE)
         options = {"author": "Scout", "width": NOTE_WIDTH, "height": NOTE_LINE * (lines + 1)}
         sheet.write_comment(y, x, text, options)
 
     def _new_style(self, look: str, number_format: str = "") -> Format:
+        header: dict[str, object] = {"bold": True, "bottom": 1, "bg_color": "#EEF1F5"}
         looks: dict[str, dict[str, object]] = {
-            "header": {"bold": True, "bottom": 1, "bg_color": "#EEF1F5"},
+            "header": header,
+            "header of numbers": header | {"align": "right", "indent": 2},  # beside the filter
             "number": {"align": "right", "indent": 1},
             "not found": {"italic": True, "font_color": "#777777"},
             "conflict": {"bg_color": "#FFF2CC"},
@@ -137,6 +148,18 @@ class Writer:
         if number_format:
             style.set_num_format(number_format)
         return style
+
+
+def _amount(cell: Statement, has_unit: bool) -> Amount | None:
+    # In the user's own cells, "+4420" is a telephone's number and "12 Main St" an address.
+    is_plain = NUMBER.fullmatch(cell.text) and (cell.quotes or cell.text[0] != "+")
+    if is_plain or (has_unit and cell.quotes):
+        return amount_in(cell.text)
+    return None
+
+
+def _lines(text: str, width: int) -> int:
+    return sum(len(line) // width + 1 for line in text.splitlines())
 
 
 def _number_format(amount: Amount, is_grouped: bool) -> str:

@@ -76,6 +76,14 @@ def test_amounts_are_numbers_only_where_a_column_can_be_added_up(texts, shown):
     assert [(cell.value, cell.number_format) for cell in book["Table"]["B"][1:]] == shown
 
 
+def test_a_given_column_of_codes_stays_text_throughout():
+    header, *rows = (
+        tuple(map(label, line.split())) for line in ("Firm Zip Staff", "A 0150 12", "B 8320 0")
+    )
+    book = openpyxl.load_workbook(io.BytesIO(to_bytes(state_with(Table(header, (*rows,))), "xlsx")))
+    assert list(book["Table"].values)[1:] == [("A", "0150", 12), ("B", "8320", 0)]
+
+
 def test_a_report_without_a_table_is_refused():
     with pytest.raises(UsageError, match="no table"):
         to_bytes(state_with(Prose((label("Words."),))), "xlsx")
