@@ -11,7 +11,7 @@ from typing import Self
 from scout_agent.errors import ScoutError, StorageError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
-from scout_agent.journal.plan import CHALLENGE, Step
+from scout_agent.journal.plan import Step
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_agent.journal.table import Column, Row
@@ -72,19 +72,13 @@ class Mission:
     @classmethod
     def ask(cls, id: str, text: str, settings: Settings, use_model: bool = True) -> Self:
         """The next turn in that mission's thread: a question, or a change to the report."""
-        with closing(Library(settings)) as library:
-            thread = library.thread(id)
-            turns = (library.load(summary.id)[0] for summary in reversed(thread))
-            parent = next((turn for turn in turns if turn.report), None) or library.load(id)[0]
-        request = _following(parent, thread[0].id)
-        return cls.start(
-            replace(request, goal=text, kind="ask", words=None, use_model=use_model), settings
-        )
+        return cls.start(_turn(id, text, settings, use_model), settings)
 
     @classmethod
     def challenge(cls, id: str, statement: str, settings: Settings, use_model: bool = True) -> Self:
         """A turn that looks for evidence against one statement of the report."""
-        return cls.ask(id, f"{CHALLENGE}“{statement}”", settings, use_model)
+        request = _turn(id, f"Look for evidence against: “{statement}”", settings, use_model)
+        return cls.start(replace(request, is_challenge=True), settings)
 
     @classmethod
     def restore(cls, id: str, settings: Settings) -> Self:
@@ -268,8 +262,19 @@ class Mission:
                 memory.remark(str(error))
 
 
+def _turn(id: str, text: str, settings: Settings, use_model: bool) -> MissionRequest:
+    with closing(Library(settings)) as library:
+        thread = library.thread(id)
+        turns = (library.load(summary.id)[0] for summary in reversed(thread))
+        parent = next((turn for turn in turns if turn.report), None) or library.load(id)[0]
+    request = _following(parent, thread[0].id)
+    return replace(request, goal=text, kind="ask", words=None, use_model=use_model)
+
+
 def _following(parent: AgentState, thread: str) -> MissionRequest:
-    request = replace(parent.request, parent=parent.id, thread=thread, review_plan=False)
+    request = replace(
+        parent.request, parent=parent.id, thread=thread, review_plan=False, is_challenge=False
+    )
     # A table's rows and columns are taken over from its latest version.
     follows_table = parent.is_table or request.follows_table
     return replace(request, follows_table=follows_table, columns=(), rows=(), header=())

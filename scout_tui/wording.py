@@ -156,7 +156,7 @@ def _of_report(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
             for gone in removed:
                 yield EventLine("removed", gone.text, gone.reason, tone="warning", in_full=True)
         case ev.Critiqued(score, gaps, kept):
-            fate = "" if kept else "no better, so the earlier draft stays"
+            fate = "" if kept else "worse, so the earlier draft stays"
             text = " ".join([f"{score:g}/10", *gaps])
             yield EventLine("critic", text, fate, tone="decision", in_full=True)
 

@@ -21,6 +21,7 @@ class Prepared:
     statement: Statement
     remark: str = ""
     fault: str = ""  # what settles it without a judge
+    guesses: frozenset[Quote] = frozenset()  # quotes that stay only if the judge relies on them
 
 
 class Examiner:
@@ -48,14 +49,15 @@ class Examiner:
         asked = [one for one in prepared if not one.fault]
         rulings = await self._judge.rule([self._case(one, statements, settled) for one in asked])
         for one, ruling in zip(asked, rulings, strict=True):
-            settled[one.statement.id] = self._ruled(one.statement, ruling)
+            settled[one.statement.id] = self._ruled(one, ruling)
         return [settled.get(statement.id, statement) for statement in statements]
 
     async def _prepare(self, statement: Statement) -> Prepared:
         if statement.kind == "code":
             return await self._prepare_code(statement)
         if statement.lead:
-            return Prepared(self._with_passages(statement, await self._leads.look_up(statement)))
+            lead = self._with_passages(statement, await self._leads.look_up(statement))
+            return Prepared(lead, guesses=frozenset(lead.quotes))
         if statement.kind == "reasoning" and statement.calculation:
             return _calculated(statement)
         return Prepared(statement)
@@ -65,14 +67,13 @@ class Examiner:
         if flags := list(filter(FLAG.fullmatch, nowhere)):
             await self._leads.search(_command_with(flags, code.text))
             labels, nowhere = await self._leads.for_code(code)
-        code = self._with_passages(code, labels)
+        named, code = code.quotes, self._with_passages(code, labels)
         if flags := list(filter(FLAG.fullmatch, nowhere)):
             return Prepared(code, fault=f"no source has {', '.join(flags)}")
         if not code.citations:
             return Prepared(code, fault="it names no source for what it depends on")
-        return Prepared(
-            code, f"No source has these names: {', '.join(nowhere)}." if nowhere else ""
-        )
+        remark = f"No source has these names: {', '.join(nowhere)}." if nowhere else ""
+        return Prepared(code, remark, guesses=frozenset(code.quotes).difference(named))
 
     def _with_passages(self, statement: Statement, labels: list[Label]) -> Statement:
         found = [passing_note(self._store.quote(label)) for label in labels]
@@ -103,7 +104,8 @@ class Examiner:
             statement.in_context, quotes, "lead" if statement.lead else statement.kind, remark
         )
 
-    def _ruled(self, statement: Statement, ruling: Ruling) -> Statement:
+    def _ruled(self, one: Prepared, ruling: Ruling) -> Statement:
+        statement = one.statement
         if not ruling.is_final:
             return statement
         if ruling.verdict != "supported":
@@ -114,9 +116,9 @@ class Examiner:
         if statement.kind == "reasoning":
             notes = [self._saved(note, note.claim) for note in self._notes(statement)]
             return replace(passed, premises=tuple(map(verbatim, notes)))
+        unused = one.guesses - _used(statement.quotes, ruling.used)
         notes = self._notes(statement)
-        if statement.lead and (used := _used(statement.quotes, ruling.used)):
-            notes = [note for note in notes if used.intersection(note.quotes)]
+        notes = [note for note in notes if not unused.issuperset(note.quotes)] or notes
         claim = statement.in_context if statement.kind == "fact" else ""
         return replace(passed, citations=cite(self._saved(n, claim or n.claim) for n in notes))
 

@@ -37,7 +37,7 @@ class Ruling:
     score: float
     reason: str = ""
     is_final: bool = True  # False where a model's ruling was needed and none was had
-    used: tuple[int, ...] = ()  # for a lead, the positions of the quotes that state it
+    used: tuple[int, ...] = ()  # for a lead or code, the positions of the quotes that back it
 
 
 class Objection(Shape):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 OPENING = 0  # the section that answers the goal, above all others
-CHALLENGE = "Look for evidence against: "  # begins a turn that disputes a statement
+LONGEST_QUERY = 400
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ class MissionRequest:
     header: tuple[str, ...] = ()  # of the rows file
     rows_file: str = ""
     follows_table: bool = False  # it is a turn or a refresh in a table's thread
+    is_challenge: bool = False  # the goal holds a sentence of the report, not the user's own words
 
     @property
     def inputs(self) -> tuple[str, ...]:

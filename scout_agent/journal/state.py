@@ -345,10 +345,9 @@ class AgentState:
             self.published = 0
         has_prose = self.has_prose
         for number, checked in list(self.sections.items()):
-            is_cut = number in self.drafted and self.drafted[number].is_cut
-            if checked.failure and not is_cut:
+            if number in self.drafted and self.drafted[number].is_cut:
+                self._forget_section(number)
+            elif checked.failure:
                 del self.sections[number]
-            elif is_cut or (
-                self.status == "partial" and not (has_prose and self.is_written(number))
-            ):
+            elif self.status == "partial" and not (has_prose and self.is_written(number)):
                 self._forget_section(number)

@@ -28,6 +28,7 @@ from scout_agent.text.cleaning import clean
 
 NOTHING_FOUND = re.compile(r"[-–—?]*|n/?a|not (found|stated)|unknown", re.IGNORECASE)
 WRAPPED = re.compile(r"\s*(`{3,})(?:markdown|md)\n(.*)\1\s*", re.DOTALL)
+BARE_PIPE = re.compile(r"(?<!\\)\|")
 LONGEST_ROW_LABEL = 12  # words
 
 
@@ -40,10 +41,30 @@ def parse(markdown: str, evidence: Evidence, id: str = "0", heading: str = "") -
     if wrapped := WRAPPED.fullmatch(markdown):
         markdown = wrapped[2]
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
-    nodes = SyntaxTreeNode(parser.parse(markdown)).children
+    lines = re.split(r"\r\n?|\n", markdown)
+    for token in parser.parse(markdown):
+        if token.type == "table_open" and token.map:
+            header, end = token.map
+            rows = slice(header + 2, end)
+            lines[rows] = (_with_whole_cells(row, lines[header]) for row in lines[rows])
+    nodes = SyntaxTreeNode(parser.parse("\n".join(lines))).children
     if nodes and nodes[0].type == "heading" and _words(nodes[0]).casefold() == heading.casefold():
         nodes = nodes[1:]
     return Section(id, unchecked_label(heading), _nested(nodes, id, evidence))
+
+
+def _with_whole_cells(row: str, header: str) -> str:
+    """A bare pipe would end its cell, and the parser drops the cells that are then too many."""
+    row = re.sub(r"`[^`]+`", lambda code: BARE_PIPE.sub(r"\\|", code[0]), row)
+    for place in reversed(_borders(row)[len(_borders(header)) :]):
+        row = f"{row[:place]}\\{row[place:]}"
+    return row
+
+
+def _borders(row: str) -> list[int]:
+    """Where one cell ends and the next begins."""
+    edges = (len(row) - len(row.lstrip(" >")), len(row.rstrip()) - 1)
+    return [pipe.start() for pipe in BARE_PIPE.finditer(row) if pipe.start() not in edges]
 
 
 def _nested(nodes: list[SyntaxTreeNode], id: str, evidence: Evidence) -> tuple[Block, ...]:

@@ -7,6 +7,7 @@ reasoning with its premises and its sum; [gap] says only that something was not 
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from scout_agent.report.blocks import Statement
 from scout_agent.report.citing import cite, verbatim
@@ -49,7 +50,7 @@ def unmarked(text: str) -> tuple[str, list[tuple[int, str]]]:
 
 def sentences(text: str, evidence: Evidence) -> tuple[Statement, ...]:
     bare, marks = unmarked(text)
-    spans = sentence_spans(bare)
+    spans = list(_spans(bare, [position for position, _ in marks]))
     if not spans:
         return ()
     starts = [start for start, _ in spans]
@@ -58,6 +59,13 @@ def sentences(text: str, evidence: Evidence) -> tuple[Statement, ...]:
         owned[max(bisect_left(starts, position) - 1, 0)].append(mark)
     pairs = zip(spans, owned, strict=True)
     return tuple(_statement(bare[start:end], own, evidence) for (start, end), own in pairs)
+
+
+def _spans(text: str, marks: list[int]) -> Iterator[tuple[int, int]]:
+    """A full stop after a mark ends its sentence, even after what looks like an abbreviation."""
+    stops = [position + 1 for position in marks if text.startswith(". ", position)]
+    for start, end in pairwise(dict.fromkeys([0, *stops, len(text)])):
+        yield from ((start + a, start + b) for a, b in sentence_spans(text[start:end]))
 
 
 def whole(text: str, evidence: Evidence) -> Statement:

@@ -9,6 +9,8 @@ from scout_agent.llm.request import Request
 from scout_agent.roles.prompting import goal_of, language_of, listed, progress, prompt
 from scout_agent.roles.writer import section_text
 
+NOISE = 1  # two readings of one report can differ by this much, so only a larger fall counts
+
 
 class Gap(Shape):
     question: str
@@ -46,11 +48,14 @@ async def review(state: AgentState, model: Model) -> ev.Critiqued:
         for number, gap in enumerate(gaps, max(state.steps, default=0) + 1)
     )
     orders = given.rewrites + [
-        Order(instruction=f"Work in what the notes now say on: {gap.question}", section=gap.section)
+        Order(
+            instruction=f"Work in the answer to this, if it can be had: {gap.question}",
+            section=gap.section,
+        )
         for gap in gaps
     ]
     score = min(max(given.score, 0), 10)
-    kept = state.score is None or score >= state.score
+    kept = state.score is None or score >= state.score - NOISE
     rewrites = _by_section(orders, [section.id for section in state.outline.sections])
     return ev.Critiqued(score, tuple(g.question for g in gaps), kept, steps, rewrites, state.round)
 

@@ -77,10 +77,22 @@ async def take_turn(
         if not rest:
             return as_question(message), answer
         try:
-            return _planned(GivenPlan.model_validate(parse(rest)), message, report), ""
+            given = GivenPlan.model_validate(parse(rest))
         except ValidationError:
             continue
-    raise ModelError("The model gave neither an answer nor a plan.")
+        if not (given.change and report) or _can_be_made(given, report):
+            return _planned(given, message, report), ""
+    raise ModelError("The model gave neither an answer nor a plan that fits the report.")
+
+
+def _can_be_made(change: GivenPlan, report: Report) -> bool:
+    """Whether it changes something, and names only sections and sources that there are."""
+    sections = {order.section for order in change.rewrite}.union(change.remove, change.order)
+    if not sections <= {section.id for section in planned_sections(report.body)}:
+        return False
+    if not all(1 <= number <= len(report.sources) for number in change.drop_sources):
+        return False
+    return bool(sections or change.add or change.title or change.drop_sources)
 
 
 def as_question(message: str) -> ev.TurnPlanned:

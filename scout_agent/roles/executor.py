@@ -1,7 +1,7 @@
 """The Executor: one step's conversation of reading, taking notes and searching on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from scout_agent.journal.plan import Step
@@ -21,6 +21,7 @@ from scout_agent.tools.toolbox import Toolbox
 MOST_CHARS_A_TURN = 48_000
 MOST_EXTRA_TURNS = 3  # for notes that were cut off or refused
 CUT_OFF = "Your reply was cut off. Save the notes that were still to come."
+ARRIVED = "Slow pages from your earlier searches have now arrived:"
 LAST_TURN = "This is your last turn: save your notes and write your message."
 
 
@@ -32,6 +33,14 @@ class Turn:
     reply: Reply | None = None
     is_put_away: bool = False  # notes have been taken from its passages
     reminder: str = ""
+    arrived: Observation | None = None  # slow pages of an earlier search
+
+    @property
+    def passages(self) -> list[Label]:
+        """The best of each observation before the second best of any."""
+        seen = [*self.seen, self.arrived] if self.arrived else self.seen
+        ranks = zip_longest(*(observation.passages for observation in seen))
+        return [label for label in chain.from_iterable(ranks) if label]
 
     @property
     def saves(self) -> list[Observation]:
@@ -86,7 +95,7 @@ class Conversation:
     async def _add_arrivals(self, turn: Turn) -> None:
         if turn.seen and (arrived := await arrivals(self.toolbox.context)):
             self.toolbox.context.shown.update(arrived)
-            turn.seen[-1] = replace(turn.seen[-1], passages=(*turn.seen[-1].passages, *arrived))
+            turn.arrived = Observation("", passages=tuple(arrived))
 
     @staticmethod
     def _deserves_more(turn: Turn, extra_turns: int) -> bool:
@@ -123,13 +132,8 @@ class Conversation:
     def _messages(self, room: int) -> list[Json]:
         """With as many passages as fit: the newest turn's before older ones, the best first."""
         store = self.toolbox.context.searcher.store
-        wanted = [
-            label
-            for turn in reversed(self.turns)
-            if not turn.is_put_away
-            for label in chain.from_iterable(zip_longest(*(seen.passages for seen in turn.seen)))
-            if label
-        ]
+        open_turns = (turn for turn in reversed(self.turns) if not turn.is_put_away)
+        wanted = [label for turn in open_turns for label in turn.passages]
         chars = MOST_CHARS_A_TURN
         while True:
             shown = store.within(wanted, chars)
@@ -157,6 +161,8 @@ class Conversation:
             for call, seen in zip(turn.reply.calls, turn.seen, strict=True):
                 told = self._told(seen, shown)
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": told})
+            if turn.arrived:
+                messages[-1]["content"] += f"\n\n{ARRIVED}\n{self._told(turn.arrived, shown)}"
             messages[-1]["content"] += f"\n\n{turn.reminder}"
         return messages
 

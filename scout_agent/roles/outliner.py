@@ -69,6 +69,7 @@ async def argue(
         background=f"\nThe research:\n{background}\n",
         words=max(words - OPENING_WORDS, FEWEST_SECTION_WORDS),
         count=_section_count(words),
+        latitude="" if state.request.words else "; fewer if the question needs less",
     )
     for reasoning in ("low", None):
         request = Request("outliner", messages, reasoning)

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 from scout_agent.errors import ModelError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
-from scout_agent.journal.plan import Clarification, Step
+from scout_agent.journal.plan import LONGEST_QUERY, Clarification, Step
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape, parse, schema_of, whole_items
@@ -21,7 +21,6 @@ from scout_agent.roles.prompting import goal_of, language_of, listed, prompt
 Taker = Callable[[Iterable[object]], None]  # given all the steps that a reply holds so far
 
 MOST_QUERIES, MOST_QUESTIONS, MOST_CONTINUATIONS = 3, 2, 3
-LONGEST_QUERY = 400
 LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
 COVERS = "the specific points that this step must find, a few words each."
 MAY_ASK = (

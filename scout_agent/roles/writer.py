@@ -62,7 +62,9 @@ def _task(section: PlannedSection, state: AgentState) -> str:
         task = f'Write "{section.heading}", without its heading. Its aim: {section.aim}'
     else:
         task = OPENING_TASK if len(state.outline.sections) > 1 else WHOLE_TASK
-    return f"{task}\nAbout {words} words, code aside, or fewer if that is enough."
+    if section.id == OPENING:
+        return f"{task}\nAbout {words} words, or fewer if that is enough."
+    return f"{task}\nAbout {words} words, code aside."
 
 
 def _outline(own: PlannedSection, state: AgentState) -> str:

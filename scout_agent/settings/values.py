@@ -103,7 +103,7 @@ class Settings(BaseModel):
 
     max_steps: int | None = Field(None, ge=1, le=40)
     max_iterations_per_step: int | None = Field(None, ge=1, le=20)
-    critic_threshold: float = Field(7, ge=0, le=10)
+    critic_threshold: float | None = Field(None, ge=0, le=10)
 
     mongodb_uri: SecretStr = NO_SECRET
     home: Path | None = None

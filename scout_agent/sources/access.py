@@ -65,7 +65,8 @@ class AccessPolicy:
         return self._request.kind != "refresh"
 
     def typed_addresses(self, steering: Iterable[str]) -> list[str]:
-        typed = addresses_in(" ".join([self._request.goal, *steering]))
+        goal = "" if self._request.is_challenge else self._request.goal
+        typed = addresses_in(" ".join([goal, *steering]))
         return list(filter(self.permits, typed))
 
     def citable(self, findings: Iterable[Finding]) -> list[Finding]:

@@ -207,11 +207,13 @@ class SourceStore:
         self.links[number] = document.links
         self._journal.store_text(number, document.text)
         self._journal.emit(ev.SourceRead(source, step, len(document.text), document.unread))
-        if source.is_local:  # what is unread in those was told when they were indexed
-            return
-        if document.unread:
-            self._journal.notice(f"Not read in {source.title}: {'; '.join(document.unread)}.")
-        self._notice_reprint(source)
+        unread = "; ".join(document.unread)
+        if not source.is_local:
+            if unread:
+                self._journal.notice(f"Not read in {source.title}: {unread}.")
+            self._notice_reprint(source)
+        elif unread and document.is_nearly_whole:  # a greater loss was told when it was indexed
+            self._journal.notice(f"Not read in {source.site}: {unread}.", changes_answer=True)
 
     def _notice_reprint(self, source: Source) -> None:
         if other := self._reprints.original_of(source, self.passages(source.id)):

@@ -15,6 +15,7 @@ from scout_agent.sources.searcher import WEB_SEARCH, Found
 from scout_agent.sources.store import Label
 from scout_agent.text.terms import terms
 from scout_agent.text.wording import count
+from scout_agent.tools.showing import byline
 from scout_agent.tools.tool import Observation, StepContext, Tool
 
 PAGES_SHOWN, LINKS_SHOWN, HITS_NAMED = 4, 4, 4
@@ -134,8 +135,9 @@ def _not_opened(context: StepContext, found: Found) -> list[str]:
     unreadable = context.journal.state.unreadable
     shown = {label.source for label in context.shown}.union(found.ready)
     rest = [n for n in found.hits if n not in shown and n not in unreadable]
+    sources = context.journal.state.sources
     return [
-        f"Not opened: [{n}] {found.hits[n].title}: {found.hits[n].snippet[:100]}"
+        f"Not opened: [{n}] {byline(sources[n])}: {found.hits[n].snippet[:100]}"
         for n in rest[:HITS_NAMED]
     ]
 

@@ -11,7 +11,7 @@ from scout_agent.report.report import Report, assemble
 from scout_agent.text.wording import count
 from scout_agent.workflows.stages.comparing import Comparison, Outcome
 from scout_agent.workflows.stages.drafting import write_and_review
-from scout_agent.workflows.stages.publishing import compose, partial, publish
+from scout_agent.workflows.stages.publishing import compose, mark_partial, publish
 from scout_agent.workflows.stages.remembering import learn, prepare_sources, recall
 from scout_agent.workflows.stages.research import research
 from scout_agent.workflows.stages.run import Run
@@ -33,7 +33,7 @@ async def refresh(run: Run) -> None:
     await research(run)
     critique = await write_and_review(run) if run.state.notes else None
     today = compose(run.state)
-    report = partial(today, [NOT_COMPARED])
+    report = mark_partial(today, [NOT_COMPARED])
     async with run.budget.writing():
         report = await _lead_with_changes(today, run)
     publish(run.journal, report)
@@ -83,7 +83,7 @@ async def _lead_with_changes(today: Report, run: Run) -> Report:
         causes.append(f"A page could not be read, so {count(unread, 'claim')} went unchecked.")
     if run.judge.failure:
         causes.append(f"Edited pages were compared without a model. {run.judge.failure}")
-    return partial(report, causes)
+    return mark_partial(report, causes)
 
 
 async def _comparison(run: Run) -> Comparison:

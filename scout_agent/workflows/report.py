@@ -9,7 +9,13 @@ import asyncio
 from scout_agent.errors import ScoutError
 from scout_agent.journal import events as ev
 from scout_agent.workflows.stages.drafting import send_back, write_and_review
-from scout_agent.workflows.stages.publishing import compose, publish, why_nothing
+from scout_agent.workflows.stages.publishing import (
+    compose,
+    mark_partial,
+    publish,
+    shortfalls,
+    why_nothing,
+)
 from scout_agent.workflows.stages.remembering import learn, prepare_sources, recall, reflect
 from scout_agent.workflows.stages.research import research
 from scout_agent.workflows.stages.run import Run
@@ -29,15 +35,32 @@ async def report(run: Run) -> None:
             if not send_back(run, critique):
                 break
             await research(run)
+        _tell_of_errors(run)
         await learn(run, reflection)
         reflection.cancel()
 
 
 def _keep_the_better(run: Run, critique: ev.Critiqued | None) -> None:
     state = run.state
-    if state.round > 1 and not (critique and critique.kept) and state.report:
-        run.journal.notice("The revision was no better, so the first report stands.")
+    faults = shortfalls(state)
+    if critique and not critique.kept:
+        faults.append("It scored worse.")
+    if state.round > 1 and state.report and faults:
+        run.journal.notice(" ".join(["The first report stands, and not its revision.", *faults]))
     elif state.published != state.round:
         publish(run.journal, compose(state))
     if critique and critique not in state.critiques:
         run.journal.emit(critique)
+
+
+def _tell_of_errors(run: Run) -> None:
+    """The Critic's own words are unchecked, so they go into a notice but not into the report."""
+    state, critique = run.state, run.state.critique
+    if not (state.report and critique and critique.round == state.published):
+        return
+    errors = [rewrite for rewrite in critique.rewrites if rewrite.is_error]
+    for error in errors:
+        run.journal.notice(f"The critic still objects: {error.instruction}")
+    if errors and state.published == 1:
+        cause = "The critic found an error, which was not mended."
+        publish(run.journal, mark_partial(state.report, [cause]), state.published)

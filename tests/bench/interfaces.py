@@ -61,7 +61,9 @@ def commands(home, options):
     for turn in range(1, TURNS + 1):
         name, message = ("answer", QUESTION) if turn % 2 else ("change", CHANGE)
         if turn in (1, 2, TURNS - 1, TURNS):
-            timed(f"ask, turn {turn}, {name}", lambda text=message: scout(home, "ask", "last", text))
+            timed(
+                f"ask, turn {turn}, {name}", lambda text=message: scout(home, "ask", "last", text)
+            )
         else:
             scout(home, "ask", "last", message)
 

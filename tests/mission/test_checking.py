@@ -104,6 +104,23 @@ def test_code_is_quoted_or_written_from_sources(write, web):
     assert all("--sealed" in str(code["evidence"]) for code in result["code"])
 
 
+def test_code_cites_no_passage_that_merely_shares_a_name_with_it(write, web, model):
+    web.page("/auctions/2026").text += (
+        "\n## Bids\nThe auction takes bids through send_bid."
+        "\n## Canteen\nThe auction's canteen has a price_list by the door."
+    )
+
+    def finds_the_bids(body, exchange):
+        quote = re.search(r"(Q\d+) .*Bids", text_of(body))[1]
+        number = re.search(r"(\d+)\. \(code\)", text_of(body))[1]
+        return model.analyst.reply(body) | {"found": [{"n": number, "quotes": [quote]}]}
+
+    model.always["judge"] = finds_the_bids
+    (code,) = write(f"{SOUND}\n```python [n1]\nsend_bid(price_list)\n```")["code"]
+    assert "canteen" in model.prompts("judge")[0] and "canteen" not in str(code["evidence"])
+    assert "£172" in str(code["evidence"]) and "send_bid" in str(code["evidence"])
+
+
 def test_a_repair_is_checked_again(write, model):
     fixes = [
         {"n": 1, "text": "The price was £172 per MWh [n1]. Plan on that [so n1]."},
@@ -184,6 +201,7 @@ def test_titles_headings_headers_and_open_questions_are_judged(write, model):
     result = write(f"{SOUND}\nOUTLINE\n{json.dumps(outline)}", "standard")
     assert "fraud" not in result["markdown"] and "Who pays?" in result["markdown"]
     assert "| 2019 | not found |" in result["markdown"] and len(result["claims"]) == 2
+    assert "\n### Findings\n" in result["markdown"]
 
 
 @pytest.mark.parametrize("draft", ["Nothing was found [gap].", "Quokkas are free."])

@@ -10,7 +10,8 @@ from scout_agent.errors import UsageError
 from scout_agent.journal import events as ev
 from scout_agent.sources.addresses import without_secrets
 from tests.rig.analyst import call, text_of
-from tests.rig.running import run, said, scout, start
+from tests.rig.model import refusal
+from tests.rig.running import resume, run, said, scout, start
 
 SECRET = "Project Nightjar will bid for tidal power at a price of £140 per MWh in the auction."
 
@@ -70,6 +71,22 @@ async def test_with_docs_and_web_no_query_follows_from_local_text(web, model, do
     assert {s.is_local for s in mission.state.report.sources} == {True, False}
     assert len(mission.state.steps) == 4 and "nightjar" not in str(web.requests).lower()
     assert "And the seals?" in str(web.requests)
+
+
+async def test_neither_a_later_steps_answer_nor_a_challenged_link_reaches_the_web(web, model, docs):
+    steps = [{"question": "Is it sound?", "queries": ["{2} record"]}, {"question": "Who bids?"}]
+    model.next("planner", {"steps": steps})
+
+    def executor(body, exchange):
+        if "Your question: Is it sound?" in text_of(body):
+            return refusal(400, "no")(body, exchange)
+        return "Answer: Nightjar", model.analyst.reply(body)[1]
+
+    model.always["executor"] = executor
+    mission = await resume(await run(docs=docs, web=True))
+    statement = f"The bid is at {web.url}/nightjar."
+    await type(mission).challenge(mission.id, statement, mission.settings, use_model=False).run()
+    assert "record" in str(web.requests) and "nightjar" not in str(web.requests).lower()
 
 
 async def test_what_documents_taught_stays_out_of_web_missions(web, model, docs):

@@ -227,7 +227,7 @@ async def test_the_critic_can_order_a_rewrite_of_which_only_new_text_is_judged(w
         web.requests.clear()
         model.next("writer", longer)
         return {
-            "score": 8,
+            "score": 9,
             "rewrites": [
                 {"section": 2, "instruction": "Mend it.", "is_error": True},
                 {"section": 1, "instruction": "Polish it."},
@@ -238,6 +238,28 @@ async def test_the_critic_can_order_a_rewrite_of_which_only_new_text_is_judged(w
     report = (await run()).state.report
     assert [s.text for s in report.reasoning] == ["Budget for that."] and not web.requests
     assert len(re.findall(r"(?m)^\d+\. \(", model.prompts("judge")[-1])) == 2  # with the control
+
+
+@pytest.mark.parametrize(("depth", "rounds"), [("quick", 1), ("standard", 2)])
+async def test_a_fair_report_is_improved_unless_it_is_wanted_quickly(model, depth, rounds):
+    model.next("critic", {"score": 7.5, "rewrites": [{"section": 1, "instruction": "Explain."}]})
+    assert (await run(depth=depth)).state.round == rounds
+
+
+async def test_an_error_that_could_not_be_mended_is_told_until_it_is(model):
+    def objects(body, exchange):
+        model.always["writer"] = refusal(402, "pay up", "insufficient_quota_error")
+        return {"score": 5, "rewrites": [{"section": 1, "instruction": "Mend.", "is_error": True}]}
+
+    model.next("critic", objects)
+    mission = await run()
+    assert mission.state.status == "partial" and "not mended" in mission.state.report.notice
+    assert any(
+        "first report stands" in n.text and "pay up" in n.text for n in mission.state.notices
+    )
+    del model.always["writer"]
+    state = (await resume(mission)).state
+    assert (state.status, state.published, state.report.notice) == ("done", 2, "")
 
 
 async def test_a_failing_critic_or_reflector_is_not_fatal(model):

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.rig.analyst import call, passages_in, text_of
 from tests.rig.model import stream
 from tests.rig.pages import GOAL, Page
 from tests.rig.running import scout
+from tests.sources.pdfs import SCAN, at, drawn
 
 QUESTION = "What does the Skerrin ferry pass cost?"
 FILLER = "The Skerrin ferry pass is popular with islanders, who ask about its cost quite often."
@@ -127,3 +129,13 @@ def test_a_search_service_that_fails_beside_documents_is_told(tmp_path):
     (tmp_path / "a.md").write_text(FILLER)
     result = research(QUESTION, docs="a.md", web=True, use_model=False)
     assert result["status"] == "partial" and "Not fully researched" in result["markdown"]
+
+
+@pytest.mark.parametrize(("question", "status"), [(QUESTION, "done"), ("Which otters?", "partial")])
+def test_a_few_scanned_pages_matter_once_their_file_is_opened(question, status):
+    Path("docs").mkdir()
+    Path("docs/ferry.md").write_text(FILLER)
+    pages = (at(50, 700 - 30 * n, f"Otters live in holt {n}.") for n in range(9))
+    Path("docs/wildlife.pdf").write_bytes(drawn(*pages, SCAN))
+    result = research(question, docs="docs", use_model=False)
+    assert result["status"] == status and "page 10: scanned" in str(result["notices"])

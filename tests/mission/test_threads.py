@@ -57,6 +57,22 @@ async def test_a_change_rewrites_only_what_it_concerns_and_can_be_undone(web, mo
     assert back.state.report == old and Library(first.settings).latest_version(first.id) == back.id
 
 
+async def test_a_change_to_a_partial_report_is_still_partial(web, model):
+    model.next("writer", refusal(400, "no"))
+    first = await run()
+    model.next("editor", plan(change=True, rewrite=[{"section": 0, "instruction": "Shorter."}]))
+    second = (await ask(first, "Shorten the opening")).state
+    assert second.status == "partial" and "Not written: section" in second.report.notice
+
+
+@pytest.mark.parametrize("change", [{}, {"rewrite": [9]}, {"remove": [9]}, {"drop_sources": [99]}])
+async def test_a_change_that_cannot_be_made_is_not_called_done(web, model, change):
+    first = await run()
+    model.always["editor"] = plan(change=True, **change)
+    second = (await ask(first, "Shorten what tidal power costs")).state
+    assert second.status == "partial" and "a plan that fits the report" in second.reason
+
+
 async def test_a_turn_sees_the_conversation_and_the_latest_version(web, model):
     first = await run()
     model.next("editor", plan(change=True, rewrite=[{"section": 0, "instruction": "Advise."}]))

@@ -33,6 +33,13 @@ def test_citations_as_models_write_them(text):
     assert read(text) == [("One is so.", [1, 3]), ("Two is so.", [2])]
 
 
+def test_a_marked_sentence_ends_even_in_what_looks_like_an_initial():
+    assert read("See the 10-K [n1]. Both agree [n2].") == [
+        ("See the 10-K.", [1]),
+        ("Both agree.", [2]),
+    ]
+
+
 def test_other_brackets_are_not_citations():
     text = "Use `a[n1]` or a[1] in [2024] [citation needed]"
     assert read(f"{text} [n2].") == [(f"{text}.", [2])]
@@ -91,6 +98,13 @@ RUNBOOK = """1. First [so].
 - Deep [n3].
 
    - Deeper [n4]."""
+
+
+@pytest.mark.parametrize("edge", ["|", ""])
+@pytest.mark.parametrize("text", ["Run `ps | grep x` but never as root", "Either this | or that"])
+def test_a_pipe_cuts_no_cell_short(text, edge):
+    lines = ("Task | How", "-|-", f"Find | {text} [n1]")
+    assert read("\n".join(f"{edge}{line}{edge}" for line in lines))[-1] == (text, [1])
 
 
 def test_code_lists_and_subsections_keep_their_places():

@@ -105,7 +105,9 @@ GAP = {
 class Worker(Analyst):
     """Besides facts, its report has reasoning in each section, a block of code and three leads."""
 
-    def __init__(self, steps, rounds, later_steps=0, rewrites=0, words=REPORT_WORDS, pool=QUESTIONS):
+    def __init__(
+        self, steps, rounds, later_steps=0, rewrites=0, words=REPORT_WORDS, pool=QUESTIONS
+    ):
         chosen = list(pool.items())[: steps + later_steps]
         questions = {question: queries[:rounds] for question, queries in chosen}
         share = math.ceil((words - ANSWER_WORDS) / len(questions))

@@ -13,9 +13,7 @@ from scout_agent.sources.connectors import documents as module
 from scout_agent.sources.connectors.connector import Hit
 from scout_agent.sources.connectors.documents import LocalDocuments, forget_documents
 from scout_agent.sources.workers import Workers
-from tests.sources.pdfs import LOCK, at, drawn, pdf
-
-SCAN = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
+from tests.sources.pdfs import LOCK, SCAN, at, drawn, pdf
 
 
 @pytest.fixture(scope="module")

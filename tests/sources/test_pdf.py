@@ -6,10 +6,9 @@ import typst
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.pdf import file, read
-from tests.sources.pdfs import HELVETICA, LOCK, at, drawn, pdf
+from tests.sources.pdfs import HELVETICA, LOCK, SCAN, at, drawn, pdf
 
 DIGIT_WIDTH = 0.556  # of Helvetica, in font sizes
-SCAN = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q "
 LEFT = [
     "The east lock was dug by hand and",
     "still lifts 14 barges on a busy day",

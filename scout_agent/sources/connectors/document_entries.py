@@ -54,7 +54,7 @@ class Entry:
     has_pages: bool = False
     packed: bytes = b""  # the document; empty if it is extracted only when it is opened
     fault: str = ""  # why it was not read, or which parts were not
-    is_loss: bool = False  # the fault may keep an answer from the user
+    is_loss: bool = False  # the fault may keep an answer from the user, whatever the question
 
 
 def entries_of(paths: list[Path]) -> list[Entry]:
@@ -80,6 +80,7 @@ def _entry_of(path: Path) -> Entry:
         return Entry(fault=str(error), is_loss=not isinstance(error, NotADocument | Redirected))
     has_pages = "\f" in document.text
     texts = document.text.split("\f") if has_pages else SECTION.findall(document.text)
+    is_harmless = all(part.endswith(HARMLESS_CAUSES) for part in document.unread)
     return Entry(
         document.title,
         _terms(document.text[:OPENING_LENGTH]),
@@ -87,7 +88,7 @@ def _entry_of(path: Path) -> Entry:
         has_pages,
         packed,
         fault="; ".join(document.unread),
-        is_loss=not all(part.endswith(HARMLESS_CAUSES) for part in document.unread),
+        is_loss=not (is_harmless or document.is_nearly_whole),
     )
 
 

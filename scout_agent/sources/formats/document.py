@@ -15,6 +15,7 @@ class Document:
     original: str = ""  # the address that the page declares as canonical
     metadata: Metadata = field(default_factory=Metadata)
     unread: tuple[str, ...] = ()  # the parts that could not be read, each with its cause
+    is_nearly_whole: bool = False  # so little is unread that the rest shows what it is about
 
 
 class NotADocument(SourceError):

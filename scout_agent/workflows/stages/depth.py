@@ -13,9 +13,10 @@ class Scale:
     turns: int  # of the model, in one step
     words: int
     parallel: int
+    good_enough: float = 9  # the Critic's score from which only errors are mended
     is_hurried: bool = False  # no reasoning or checklist in the plan, and no outline
     page_chars: int = 6000  # of each page that a search shows
-    writer_tokens: int = 12_000  # of notes with their quotes, in a writer's prompt
+    writer_tokens: int = 16_000  # of notes with their quotes, in a writer's prompt
     follows_up: bool = False  # research goes on in rounds, after what it has found
 
 
@@ -26,11 +27,12 @@ DEPTHS = {
         turns=1,
         words=700,
         parallel=8,
+        good_enough=7,
         is_hurried=True,
         page_chars=3500,
         writer_tokens=3000,
     ),
-    "standard": Scale((3, 5), max_steps=8, turns=3, words=1400, parallel=8),
+    "standard": Scale((3, 5), max_steps=8, turns=3, words=1600, parallel=8),
     "deep": Scale(
         (6, 8),
         max_steps=24,
@@ -38,7 +40,7 @@ DEPTHS = {
         words=4500,
         parallel=12,
         follows_up=True,
-        writer_tokens=16_000,
+        writer_tokens=22_000,
     ),
 }
 
@@ -49,8 +51,10 @@ def scale_for(request: MissionRequest, settings: Settings) -> Scale:
     planned = usual.planned
     if usual.follows_up:  # a third of the steps go to the first round
         planned = (planned[0], max(planned[1], max_steps // 3))
+    threshold = settings.critic_threshold
     return replace(
         usual,
+        good_enough=usual.good_enough if threshold is None else threshold,
         planned=planned,
         max_steps=max_steps,
         turns=settings.max_iterations_per_step or usual.turns,

@@ -42,7 +42,7 @@ def send_back(run: Run, critique: ev.Critiqued | None) -> bool:
     """Begin another round for a score under the threshold, or else only to mend errors."""
     if not critique or run.state.round == MOST_ROUNDS or run.budget.reached():
         return False
-    if critique.score >= run.settings.critic_threshold:
+    if critique.score >= run.scale.good_enough:
         errors = tuple(rewrite for rewrite in critique.rewrites if rewrite.is_error)
         critique = replace(critique, rewrites=errors, steps=())
     if not critique.rewrites:

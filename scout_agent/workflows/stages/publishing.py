@@ -19,25 +19,20 @@ from scout_agent.workflows.stages.writing import OPEN_QUESTIONS
 LONGEST_TITLE = 160
 
 
-def publish(journal: Journal, report: Report) -> None:
+def publish(journal: Journal, report: Report, of_round: int = 0) -> None:
     journal.write(journal.folder.report, to_markdown(report))
-    journal.emit(ev.ReportWritten(report, journal.state.round))
+    journal.emit(ev.ReportWritten(report, of_round or journal.state.round))
 
 
 def compose(state: AgentState) -> Report:
     labels = labels_for(state.language, state.request.goal)
     written = list(_written(state))
-    is_digest = not (
-        state.has_prose
-        or (state.turn and any(b.kind != "quote" for s in written for b in s.blocks))
-    )
+    is_digest = not _has_own_words(state, written)
     title = next((s.heading.text for s in written if s.id == str(OPENING)), "") or _asked(state)
     sections = [] if is_digest else _arranged(written, labels)
     if is_digest or (_unwritten(state) and not state.rewrites):
         sections += _quotes_besides(sections, state, labels)
-    earlier = (
-        state.inherited.report if state.inherited and state.turn and state.turn.is_change else None
-    )
+    earlier = _version_before(state)
     report = assemble(title, sections, state.sources, earlier.sources if earlier else ())
     report = replace(
         report,
@@ -47,11 +42,26 @@ def compose(state: AgentState) -> Report:
     if is_digest:
         title = f"{labels.digest_title}: {_asked(state)}"
         report = replace(report, title=title, mode="digest", notice=labels.digest)
+    if earlier:
+        report = mark_partial(report, [earlier.missing])
     lasting = [notice.text for notice in state.notices if notice.changes_answer]
-    return partial(report, [*lasting, *shortfalls(state), *_doubts(state, report)])
+    return mark_partial(report, [*lasting, *shortfalls(state), *_doubts(state, report)])
 
 
-def partial(report: Report, causes: list[str]) -> Report:
+def _has_own_words(state: AgentState, written: list[Section]) -> bool:
+    """A turn's answer may be no more than the word that nothing was found."""
+    if state.turn and any(block.kind != "quote" for part in written for block in part.blocks):
+        return True
+    return state.has_prose
+
+
+def _version_before(state: AgentState) -> Report | None:
+    if state.inherited and state.turn and state.turn.is_change:
+        return state.inherited.report
+    return None
+
+
+def mark_partial(report: Report, causes: list[str]) -> Report:
     """The report, saying under its title what could have changed its answer."""
     if not (
         missing := " ".join(cause for cause in dict.fromkeys(causes) if cause not in report.missing)
@@ -152,18 +162,24 @@ def _arranged(written: list[Section], labels: Labels) -> list[Section]:
     sections, questions = [], tuple[Block, ...]()
     for section in written:
         if section.id != str(OPENING):
-            heading = section.heading if section.heading.text else label(labels.findings)
-            sections.append(replace(section, heading=heading))
+            sections.append(_headed(section, labels))
             continue
         asked = [b for b in section.blocks if isinstance(b, Section) and b.id == OPEN_QUESTIONS]
         questions = tuple(block for part in asked for block in part.blocks)
         own = tuple(block for block in section.blocks if block not in asked)
-        sections.append(Section(section.id, label(""), own))
+        sections.append(replace(_headed(replace(section, blocks=own), labels), heading=label("")))
     if questions:
         lead_in = Prose((label(labels.not_settled),))
         heading = label(labels.open_questions)
         sections.append(Section(_next_id(sections), heading, (lead_in, *questions)))
     return sections
+
+
+def _headed(section: Section, labels: Labels) -> Section:
+    """Text whose heading failed its check must not seem to stand under the heading before."""
+    blocks = (_headed(b, labels) if isinstance(b, Section) else b for b in section.blocks)
+    heading = section.heading if section.heading.text else label(labels.findings)
+    return replace(section, heading=heading, blocks=tuple(blocks))
 
 
 def _quotes_besides(sections: list[Section], state: AgentState, labels: Labels) -> list[Section]:
@@ -181,8 +197,8 @@ def _next_id(sections: list[Section]) -> str:
 
 def _asked(state: AgentState) -> str:
     goal = " ".join(state.request.goal.split())
-    if state.inherited and state.inherited.report and state.turn and state.turn.is_change:
-        goal = state.inherited.report.title
+    if earlier := _version_before(state):
+        goal = earlier.title
     return goal if len(goal) <= LONGEST_TITLE else f"{goal[: LONGEST_TITLE - 1]}…"
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from scout_agent.errors import ModelError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
-from scout_agent.journal.plan import CHALLENGE, OPENING, Step
+from scout_agent.journal.plan import OPENING, Step
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
 from scout_agent.roles import critic, editor, planner, reflector, replanner
@@ -82,13 +82,10 @@ class Roles:
 
     async def plan_turn(self) -> None:
         message = self.state.request.goal
-        step = Step(1, " ".join(message.split()), origin="user" if self.is_own_words else "replan")
+        step = Step(1, " ".join(message.split()), origin="user")
+        if self.state.request.is_challenge:
+            step = replace(step, origin="replan")
         self.journal.emit(replace(editor.as_question(message), steps=(step,)))
-
-    @property
-    def is_own_words(self) -> bool:
-        """A challenge holds a sentence of the report, which may come from a local document."""
-        return not self.state.request.goal.startswith(CHALLENGE)
 
     def toolbox(self, step: Step, pages: int = reading.PAGES_SHOWN) -> Toolbox:
         web = self.searcher.policy.may_query_web(step)
@@ -230,7 +227,8 @@ class ModelRoles(Roles):
             )
             await super().plan_turn()
             return
-        if turn.steps and self.is_own_words and not self.searcher.policy.models_may_query_web:
+        is_typed = not state.request.is_challenge
+        if turn.steps and is_typed and not self.searcher.policy.models_may_query_web:
             # The Editor has seen local text, so only the user's own words may go to the web.
             typed = Step(len(turn.steps) + 1, state.request.goal, origin="user")
             turn = replace(turn, steps=(*turn.steps, typed)) if state.request.uses_web else turn

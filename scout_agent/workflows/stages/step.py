@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from scout_agent.journal import events as ev
-from scout_agent.journal.plan import Step
+from scout_agent.journal.plan import LONGEST_QUERY, Step
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.reply import ToolCall
 from scout_agent.report.evidence import Note
@@ -20,7 +20,6 @@ from scout_agent.tools.notes import keep
 from scout_agent.tools.tool import Observation, StepContext
 from scout_agent.tools.toolbox import Toolbox
 
-LONGEST_QUERY = 400
 CHARS_AT_HAND, CHARS_FOR_DIGEST, CHARS_OF_LATE_PAGE = 1500, 4000, 1000
 SURE_PLACES = 5  # a passage ranked lower must hold much of what the best one holds
 LEAST_COVERAGE = 1 / 3
@@ -33,8 +32,10 @@ def queries_of(step: Step, state: AgentState) -> list[str]:
     """With the answers that it has waited for filled in."""
 
     def answer(named: re.Match[str]) -> str:
-        if not (needed := state.steps.get(int(named[1]))):
+        # Any other step's answer could carry local text into a query that may go to the web.
+        if int(named[1]) not in step.needs:
             return ""
+        needed = state.steps[int(named[1])]
         if found := ANSWER.search(needed.summary):
             return found[1]
         return " ".join(note.claim for note in state.notes_of(needed.step.id)[:1])[:200]

@@ -14,7 +14,7 @@ from scout_agent.text.wording import count
 from scout_agent.workflows.refresh import _changes
 from scout_agent.workflows.stages.budget import OUT_OF_TIME
 from scout_agent.workflows.stages.comparing import Outcome
-from scout_agent.workflows.stages.publishing import partial, publish
+from scout_agent.workflows.stages.publishing import mark_partial, publish
 from scout_agent.workflows.stages.remembering import learn, prepare_sources
 from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.table.composing import statement_of
@@ -78,7 +78,7 @@ class CellComparison:
         outcomes = [outcome for pair in self._pairs() if (outcome := self._outcome(*pair))]
         report = replace(report, changes=tuple(outcome.change for outcome in outcomes))
         if unread := sum(outcome.is_unread for outcome in outcomes):
-            report = partial(report, [f"{count(unread, 'cell')} could not be rechecked."])
+            report = mark_partial(report, [f"{count(unread, 'cell')} could not be rechecked."])
         changes = _changes(outcomes, since=self._parent.started[:10])
         today = replace(report.sections[0], heading=label("Today's table"))
         whole = assemble(report.title, [changes, today], self._sources)

@@ -17,7 +17,7 @@ from scout_agent.pacing import in_thread
 from scout_agent.report.report import Report
 from scout_agent.roles import tabulator
 from scout_agent.text.wording import count
-from scout_agent.workflows.stages.publishing import partial, publish
+from scout_agent.workflows.stages.publishing import mark_partial, publish
 from scout_agent.workflows.stages.remembering import learn, prepare_sources
 from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.table import sizes
@@ -129,7 +129,7 @@ async def fill_and_publish(run: Run) -> None:
     except asyncio.CancelledError:
         # So that the rows which are done can be read and exported without going on.
         if run.state.table.cells:
-            publish(run.journal, partial(compose(run), ["The mission was stopped."]))
+            publish(run.journal, mark_partial(compose(run), ["The mission was stopped."]))
         raise
     publish(run.journal, compose(run))
     await learn(run)
@@ -163,7 +163,7 @@ def compose(run: Run) -> Report:
     for source in report.sources:
         if unread := state.partly_read.get(source.id):
             causes.append(f"Not read in {source.title}: {'; '.join(unread)}.")
-    return partial(report, causes)
+    return mark_partial(report, causes)
 
 
 async def latest_table(run: Run) -> AgentState:

@@ -28,7 +28,9 @@ def read(body: bytes) -> Document:
         document.init_forms()
         pages = [_page(document, index) for index in range(len(document))]
         title, created = map(document.get_metadata_value, ("Title", "CreationDate"))
-        unread = (*_unread(pages), *_attachments(document))
+        attached = tuple(_attachments(document))
+    unread = (*_unread(pages), *attached)
+    is_nearly_whole = not attached and sum(bool(page.unread) for page in pages) <= len(pages) / 10
     body_size = _body_size(pages)
     first = next((page.spans for page in pages if page.spans), [])
     title, published = title_of(title, first, body_size), date_of(created, first)
@@ -39,7 +41,9 @@ def read(body: bytes) -> Document:
         raise SourceError(f"a PDF with {' and '.join(sorted(causes)) or 'no text'}")
     if len(pages) == 1:
         text += "\f"  # so that its quotes have a page number too
-    return Document(_finish(title), _finish(text), published, unread=unread)
+    return Document(
+        _finish(title), _finish(text), published, unread=unread, is_nearly_whole=is_nearly_whole
+    )
 
 
 def makers(body: bytes) -> list[str]:
