@@ -10,13 +10,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from scout_agent.journal.plan import LONGEST_QUERY
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_agent.journal.table import Column, Row, TablePlan, TableState
 from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape
 from scout_agent.llm.request import Request
-from scout_agent.roles.planner import LONGEST_QUERY, language_tag
+from scout_agent.roles.planner import language_tag
 from scout_agent.roles.prompting import goal_of, language_of, listed, prompt
 
 ROWS_SHOWN, ROWS_SHOWN_IN_A_TURN, LONGEST_LINE = 8, 200, 300

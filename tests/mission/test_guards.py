@@ -79,7 +79,7 @@ async def test_neither_a_later_steps_answer_nor_a_challenged_link_reaches_the_we
 
     def executor(body, exchange):
         if "Your question: Is it sound?" in text_of(body):
-            return refusal(400, "no")(body, exchange)
+            return refusal(500, "oops")(body, exchange)
         return "Answer: Nightjar", model.analyst.reply(body)[1]
 
     model.always["executor"] = executor

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from scout_agent.errors import SourceError
+from scout_agent.journal.plan import LONGEST_QUERY
 from scout_agent.llm.reply import ToolCall
-from scout_agent.roles.planner import LONGEST_QUERY
 from scout_agent.sources.connectors.connector import Hit
 from scout_agent.sources.connectors.documents import LocalDocuments
 from scout_agent.sources.searcher import WEB_SEARCH

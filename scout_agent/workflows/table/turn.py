@@ -35,7 +35,7 @@ async def table_turn(run: Run) -> None:
 async def _amendment(run: Run, table: TableState) -> Amendment:
     """Empty for a question. A challenge may hold local text, so it writes no query here."""
     message = run.state.request.goal
-    if run.state.turn or not run.roles.is_own_words:
+    if run.state.turn or run.state.request.is_challenge:
         return Amendment()
     if not run.model:
         return tabulator.plain_amendment(message)
