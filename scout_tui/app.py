@@ -168,6 +168,11 @@ class ScoutApp(MissionRunner):
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
         yield SystemCommand("Demo", "Replay a mission on a made-up web", self.action_demo)
 
+    async def _replace_screen(self, screen: Screen[Any]) -> Screen[Any]:
+        """Taken down while it opens, a screen would mount only some of its widgets."""
+        await screen._mounted_event.wait()
+        return await super()._replace_screen(screen)
+
     def _fatal_error(self) -> None:
         """Textual's own traceback shows local variables, which can hold keys, with no setting."""
         self._exit_renderables.append(Text(self.settings.redact(traceback.format_exc())))

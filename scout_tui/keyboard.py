@@ -12,14 +12,16 @@ from time import monotonic
 from textual import events
 from textual.app import App
 
-LONGEST_WAIT = 0.25  # seconds; a screen that is never idle must still get its keys
+# A screen that is never idle must still get its keys. Seconds alone could all pass while a busy
+# machine holds the process still, so the event loop must have had its turns as well.
+LONGEST_WAIT, MOST_TURNS = 0.25, 20
 
 
 class Keyboard:
     def __init__(self, app: App[None], deliver: Callable[[events.Event], Awaitable[None]]) -> None:
         self._app, self._deliver = app, deliver
         self.waiting: deque[events.Key | events.Paste] = deque()
-        self._busy_since = 0.0
+        self._busy_since, self._turns = 0.0, 0
 
     def take(self, event: events.Key | events.Paste) -> None:
         self.waiting.append(event)
@@ -33,8 +35,9 @@ class Keyboard:
             return
         if self._is_ready():
             await self._act(self.waiting.popleft())
-            self._busy_since = monotonic()
+            self._busy_since, self._turns = monotonic(), 0
         else:
+            self._turns += 1
             await asyncio.sleep(0)
         if self.waiting:
             self._app.call_later(self._next)
@@ -42,9 +45,9 @@ class Keyboard:
     def _is_ready(self) -> bool:
         screen = self._app.screen
         if not screen.is_mounted:
-            self._busy_since = monotonic()
+            self._busy_since, self._turns = monotonic(), 0
             return False
-        if monotonic() - self._busy_since > LONGEST_WAIT:
+        if self._turns > MOST_TURNS and monotonic() - self._busy_since > LONGEST_WAIT:
             return True
         nodes = (screen.focused or screen).ancestors_with_self
         return not any(node.message_queue_size for node in nodes)

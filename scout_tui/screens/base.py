@@ -39,10 +39,14 @@ class ScoutScreen(Screen[None]):
     _asked = ("", 0.0)
 
     async def on_event(self, event: events.Event) -> None:
-        """A screen that is left before it has opened lacks some of its widgets."""
+        """A screen that is left before it has opened must start nothing."""
         opening = isinstance(event, events.Mount | events.Resize | events.ScreenResume)
         if not opening or self in self.app.screen_stack:
             await super().on_event(event)
+
+    def on_prune(self) -> None:
+        """Textual would let the workers run on until every widget has gone."""
+        self.workers.cancel_node(self)
 
     def reload(self) -> None:
         """The stored missions have changed."""
@@ -90,9 +94,11 @@ class ScoutScreen(Screen[None]):
         """Run `work` in a thread, in place of any other of that name, and show what goes wrong."""
 
         async def run() -> None:
-            await asyncio.sleep(delay)
+            if delay:
+                await asyncio.sleep(delay)
             try:
-                then(await asyncio.to_thread(work))
+                # Shielded, so that leaving the screen at once does not undo a deletion.
+                then(await asyncio.shield(asyncio.to_thread(work)))
             except (ScoutError, OSError) as error:
                 self.app.warn(error)
 

@@ -53,7 +53,8 @@ class ExportDialog(Dialog[None]):
         self._outcome.update(ink("\n ", *parts))
 
     def action_save(self) -> None:
-        self.run_worker(self._save(), exclusive=True)
+        # The app's worker, so that the file is named even if the dialog is closed meanwhile.
+        self.app.run_worker(self._save(), group="export", exclusive=True)
 
     async def _save(self) -> None:
         format, name = self._format.value, self._file_name.value.strip()
@@ -70,10 +71,14 @@ class ExportDialog(Dialog[None]):
             else:
                 return
         except (ScoutError, OSError, RuntimeError) as error:  # the last for ~nobody
-            self._say(("✗ ", BAD), str(error))
+            if self.app.screen is self:
+                self._say(("✗ ", BAD), str(error))
+            else:
+                self.notify(str(error), title="Not saved", severity="error", markup=False)
             return
         self.notify(str(file.absolute()), title="Saved", markup=False)
-        self.dismiss()
+        if self.app.screen is self:
+            self.dismiss()
 
     def _target(self, file: Path) -> Path | None:
         """A typed suffix chooses the format. Replacing a file takes a second press."""

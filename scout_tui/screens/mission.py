@@ -44,8 +44,9 @@ class MissionScreen(PanedScreen):
         BACK,
     ]
 
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, feed: Feed, keeps_to_trace: bool = False) -> None:
         super().__init__()
+        self._keeps_to_trace = keeps_to_trace  # else the draft comes forward when it begins
         self.feed, self.state = feed, AgentState()
         self.trace, self.draft = Trace(), Draft()
         self.plan = Listing("Plan", "The steps appear here.", id="plan")
@@ -152,7 +153,7 @@ class MissionScreen(PanedScreen):
         self.memory.show(memory_rows(state))
         self.set_present("memory", bool(self.memory.items))
         drafting = bool(state.report or state.drafts or (state.outline and "write" in state.phases))
-        begins = drafting and "draft" not in self.panes
+        begins = drafting and "draft" not in self.panes and not self._keeps_to_trace
         self.set_present("draft", drafting)
         if begins and self.current == "trace" and self.trace.following:
             self.turn_to("draft")

@@ -1,11 +1,13 @@
 """A page of checked text to read, beside its outline, its sources and its checks."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.geometry import Region
 
 from scout_agent.export.markdown import to_markdown
 from scout_agent.report.report import Report
@@ -99,16 +101,22 @@ class ReadingScreen(EvidenceScreen):
 
     def cite(self, mark: Mark, scroll: bool = True) -> None:
         """Light a mark and open its popover, moving the report no more than that needs."""
-        document = self.document
         self.turn_to("report")
-        document.light(mark)
-        spot, top = document.locate(mark), document.scroll_offset.y
+        self.document.light(mark)
+        self.opened = mark
         if self.popover_docks:
             self._make_room(True)
-            self.open_popover(mark, spot, document.region)
+            self.open_popover(mark, Region(), Region())
             if scroll:
-                self.call_after_refresh(self._scroll_above_popover, mark)
+                self.document.aim(partial(self._scroll_above_popover, mark))
+        else:
+            self.document.aim(partial(self._float_popover, mark, scroll))
+
+    def _float_popover(self, mark: Mark, scroll: bool) -> None:
+        if mark is not self.opened:
             return
+        document = self.document
+        spot, top = document.locate(mark), document.scroll_offset.y
         room_above, room_below = spot.y - top, top + document.rows_in_sight - spot.bottom
         if scroll and (
             max(room_above, room_below) < POPOVER_ROWS or min(room_above, room_below) < 0
@@ -175,19 +183,14 @@ class ReadingScreen(EvidenceScreen):
     def action_choose(self) -> None:
         if self.current == "outline" and isinstance(index := self.outline.key, int):
             self.turn_to("report")
-            self.call_after_refresh(self.go_to, self.document.items[index])
+            self.document.go_to(self.document.items[index])
         elif self.current == "sources":
             if use := self._first_use(self.sources.key)[0]:
-                self.turn_to("report")
-                self.call_after_refresh(self.cite, use)
+                self.cite(use)
         elif self.opened:
             self._set_pin(self.mark)
         else:
             self.action_cite(1)
-
-    def go_to(self, piece: Piece) -> None:
-        if piece in self.document.items:
-            self.document.scroll_line(self.document.line_of(self.document.items.index(piece)))
 
     def _set_pin(self, mark: Mark | None) -> None:
         self._pin = self.opened if mark else None

@@ -1,5 +1,6 @@
 """The Report screen: a report and its thread on one page, with a line to ask for more."""
 
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
@@ -121,7 +122,7 @@ class ReportScreen(ReadingScreen):
         self._comparing = self._is_drafting = False
         self._draw_page()
         if not turn.is_running:
-            self.call_after_refresh(self._go_to_turn, turn)
+            self._go_to_turn(turn)
         if turn.feed.error:
             self.app.warn(turn.feed.error)
         for running in self.running:
@@ -131,9 +132,9 @@ class ReportScreen(ReadingScreen):
 
     def _go_to_turn(self, turn: Turn) -> None:
         if turn is self.turns[0]:
-            self.document.scroll_line(0)
+            self.document.aim(partial(self.document.scroll_line, 0))
         else:
-            self.go_to(turn.question)
+            self.document.go_to(turn.question)
 
     def _draw_page(self) -> None:
         self._ended = list(thread_pieces(self.turns, self.shown, self._comparing))
@@ -245,7 +246,8 @@ class ReportScreen(ReadingScreen):
     def action_compare(self) -> None:
         self._comparing = not self._comparing
         self._draw_page()
-        self.call_after_refresh(self._go_to_turn, self.shown)
+        if self.shown:
+            self._go_to_turn(self.shown)
 
     def action_restore(self) -> None:
         id = self.state.id

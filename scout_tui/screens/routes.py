@@ -14,20 +14,16 @@ def screen_for(feed: Feed, view: View) -> ScoutScreen:
     if view == "best" and not isinstance(feed, Replay) and is_table(feed):
         return TableScreen(feed)
     if view == "report" or (view == "best" and _opens_at_its_result(feed)):
-        return result_screen(feed)
-    return progress_screen(feed)
+        return ReportScreen(feed)
+    return _progress_screen(feed)(feed, keeps_to_trace=view == "trace")
 
 
-def result_screen(feed: Feed) -> ScoutScreen:
-    return ReportScreen(feed)
-
-
-def progress_screen(feed: Feed) -> ScoutScreen:
+def _progress_screen(feed: Feed) -> type[MissionScreen]:
     if isinstance(feed, Replay):
-        return ReplayScreen(feed)
+        return ReplayScreen
     if isinstance(feed, Live) and feed.is_moving:
-        return LiveScreen(feed)
-    return MissionScreen(feed)
+        return LiveScreen
+    return MissionScreen
 
 
 def _opens_at_its_result(feed: Feed) -> bool:

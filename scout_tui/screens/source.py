@@ -81,7 +81,7 @@ class SourceScreen(ScoutScreen):
     def on_mount(self) -> None:
         self.query_one(TitleBar).show(ink(self.source.title))
         self.page.border_subtitle = dotted(caveats(self.source), about(self.source))
-        self.call_after_refresh(self.action_quote, 0)
+        self.action_quote(0)
 
     def action_search(self) -> None:
         self.query_one(FindBar).begin()

@@ -220,6 +220,7 @@ class TableScreen(EvidenceScreen):
         is_over = self.feed.is_over
         is_own = isinstance(self.feed, Live) and not (is_over or self.feed.stopping)
         return {
+            "quote": self.current == "table",
             "stop": is_own and not (self.opened or self.pinned.items),
             "wrap_up": is_own and bool(self.state.table.cells),
             "resume": is_over and self.state.status != "done",

@@ -78,6 +78,13 @@ class Document(Searchable[Piece]):
         self.lit = mark
         self.refresh()
 
+    def go_to(self, piece: Piece) -> None:
+        def scroll() -> None:
+            if piece in self.items:
+                self.scroll_line(self.line_of(self.items.index(piece)))
+
+        self.aim(scroll)
+
     def locate(self, mark: Mark) -> Region:
         """Where the lit statement is in the document: its last few lines, at its mark."""
         index = next(n for n, piece in enumerate(self.items) if mark in piece.marks)

@@ -129,7 +129,10 @@ def verdict_lines(mark: Mark, width: int) -> list[Content]:
     meaning = VERDICTS[statement.verdict or "unchecked"].meaning
     if statement.verdict == "supported" and statement.kind == "reasoning":
         meaning = "Follows from these facts" if statement.premises else "Brings no new fact"
-    notes = ", ".join(str(number) for citation in mark.citations for number in citation.notes)
+    if statement.verdict == "supported" and statement.kind == "code":
+        meaning = "Backed by the source; not run"
+    numbers = {number for citation in mark.citations for number in citation.notes}
+    notes = ", ".join(map(str, sorted(numbers)))
     verdict = dotted((meaning, tone), statement.reason, (f"note {notes}" if notes else "", MUTED))
     lines = hang(ink((f"{sign} ", tone)), verdict, width)
     if statement.calculation:
@@ -156,6 +159,8 @@ def _evidence(mark: Mark, width: int, reach: int, is_airy: bool) -> Iterator[Con
         yield from hang(ink((f"{number} ", KEY)), text, width)
     for index, citation in enumerate(mark.citations):
         source = mark.records.sources[citation.source]
+        if index and is_airy:
+            yield BLANK
         if index:
             yield fit(ink((f"[{citation.n}] {source.title or source.site}", KEY)), width)
         origin = dotted(caveats(source), about(source))

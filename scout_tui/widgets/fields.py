@@ -22,6 +22,7 @@ from textual.widgets import Input, Label
 from scout_tui.look import KEY, MUTED, ink
 
 SEARCH = Binding("slash", "search", "Search")
+SHORT_NAMES = ("slash", "backslash", "plus", "minus", "at", "underscore")  # of keys that type
 
 
 class Field(Input):
@@ -30,6 +31,10 @@ class Field(Input):
     def __init__(self, placeholder: str = "", value: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
         self.cursor_blink = False
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        """Textual does not know these names for text, and would let a screen's keys take them."""
+        return key in SHORT_NAMES or super().check_consume_key(key, character)
 
     def on_paste(self, event: events.Paste) -> None:
         """Textual would keep the first line alone."""
@@ -71,7 +76,7 @@ class PathField(Field):
 
 class Search(Field):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,down", "leave", "To the results"),
+        Binding("enter,down", "leave", "To the results", key_display="enter"),
         Binding("escape", "give_up", "Clear"),
     ]
 

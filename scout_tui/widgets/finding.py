@@ -1,6 +1,7 @@
 """Searching within a report or a stored page."""
 
 import re
+from functools import partial
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -47,16 +48,20 @@ class Searchable(Rows[T]):
 
     def bring_into_sight(self, index: int, style: str = FOUND) -> None:
         """Scroll to the first line of that item which has the style."""
-        lines = enumerate(self.lines_of(index))
-        marked = (y for y, line in lines if any(span.style == style for span in line.spans))
-        self.scroll_line(self.line_of(index) + next(marked, 0) - self.rows_in_sight // 3)
+        self.aim(partial(self._scroll_to_style, index, style))
+
+    def _scroll_to_style(self, index: int, style: str) -> None:
+        if index < len(self.items):
+            lines = enumerate(self.lines_of(index))
+            marked = (y for y, line in lines if any(span.style == style for span in line.spans))
+            self.scroll_line(self.line_of(index) + next(marked, 0) - self.rows_in_sight // 3)
 
 
 class FindBar(HorizontalGroup):
     """Hidden until `begin`. The keys stay in its field, so every letter can be searched for."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,down", "step(1)", "Next", priority=True),
+        Binding("enter,down", "step(1)", "Next", key_display="enter", priority=True),
         Binding("up", "step(-1)", "Previous"),
         Binding("escape", "close", "Close"),
     ]

@@ -1,7 +1,7 @@
 """The scrolling pane under every list, trace and document. It lays out only what is in sight."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import ClassVar, Generic, TypeVar
@@ -59,6 +59,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self._starts = [0]
         self._width = 0
         self._placing = False
+        self._aim: Callable[[], None] | None = None
 
     def draw(self, item: T, width: int) -> list[Content]:
         raise NotImplementedError
@@ -113,6 +114,15 @@ class Rows(ScrollView, Generic[T], can_focus=True):
 
     def scroll_line(self, line: int) -> None:
         self.scroll_to(y=line, animate=False, force=True)
+
+    def aim(self, scroll: Callable[[], None]) -> None:
+        """Call `scroll` now and after each change of size, until something else moves the view.
+
+        A pane learns its size some time after its neighbours change, and no refresh waits for that.
+        """
+        if self.rows_in_sight:
+            scroll()
+        self._aim = scroll
 
     def index_at(self, line: int) -> int:
         return bisect_right(self._starts, line) - 1
@@ -172,13 +182,17 @@ class Rows(ScrollView, Generic[T], can_focus=True):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         if not self._placing:
+            self._aim = None
             at_end = new_value >= self.max_scroll_y
             self.following = self.follows and at_end and (self.following or not self.has_cursor)
             self._place()
             self.post_message(self.Moved())
 
     def on_resize(self) -> None:
+        aim = self._aim
         self.show(self.items)
+        if aim and not self.following:
+            self.aim(aim)
 
     def render_line(self, y: int) -> Strip:
         line, lit = self._painted[y] = self._line_at(y)

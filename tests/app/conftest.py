@@ -22,6 +22,7 @@ def plain_terminal(monkeypatch):
         for name in SURROUNDINGS:
             patch.delenv(name, raising=False)
         patch.setattr("scout_tui.terminal.CLIPBOARDS", ())
+        patch.setattr("scout_tui.screens.base.monotonic", lambda: 0)  # no second press is late
         for server in ("OLLAMA", "LM_STUDIO"):
             patch.setattr(f"scout_agent.llm.discovery.{server}", f"{CLOSED_PORT}/v1")
         patch.setenv("TZ", "UTC")

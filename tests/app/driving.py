@@ -50,14 +50,29 @@ def text_of(app):
     return "\n".join(lines_of(app))
 
 
+def is_busy(app):
+    """Whether a key, a message or a layout is on its way. The pilot goes by CPU time for that."""
+    screen = app.screen
+    if app.keyboard.waiting or not screen.is_mounted or screen._callbacks:
+        return True
+    widgets = screen.walk_children(with_self=True)
+    return any(w.message_queue_size or w._layout_required or w._scroll_required for w in widgets)
+
+
+def is_looking_up(app):
+    return any(w.description != "mission" and not w.is_finished for w in app.workers)
+
+
 async def settle(pilot):
-    """Wait until lookups have come back and the screen has stopped changing."""
+    """Wait until nothing is on its way and the screen has stopped changing."""
     app, before = pilot.app, None
+    deadline = time.monotonic() + PATIENCE
     while True:
         await pilot.pause(0.02)
-        busy = any(w.description != "mission" and not w.is_finished for w in app.workers)
-        if (now := text_of(app)) == before and not (busy or app.keyboard.waiting):
+        now = None if is_busy(app) or is_looking_up(app) else text_of(app)
+        if now and now == before:
             return
+        assert time.monotonic() < deadline, text_of(app)
         before = now
 
 
@@ -78,19 +93,24 @@ class Driver:
 
     async def press(self, *keys):
         send(self.app, keys)
+        await self.rest()
+
+    async def rest(self):
         await self.pilot.pause()
-        if self.app.keyboard.waiting:
-            await self.until(lambda: not self.app.keyboard.waiting)
+        await self._wait(lambda: not is_busy(self.app))
 
     async def type(self, text):
         await self.press(*text)
 
     async def until(self, condition):
+        await self._wait(condition)
+        await self.rest()
+
+    async def _wait(self, condition):
         deadline = time.monotonic() + PATIENCE
         while not condition():
             assert time.monotonic() < deadline and self.app.is_running, self.text
-            await asyncio.sleep(0.03)
-        await self.pilot.pause()
+            await asyncio.sleep(0.02)
 
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.text for text in texts))
@@ -104,8 +124,9 @@ async def driving(settings, opening=None, size=(140, 40)):
     app = ScoutApp(settings, opening)
     try:
         async with app.run_test(size=size, notifications=True) as pilot:
-            await pilot.pause()
-            yield Driver(pilot)
+            driver = Driver(pilot)
+            await driver.rest()
+            yield driver
     finally:
         for feed in app.running:
             feed.stop()

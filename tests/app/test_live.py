@@ -4,7 +4,7 @@ from textual.events import Paste
 
 from scout_agent.journal import events as ev
 from scout_agent.settings import Settings
-from tests.app.driving import driving, feed_of, send
+from tests.app.driving import driving, feed_of, send, settle
 from tests.app.stories import runbook
 from tests.rig.model import refusal, stall
 from tests.rig.server import Server
@@ -29,6 +29,8 @@ async def test_a_mission_ends_on_its_report_and_so_does_its_replay(settings):
         user.app.bell = lambda: rung.append(True)
         await launch(user)
         await user.sees("Report · 8/10", REPORT)
+        await user.until(lambda: rung)
+        await settle(user.pilot)
         live = user.text
         assert rung == [True]
         await user.press("t")
@@ -40,8 +42,7 @@ async def test_a_mission_ends_on_its_report_and_so_does_its_replay(settings):
         await user.press("p")
         await user.sees("▶ replay")
         await user.press("8", "plus", "plus", "plus")
-        await user.sees(REPORT)
-        assert user.text == live
+        await user.until(lambda: user.text == live)
         await user.press("t")
         await user.sees("■ end")
         assert user.text.splitlines()[:5] == live_panes[:5]

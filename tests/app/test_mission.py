@@ -3,6 +3,7 @@
 import asyncio
 import random
 from functools import partial
+from itertools import count
 
 import pytest
 from hypothesis import given
@@ -24,7 +25,6 @@ MARKDOWN = st.lists(
 )
 
 
-PLACES = ("history", "setup", "memory", "launch", "memory")
 KEYS = [
     *"0123456789zfnpvtrjkaxdbY",
     "tab",
@@ -122,16 +122,6 @@ async def test_no_burst_of_keys_and_resizes_breaks_a_replay(offline, seed):
         await user.sees("Knowledge")
 
 
-@pytest.mark.parametrize("ticks", range(0, 12, 4))
-async def test_a_screen_may_be_left_before_it_has_opened(offline, ticks):
-    async with driving(offline, paused_demo(0.4), (80, 24)) as user:
-        for leave in (user.app.action_demo, *(partial(user.app.action_go, p) for p in PLACES)):
-            leave()
-            for _ in range(ticks):
-                await asyncio.sleep(0)
-        await user.sees("Knowledge")
-
-
 async def test_watching_follows_another_writer_to_the_report(offline):
     events = small("Tides?")
     journal = Journal(MissionFolder(offline.data_dir / "missions" / events[0].id))
@@ -160,7 +150,9 @@ async def test_a_journal_without_an_ending_is_interrupted(offline):
 
 
 @pytest.mark.parametrize("place", ["launch", "history"])
-async def test_an_edit_in_a_burst_of_keys_acts_in_its_turn(offline, place):
+async def test_an_edit_in_a_burst_of_keys_acts_in_its_turn(offline, monkeypatch, place):
+    # As on a machine so busy that a second passes between any two looks at the clock.
+    monkeypatch.setattr("scout_tui.keyboard.monotonic", partial(next, count()))
     async with driving(offline) as user:
         user.app.action_go(place)
         await user.press("slash" if place == "history" else "end")

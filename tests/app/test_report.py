@@ -1,5 +1,6 @@
 import json
 import re
+import string
 from functools import partial
 
 import pytest
@@ -100,7 +101,9 @@ async def test_export_writes_a_new_file_each_time(offline, tmp_path):
         for keys in (["enter"], ["enter"], ["right"] * list(FORMATS).index("json") + ["enter"]):
             await user.press("e", *keys)
             await user.loses("Export ─")
-        await user.until(lambda: len(user.app._notifications) == 3)
+            await user.sees("Saved")
+            user.app.clear_notifications()
+            await user.loses("Saved")
         report = to_markdown(user.app.screen.report)
     assert [file.read_text("utf-8") for file in tmp_path.glob("80-20-rule*.md")] == [report] * 2
     assert json.loads(next(tmp_path.glob("*.json")).read_bytes())["goal"] == "80/20 rule?"
@@ -184,10 +187,26 @@ async def test_a_report_and_a_stored_page_are_searched(offline):
         await user.sees("1 of 1", "heavy vessel")
 
 
+@pytest.mark.parametrize(
+    "keys", [["a"], ["slash"], ["ctrl+r", "slash"], ["ctrl+l", "slash"]], ids=str
+)
+async def test_every_sign_can_be_typed_in_a_field(offline, keys):
+    async with driving(offline, feed_of(runbook(offline))) as user:
+        await user.press(*keys)
+        await user.type(string.punctuation)
+        assert user.app.focused.value == string.punctuation
+
+
+async def test_the_trace_key_shows_the_trace_where_one_pane_fits(offline):
+    async with driving(offline, feed_of(), (80, 24)) as user:
+        await user.press("t")
+        await user.sees("╭─ Trace")
+
+
 async def test_export_takes_a_name_and_a_folder_and_asks_before_replacing(offline, tmp_path):
     (tmp_path / "reports").mkdir()
     (kept := tmp_path / "reports" / "pumps.html").write_text("mine")
-    async with driving(offline, feed_of(runbook(offline))) as user:
+    async with driving(offline, feed_of(runbook(offline)), (80, 24)) as user:
         await user.press("e", "down")
         await user.type("pumps.html")
         await user.press("down", "r")

@@ -59,8 +59,9 @@ def looks(snap_compare, offline):
             if first:
                 first(pilot.app)
                 await settle(pilot)
-            for burst in filter(None, keys):
-                send(pilot.app, burst.split())
+            # One at a time: how far a page scrolls depends on what was drawn between two keys.
+            for key in " ".join(keys).split():
+                send(pilot.app, [key])
                 await settle(pilot)
 
         return snap_compare(ScoutApp(settings, opening), terminal_size=size, run_before=drive)

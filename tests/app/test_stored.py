@@ -1,8 +1,15 @@
 """History, Memory, and what works on every screen."""
 
+import asyncio
+from pathlib import Path
+
+import pytest
+
 from scout_tui.app import ScoutApp
+from scout_tui.screens.audit import AuditScreen
 from tests.app.driving import driving, feed_of
-from tests.app.stories import LESSONS, conversation, stock
+from tests.app.stories import LESSONS, conversation, stock, store
+from tests.table.stories import suppliers
 
 
 async def test_history_is_searched_and_forgetting_takes_two_presses(offline):
@@ -87,3 +94,37 @@ async def test_a_tiny_terminal_breaks_no_screen(offline):
         await user.press("ctrl+r", "ctrl+l", "f2", "ctrl+n")
         await user.pilot.resize_terminal(100, 30)
         await user.sees("electric ferry")
+
+
+OPENERS = {
+    "history": lambda app: app.action_go("history"),
+    "memory": lambda app: app.action_go("memory"),
+    "setup": lambda app: app.action_go("setup"),
+    "replay": lambda app: app.action_demo(),
+    "stored": lambda app: app.show(app.feed_of("last")),
+    "audit": lambda app: app.push_screen(AuditScreen(Path("missing.md"))),
+}
+
+
+@pytest.mark.parametrize("place", [*OPENERS, "table"])
+async def test_a_screen_may_be_left_at_any_moment_of_its_opening(offline, place):
+    if place == "table":
+        store(offline, *suppliers())
+    else:
+        conversation(offline)
+    async with driving(offline, size=(80, 24)) as user:
+        for turns_of_the_loop in range(0, 60, 4):
+            OPENERS.get(place, OPENERS["stored"])(user.app)
+            for _ in range(turns_of_the_loop):
+                await asyncio.sleep(0)
+            user.app.action_go("launch")
+            await user.sees("What do you want to find out?")
+
+
+async def test_a_deletion_stands_when_the_screen_is_left_in_the_same_burst(offline):
+    ferry = stock(offline)[-1]
+    async with driving(offline) as user:
+        await user.press("ctrl+r")
+        await user.sees("10 missions")
+        await user.press("x", "x", "escape")
+        await user.until(lambda: not ferry.path.exists())

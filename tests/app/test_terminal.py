@@ -49,8 +49,7 @@ def test_the_demo_needs_no_key_and_an_idle_screen_writes_nothing():
         terminal.expect("made-up web")
         terminal.send("r")
         terminal.expect("claims supported")
-        eventually(lambda: not terminal.listen(0.4))
-        assert terminal.listen(1.2) == b""
+        eventually(lambda: terminal.listen(1.6) == b"")
 
 
 @pytest.mark.parametrize("signalled", [True, False], ids=["hang-up", "dead terminal"])

@@ -48,7 +48,7 @@ def report_keys(name, terminal, presses, between=lambda: None, count=100):
         terminal.listen(random.uniform(0.04, 0.1))
         times.append(1000 * answer(terminal, key, text))
     p95 = statistics.quantiles(times, n=20)[-1]
-    print(f"key, {name}: median {statistics.median(times):.0f} ms, p95 {p95:.0f} ms (target 50)")
+    print(f"key, {name}: median {statistics.median(times):.0f} ms, p95 {p95:.0f} ms")
 
 
 def cpu_seconds(pid):
@@ -69,14 +69,14 @@ def megabytes(pid):
 
 def report_memory(name, terminal):
     shared, resident = megabytes(terminal.process.pid)
-    print(f"memory, {name}: {shared:.0f} MB PSS, {resident:.0f} MB summed RSS (target 250)")
+    print(f"memory, {name}: {shared:.0f} MB PSS, {resident:.0f} MB summed RSS")
 
 
 def report_idle(name, terminal):
     terminal.listen(2)
     before, written = cpu_seconds(terminal.process.pid), terminal.listen(10)
     share = (cpu_seconds(terminal.process.pid) - before) * 10
-    print(f"idle, {name}: {share:.1f}% CPU, {len(written)} bytes (target 1%, 0)")
+    print(f"idle, {name}: {share:.1f}% CPU, {len(written)} bytes")
 
 
 def first_paint(name, text, *words):
@@ -88,7 +88,7 @@ def first_paint(name, text, *words):
             times.append(time.perf_counter() - start)
             work.append(cpu_seconds(terminal.process.pid))
     wall, cpu = statistics.median(times[1:]), statistics.median(work[1:])
-    print(f"first paint, {name}: median {wall:.2f} s, CPU {cpu:.2f} s (target 0.7)")
+    print(f"first paint, {name}: median {wall:.2f} s, CPU {cpu:.2f} s")
 
 
 def first_paints():
@@ -152,11 +152,11 @@ def quit_in_a_stall(model):
         answer(terminal, "Tides?\r", "● Plan")
         terminal.listen(3)
         answer(terminal, "\x1b", "again")
-        print(f"stop in a stall: {answer(terminal, chr(27), 'Stopped'):.2f} s (target 0.5)")
+        print(f"stop in a stall: {answer(terminal, chr(27), 'Stopped'):.2f} s")
         start = time.perf_counter()
         terminal.send(QUIT)
         terminal.wait()
-        print(f"quit after it: {time.perf_counter() - start:.2f} s (target 1)")
+        print(f"quit after it: {time.perf_counter() - start:.2f} s")
 
 
 def many_events(settings):
