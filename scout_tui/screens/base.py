@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
-from textual import events
+from textual import events, messages
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.screen import Screen
@@ -44,7 +44,7 @@ class ScoutScreen(Screen[None]):
         if not opening or self in self.app.screen_stack:
             await super().on_event(event)
 
-    def on_prune(self) -> None:
+    async def on_prune(self, event: messages.Prune) -> None:
         """Textual would let the workers run on until every widget has gone."""
         self.workers.cancel_node(self)
 
