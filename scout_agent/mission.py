@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Self
 
 from scout_agent.errors import ScoutError, StorageError, UsageError
@@ -40,7 +41,8 @@ class Mission:
 
     @classmethod
     def start(cls, request: MissionRequest, settings: Settings) -> Self:
-        request, secrets = validation.checked(request, settings), Secrets()
+        request = validation.checked(request, settings)
+        secrets = Secrets(chain([request.goal], *request.rows))
         request = _without_secrets(request, lambda text: settings.redact(secrets.hide(text)))
         library = Library(settings)
         mission = cls(Journal(library.new_folder()), settings, library)

@@ -4,10 +4,17 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
+from scout_agent.errors import SourceError
 from scout_agent.journal.plan import Step
 from scout_agent.journal.request import MissionRequest
 from scout_agent.report.evidence import Finding
-from scout_agent.sources.addresses import addresses_in, without_secrets
+from scout_agent.sources.addresses import (
+    ANY_ADDRESS,
+    PASSWORD_IN_TEXT,
+    addresses_in,
+    canonical,
+    without_secrets,
+)
 from scout_agent.sources.guard import SiteFilter
 
 ABOUT_NOW = re.compile(
@@ -16,23 +23,51 @@ ABOUT_NOW = re.compile(
     r"|अभी|आज|वर्तमान|ताज़ा|ताजा|नवीनतम|现在|目前|最新|今天|当前|最近",
     re.IGNORECASE,
 )
+NUMBER_FIELD = "scout-withheld"
+NUMBERED = re.compile(rf"[?&]{NUMBER_FIELD}=\d")
 
 
 class Secrets:
-    """Addresses with a password or token in them, which are opened whole and stored without."""
+    """Addresses with a password or token in them, which are opened whole and stored without.
 
-    def __init__(self) -> None:
+    Those that differ in nothing else are stored with a number, so that each stays its own page.
+    """
+
+    def __init__(self, typed: Iterable[str] = ()) -> None:
         self._whole: dict[str, str] = {}
+        self._alike: dict[str, list[str]] = {}
+        for text in typed:
+            self._take_in(text)
 
     def hide(self, text: str) -> str:
-        for address in sorted(addresses_in(text), key=len, reverse=True):
+        for address in sorted(self._take_in(text), key=len, reverse=True):
             if (bare := without_secrets(address)) != address:
-                self._whole[bare] = address
-                text = text.replace(address, bare)
-        return text
+                stored = self._told_apart(address, bare)
+                self._whole[stored] = address
+                text = text.replace(address, stored)
+        # A password with a quotation mark in it cuts its address short.
+        return PASSWORD_IN_TEXT.sub("", text)
 
     def restore(self, address: str) -> str:
+        if address not in self._whole and NUMBERED.search(address):
+            raise SourceError("its address needs a password or token, which is never stored")
         return self._whole.get(address, address)
+
+    def _take_in(self, text: str) -> list[str]:
+        addresses = addresses_in(text, ANY_ADDRESS)
+        for address in addresses:
+            alike = self._alike.setdefault(canonical(without_secrets(address)), [])
+            if address not in alike:
+                alike.append(address)
+        return addresses
+
+    def _told_apart(self, address: str, bare: str) -> str:
+        alike = self._alike[canonical(bare)]
+        if len(alike) == 1:
+            return bare
+        page, hash_sign, fragment = bare.partition("#")
+        joint = "&" if "?" in page else "?"
+        return f"{page}{joint}{NUMBER_FIELD}={alike.index(address) + 1}{hash_sign}{fragment}"
 
 
 class AccessPolicy:

@@ -8,13 +8,23 @@ TRACKING = re.compile(
     r"|srsltid|ncid|amp|guccounter|at_(?:medium|campaign)",
     re.IGNORECASE,
 )
-ADDRESS = re.compile(r"https?://[^\s<>\"']+", re.IGNORECASE)
-SECRET_FIELD = re.compile(
-    r"(?<=[?&#;])((?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|api_?key|session(?:_?id)?)"
-    r"|(?:[\w.-]*[_.-])?(?:key|sig|auth|authorization|jwt|pwd?|pass|sid|code))=[^&#;]*[&;]?)",
+WEB_ADDRESS = re.compile(r"https?://[^\s<>\"']+", re.IGNORECASE)
+ANY_ADDRESS = re.compile(r"(?:https?)?://[^\s<>\"']+", re.IGNORECASE)  # other schemes from "://"
+SECRET_NAME = re.compile(
+    r"[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|session_?id"
+    r"|(?:api|access|auth|pass|private|secret|licen[cs]e|subscription)[_.-]?(?:key|code))"
+    r"|(?:[\w.-]*[_.-])?(?:sig|auth|authorization|jwt|pwd?|pass)",
     re.IGNORECASE,
 )
-CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@|(?<=://)[^/?#\s:@]+:(?!\d+(?:[/?#]|$))[^\s@]*@")
+# These as often choose a page as unlock one, so the value decides: DE, price, 12 or en-GB.
+DOUBTFUL_NAME = r"[\w.-]*session|(?:[\w.-]*[_.-])?(?:key|sid|code)"
+FIELD = re.compile(
+    rf"(?<=[?&#;])({SECRET_NAME.pattern}|{DOUBTFUL_NAME})=([^&#;]*)[&;]?", re.IGNORECASE
+)
+ORDINARY_VALUE = re.compile(r"[\w.-]{0,5}|[A-Za-z][a-z_-]{0,11}")
+USER = r"[^/?#\s:@\[\"'<>]*"
+CREDENTIALS = re.compile(rf"(?<=://)[^/?#\s]*@|(?<=://){USER}:(?!\d+(?:[/?#]|$))[^\s@]*@")
+PASSWORD_IN_TEXT = re.compile(rf"(?<=://){USER}:(?!\d+\b)[^\s@]{{0,200}}@")
 
 
 def canonical(url: str) -> str:
@@ -32,16 +42,23 @@ def canonical(url: str) -> str:
     return f"https://{host}{path}?{query}".removesuffix("?")
 
 
-def addresses_in(text: str) -> list[str]:
+def addresses_in(text: str, pattern: re.Pattern[str] = WEB_ADDRESS) -> list[str]:
     """Without the punctuation that a sentence puts after them."""
     found = []
-    for address in ADDRESS.findall(text):
+    for address in pattern.findall(text):
         closing = ".,;:!?" if "(" in address else ".,;:!?)"
         found.append(address.rstrip(closing))
     return list(dict.fromkeys(found))
 
 
 def without_secrets(address: str) -> str:
-    """Less its user, its password and every field whose name suggests a key."""
-    bare = SECRET_FIELD.sub("", CREDENTIALS.sub("", address))
+    """Less its user, its password and every field that may hold a key."""
+    bare = FIELD.sub(_unless_secret, CREDENTIALS.sub("", address))
     return address if bare == address else bare.rstrip("?&#;")
+
+
+def _unless_secret(field: re.Match[str]) -> str:
+    name, value = field.groups()
+    if SECRET_NAME.fullmatch(name) or not ORDINARY_VALUE.fullmatch(value):
+        return ""
+    return field[0]

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from scout_agent.errors import UsageError
+from scout_agent import research, table
+from scout_agent.errors import SourceError, UsageError
 from scout_agent.journal import events as ev
+from scout_agent.sources.access import Secrets
 from scout_agent.sources.addresses import without_secrets
 from tests.rig.analyst import call, text_of
 from tests.rig.model import refusal
+from tests.rig.pages import Page
 from tests.rig.running import resume, run, said, scout, start
 
 SECRET = "Project Nightjar will bid for tidal power at a price of £140 per MWh in the auction."
@@ -122,10 +125,62 @@ def test_a_password_or_token_in_the_goal_goes_only_to_its_own_host(web, model, h
         ("https://h.example/?X-Amz-Signature=s&keyword=a", "https://h.example/?keyword=a"),
         ("https://h.example/x#access_token=t", "https://h.example/x"),
         ("https://h.example/x?monkey=1&author=a", "https://h.example/x?monkey=1&author=a"),
+        (
+            "https://h.example/?code=DE&key=price&sid=12",
+            "https://h.example/?code=DE&key=price&sid=12",
+        ),
+        ("https://h.example/?code=483920&key=abc123&sid=aBcDeFgH&v=2", "https://h.example/?v=2"),
+        ("https://h.example/?key=qwhdkzmvnxbcplsr&access_code=open&pw=a", "https://h.example/"),
+        ("https://h.example/?next=/in?token=t", "https://h.example/?next=/in"),
+        ("http://[::1]:8080/@ann", "http://[::1]:8080/@ann"),
     ],
 )
 def test_what_counts_as_a_secret_in_an_address(address, bare):
     assert without_secrets(address) == bare
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgres://admin:hunter2@db.example/tidal",
+        "mongodb+srv://admin:hun'ter2@db.example/tidal",
+        "redis://:hun/ter2@db.example/tidal",
+        "jdbc:sqlserver://db.example/tidal;password=hunter2",
+    ],
+)
+def test_a_password_in_any_scheme_is_neither_searched_for_nor_stored(web, address):
+    found = research(f"Why does {address} time out on tidal arrays?", use_model=False)
+    assert "://db.example/tidal time out" in found["goal"] and web.asked("/search")
+    assert "ter2" not in f"{found} {web.requests}"
+
+
+@pytest.mark.parametrize(
+    "queries",
+    [("?code=DE", "?code=FR"), ("?token=hunter2", "?token=hunter3"), ("?sig=hunter2", "")],
+)
+def test_addresses_that_differ_in_one_field_stay_different_pages(web, queries):
+    rates = dict(zip((query.partition("=")[2] for query in queries), (19, 20), strict=True))
+
+    def rate(seen, exchange):
+        percent = rates["".join(seen.query.values())]
+        opening = "On this page of the tax office you can read about value added tax."
+        text = f"{opening}\nThe standard VAT rate is {percent} percent."
+        exchange.send(Page("tax.example", "/vat", "VAT rate", text).html())
+
+    web.routes["/vat"], web.pages[:] = rate, []
+    first, second = (f"http://127.0.0.1:{web.port}/vat{query}" for query in queries)
+    Path("rows.csv").write_text(f"Country,Link\nGermany,{first}\nFrance,{second}\n")
+    found = table("VAT rates", rows=Path("rows.csv"), columns=["VAT rate"], use_model=False)
+    germany, france = (row["cells"]["VAT rate"]["value"] for row in found["rows"])
+    assert "19 percent" in germany and "20 percent" in france
+    assert "hunter" not in str(found)
+
+
+def test_an_address_known_only_by_its_secret_is_not_opened_without_it():
+    stored = Secrets().hide("https://h.example/?token=a https://h.example/?token=b").split()
+    for address in stored:
+        with pytest.raises(SourceError, match="never stored"):
+            Secrets().restore(address)
 
 
 @pytest.mark.parametrize("option", ["sites", "exclude_sites"])
