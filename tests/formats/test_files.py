@@ -322,6 +322,35 @@ def test_keys_are_never_read():
     assert extract(b"A word.", "text/plain", "https://wiki.example/Password").text == "A word."
 
 
+KEY = "ghp_" + "a1" * 18
+DEPLOY = f"To deploy the ferry service, export {KEY} and run the script."
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("a.txt", DEPLOY),
+        ("a.md", f"# Key {KEY}\n\n{DEPLOY} See [more](https://a.example/?k={KEY})."),
+        ("a.html", f"<html><title>{KEY}</title><p>{DEPLOY}</p></html>"),
+        ("a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{DEPLOY}\n"),
+        ("a.rtf", rf"{{\rtf1\ansi {DEPLOY}\par}}"),
+        ("a.pdf", pdf(DEPLOY)),
+    ],
+    ids=["txt", "md", "html", "srt", "rtf", "pdf"],
+)
+def test_a_key_is_withheld_in_every_local_format(name, body):
+    document = read(name, body)
+    assert "export [secret withheld] and run" in document.text
+    assert KEY not in repr(document) and "withheld" in document.unread[-1]
+
+
+def test_a_private_key_in_a_pdf_is_withheld_and_its_pages_stay():
+    kind = "RSA PRIVATE"
+    key = [f"-----BEGIN {kind} KEY----- {'Ab1' * 15}", f"{'Ab1' * 15} -----END {kind} KEY-----"]
+    text = read("a.pdf", pdf(*key, "The ferry sails daily.")).text
+    assert "Ab1" not in text and "ferry" in text.split("\f")[2]
+
+
 def test_an_archive_is_measured_unpacked(monkeypatch):
     monkeypatch.setattr("scout_agent.sources.formats.office.package.LARGEST_UNPACKED", 100_000)
     with pytest.raises(SourceError, match="once unpacked"):

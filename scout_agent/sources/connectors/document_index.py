@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scout_agent.errors import StorageError
 from scout_agent.sources.connectors.document_entries import Entry, Part
 
-FORMAT = 2  # part of the file's name; raise it when extraction, `terms` or the tables change
+FORMAT = 3  # part of the file's name; raise it when extraction, `terms` or the tables change
 PARTS_PER_FILE = 2**20  # a part's rowid is its file's id times this, plus its number from 1
 HEADING_WEIGHT = 3
 SCHEMA = """

@@ -69,7 +69,6 @@ FORMATS = (
     Format("json_data", ".json .geojson .jsonl .ndjson", "json", r'\s*(?:\[\s*)?\{\s*"'),
     Format("markdown", ".md .markdown .mdx .qmd .rmd", "markdown"),
 )
-MAY_HOLD_KEYS = ("code", "json_data", "notebook", "plain", "delimited", "mail")
 HTML_TAG = re.compile(r"</(?:p|div|h[1-6]|li|td|body|article|script|span|a)>|<(?:p|br ?/?)>", re.I)
 MARKDOWN_BLOCK = re.compile(r"(?:\A|\n\n)(?:#{1,6} .*\n\n|```)")
 MARKDOWN_INLINE = re.compile(r"\]\([/#h]|\w\*\*\W|\n```")
@@ -92,6 +91,8 @@ def _extract(depth: int, body: bytes, content_type: str, url: str) -> Document:
         raise SourceError(f"attached more than {DEEPEST_ATTACHMENT} messages deep")
     file = File(body, content_type.lower(), url, partial(_extract, depth + 1))
     document = _read(file)
+    if file.is_local:
+        document = without_tokens(document)
     text = "\f".join(map(clean, document.text.split("\f")))
     if not text.strip():
         raise SourceError("no text")
@@ -120,13 +121,10 @@ def _read(file: File) -> Document:
         from scout_agent.sources.formats import pdf
 
         return pdf.read(file.body)
-    module = _module_for(file)
-    document: Document = import_module(f"{__package__}.{module}").read(file)
+    document: Document = import_module(f"{__package__}.{_module_for(file)}").read(file)
     within_limit(document.text)
     if is_a_file and PRIVATE_KEY.search(document.text):
         raise SourceError("holds a private key, which Scout never reads")
-    if file.is_local and module in MAY_HOLD_KEYS:
-        return without_tokens(document)
     return document
 
 

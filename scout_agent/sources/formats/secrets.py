@@ -10,6 +10,11 @@ PRIVATE_KEY = re.compile(
     r"|PuTTY-User-Key-File-\d:",
     re.DOTALL,
 )
+# A PDF that holds a private key is read all the same, as manuals print them as examples.
+KEY_BLOCK = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
+    r"[^.]{40,8000}?-----END [A-Z ]{0,40}-----"
+)
 TOKEN = re.compile(
     r"\b(?:AKIA[A-Z0-9]{16}|AIza[\w-]{35}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}"
     r"|xox[abprs]-[\w-]{20,}|(?:sk|gsk|hf|tvly)[-_](?=[\w-]{0,40}\d)[\w-]{28,})"
@@ -25,10 +30,20 @@ WITHHELD = "[secret withheld]"
 
 
 def without_tokens(document: Document) -> Document:
-    """Settings and source files hold keys among much that is worth reading."""
-    text, tokens = TOKEN.subn(WITHHELD, document.text)
-    text, assigned = ASSIGNED.subn(rf"\1\2{WITHHELD}", text)
-    if not tokens + assigned:
+    """A file may hold keys among much that is worth reading."""
+    text, in_text = _withheld(document.text)
+    title, in_title = _withheld(document.title)
+    links = tuple(link for link in document.links if _withheld(link)[0] == link)
+    found = in_text + in_title + len(document.links) - len(links)
+    if not found:
         return document
-    told = f"what looks like a key or a password ({tokens + assigned} in all): withheld"
-    return replace(document, text=text, unread=(*document.unread, told))
+    told = f"what looks like a key or a password ({found} in all): withheld"
+    return replace(document, title=title, text=text, links=links, unread=(*document.unread, told))
+
+
+def _withheld(text: str) -> tuple[str, int]:
+    # Page breaks stay, so that later quotes keep their page numbers.
+    text, blocks = KEY_BLOCK.subn(lambda key: WITHHELD + "\f" * key[0].count("\f"), text)
+    text, tokens = TOKEN.subn(WITHHELD, text)
+    text, assigned = ASSIGNED.subn(rf"\1\2{WITHHELD}", text)
+    return text, blocks + tokens + assigned
