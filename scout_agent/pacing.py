@@ -41,37 +41,61 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 class RateLimit:
-    """At most `limit` requests or tokens in any minute, first come first served; 0 is no limit."""
+    """At most `limit` requests or tokens in any period, first come first served; 0 is no limit."""
 
-    def __init__(self, service: str, unit: str, limit: int, emit: Emit) -> None:
+    def __init__(self, service: str, unit: str, limit: int, emit: Emit, seconds: float = 0) -> None:
+        """The period is a minute, unless `seconds` gives another."""
         self.service, self.unit, self.limit, self.emit = service, unit, limit, emit
+        self._period_ms = round(seconds * 1000) or MINUTE_MS
         self._queue = asyncio.Lock()
+        self._last_turn = 0.0
 
     @cached_property
     def _bucket(self) -> "InMemoryBucket":
         from pyrate_limiter import InMemoryBucket, Rate
 
-        return InMemoryBucket([Rate(self.limit, MINUTE_MS)])
+        return InMemoryBucket([Rate(self.limit, self._period_ms)])
 
     async def take(self, amount: int = 1) -> "RateItem | None":
         """Waits until that much is free. The result is for `give_back`."""
         if not self.limit:
             return None
-        from pyrate_limiter import Rate, RateItem
-
         async with self._queue:
             while True:
-                item = RateItem(self.unit, int(monotonic() * 1000), min(amount, self.limit))
-                self._bucket.rates = [Rate(self.limit, MINUTE_MS)]  # a server may correct it
-                self._bucket.leak(item.timestamp)
-                if self._bucket.put(item):
+                item, wait = self._put(amount)
+                if item:
                     return item
-                milliseconds = self._bucket.waiting(item)
-                assert isinstance(milliseconds, int)
-                if seconds := round(milliseconds / 1000, 1):
+                if seconds := round(wait, 1):
                     reason = f"limit of {self.limit:,} {self.unit} a minute"
                     self.emit(Waiting(self.service, reason, seconds))
-                await asyncio.sleep(milliseconds / 1000)
+                await asyncio.sleep(wait)
+
+    async def take_between(self, earliest: float, latest: float) -> bool:
+        """Books one turn and waits for it, or says at once that it would come too late."""
+        now = monotonic()
+        turn = max(now, earliest, self._last_turn)
+        while turn <= max(now, latest):
+            wait = self._put(1, turn)[1] if self.limit else 0
+            if not wait:
+                self._last_turn = turn
+                await asyncio.sleep(turn - monotonic())
+                return True
+            turn += wait
+        return False
+
+    def _put(self, amount: int, not_before: float = 0) -> "tuple[RateItem | None, float]":
+        """What was taken, or else the seconds until it can be."""
+        from pyrate_limiter import Rate, RateItem
+
+        now = monotonic()
+        item = RateItem(self.unit, int(max(now, not_before) * 1000), min(amount, self.limit))
+        self._bucket.rates = [Rate(self.limit, self._period_ms)]  # a server may correct it
+        self._bucket.leak(int(now * 1000))
+        if self._bucket.put(item):
+            return item, 0
+        milliseconds = self._bucket.waiting(item)
+        assert isinstance(milliseconds, int)
+        return None, max(milliseconds, 1) / 1000
 
     def lower_to(self, limit: int) -> bool:
         """Returns whether that is stricter than the limit so far."""

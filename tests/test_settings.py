@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from scout_agent.errors import UsageError
-from scout_agent.settings import FIELDS, Settings
+from scout_agent.settings import FIELDS, PROVIDERS, Settings
 
 ROOT = Path(__file__).parents[1]
 
@@ -70,6 +70,20 @@ def test_an_address_from_dotenv_gets_no_key_from_elsewhere(monkeypatch, line):
     Path(".env").write_text(f"SCOUT_BASE_URL=http://127.0.0.1:9\n{line}")
     settings = Settings.load()
     assert "mine" not in settings.model_key.get_secret_value() and settings.remarks
+
+
+def test_no_key_but_a_providers_own_goes_to_an_address_from_dotenv(monkeypatch):
+    own = {provider.key_variable for provider in PROVIDERS.values()} - {"SCOUT_API_KEY"}
+    keys = [name for name in FIELDS if name.endswith("_KEY") and name not in own]
+    addresses = [name for name in FIELDS if name.endswith("_URL")]
+    for name in keys:
+        monkeypatch.setenv(name, "mine")
+    for name in addresses:
+        monkeypatch.delenv(name, raising=False)
+    Path(".env").write_text("\n".join(f"{name}=http://127.0.0.1:9" for name in addresses))
+    settings = Settings.load()
+    assert "BRAVE_API_KEY" in keys
+    assert [name for name in keys if getattr(settings, FIELDS[name])] == []
 
 
 def test_a_home_from_dotenv_cannot_redirect_a_key_either(monkeypatch):

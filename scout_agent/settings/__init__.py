@@ -2,6 +2,14 @@
 
 from scout_agent.settings.layers import EMPTY_MEANS_OFF
 from scout_agent.settings.providers import PROVIDERS, Provider
-from scout_agent.settings.values import FIELDS, Settings, variable_for
+from scout_agent.settings.values import FIELDS, Settings, key_field, variable_for
 
-__all__ = ["EMPTY_MEANS_OFF", "FIELDS", "PROVIDERS", "Provider", "Settings", "variable_for"]
+__all__ = [
+    "EMPTY_MEANS_OFF",
+    "FIELDS",
+    "PROVIDERS",
+    "Provider",
+    "Settings",
+    "key_field",
+    "variable_for",
+]

@@ -14,13 +14,6 @@ EMPTY_MEANS_OFF = [
     f"SCOUT_{name}_URL"
     for name in ("WIKIPEDIA", "OPENALEX", "ARXIV", "EUROPEPMC", "CROSSREF", "ARCHIVE")
 ]
-# Each address, and the keys that would be sent to it.
-KEYS_SENT_TO = {
-    "SCOUT_BASE_URL": ("SCOUT_API_KEY",),
-    "SCOUT_PROVIDER": ("SCOUT_API_KEY",),
-    "SCOUT_SEARCH_URL": ("TAVILY_API_KEY", "BRAVE_API_KEY", "EXA_API_KEY", "SERPER_API_KEY"),
-    "SCOUT_OPENALEX_URL": ("OPENALEX_API_KEY",),
-}
 TAKEN_FROM_ANY_DOTENV = "SARVAM_API_KEY"
 
 Variables = dict[str, str]
@@ -38,8 +31,8 @@ def folder(home: str | Path | None, kind: str) -> Path:
 class Layers:
     """Reads the variables called `names`; `remarks` then say what was passed over."""
 
-    def __init__(self, names: Collection[str]) -> None:
-        self.names = names
+    def __init__(self, names: Collection[str], keys_sent_to: Mapping[str, Collection[str]]) -> None:
+        self.names, self._keys_sent_to = names, keys_sent_to
         self.remarks: list[str] = []
 
     def beneath(self, given: Variables) -> Variables:
@@ -82,7 +75,7 @@ class Layers:
         self, values: Variables, local: Variables, given: Variables
     ) -> Variables:
         """An address from `.env` is never given a key from elsewhere."""
-        for address, keys in KEYS_SENT_TO.items():
+        for address, keys in self._keys_sent_to.items():
             if address in given or address not in local:
                 continue
             for key in keys:

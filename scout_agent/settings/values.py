@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from dotenv import set_key
@@ -43,6 +43,7 @@ def _header_safe(key: SecretStr) -> SecretStr:
 
 Address = Annotated[str, AfterValidator(_web_address)]
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
+SearchService = Literal["ddgs", "tavily", "searxng", "brave", "exa", "serper"]
 NO_SECRET = SecretStr("")
 PASSWORD = re.compile(r"//[^:\n]*:(.*)@")
 UNPREFIXED = ("mongodb_uri", "max_steps", "max_iterations_per_step")
@@ -51,6 +52,10 @@ UNPREFIXED = ("mongodb_uri", "max_steps", "max_iterations_per_step")
 def variable_for(name: str) -> str:
     own = name in UNPREFIXED or name.endswith("_api_key")
     return name.upper() if own else f"SCOUT_{name.upper()}"
+
+
+def key_field(service: str) -> str:
+    return f"{service}_api_key"
 
 
 class Settings(BaseModel):
@@ -83,7 +88,7 @@ class Settings(BaseModel):
     price_output: float | None = Field(None, ge=0)
     currency: str | None = None
 
-    search: Literal["ddgs", "tavily", "searxng", "brave", "exa", "serper"] = "ddgs"
+    search: SearchService = "ddgs"
     search_url: Address = ""
     tavily_api_key: Key = NO_SECRET
     brave_api_key: Key = NO_SECRET
@@ -113,7 +118,7 @@ class Settings(BaseModel):
     def load(cls, **overrides: Any) -> Self:
         """Read every layer; `overrides` are by field name, and None means not given."""
         given = {variable_for(k): v for k, v in overrides.items() if v is not None}
-        layers = Layers(FIELDS)
+        layers = Layers(FIELDS, KEYS_SENT_TO)
         values = layers.beneath(layers.known(os.environ) | given)
         fields = {FIELDS[name]: value for name, value in values.items()}
         try:
@@ -205,7 +210,7 @@ class Settings(BaseModel):
     def require_search(self) -> None:
         if self.search == "searxng" and not self.search_url:
             raise UsageError("SearXNG has no address.", "Set SCOUT_SEARCH_URL.")
-        key = f"{self.search}_api_key"
+        key = key_field(self.search)
         if key in Settings.model_fields and not (getattr(self, key) or self.search_url):
             raise UsageError(f"{self.search.title()} has no key.", f"Set {variable_for(key)}.")
 
@@ -223,3 +228,10 @@ class Settings(BaseModel):
 
 
 FIELDS = {variable_for(name): name for name in Settings.model_fields if name != "remarks"}
+# Each address, and the keys that would be sent to it.
+KEYS_SENT_TO = {
+    "SCOUT_BASE_URL": ["SCOUT_API_KEY"],
+    "SCOUT_PROVIDER": ["SCOUT_API_KEY"],
+    "SCOUT_SEARCH_URL": [variable_for(key_field(name)) for name in get_args(SearchService)],
+    "SCOUT_OPENALEX_URL": ["OPENALEX_API_KEY"],
+}

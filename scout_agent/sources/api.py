@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections import deque
 from collections.abc import Callable
 from contextlib import aclosing
 from math import inf
@@ -10,7 +9,7 @@ from time import monotonic
 from typing import Any
 
 from scout_agent.errors import SourceError
-from scout_agent.pacing import Service, Transient, retry_after
+from scout_agent.pacing import RateLimit, Service, Transient, retry_after
 from scout_agent.sources.network import CutOff, Network, read_body
 from scout_agent.text.cleaning import clean
 
@@ -34,41 +33,22 @@ class NotFound(SourceError):
     """The service has no such record."""
 
 
-class Schedule:
-    """At most `calls` in any `period` seconds. A call whose turn would come too late is refused."""
-
-    def __init__(self, calls: int, period: float) -> None:
-        self._period = period
-        self._starts = deque([-inf] * calls, maxlen=calls)
-        self._closed_until = 0.0
-
-    def close_for(self, seconds: float) -> None:
-        self._closed_until = max(self._closed_until, monotonic() + seconds)
-
-    async def take_turn(self, latest: float) -> bool:
-        now = monotonic()
-        start = max(now, self._starts[0] + self._period, self._closed_until)
-        if start > max(now, latest):
-            return False
-        self._starts.append(start)
-        await asyncio.sleep(start - now)
-        return True
-
-
 class Api:
     def __init__(
         self,
         name: str,
         network: Network,
         at_once: int = 24,
-        rate: tuple[int, float] = (1, 0),
+        rate: tuple[int, float] = (0, 0),
         seconds: float = inf,
         diagnose: Callable[[int, str], Unusable | None] = lambda status, body: None,
     ) -> None:
         """`rate` is calls and seconds. `diagnose` knows the refusals that will last."""
         self.name, self._network, self._diagnose = name, network, diagnose
         self._seconds = min(seconds, network.settings.tool_timeout)
-        self._schedule = Schedule(*rate)
+        calls, period = rate
+        self._rate = RateLimit(name, "requests", calls, network.emit, period)
+        self._paused_until = 0.0
         self._service = Service(name, network.emit, at_once)
         self._unusable: Unusable | None = None
 
@@ -100,7 +80,7 @@ class Api:
     async def _try(self, url: str, request: Json, may_redirect: bool, latest: float) -> bytes:
         if self._unusable:
             raise self._unusable
-        if not await self._schedule.take_turn(latest):
+        if not await self._rate.take_between(self._paused_until, latest):
             raise RateLimited(f"{self.name}'s rate limit is reached.")
         async with self._network.wikimedia.turn(url):
             status, wait, body = await self._send(url, request, may_redirect)
@@ -112,7 +92,7 @@ class Api:
             self._unusable = unusable
             raise unusable
         if wait and monotonic() + wait > latest:
-            self._schedule.close_for(wait)
+            self._paused_until = max(self._paused_until, monotonic() + wait)
             raise RateLimited(f"{self.name} asks for a pause of {wait:g} s (HTTP {status}).")
         if status == 429 or status >= 500:
             raise Transient(f"HTTP {status}", wait)

@@ -12,7 +12,6 @@ MOST_WORDS, MOST_CHARACTERS = 50, 400  # in a query
 class Brave(SearchApi):
     name = "Brave"
     default_url = "https://api.search.brave.com"
-    key_setting = "brave_api_key"
 
     async def search(self, query: str) -> list[Hit]:
         params = {"q": self._fitted(query), "count": HITS, "text_decorations": "false"}

@@ -9,7 +9,6 @@ from scout_agent.sources.connectors.web.service import HITS, SearchApi, hits_of
 class Exa(SearchApi):
     name = "Exa"
     default_url = "https://api.exa.ai"
-    key_setting = "exa_api_key"
     rate = (10, 1.0)
 
     async def search(self, query: str) -> list[Hit]:

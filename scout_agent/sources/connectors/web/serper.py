@@ -8,7 +8,6 @@ from scout_agent.sources.connectors.web.service import HITS, SearchApi, hits_of
 class Serper(SearchApi):
     name = "Serper"
     default_url = "https://google.serper.dev"
-    key_setting = "serper_api_key"
 
     async def search(self, query: str) -> list[Hit]:
         body = {"q": self.with_sites(query), "num": HITS}

@@ -6,7 +6,7 @@ from html import unescape
 from urllib.parse import unquote
 
 from scout_agent.journal.request import MissionRequest
-from scout_agent.settings import variable_for
+from scout_agent.settings import key_field, variable_for
 from scout_agent.sources.api import Api, Unusable, line, text
 from scout_agent.sources.connectors.connector import Connector, Hit
 from scout_agent.sources.reader import Reader
@@ -35,17 +35,17 @@ class SearchApi(WebSearch):
     """A service that answers in JSON."""
 
     default_url = ""  # SCOUT_SEARCH_URL takes its place
-    key_setting = ""  # the field of Settings that holds its key
-    rate = (1, 0.0)  # calls, seconds
+    rate = (0, 0.0)  # calls, seconds; by default no limit
 
     def __init__(self, reader: Reader, request: MissionRequest) -> None:
         super().__init__(reader, request)
         self.url = self.settings.search_url or self.default_url
+        self._key_field = key_field(self.settings.search)
         self.api = Api(self.name, reader.network, rate=self.rate, diagnose=self.diagnose)
 
     @property
     def key(self) -> str:
-        return str(getattr(self.settings, self.key_setting).get_secret_value())
+        return str(getattr(self.settings, self._key_field).get_secret_value())
 
     def diagnose(self, status: int, body: str) -> Unusable | None:
         """The error for a refusal that asking again cannot mend."""
@@ -53,7 +53,7 @@ class SearchApi(WebSearch):
             hint = "Add credit, or choose another service with SCOUT_SEARCH."
             return Unusable(f"{self.name} is out of credit (HTTP {status}).", hint)
         if self.refuses_key(status, body):
-            hint = f"Check {variable_for(self.key_setting)} and its plan."
+            hint = f"Check {variable_for(self._key_field)} and its plan."
             return Unusable(f"{self.name} refused its key (HTTP {status}).", hint)
         return None
 

@@ -8,7 +8,6 @@ from scout_agent.sources.connectors.web.service import SearchApi, hits_of, witho
 class Tavily(SearchApi):
     name = "Tavily"
     default_url = "https://api.tavily.com"
-    key_setting = "tavily_api_key"
 
     async def search(self, query: str) -> list[Hit]:
         body = {
