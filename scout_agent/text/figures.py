@@ -12,11 +12,11 @@ from decimal import Decimal
 from scout_agent.text import agreement, quantities
 from scout_agent.text.agreement import HEDGE, LARGEST_ROUNDING
 from scout_agent.text.quantities import Amount, Date
+from scout_agent.text.sentences import STRUCK_OUT
 from scout_agent.text.stated import Stated, is_version, stated_in
 from scout_agent.text.terms import terms
 from scout_agent.text.vocabulary import MONTHS, UNITS
 
-STRUCK_OUT = re.compile(r"\[struck out: (?:[^\[\]]++|\[[^\[\]]*+\])*+\]?")
 LONE_MONTH = re.compile(rf"\b(?:[Ii]n|[Ss]ince|[Uu]ntil) ((?=[A-Z]){quantities.MONTH})(?! [A-Z\d])")
 JOINED_BEFORE = re.compile(r"(?:[A-Za-z_#§^⁻]|\d[:/]|[A-Za-z]-|\*\*)$")
 JOINED_AFTER = re.compile(r"[:/]\d|-?[A-Z]|[_^⁻⁰¹²³⁴-⁹]|[a-z]\d| o['’]clock")

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scout_agent.text.contradiction import contradiction
-from scout_agent.text.figures import STRUCK_OUT, missing_figures, without_struck_out
+from scout_agent.text.figures import missing_figures, without_struck_out
 from scout_agent.text.passages import KIN, Passage
-from scout_agent.text.sentences import sentence_spans
+from scout_agent.text.sentences import STRUCK_OUT, sentence_spans
 from scout_agent.text.terms import WORD, terms
 from scout_agent.text.vocabulary import MONTHS, UNITS
 

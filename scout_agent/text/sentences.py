@@ -12,7 +12,8 @@ BEFORE_NUMBERS = re.compile(
     r"|oct|nov|dec|inc|ltd|co|corp|jr|sr|रु)$",
     re.IGNORECASE,
 )
-STRUCK_OUT = re.compile(r"\[struck out: [^\[\]\n]*+\]")
+# A mark that was cut short runs to the end of its line.
+STRUCK_OUT = re.compile(r"\[struck out: (?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+\]?")
 BREAK = re.compile(
     rf"`[^`\n]+`|{STRUCK_OUT.pattern}(?<![.!?]\])"
     rf"|(?P<stop>{STRUCK_OUT.pattern}|"

@@ -201,6 +201,14 @@ def test_struck_text_is_marked_and_underlined_text_is_not():
     assert text_of(at(200, 700, "Peak") + "50 703 500 0.5 re f") == "Peak"
 
 
+def test_struck_text_is_marked_as_in_any_other_format():
+    struck = typeset(r"#strike[Boats pay 9\] a day. Ships pay 12.] All is free.")
+    assert (
+        struck.text
+        == "[struck out: Boats pay 9) a day.] [struck out: Ships pay 12.] All is free.\f"
+    )
+
+
 @pytest.mark.parametrize(
     "hidden",
     [

@@ -119,3 +119,9 @@ def test_one_page_has_one_key():
     others = ["https://news.example/a/b?id=2&x=2", "https://news.example/a/B?id=1&x=2", "http://["]
     others += [f"https://code.example/a?ref={branch}" for branch in ("main", "v2")]
     assert len({canonical(url) for url in [*same, *others]}) == 6
+
+
+@pytest.mark.parametrize("form", ["{}", "${} million", "0.{}%", "10^{}", "May {}, 2020"])
+def test_a_number_of_any_length_is_compared(form):
+    long, short = form.format("1" * 5000), form.format("2")
+    assert not match(long, [short]).ok and not match(short, [long]).ok

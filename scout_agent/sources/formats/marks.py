@@ -7,7 +7,7 @@ from scout_agent.text.sentences import sentence_spans
 
 RAISED = str.maketrans("0123456789-−–+,.()=n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺˒·⁽⁾⁼ⁿ", " ")
 LOWERED = str.maketrans("0123456789-−+()=", "₀₁₂₃₄₅₆₇₈₉₋₋₊₍₎₌", " ")
-CAN_BE_RAISED = re.compile(r"[-−–+,.()=n 0-9]+")
+CAN_BE_RAISED = re.compile(r"[-−–+,.()=n 0-9⁺⁻⁰¹²³⁴-⁹]+")
 CAN_BE_LOWERED = re.compile(r"[-−+()= 0-9]+")
 READS_THE_SAME = re.compile(r"st|nd|rd|th|er?|ème|re|TM|SM|[\W_]*|\[.*\]")
 LONGEST_STRUCK = 300  # so that each mark fits in one passage

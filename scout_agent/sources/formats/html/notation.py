@@ -138,7 +138,11 @@ def _write_struck(element: Element) -> None:
 
 
 def _marked(text: str | None) -> str:
-    return struck_out(STRUCK_OUT.sub(lambda mark: mark[0][len("[struck out: ") : -1], text or ""))
+    return struck_out(STRUCK_OUT.sub(_words_of, text or ""))
+
+
+def _words_of(mark: re.Match[str]) -> str:
+    return mark[0].removeprefix("[struck out: ").removesuffix("]")
 
 
 def _write_struck_line(element: Element) -> None:

@@ -13,10 +13,10 @@ from statistics import mode
 import pypdfium2 as pdfium
 import pypdfium2.raw as c
 
+from scout_agent.sources.formats.marks import RAISED
 from scout_agent.sources.formats.pdf import native
 from scout_agent.sources.formats.pdf.direction import RIGHT_TO_LEFT
 from scout_agent.sources.formats.pdf.geometry import Box, Span
-from scout_agent.sources.formats.pdf.lines import RAISED
 
 # Each digit is looked at alone, as any of them may be raised.
 TOKEN = re.compile(r"[^\s\d]+|\d")

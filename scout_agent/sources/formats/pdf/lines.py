@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import replace
 from itertools import pairwise
 
+from scout_agent.sources.formats.marks import CAN_BE_RAISED, LOWERED, raised, struck_out
 from scout_agent.sources.formats.pdf.direction import RIGHT_TO_LEFT, is_right_to_left, reading_order
 from scout_agent.sources.formats.pdf.geometry import BY_LEFT, Row, Span, joined, rows_of, text_of
 
@@ -12,10 +13,6 @@ STRUCK, END_STRUCK = "\ue000", "\ue001"  # stand for the marks until the lines a
 # In font sizes.
 NARROWEST_SPACE, WIDEST_SPACE, WIDEST_SPACE_IN_A_NUMBER = 0.13, 0.8, 0.45
 LEAST_SHIFT, MOST_SHIFT = 0.12, 0.7  # of a raised or lowered mark
-RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
-LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-NUMERIC_MARK = re.compile(r"[-−–+(),.\d ]*\d[(), ]*|[⁺⁻⁰¹²³⁴-⁹]+")
-PLAIN_MARK = re.compile(r"st|nd|rd|th|e|er|\W+")
 LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
 
 
@@ -39,7 +36,8 @@ def with_struck_marks(text: str) -> str:
         return text
     text = re.sub(rf"{END_STRUCK}( ?){STRUCK}", r"\1", text)
     text = re.sub(rf"(?<=\w)(?={STRUCK})|(?<={END_STRUCK})(?=[\w$€£])", " ", text)
-    return text.replace(STRUCK, "[struck out: ").replace(END_STRUCK, "]")
+    text = re.sub(rf"{STRUCK}([^{END_STRUCK}\n]*)", lambda words: struck_out(words[1]), text)
+    return text.replace(STRUCK, "").replace(END_STRUCK, "")
 
 
 def _attach_marks(rows: list[Row]) -> None:
@@ -88,11 +86,9 @@ def _as_mark(mark: Span, host: Span) -> str:
     if mark.baseline < host.baseline:
         is_in_formula = follows_host and host.text[-1].isalpha()  # such as CO2
         return mark.text if is_in_formula else mark.text.translate(LOWERED)
-    if NUMERIC_MARK.fullmatch(mark.text):
-        return mark.text.translate(RAISED)
-    if not follows_host:
-        return f"{mark.text} "
-    return mark.text if PLAIN_MARK.fullmatch(mark.text) else f"^{mark.text}"
+    if follows_host or CAN_BE_RAISED.fullmatch(mark.text):
+        return raised(mark.text)
+    return f"{mark.text} "
 
 
 def _join(row: Row, widest: float = WIDEST_SPACE) -> Row:
