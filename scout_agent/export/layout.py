@@ -46,7 +46,7 @@ def lay_out(state: AgentState) -> el.Layout:
         verdicts=_tallies(report, labels),
         blocks=blocks,
         inferences=builder.inferences,
-        sources_heading=report.sources_heading or labels.sources,
+        sources_heading=labels.sources,
         sources=builder.references(),
     )
 

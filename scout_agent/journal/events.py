@@ -113,7 +113,7 @@ class PlanSettled(Event, tag="PlanSettled"):
 class Replanned(Event, tag="Replanned"):
     """The steps that it adds or drops come as events of their own."""
 
-    decision: Literal["continue", "revise", "finish"]
+    decision: Literal["continue", "revise"]
     reason: str = ""
     heard: int = 0  # how many lines of steering it had seen
 

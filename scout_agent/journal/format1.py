@@ -6,6 +6,7 @@ from typing import Any
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.plan import OPENING
+from scout_agent.report.labels import language_with_heading
 from scout_agent.report.report import assemble
 
 Json = dict[str, Any]
@@ -21,6 +22,9 @@ class Upgrader:
         match fields["event"]:
             case "MissionStarted":
                 fields |= {"request": fields["brief"], "format": ev.FORMAT}
+            case "Replanned" if fields["decision"] == "finish":
+                # With a reason, the Replanner had dropped the steps that were left.
+                fields["decision"] = "revise" if fields["reason"] else "continue"
             case "Outlined":
                 fields = self._outlined(fields)
             case "SectionChecked":
@@ -48,6 +52,8 @@ class Upgrader:
             body, changes = [lead[-1], *body], changes[:-1]
         sections = [*changes, *_sections(body, "")]
         fields["report"] = old | {"sections": sections, "change_sections": len(changes)}
+        # Format 1 kept no language, but a heading in it.
+        fields["report"]["language"] = language_with_heading(old["sources_heading"])
         event = ev.from_fields(fields)
         assert isinstance(event, ev.ReportWritten)
         report = event.report

@@ -88,6 +88,11 @@ class Labels:
     was: str = "Was:"
     now: str = "Now:"
     todays_report: str = "Today's report"
+    carried_over: str = "Unchanged, and not in today's report"
+    may_have_missed: str = "Not everything could be rechecked, so a change may have been missed."
+    reworded: str = (
+        "Its page has been reworded, and only a model can tell whether the meaning is the same."
+    )
 
     def verdict(self, verdict: Verdict) -> str:
         return {
@@ -127,6 +132,14 @@ def language_tag(language: str, text: str = "") -> str:
     words = set(re.split(r"[\s(),]+", language.casefold()))
     named = (tag for tag, names in _translations()["names"].items() if words.intersection(names))
     return next(named, "")
+
+
+def language_with_heading(sources: str) -> str:
+    """The tag of the one language that heads its list of sources so, or else ""."""
+    if sources == Labels.sources:
+        return ""
+    tags = [tag for tag, labels in _translations().items() if labels.get("sources") == sources]
+    return tags[0] if len(tags) == 1 else ""
 
 
 def _told_by_script(text: str) -> str:

@@ -39,7 +39,6 @@ class Report:
     mode: Literal["model", "digest"] = "model"
     notice: str = ""  # shown under the title: why it is a digest, or what is missing
     removed: tuple[Removed, ...] = ()
-    sources_heading: str = ""  # if not the usual one of its language
     missing: str = ""  # why it is partial; the notice says this too
     changes: tuple[Change, ...] = ()
     change_sections: int = 0  # how many of the first sections tell of those changes

@@ -7,6 +7,7 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.plan import Step
 from scout_agent.pacing import in_thread
 from scout_agent.report.blocks import Block, Prose, Section, label
+from scout_agent.report.labels import Labels
 from scout_agent.report.report import Report, assemble
 from scout_agent.text.wording import count
 from scout_agent.workflows.stages.comparing import Comparison, Outcome
@@ -16,13 +17,7 @@ from scout_agent.workflows.stages.remembering import learn, prepare_sources, rec
 from scout_agent.workflows.stages.research import research
 from scout_agent.workflows.stages.run import Run
 
-TITLES = {
-    "changed": "Changed",
-    "new": "New",
-    "unbacked": "No longer backed by its page",
-    "unchecked": "Could not be rechecked",
-    "unchanged": "Unchanged",
-}
+ENGLISH = Labels()
 NOT_COMPARED = "The time limit was reached before the two reports were compared."
 
 
@@ -68,8 +63,8 @@ async def _lead_with_changes(today: Report, run: Run) -> Report:
     outcomes = await comparison.outcomes(today, run.judge)
     sections = list(today.sections)
     if sections and not sections[0].heading.text:
-        sections[0] = replace(sections[0], heading=label("Today's report"))
-    changes = _changes(outcomes, since=comparison.earlier.started[:10])
+        sections[0] = replace(sections[0], heading=label(comparison.labels.todays_report))
+    changes = _changes(outcomes, comparison.earlier.started[:10], comparison.labels)
     whole = assemble(today.title, [changes, *sections], run.state.sources)
     report = replace(
         today,
@@ -96,22 +91,36 @@ async def _comparison(run: Run) -> Comparison:
             return Comparison(earlier, earlier.report, folder, run.searcher.store, run.state)
 
 
-def _changes(outcomes: Sequence[Outcome], since: str) -> Section:
-    blocks: list[Block] = [Prose((label(_summary(outcomes)),))]
-    for kind, title in TITLES.items():
+def _changes(outcomes: Sequence[Outcome], since: str, labels: Labels = ENGLISH) -> Section:
+    blocks: list[Block] = [Prose((label(_summary(outcomes, labels)),))]
+    for kind, title in _titles(labels).items():
         told = (outcome.told for outcome in outcomes if outcome.change.kind == kind)
         if items := tuple(Prose(statements, "bullet") for statements in told if statements):
-            heading = f"{title}, and not in today's report" if kind == "unchanged" else title
+            heading = labels.carried_over if kind == "unchanged" else title
             blocks.append(Section(f"changes.{len(blocks)}", label(heading), items))
-    return Section("changes", label(f"What changed since {since}"), tuple(blocks))
+    return Section("changes", label(labels.changes_since.format(date=since)), tuple(blocks))
 
 
-def _summary(outcomes: Sequence[Outcome]) -> str:
+def _titles(labels: Labels) -> dict[str, str]:
+    return {
+        "changed": labels.changed,
+        "new": labels.new,
+        "unbacked": labels.unbacked,
+        "unchecked": labels.not_rechecked,
+        "unchanged": labels.unchanged,
+    }
+
+
+def _summary(outcomes: Sequence[Outcome], labels: Labels) -> str:
     kinds = [outcome.change.kind for outcome in outcomes]
-    counts = [f"{kinds.count(k)} {title.lower()}" for k, title in TITLES.items() if k in kinds]
-    summary = f"Claims: {', '.join(counts) or 'none'}."
+    counts = [
+        f"{kinds.count(kind)} {title[0].lower()}{title[1:]}"
+        for kind, title in _titles(labels).items()
+        if kind in kinds
+    ]
+    summary = f"{labels.claims}: {', '.join(counts) or 0}."
     if set(kinds) == {"unchanged"}:
-        return f"No change was found. {summary}"
+        return f"{labels.no_change} {summary}"
     if "unchecked" in kinds:
-        return f"Not everything could be rechecked, so a change may have been missed. {summary}"
+        return f"{labels.may_have_missed} {summary}"
     return summary

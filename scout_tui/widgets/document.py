@@ -32,7 +32,7 @@ def report_pieces(report: Report, records: Records) -> Iterator[Piece]:
     yield title_piece(report.title)
     yield from body_pieces(report, records)
     if report.sources:
-        yield Piece(Heading(report.sources_heading or labels_for(report.language).sources))
+        yield Piece(Heading(labels_for(report.language).sources))
     for n, source in enumerate(report.sources, 1):
         title = dotted(source.title or source.site, caveats(source))
         text = ink(title, "\n", about(source), (f"\n{source.url}", MUTED))

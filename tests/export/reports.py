@@ -179,4 +179,4 @@ def made_of(text, url="https://agency.example/"):
     )
     source = Source(1, url, text, metadata=Metadata((text,), text, text))
     report = assemble(text, [section(text, *blocks)], {1: source})
-    return state_of(replace(report, notice=text, sources_heading=text), goal=f"{text}?")
+    return state_of(replace(report, notice=text), goal=f"{text}?")

@@ -41,6 +41,13 @@ def test_every_mission_opens_with_its_quotes_and_exports(library):
     assert library.memory.take_remarks() == []
 
 
+def test_a_translated_heading_of_sources_gives_the_reports_language(library):
+    journal = library.folder(FIRST).journal
+    journal.write_bytes(journal.read_bytes().replace(b'heading":"Sources"', b'heading":"Fuentes"'))
+    assert "## Fuentes" in export(library.load(FIRST)[0], "md").read_text(encoding="utf-8")
+    assert library.load(ASKED)[0].report.language == ""
+
+
 def test_memory_opens_from_its_records_alone(library, home):
     shutil.rmtree(home / "missions")
     memory = library.memory

@@ -4,6 +4,7 @@ import pytest
 
 from scout_agent.export.data import to_data
 from scout_agent.mission import Mission
+from scout_agent.report.labels import labels_for
 from tests.rig.pages import Page
 from tests.rig.running import assert_backed, finish, resume, run
 
@@ -59,6 +60,22 @@ async def test_a_changed_figure_leads_with_both_quotes(parent, web):
     assert "£172" in change["old_quote"] and "£165" in change["new_quote"]
     assert data["markdown"].index("£172 → £165") < data["markdown"].index("Today's report")
     assert (await refresh(mission))[1]["changed"] is False
+
+
+async def test_what_changed_is_told_in_the_reports_language(web):
+    german = await run(PRICE, use_model=False, depth="quick", language="German")
+    web.pages[0].text = web.pages[0].text.replace("£172", "£165")
+    markdown, labels = (await refresh(german))[1]["markdown"], labels_for("de")
+    since = labels.changes_since.format(date=german.state.started[:10])
+    for words in (
+        since,
+        labels.claims,
+        labels.changed,
+        labels.was,
+        labels.now,
+        labels.todays_report,
+    ):
+        assert words in markdown
 
 
 async def test_a_claim_that_left_its_page(parent, web, model):

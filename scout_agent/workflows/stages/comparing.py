@@ -23,6 +23,7 @@ from scout_agent.pacing import in_thread
 from scout_agent.report.blocks import Citation, Statement, label, statements_in
 from scout_agent.report.citing import passing_note, verbatim
 from scout_agent.report.evidence import Quote, readings
+from scout_agent.report.labels import labels_for
 from scout_agent.report.report import Change, Report
 from scout_agent.sources.connectors.connector import Hit
 from scout_agent.sources.store import SourceStore, quote_of
@@ -33,7 +34,6 @@ from scout_agent.workflows.stages.inheriting import was_edited
 RESTATES = 0.8  # the match at which a sentence only says again what was known
 BY_WEIGHT = ["figure", "reversed", "moved", "word", "gone", "reworded"]
 EDITED = "Its page has been edited. It fails unless the quotes give it as true now."
-REWORDED = "Its page has been reworded, and only a model can tell whether the meaning is the same."
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,7 @@ class Comparison:
     ) -> None:
         self.earlier, self._claims = earlier, _watched(report)
         self._store, self._state = store, state
+        self.labels = labels_for(state.language, state.request.goal)
         self._earlier_text = cache(lambda number: folder.source_text(number) or "")
         self._page = cache(self._page_today)
         self._numbers: dict[int, int] = {}  # from a source's earlier number to today's
@@ -139,16 +140,18 @@ class Comparison:
         now = verbatim(passing_note(quote))
         if not (is_quoted(claim) or difference.now.text.startswith("|")):
             now = replace(now, text=difference.now.text)  # the rest of the passage is not at issue
-        change = replace(change, new_quote=quote.text)
+        change, was = replace(change, new_quote=quote.text), self.labels.was
         if difference.kind == "reworded":
-            change, opening = replace(change, kind="unchecked"), f"{REWORDED} Was:"
+            change, opening = replace(change, kind="unchecked"), f"{self.labels.reworded} {was}"
         elif difference.kind == "reversed":
-            change, opening = replace(change, kind="unbacked"), "Was:"
+            change, opening = replace(change, kind="unbacked"), was
         else:
             old, new = difference.old, difference.new
             change = replace(change, kind="changed", old_figure=old, new_figure=new)
-            opening = f"{old or '…'} → {new or '…'}. Was:"
-        return Outcome(change, (label(opening), self._as_it_was(claim), label("Now:"), now))
+            opening = f"{old or '…'} → {new or '…'}. {was}"
+        return Outcome(
+            change, (label(opening), self._as_it_was(claim), label(self.labels.now), now)
+        )
 
     def _as_it_was(self, claim: Statement) -> Statement:
         """Its old quotes become recalled sources, which show the day that they were read."""
