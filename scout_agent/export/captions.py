@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from scout_agent.report.blocks import Code, Statement
 from scout_agent.report.evidence import Quote, Source
-from scout_agent.report.labels import Labels, language_tag
+from scout_agent.report.labels import Labels, tag_for
 from scout_agent.report.report import Report, plain_text
 
 MOST_AUTHORS = 3
@@ -12,7 +12,7 @@ SEPARATOR = " · "
 
 
 def language_of(report: Report) -> str:
-    return language_tag(report.language, f"{report.title}\n{plain_text(report)}")
+    return tag_for(report.language, f"{report.title}\n{plain_text(report)}")
 
 
 def source_details(source: Source, labels: Labels) -> list[str]:

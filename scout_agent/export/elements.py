@@ -103,14 +103,14 @@ class Quotation:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListItem:
     number: int
     blocks: list["Element"]
 
 
 @dataclass(frozen=True)
-class Listing:
-    entries: list[Entry]
+class ListElement:
+    entries: list[ListItem]
     is_numbered: bool
     direction: Direction
     kind: Literal["list"] = "list"
@@ -132,7 +132,7 @@ class CodeBlock:
     kind: Literal["code"] = "code"
 
 
-Element = Title | Paragraph | Quotation | Listing | Grid | CodeBlock
+Element = Title | Paragraph | Quotation | ListElement | Grid | CodeBlock
 
 
 @dataclass(frozen=True)

@@ -142,10 +142,10 @@ class _Builder:
                 tokens = highlight(statement.text, language)
                 return el.CodeBlock(tokens, (before, after), self._sentence(statement))
 
-    def _listing(self, block: List) -> el.Listing:
-        entries = [el.Entry(i.number, self.blocks([i.words, *i.within])) for i in block.items]
+    def _listing(self, block: List) -> el.ListElement:
+        entries = [el.ListItem(i.number, self.blocks([i.words, *i.within])) for i in block.items]
         said = [statement for item in block.items for statement in item.words.statements]
-        return el.Listing(entries, block.is_numbered, self._direction_of(said))
+        return el.ListElement(entries, block.is_numbered, self._direction_of(said))
 
     def _quotation(self, statements: Sequence[Statement]) -> el.Quotation:
         quotes = [quote for statement in statements for quote in statement.quotes]

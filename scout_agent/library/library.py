@@ -9,7 +9,7 @@ from scout_agent.journal.events import Event
 from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
 from scout_agent.library import folders, threads
-from scout_agent.library.listing import Listing
+from scout_agent.library.listing import MissionList
 from scout_agent.library.search import SHORTEST_PREFIX
 from scout_agent.library.threads import Thread
 from scout_agent.memory import Memory, Summary
@@ -60,26 +60,26 @@ class Library:
     def matches(self, search: str, limit: int | None = None) -> list[tuple[Summary, str]]:
         """The missions of `history`, each with the line that matched."""
         self.memory.sync()
-        return list(islice(Listing(self.memory).matches(search), limit))
+        return list(islice(MissionList(self.memory).matches(search), limit))
 
     def threads(self, search: str = "", limit: int | None = None) -> list[Thread]:
         """Threads in which a mission matches `search`; newest activity first."""
         self.memory.sync()
-        return list(islice(Listing(self.memory).threads(search), limit))
+        return list(islice(MissionList(self.memory).threads(search), limit))
 
     def starting_with(self, prefix: str, limit: int) -> list[Summary]:
         """The newest missions whose ids start so. It does not wait for MongoDB."""
-        return list(islice(Listing(self.memory).starting_with(prefix), limit))
+        return list(islice(MissionList(self.memory).starting_with(prefix), limit))
 
     def thread(self, id: str) -> list[Summary]:
         """Every mission of the thread that `id` belongs to, oldest first."""
         id = self._resolve(id)
-        return Listing(self.memory, thread_of=id).thread(id)
+        return MissionList(self.memory, thread_of=id).thread(id)
 
     def latest_version(self, id: str) -> str:
         """The id of the newest version of the thread's report, or with none the mission's own."""
         id = self._resolve(id)
-        return threads.latest_version(Listing(self.memory, thread_of=id).thread(id)) or id
+        return threads.latest_version(MissionList(self.memory, thread_of=id).thread(id)) or id
 
     async def follow(self, id: str) -> AsyncIterator[Event]:
         """Every event so far, then each new one until the mission ends or its process dies."""
@@ -100,12 +100,12 @@ class Library:
     def to_forget(self, id: str) -> list[str]:
         """What `forget` would delete: the mission, then the turns that hold copies of its text."""
         whole = self._resolve(id)
-        if id == "last" and whole != Listing(self.memory).last_started_here():
+        if id == "last" and whole != MissionList(self.memory).last_started_here():
             raise UsageError("No mission was started on this machine.", "Give a mission's id.")
         if id != whole and len(id.strip()) < SHORTEST_PREFIX:
             hint = f"Give at least {SHORTEST_PREFIX} characters of the id."
             raise UsageError(f"{id!r} is too short to be sure that it means {whole}.", hint)
-        return Listing(self.memory, thread_of=whole).built_on(whole)
+        return MissionList(self.memory, thread_of=whole).built_on(whole)
 
     def forget(self, id: str) -> str:
         """Delete all of `to_forget` and what it taught, on every machine; returns the whole id."""
@@ -161,7 +161,7 @@ class Library:
 
     def _last(self) -> str:
         """Other machines' missions count only if there is none here: their clocks may be ahead."""
-        listing = Listing(self.memory)
+        listing = MissionList(self.memory)
         if id := listing.last_started_here():
             return id
         for mission, _ in listing.matches():

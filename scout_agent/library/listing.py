@@ -18,7 +18,7 @@ from scout_agent.memory.missions import MissionRow
 from scout_agent.memory.records import record_of
 
 
-class Listing:
+class MissionList:
     """A journal is looked at only when its mission is asked for, so a short list is quick."""
 
     def __init__(self, memory: Memory, thread_of: str | None = None) -> None:

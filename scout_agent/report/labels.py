@@ -112,15 +112,15 @@ class Labels:
 
 
 def labels_for(language: str, text: str = "") -> Labels:
-    """Takes what `language_tag` takes. A language with no translation gets English."""
-    tag = language_tag(language, text)
+    """Takes what `tag_for` takes. A language with no translation gets English."""
+    tag = tag_for(language, text)
     primary = tag.partition("-")[0].lower()
     if primary in ("", "en") or TRADITIONAL_CHINESE.match(tag):
         return Labels()
     return Labels(**_translations().get(primary, {}))
 
 
-def language_tag(language: str, text: str = "") -> str:
+def tag_for(language: str, text: str = "") -> str:
     """The BCP 47 tag for a tag or a language's name, or with neither for `text`; "" if unknown."""
     language = language.strip().replace("_", "-")
     if not language:

@@ -42,7 +42,7 @@ UNCITED_REMARK = "It cites nothing, so it fails if it states any fact that could
 
 
 @dataclass(frozen=True)
-class Page:
+class CitedPage:
     source: Source
     document: Document
     passages: list[Passage]
@@ -111,7 +111,7 @@ async def verify_text(
             addresses = _addresses(imported)
             opening = (_open(address, n, folder, reader) for n, address in enumerate(addresses, 1))
             opened = dict(zip(addresses, await asyncio.gather(*opening), strict=True))
-        pages = [page for page in opened.values() if isinstance(page, Page)]
+        pages = [page for page in opened.values() if isinstance(page, CitedPage)]
         sources = {page.source.id: page.source for page in pages}
         gathered = await in_thread(_gather, imported, opened)
         judge = Judge(model)
@@ -153,7 +153,9 @@ def _cited_by(statement: Statement, imported: Imported) -> tuple[str, ...]:
     return tuple(dict.fromkeys(address.partition("#")[0] for address in addresses))
 
 
-async def _open(address: str, number: int, folder: Path | None, reader: Reader) -> Page | DeadLink:
+async def _open(
+    address: str, number: int, folder: Path | None, reader: Reader
+) -> CitedPage | DeadLink:
     try:
         if address.startswith("["):
             raise SourceError("the report gives no address for it")
@@ -173,17 +175,17 @@ async def _open(address: str, number: int, folder: Path | None, reader: Reader) 
         origin="local" if url.startswith("file:") else "web",
         metadata=document.metadata,
     )
-    return Page(source, document, await in_thread(cut, document.text))
+    return CitedPage(source, document, await in_thread(cut, document.text))
 
 
-def _gather(imported: Imported, opened: dict[str, Page | DeadLink]) -> list[Gathered]:
+def _gather(imported: Imported, opened: dict[str, CitedPage | DeadLink]) -> list[Gathered]:
     gathered = []
     for statement in imported.assertions:
         addresses = _cited_by(statement, imported)
         quotes, dead_links = [], []
         for address in addresses[:MOST_SOURCES_OF_A_CLAIM]:
             page = opened.get(address)
-            if isinstance(page, Page):
+            if isinstance(page, CitedPage):
                 best = best_passages(statement.in_context, page.passages, QUOTES_PER_SOURCE)
                 quotes += [quote_of(page.source.id, passage) for passage in best]
             elif page:
@@ -246,7 +248,7 @@ def _with_verdicts(sections: Sequence[Section], ruled: dict[str, Statement]) -> 
     return tuple(filter(None, revised))
 
 
-def _notices(imported: Imported, pages: list[Page], judge_failure: str) -> Iterator[str]:
+def _notices(imported: Imported, pages: list[CitedPage], judge_failure: str) -> Iterator[str]:
     if judge_failure:
         yield f"Not every statement was judged. {judge_failure}"
     for page in pages:

@@ -7,7 +7,7 @@ import pytest
 
 from scout_agent.export.direction import direction_of
 from scout_agent.export.markdown import to_markdown
-from scout_agent.report.labels import Labels, labels_for, language_tag
+from scout_agent.report.labels import Labels, labels_for, tag_for
 from tests.export.reports import tidal
 
 TRANSLATIONS = tomllib.loads((files("scout_agent.report") / "labels.toml").read_text("utf-8"))
@@ -43,7 +43,7 @@ def test_a_translation_has_every_label_with_the_same_blanks(tag):
     ],
 )
 def test_a_language_is_told_by_its_tag_its_name_or_an_unambiguous_script(language, text, tag):
-    assert language_tag(language, text) == tag
+    assert tag_for(language, text) == tag
 
 
 @pytest.mark.parametrize("language", ["", "en-GB", "sw", "zh-TW", "names", "Klingon"])

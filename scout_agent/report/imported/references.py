@@ -34,7 +34,7 @@ LONGEST_ENTRY = 2_000
 
 
 @dataclass
-class Entry:
+class ListedWork:
     line: int
     label: str  # empty in a list by author
     text: str
@@ -49,7 +49,7 @@ class Entry:
 class References:
     """A report may have a list after each chapter, so a label is looked up from where it stands."""
 
-    def __init__(self, groups: Sequence[Sequence[Entry]]) -> None:
+    def __init__(self, groups: Sequence[Sequence[ListedWork]]) -> None:
         self._ends = [group[-1].line for group in groups]
         self._groups = [_addresses(group) for group in groups]
         self._anywhere: dict[str, str] = {}
@@ -85,7 +85,7 @@ def split_references(markdown: str) -> tuple[str, References]:
     listing = _under_sources_heading(lines)
     if not any(NUMBERED.match(lines[n]) or LABELLED.match(lines[n]) for n in listing):
         listing |= _closing_list(lines)
-    groups: list[list[Entry]] = [[]]
+    groups: list[list[ListedWork]] = [[]]
     body: list[str] = []
     for number, (line, entry) in enumerate(zip(lines, _entries(lines, listing), strict=True)):
         if entry and entry.line == number:
@@ -96,7 +96,7 @@ def split_references(markdown: str) -> tuple[str, References]:
     return "\n".join(body), References([group for group in groups if group])
 
 
-def _entries(lines: list[str], listing: set[int]) -> Iterator[Entry | None]:
+def _entries(lines: list[str], listing: set[int]) -> Iterator[ListedWork | None]:
     """For each line, the entry that it begins or continues."""
     entry, previous = None, ""
     for number, (line, is_code) in enumerate(_with_fences(lines)):
@@ -138,7 +138,7 @@ def _with_fences(lines: list[str]) -> Iterator[tuple[str, bool]]:
         yield line, is_code
 
 
-def _continues(entry: Entry, line: str, previous: str, is_listed: bool) -> bool:
+def _continues(entry: ListedWork, line: str, previous: str, is_listed: bool) -> bool:
     if entry.style == "headed":
         return not line.startswith("#")
     if LABELLED.match(line) or NUMBERED.match(line) or RAISED.match(line):
@@ -150,31 +150,31 @@ def _continues(entry: Entry, line: str, previous: str, is_listed: bool) -> bool:
     return line[0].islower() or (is_listed and not _starts_anew(line, entry))
 
 
-def _starts_anew(line: str, entry: Entry) -> bool:
+def _starts_anew(line: str, entry: ListedWork) -> bool:
     if entry.style == "unnumbered" and AUTHOR_FIRST.match(line):
         return True
     return bool(re.match(r"[-*+•] |\[.*\]:", line)) or _is_heading(line)
 
 
-def _entry(line: str, number: int, is_listed: bool) -> Entry | None:
+def _entry(line: str, number: int, is_listed: bool) -> ListedWork | None:
     if (found := LABELLED.match(line)) and (is_listed or _has_address(line) or "]:" in line[:48]):
-        return Entry(number, found[1], found[2], "labelled")
+        return ListedWork(number, found[1], found[2], "labelled")
     if found := RAISED.match(line):
-        return Entry(number, unicodedata.normalize("NFKC", found[1]), found[2], "labelled")
+        return ListedWork(number, unicodedata.normalize("NFKC", found[1]), found[2], "labelled")
     return _listed_entry(line, number) if is_listed else None
 
 
-def _listed_entry(line: str, number: int) -> Entry | None:
+def _listed_entry(line: str, number: int) -> ListedWork | None:
     if found := HEADED.match(line):
-        return Entry(number, found[1], found[2], "headed")
+        return ListedWork(number, found[1], found[2], "headed")
     if _is_heading(line):
         return None
     if found := NUMBERED.match(line):
-        return Entry(number, found[1], found[2], "numbered")
+        return ListedWork(number, found[1], found[2], "numbered")
     # Prose under a heading such as "Sources" is part of the report, and is checked.
     found = UNNUMBERED.match(line)
     if found and not CITATION.search(line) and (_has_address(line) or AUTHOR_FIRST.match(found[1])):
-        return Entry(number, "", found[1], "unnumbered")
+        return ListedWork(number, "", found[1], "unnumbered")
     return None
 
 
@@ -204,10 +204,10 @@ def _closing_list(lines: list[str]) -> set[int]:
     return set(range(start, len(lines)))
 
 
-def _addresses(group: Sequence[Entry]) -> dict[str, str]:
+def _addresses(group: Sequence[ListedWork]) -> dict[str, str]:
     """Where lists stand together, citations mean the one with `[n]` labels or most addresses."""
 
-    def rank(entries: dict[str, Entry]) -> tuple[bool, bool, int]:
+    def rank(entries: dict[str, ListedWork]) -> tuple[bool, bool, int]:
         addressed = sum(bool(entry.address) for entry in entries.values())
         is_labelled = any(entry.style == "labelled" for entry in entries.values())
         return addressed > 0, is_labelled, addressed
@@ -216,9 +216,9 @@ def _addresses(group: Sequence[Entry]) -> dict[str, str]:
     return {label: entry.address for entries in ranked for label, entry in entries.items()}
 
 
-def _lists(group: Sequence[Entry]) -> list[dict[str, Entry]]:
+def _lists(group: Sequence[ListedWork]) -> list[dict[str, ListedWork]]:
     """A list ends where the style changes or the numbers begin again."""
-    lists: list[dict[str, Entry]] = []
+    lists: list[dict[str, ListedWork]] = []
     previous = None
     for entry in (entry for entry in group if entry.label):
         label = entry.label

@@ -47,7 +47,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexedFile:
     title: str = ""
     opening: str = ""  # as search terms
     parts: tuple[Part, ...] = ()
@@ -57,7 +57,7 @@ class Entry:
     is_loss: bool = False  # the fault may keep an answer from the user, whatever the question
 
 
-def entries_of(paths: list[Path]) -> list[Entry]:
+def entries_of(paths: list[Path]) -> list[IndexedFile]:
     return [_entry_of(path) for path in paths]
 
 
@@ -69,7 +69,7 @@ def unpack(packed: bytes) -> Document:
     return TypeAdapter(Document).validate_json(zlib.decompress(packed))
 
 
-def _entry_of(path: Path) -> Entry:
+def _entry_of(path: Path) -> IndexedFile:
     try:
         if path.suffix.lower() in (".html", ".htm", ".xhtml") and (page := _skim(path)):
             document, packed = page, b""
@@ -77,11 +77,13 @@ def _entry_of(path: Path) -> Entry:
             document = read_evidence(path)
             packed = zlib.compress(TypeAdapter(Document).dump_json(document), level=1)
     except SourceError as error:
-        return Entry(fault=str(error), is_loss=not isinstance(error, NotADocument | Redirected))
+        return IndexedFile(
+            fault=str(error), is_loss=not isinstance(error, NotADocument | Redirected)
+        )
     has_pages = "\f" in document.text
     texts = document.text.split("\f") if has_pages else SECTION.findall(document.text)
     is_harmless = all(part.endswith(HARMLESS_CAUSES) for part in document.unread)
-    return Entry(
+    return IndexedFile(
         document.title,
         _terms(document.text[:OPENING_LENGTH]),
         tuple(Part(_terms("\n".join(HEADING.findall(text))), _terms(text)) for text in texts),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scout_agent.errors import StorageError
-from scout_agent.sources.connectors.document_entries import Entry, Part
+from scout_agent.sources.connectors.document_entries import IndexedFile, Part
 
 FORMAT = 3  # part of the file's name; raise it when extraction, `terms` or the tables change
 PARTS_PER_FILE = 2**20  # a part's rowid is its file's id times this, plus its number from 1
@@ -51,7 +51,7 @@ class Index:
             _delete(database, [url for url, stamp in known.items() if stamps.get(url) != stamp])
         return [url for url, stamp in stamps.items() if known.get(url) != stamp]
 
-    def store(self, entries: Mapping[str, Entry], stamps: Mapping[str, str]) -> None:
+    def store(self, entries: Mapping[str, IndexedFile], stamps: Mapping[str, str]) -> None:
         with self._database() as database:
             database.execute("BEGIN IMMEDIATE")
             for url, entry in entries.items():

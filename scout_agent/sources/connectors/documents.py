@@ -13,7 +13,12 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.files import Emit
 from scout_agent.pacing import in_thread
 from scout_agent.sources.connectors.connector import Connector, Hit
-from scout_agent.sources.connectors.document_entries import Entry, entries_of, read_evidence, unpack
+from scout_agent.sources.connectors.document_entries import (
+    IndexedFile,
+    entries_of,
+    read_evidence,
+    unpack,
+)
 from scout_agent.sources.connectors.document_index import File, Index, remove_indexes
 from scout_agent.sources.connectors.document_ranking import Ranking
 from scout_agent.sources.folders import SECONDS_TO_READ, Skipped, walk
@@ -26,7 +31,7 @@ BATCH_FILES, BATCH_BYTES = 32, 500_000
 MOST_NAMED = 20  # in one notice
 
 
-class Found(NamedTuple):
+class LocalFile(NamedTuple):
     path: Path
     size: int
     stamp: str  # changes whenever the file does
@@ -43,7 +48,7 @@ class LocalDocuments(Connector):
                 raise UsageError(f"There is no file or folder {clean(path)!r}.", "Check --docs.")
         self._roots, self._emit = _roots(paths), emit
         self._index = Index(self._roots, cache_dir)
-        self._found: dict[str, Found] = {}
+        self._found: dict[str, LocalFile] = {}
         self._readable: list[File] = []
         self._ranking = Ranking(self._index, [], {})
 
@@ -119,7 +124,7 @@ class LocalDocuments(Connector):
             for task in tasks:
                 task.cancel()
 
-    async def _store(self, batch: list[Found]) -> None:
+    async def _store(self, batch: list[LocalFile]) -> None:
         stamps = {found.path.as_uri(): found.stamp for found in batch}
         paths = [found.path for found in batch]
         try:
@@ -130,7 +135,7 @@ class LocalDocuments(Connector):
                     await self._store([found])
                 return
             # The machine may only have been busy, so the next mission tries again.
-            entries = [Entry(fault=str(error), is_loss=True)]
+            entries = [IndexedFile(fault=str(error), is_loss=True)]
             stamps = dict.fromkeys(stamps, "unfinished")
         await asyncio.to_thread(self._index.store, dict(zip(stamps, entries, strict=True)), stamps)
 
@@ -172,18 +177,18 @@ def _roots(paths: Sequence[str]) -> list[Path]:
     return sorted({Path(os.path.realpath(Path(path).expanduser())) for path in paths})
 
 
-def _look_at(path: Path) -> Found:
+def _look_at(path: Path) -> LocalFile:
     try:
         status = path.stat()
     except OSError:
-        return Found(path, 0, "")  # reading it will give the cause
+        return LocalFile(path, 0, "")  # reading it will give the cause
     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return Found(path, status.st_size, stamp)
+    return LocalFile(path, status.st_size, stamp)
 
 
-def _batches(files: Iterable[Found]) -> Iterator[list[Found]]:
+def _batches(files: Iterable[LocalFile]) -> Iterator[list[LocalFile]]:
     """Large files go first and alone, so that the workers end together."""
-    batch: list[Found] = []
+    batch: list[LocalFile] = []
     for found in sorted(files, key=lambda found: -found.size):
         batch.append(found)
         if len(batch) == BATCH_FILES or sum(each.size for each in batch) >= BATCH_BYTES:
