@@ -251,8 +251,8 @@ class Mission:
 
     async def _end(self, status: ev.Ending, reason: str = "") -> None:
         memory = self.library.memory
-        for remark in filter(None, [*memory.take_remarks(), self.journal.failure]):
-            self.emit(ev.Noticed(str(remark)))
+        for warning in filter(None, [*memory.take_warnings(), self.journal.failure]):
+            self.emit(ev.Noticed(str(warning)))
         self.emit(ev.MissionEnded(status, self.settings.redact(reason)))
         remembering = in_thread(memory.remember, self.state, self.journal.events)
         with suppress(TimeoutError):
@@ -261,7 +261,7 @@ class Mission:
                     remembering, SECONDS_TO_REMEMBER_A_STOP if status == "stopped" else None
                 )
             except StorageError as error:
-                memory.remark(str(error))
+                memory.warn(str(error))
 
 
 def _turn(id: str, text: str, settings: Settings, use_model: bool) -> MissionRequest:

@@ -83,8 +83,8 @@ class ScoutApp(MissionRunner):
             self.show(self._opening)
         elif not self.settings.has_model:
             self.action_go("setup")
-        for remark in self.settings.remarks:
-            self.warn(remark)
+        for warning in self.settings.warnings:
+            self.warn(warning)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:

@@ -122,8 +122,8 @@ class MissionRunner(App[None]):
         ending = asyncio.shield(asyncio.get_running_loop().run_in_executor(None, feed.run))
         self.show(feed)
         await ending
-        for remark in feed.mission.library.memory.take_remarks():
-            self.warn(remark)
+        for warning in feed.mission.library.memory.take_warnings():
+            self.warn(warning)
         self.announce(feed)
 
     def resume(self, id: str, wrap_up: bool = False) -> None:

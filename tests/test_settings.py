@@ -42,8 +42,8 @@ def test_another_projects_dotenv_gives_only_its_sarvam_key(theirs):
     Path(".env").write_text(theirs + lines)
     settings = Settings.load()
     assert settings.model_key.get_secret_value() == "sk-one" and not settings.mongodb_uri
-    (remark,) = settings.remarks
-    assert "MONGODB_URI, MAX_STEPS" in remark and "theirs" not in remark
+    (warning,) = settings.warnings
+    assert "MONGODB_URI, MAX_STEPS" in warning and "theirs" not in warning
 
 
 def test_a_filled_in_example_is_scouts_own():
@@ -51,12 +51,12 @@ def test_a_filled_in_example_is_scouts_own():
     Path(".env").write_text(example + "MAX_STEPS=40\n")
     settings = Settings.load()
     assert settings.max_steps == 40 and settings.model_name == "sarvam-105b"
-    assert settings.remarks == ()
+    assert settings.warnings == ()
 
 
 def test_a_mistyped_name_is_pointed_out():
     Path(".env").write_text("SCOUT_RPM=4\nSCOUT_MODLE=large")
-    assert Settings.load().remarks == ("SCOUT_MODLE in .env is not a setting.",)
+    assert Settings.load().warnings == ("SCOUT_MODLE in .env is not a setting.",)
 
 
 def test_a_providers_address_brings_its_preset():
@@ -69,7 +69,7 @@ def test_an_address_from_dotenv_gets_no_key_from_elsewhere(monkeypatch, line):
     monkeypatch.setenv("SCOUT_API_KEY", "mine")
     Path(".env").write_text(f"SCOUT_BASE_URL=http://127.0.0.1:9\n{line}")
     settings = Settings.load()
-    assert "mine" not in settings.model_key.get_secret_value() and settings.remarks
+    assert "mine" not in settings.model_key.get_secret_value() and settings.warnings
 
 
 def test_no_key_but_a_providers_own_goes_to_an_address_from_dotenv(monkeypatch):

@@ -47,7 +47,7 @@ class Library:
             try:
                 self.memory.sharing.download(folder)
             except StorageError as error:
-                self.memory.remark(f"{error} This machine's copy of the mission is an older one.")
+                self.memory.warn(f"{error} This machine's copy of the mission is an older one.")
         return folder
 
     def load(self, id: str) -> tuple[AgentState, list[Event]]:
@@ -140,7 +140,7 @@ class Library:
             try:
                 paths += folders.load(folder)[0].request.docs
             except StorageError as error:
-                self.memory.remark(f"{error} Any documents that it read stay in their index.")
+                self.memory.warn(f"{error} Any documents that it read stay in their index.")
         if paths:
             from scout_agent.sources.connectors.documents import forget_documents
 

@@ -119,7 +119,7 @@ class MissionList:
                 return None
             state, _ = folders.load(folder)
         except StorageError as error:
-            self._memory.remark(f"Skipped: {error}")
+            self._memory.warn(f"Skipped: {error}")
             return None
         record = record_of(state)
         self._unindexed[id] = record.text

@@ -51,9 +51,9 @@ class Memory:
         # Each store has its own index; the password has no part in its name.
         address = settings.mongodb_uri.get_secret_value().rpartition("@")[2]
         store = fingerprint(address) if address else "local"
-        self._database = Database(settings.cache_dir, store, self.remark)
+        self._database = Database(settings.cache_dir, store, self.warn)
         folder = settings.data_dir / "memory"
-        self.local = LocalStore(folder, self.missions, self._database, self.remark)
+        self.local = LocalStore(folder, self.missions, self._database, self.warn)
 
     def recall(self, goal: str, local: bool) -> Recalled:
         def work(db: sqlite3.Connection) -> Recalled:
@@ -118,7 +118,7 @@ class Memory:
         self.local.query(partial(index.set_facts, holds_forgotten_words=True))
         known = self._query(lambda db: [index.state_of(db, id) for id in ids], max_age=0)
         if self.sharing and not all(state.private or state.shared for state in known):
-            self.remark("MongoDB keeps its copy until a later command reaches it.")
+            self.warn("MongoDB keeps its copy until a later command reaches it.")
 
     def sync(self) -> None:
         """Bring the index up to date with the local files and, if it answers, MongoDB."""
@@ -180,15 +180,15 @@ class Memory:
                 from scout_agent.memory.sharing import Sharing
 
                 mongo = MongoStore(self._settings)
-                self._sharing = Sharing(self.local, mongo, self.remark)
+                self._sharing = Sharing(self.local, mongo, self.warn)
             return self._sharing
 
-    def remark(self, text: str) -> None:
+    def warn(self, text: str) -> None:
         """Keep a notice for the front end, which shows each one once."""
         with self._lock:
             self._notices.setdefault(text, False)
 
-    def take_remarks(self) -> list[str]:
+    def take_warnings(self) -> list[str]:
         with self._lock:
             new = [text for text, shown in self._notices.items() if not shown]
             self._notices = dict.fromkeys(self._notices, True)

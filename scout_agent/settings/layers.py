@@ -29,11 +29,11 @@ def folder(home: str | Path | None, kind: str) -> Path:
 
 
 class Layers:
-    """Reads the variables called `names`; `remarks` then say what was passed over."""
+    """Reads the variables called `names`; `warnings` then say what was passed over."""
 
     def __init__(self, names: Collection[str], keys_sent_to: Mapping[str, Collection[str]]) -> None:
         self.names, self._keys_sent_to = names, keys_sent_to
-        self.remarks: list[str] = []
+        self.warnings: list[str] = []
 
     def beneath(self, given: Variables) -> Variables:
         """`given`, with what `.env` and the config file add to it."""
@@ -57,7 +57,7 @@ class Layers:
         if any(name.startswith("SCOUT_") and name in self.names for name in values):
             return self._usable(values, file)
         if passed_over := [name for name in self.known(values) if name != TAKEN_FROM_ANY_DOTENV]:
-            self.remarks.append(
+            self.warnings.append(
                 f"Not used from .env: {', '.join(passed_over)}. It sets no SCOUT_ name, so it may"
                 " be another project's. If it is Scout's, add the line SCOUT_REASONING=on."
             )
@@ -68,7 +68,7 @@ class Layers:
             if name in self.names and "\ufffd" in value:
                 raise UsageError(f"{name} in {file} cannot be read.", "Save the file as UTF-8.")
             if name.startswith("SCOUT_") and name not in self.names:
-                self.remarks.append(f"{name} in {file} is not a setting.")
+                self.warnings.append(f"{name} in {file} is not a setting.")
         return self.known(values)
 
     def _without_stray_keys(
@@ -82,7 +82,7 @@ class Layers:
                 if key in values and values[key] != local.get(key):
                     del values[key]
                     reason = f"{address} is from .env, and the key is not"
-                    self.remarks.append(f"{key} is not used: {reason}.")
+                    self.warnings.append(f"{key} is not used: {reason}.")
         return values
 
 

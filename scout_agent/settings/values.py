@@ -112,7 +112,7 @@ class Settings(BaseModel):
 
     mongodb_uri: SecretStr = NO_SECRET
     home: Path | None = None
-    remarks: tuple[str, ...] = ()  # what loading passed over, for the front end to say
+    warnings: tuple[str, ...] = ()  # what loading passed over, for the front end to say
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:
@@ -122,7 +122,7 @@ class Settings(BaseModel):
         values = layers.beneath(layers.known(os.environ) | given)
         fields = {FIELDS[name]: value for name, value in values.items()}
         try:
-            return cls.model_validate({**fields, "remarks": layers.remarks})
+            return cls.model_validate({**fields, "warnings": layers.warnings})
         except ValidationError as error:
             fault = error.errors()[0]
             reason = fault["msg"].removeprefix("Value error, ")
@@ -227,7 +227,7 @@ class Settings(BaseModel):
         return text
 
 
-FIELDS = {variable_for(name): name for name in Settings.model_fields if name != "remarks"}
+FIELDS = {variable_for(name): name for name in Settings.model_fields if name != "warnings"}
 # Each address, and the keys that would be sent to it.
 KEYS_SENT_TO = {
     "SCOUT_BASE_URL": ["SCOUT_API_KEY"],

@@ -55,8 +55,8 @@ class Delivery:
         with Progress(self.verbose, len(mission.journal.events)) as progress:
             asyncio.run(self._follow(mission, progress))
         state = mission.state
-        for remark in mission.library.memory.take_remarks():
-            output.say(remark)
+        for warning in mission.library.memory.take_warnings():
+            output.say(warning)
         self._deliver(mission)
         if state.status != "done":
             output.say(

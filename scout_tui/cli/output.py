@@ -48,8 +48,8 @@ def load_settings() -> "Settings":
     from scout_agent.settings import Settings
 
     settings = Settings.load()
-    for remark in settings.remarks:
-        say(remark)
+    for warning in settings.warnings:
+        say(warning)
     return settings
 
 

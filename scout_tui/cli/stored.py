@@ -22,7 +22,7 @@ def open_library() -> Iterator["Library"]:
     try:
         yield library
     finally:
-        for notice in library.memory.take_remarks():
+        for notice in library.memory.take_warnings():
             say(notice)
         library.close()
 

@@ -82,8 +82,8 @@ class HistoryScreen(ScoutScreen):
         self.threads.show(found)
         self.trend.show([thread.first for thread in found])
         self.on_rows_moved()
-        for remark in self.app.library.memory.take_remarks():
-            self.app.warn(remark)
+        for warning in self.app.library.memory.take_warnings():
+            self.app.warn(warning)
 
     def on_rows_moved(self) -> None:
         self.trend.choose(self._first)

@@ -82,8 +82,8 @@ class LaunchScreen(ScoutScreen):
         def look() -> tuple[list["Thread"], str]:
             library = self.app.library
             missions = library.threads(limit=RECENT)
-            for remark in library.memory.take_remarks():
-                self.app.warn(remark)
+            for warning in library.memory.take_warnings():
+                self.app.warn(warning)
             return missions, library.memory.name
 
         self._name_services()

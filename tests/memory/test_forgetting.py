@@ -84,4 +84,4 @@ def test_last_is_this_machines_whatever_other_clocks_say(machine, mongo_uri):
 def test_forgetting_says_when_mongodb_still_has_its_copy(machine):
     library = machine(uri="mongodb://127.0.0.1:9/?serverSelectionTimeoutMS=1")
     library.forget(mission(library))
-    assert "keeps its copy" in library.memory.take_remarks()[-1]
+    assert "keeps its copy" in library.memory.take_warnings()[-1]

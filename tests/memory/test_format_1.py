@@ -38,7 +38,7 @@ def test_every_mission_opens_with_its_quotes_and_exports(library):
         assert stored == [quote.text for quote in quotes] != []
         if summary.status == "done":
             assert state.report.title in export(state, "html").read_text(encoding="utf-8")
-    assert library.memory.take_remarks() == []
+    assert library.memory.take_warnings() == []
 
 
 def test_a_translated_heading_of_sources_gives_the_reports_language(library):
@@ -68,7 +68,7 @@ def assert_upgraded(library):
     assert thread.first.title == library.load(FIRST)[0].report.title
     assert library.latest_version(ASKED) == thread.latest.thread == FIRST
     assert "£172" in library.memory.search("auction price")[0].quote
-    assert library.memory.take_remarks() == []
+    assert library.memory.take_warnings() == []
 
 
 def test_its_records_gain_threads_and_reports_from_the_journals(library, home):
@@ -83,7 +83,7 @@ def test_a_record_whose_journal_is_damaged_is_kept_as_it_is(library, home):
     record = next(home.glob(f"memory/{FIRST}.*"))
     (home / "missions" / FIRST / "journal.jsonl").write_text("junk\n")
     assert [lesson.count for lesson in library.memory.lessons()] == [2]
-    assert "cannot be searched" in library.memory.take_remarks()[0]
+    assert "cannot be searched" in library.memory.take_warnings()[0]
     assert record.read_bytes() == (STORED / "memory" / record.name).read_bytes()
 
 
@@ -113,4 +113,4 @@ async def test_its_interrupted_mission_resumes_and_another_copy_follows(
     assert state.status == "done"
     other = machine("other", mongo_uri)
     assert other.load(state.id)[0].report == state.report
-    assert other.memory.take_remarks() == []
+    assert other.memory.take_warnings() == []

@@ -81,7 +81,7 @@ def test_a_journal_cut_anywhere_is_interrupted(library):
     for cut in range(whole.index(b"\n") + 1, len(whole), 97):
         journal.write_bytes(whole[:cut])
         assert statuses(library) == ["interrupted"]
-    assert library.memory.take_remarks() == []
+    assert library.memory.take_warnings() == []
 
 
 def test_a_mission_killed_before_it_was_remembered_still_teaches(library):
@@ -116,8 +116,8 @@ def test_an_unreadable_journal_is_named_skipped_and_kept(library, old, new, comp
     journal.write_bytes(journal.read_bytes().replace(old, new))
     for _ in range(2):
         assert [summary.id for summary in library.history()] == [sound]
-    [remark] = library.memory.take_remarks()
-    assert str(journal) in remark and complaint in remark
+    [warning] = library.memory.take_warnings()
+    assert str(journal) in warning and complaint in warning
     with pytest.raises(StorageError, match=complaint):
         library.load(broken)
     assert new in journal.read_bytes()
@@ -138,7 +138,7 @@ def test_a_damaged_index_is_rebuilt(library, home, damage):
     [index] = (home / "cache").glob("*.sqlite")
     index.write_bytes(damage(index.read_bytes()))
     assert library.memory.search("tidal") == [TIDAL]
-    assert ["rebuilt" in remark for remark in library.memory.take_remarks()] == [True]
+    assert ["rebuilt" in warning for warning in library.memory.take_warnings()] == [True]
 
 
 def test_a_damaged_record_is_written_again_from_its_journal(library, home):
@@ -155,7 +155,7 @@ def test_a_newer_record_is_refused_by_name(library, home):
     with pytest.raises(StorageError, match=r"abc\.1\.json is in format 3.*Upgrade"):
         library.memory.check()
     assert library.history() == []
-    assert "format 3" in library.memory.take_remarks()[0]
+    assert "format 3" in library.memory.take_warnings()[0]
 
 
 def test_the_index_outlives_nothing_that_was_deleted(library, home):
@@ -173,7 +173,7 @@ def test_a_disk_that_takes_nothing_is_an_error_only_for_writing(library, home):
         mission(library)
     assert statuses(library) == ["done"]
     assert library.memory.recall("tidal power", local=False) == ev.Recalled((), ())
-    assert "working without it" in library.memory.take_remarks()[0]
+    assert "working without it" in library.memory.take_warnings()[0]
 
 
 def test_forgetting_makes_room_on_a_full_disk(library, monkeypatch):
@@ -238,7 +238,7 @@ library = Library(Settings.load())
 for _ in range(4):
     mission(library, lessons=[{LESSON!r}], findings=[finding(library.new_folder().path.name)])
     library.history(limit=1)
-assert library.memory.take_remarks() == []
+assert library.memory.take_warnings() == []
 """
 
 

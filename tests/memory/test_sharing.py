@@ -115,13 +115,13 @@ def test_mongodb_dies_in_a_mission_and_catches_up(machine, tmp_path_factory):
         work(journal, findings=[TIDAL])
         name = end(one, journal)
         assert one.memory.recall("tidal power", local=False).findings == (TIDAL,)
-        assert ["cannot be reached" in remark for remark in one.memory.take_remarks()] == [True]
+        assert ["cannot be reached" in warning for warning in one.memory.take_warnings()] == [True]
         server.start()
         two = machine("two", server.uri())
         while not (one.history() and two.history()):
             time.sleep(0.2)
         assert two.load(name)[0] == journal.state
-        assert one.memory.take_remarks() == []
+        assert one.memory.take_warnings() == []
 
 
 def test_a_silent_server_is_waited_for_once(machine, monkeypatch):
@@ -130,8 +130,8 @@ def test_a_silent_server_is_waited_for_once(machine, monkeypatch):
         library.memory.recall("tidal power", local=False)
         monkeypatch.setattr(pymongo.MongoClient, "get_default_database", pytest.fail)
         assert library.load(mission(library))[0].status == "done"
-    [remark] = library.memory.take_remarks()
-    assert "cannot be reached" in remark and "hunter22" not in remark
+    [warning] = library.memory.take_warnings()
+    assert "cannot be reached" in warning and "hunter22" not in warning
 
 
 @pytest.mark.parametrize(
@@ -143,13 +143,13 @@ def test_a_wrong_address_names_the_fix_and_no_password(machine, mongod, password
     assert library.load(mission(library))[0].status == "done"
     with pytest.raises(StorageError, match=complaint) as caught:
         library.memory.check()
-    assert "ter22" not in repr([caught.value, library.memory.take_remarks()])
+    assert "ter22" not in repr([caught.value, library.memory.take_warnings()])
 
 
 def test_a_newer_database_is_refused_by_name_and_left_alone(one, database):
     database.about.insert_one({"_id": "scout", "format": 3})
     mission(one)
-    assert "format 3" in one.memory.take_remarks()[0]
+    assert "format 3" in one.memory.take_warnings()[0]
     with pytest.raises(StorageError, match=f'"{database.name}" is in format 3'):
         one.memory.check()
     assert list(database.records.find()) == []
@@ -160,7 +160,7 @@ def test_a_strange_record_is_named_and_skipped(one, two, database, change):
     sound, strange = mission(one), mission(one)
     database.records.update_one({"_id": strange}, {"$set": change})
     assert [summary.id for summary in two.history()] == [sound]
-    assert strange in two.memory.take_remarks()[0]
+    assert strange in two.memory.take_warnings()[0]
 
 
 def test_a_journal_too_large_to_share_stays_where_it_ran(one, two, monkeypatch):
@@ -197,7 +197,7 @@ def test_another_projects_collection_is_never_written(one, database, collection,
     with pytest.raises(StorageError, match=f'"{collection}" .* is not Scout'):
         one.memory.check()
     assert contents(database) == before
-    assert "is not Scout's" in one.memory.take_remarks()[0]
+    assert "is not Scout's" in one.memory.take_warnings()[0]
 
 
 def test_other_collections_are_no_obstacle(one, two, database):

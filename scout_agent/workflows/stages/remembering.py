@@ -28,8 +28,8 @@ async def recall(run: Run) -> None:
             recalled = await in_thread(memory.recall, request.goal, policy.may_recall_local)
         except StorageError as error:
             run.journal.notice(f"Nothing could be recalled. {error}")
-    for remark in memory.take_remarks():
-        run.journal.notice(remark)
+    for warning in memory.take_warnings():
+        run.journal.notice(warning)
     findings = policy.citable(recalled.findings)
     for finding in findings:
         run.searcher.store.recall(finding)

@@ -100,5 +100,5 @@ def _reputation(memory: Memory | None, sites: Iterable[str]) -> Mapping[str, flo
     try:
         return memory.reputation(sites)
     except StorageError as error:
-        memory.remark(f"Hits are not ranked by their sites' records. {error}")
+        memory.warn(f"Hits are not ranked by their sites' records. {error}")
         return {}
