@@ -58,6 +58,8 @@ def _task(section: PlannedSection, state: AgentState) -> str:
     instruction = state.rewrites.get(section.id, "")
     if section.id in state.earlier:
         task = REWRITE_TASK.format(name=f"section {section.id}", instruction=instruction)
+        if not state.turn:  # the Critic, unlike the Editor, sets no new length
+            return task
     elif section.id != OPENING:
         task = f'Write "{section.heading}", without its heading. Its aim: {section.aim}'
     else:

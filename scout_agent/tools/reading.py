@@ -45,6 +45,8 @@ def search_tool(name: str, description: str = "", pages: int = PAGES_SHOWN) -> T
         if not found.hits:
             return Observation("no results", "No results. Try other words.")
         passages = await best_passages(context, found.ready, found, call.query)
+        # Another search of the same turn may have shown them meanwhile.
+        passages = [label for label in passages if label not in context.shown]
         also = [*_not_opened(context, found), *_promising_links(context, found.ready, call.query)]
         summary = f"{len(found.hits)} found, {len(found.ready)} read"
         return _showing(context, passages, summary, also)
