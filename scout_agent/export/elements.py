@@ -61,6 +61,7 @@ class Sentence:
     stop: str
     direction: Direction
     is_reasoning: bool
+    is_bold: bool
     verdict: str  # empty for what asserts nothing
     sign: str  # of its verdict, where that must be seen beside it
     reason: str

@@ -188,6 +188,7 @@ class _Builder:
             stop=stop,
             direction=self._detail(statement.text).direction,
             is_reasoning=statement.kind == "reasoning",
+            is_bold=statement.is_bold,
             verdict=verdict or "",
             sign=self._sign(statement),
             reason=statement.reason,

@@ -145,11 +145,14 @@ class _Writer:
             marks = f"[† {', '.join(map(str, numbers))}]"
         else:
             marks = "[†]"
+        drawn = escape(words if marks else statement.text)
+        if statement.is_bold and drawn:
+            drawn = f"**{drawn}**"
         if not marks:
-            return escape(statement.text) + self._remark(statement)
-        if not words.strip():  # "[1]:" at the start of a line would define a link
+            return drawn + self._remark(statement)
+        if not drawn:  # "[1]:" at the start of a line would define a link
             marks = f"\\{marks}"
-        return f"{escape(words)} {marks}{self._remark(statement)}{stop}"
+        return f"{drawn} {marks}{self._remark(statement)}{stop}"
 
     def _remark(self, statement: Statement) -> str:
         remarks = []

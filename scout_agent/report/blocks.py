@@ -42,6 +42,7 @@ class Statement:
     id: str = ""  # the same in every version of a report that leaves it untouched
     row: str = ""
     column: str = ""
+    is_bold: bool = False  # it states the point of its paragraph, for a reader who skims
 
     @property
     def quotes(self) -> list[Quote]:

@@ -88,7 +88,7 @@ def _nested(nodes: list[SyntaxTreeNode], id: str, evidence: Evidence) -> tuple[B
 def _blocks(node: SyntaxTreeNode, evidence: Evidence, depth: int) -> Iterator[Block]:
     if node.type in ("paragraph", "heading"):
         if statements := marks.sentences(_plain(node), evidence):
-            yield Prose(statements, depth=depth)
+            yield Prose(tuple(_emphasised(statements, node)), depth=depth)
     elif node.type in ("fence", "code_block"):
         yield from _code(node, evidence, depth)
     elif node.type == "table":
@@ -98,6 +98,13 @@ def _blocks(node: SyntaxTreeNode, evidence: Evidence, depth: int) -> Iterator[Bl
     else:
         for child in node.children:
             yield from _blocks(child, evidence, depth)
+
+
+def _emphasised(statements: Iterable[Statement], node: SyntaxTreeNode) -> Iterator[Statement]:
+    """Only a whole sentence can be bold, so that its text stays plain."""
+    bold = {label(_words(part)).parts()[0] for part in node.walk() if part.type == "strong"}
+    for statement in statements:
+        yield replace(statement, is_bold=statement.parts()[0] in bold)
 
 
 def _items(node: SyntaxTreeNode, evidence: Evidence, depth: int) -> Iterator[Block]:

@@ -128,4 +128,6 @@ def marked(statement: Statement) -> str:
         mark = "" if stop.endswith(":") or not stop else "gap"
     else:
         mark = named or "lead"
-    return f"{words} [{mark}]{stop}" if mark else statement.text
+    if statement.is_bold:
+        words = f"**{words}**"
+    return f"{words} [{mark}]{stop}" if mark else words + stop

@@ -1,14 +1,14 @@
 """A report on a goal.
 
 recall ─ plan ─ research ─ outline ─ write ─ check ─ critique ─ learn
-                   └────────────────────────────────────┘ once, for a low score or an error
+                   └────────────────────────────────────┘ for a low score or an error
 """
 
 import asyncio
 
 from scout_agent.errors import ScoutError
 from scout_agent.journal import events as ev
-from scout_agent.workflows.stages.drafting import send_back, write_and_review
+from scout_agent.workflows.stages.drafting import MOST_ROUNDS, send_back, write_and_review
 from scout_agent.workflows.stages.publishing import (
     compose,
     mark_partial,
@@ -46,7 +46,7 @@ def _keep_the_better(run: Run, critique: ev.Critiqued | None) -> None:
     if critique and not critique.kept:
         faults.append("It scored worse.")
     if state.round > 1 and state.report and faults:
-        run.journal.notice(" ".join(["The first report stands, and not its revision.", *faults]))
+        run.journal.notice(" ".join(["The earlier report stands, and not its revision.", *faults]))
     elif state.published != state.round:
         publish(run.journal, compose(state))
     if critique and critique not in state.critiques:
@@ -61,6 +61,6 @@ def _tell_of_errors(run: Run) -> None:
     errors = [rewrite for rewrite in critique.rewrites if rewrite.is_error]
     for error in errors:
         run.journal.notice(f"The critic still objects: {error.instruction}")
-    if errors and state.published == 1:
+    if errors and state.published < MOST_ROUNDS:
         cause = "The critic found an error, which was not mended."
         publish(run.journal, mark_partial(state.report, [cause]), state.published)

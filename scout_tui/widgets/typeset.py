@@ -119,7 +119,10 @@ def with_code(text: str) -> Content:
 def _statement(statement: Statement, piece: Piece, lit: Mark | None) -> Content:
     marks = _marks(statement, piece, lit)
     words, stop = statement.parts() if marks else (statement.text, "")
-    text = ink(with_code(words), marks, stop)
+    drawn = with_code(words)
+    if statement.is_bold:
+        drawn = drawn.stylize("bold")
+    text = ink(drawn, marks, stop)
     if lit and lit.statement is statement:
         return text.stylize_before("on $primary 18%").stylize(LIT)
     if statement.id in piece.added:

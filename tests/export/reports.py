@@ -95,7 +95,7 @@ def tidal(**changes):
         Prose((reasoned("Add up the ratings first.", largest),), "numbered", number=1),
         Code(quoting(SAMPLE, SAMPLE, 2, kind="code"), "python", depth=1),
         Prose((quoting("There have been two rounds.", PRICES),), "bullet", depth=1),
-        Prose((reasoned("Then print the total."),), "numbered", number=2),
+        Prose((replace(reasoned("Then print the total."), is_bold=True),), "numbered", number=2),
         Code(quoting('print(power(fleet), "MW")', SAMPLE, 2, kind="code"), "python"),
         Prose((reasoned("Last, compare it with the contract.", price),), "numbered", number=3),
     )

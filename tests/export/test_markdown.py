@@ -91,7 +91,7 @@ def test_each_kind_of_statement_has_its_mark():
     markdown = to_markdown(tidal().report)
     for words in (
         "for an hour [† 1, 2].",
-        "Then print the total [†].",
+        "**Then print the total** [†].",
         "*From [1]*",
         "*Written from [1], not run*",
         "turning rotors [3] (retracted).",

@@ -41,6 +41,7 @@ def test_headings_tables_lists_and_code_are_words_own():
     assert styled(document, "Heading1")[0] == "What is running"
     assert styled(document, "Heading2") == ["Working out the output"]
     assert styled(document, "Code")[0] == SAMPLE
+    assert "Then print the total" in find(document, "//w:r[.//@w:val='Strong']/w:t/text()")
     assert "Written from\xa0[1], not run" in styled(document, "Caption")
     assert list(map(text_of, find(document, "//w:tr[w:trPr/w:tblHeader]/w:tc")))[1] == "Capacity"
     assert find(document, "//w:numPr/w:ilvl/@w:val")[:4] == ["0", "1", "0", "0"]

@@ -255,11 +255,19 @@ async def test_an_error_that_could_not_be_mended_is_told_until_it_is(model):
     mission = await run()
     assert mission.state.status == "partial" and "not mended" in mission.state.report.notice
     assert any(
-        "first report stands" in n.text and "pay up" in n.text for n in mission.state.notices
+        "earlier report stands" in n.text and "pay up" in n.text for n in mission.state.notices
     )
     del model.always["writer"]
     state = (await resume(mission)).state
     assert (state.status, state.published, state.report.notice) == ("done", 2, "")
+
+
+async def test_errors_alone_get_a_third_round_and_are_then_told(model):
+    error = {"section": 1, "instruction": "Mend.", "is_error": True}
+    model.always["critic"] = {"score": 6, "rewrites": [error, {"instruction": "Polish."}]}
+    state = (await run()).state
+    assert (state.status, state.round, list(state.rewrites)) == ("done", 3, [1])
+    assert "The critic still objects: Mend." in [notice.text for notice in state.notices]
 
 
 async def test_a_failing_critic_or_reflector_is_not_fatal(model):

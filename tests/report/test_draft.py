@@ -40,6 +40,12 @@ def test_a_marked_sentence_ends_even_in_what_looks_like_an_initial():
     ]
 
 
+@pytest.mark.parametrize("point", ["**Stop** [n1].", "**Stop.** [n1]", "**Stop [n1].**"])
+def test_a_whole_sentence_can_be_bold_and_stays_so_in_a_rewrite(point):
+    section = parse(f"- {point} Then **wait** [n2].")
+    assert draft.as_written(section.blocks) == "- **Stop** [n1]. Then wait [n2]."
+
+
 def test_other_brackets_are_not_citations():
     text = "Use `a[n1]` or a[1] in [2024] [citation needed]"
     assert read(f"{text} [n2].") == [(f"{text}.", [2])]

@@ -71,7 +71,7 @@
   if s.reason != "" { text(fill: tones.at(s.verdict, default: muted), " (" + s.reason + ")") }
 }
 #let sentence(s) = isolated(s.direction, {
-  words(s.runs)
+  if s.is_bold { strong(words(s.runs)) } else { words(s.runs) }
   if s.to != "" or s.sign != "" { sym.space.nobreak + cite(s) }
   remarks(s)
   s.stop

@@ -8,7 +8,7 @@ from scout_agent.workflows.stages.publishing import shortfalls
 from scout_agent.workflows.stages.roles import room_for_steps
 from scout_agent.workflows.stages.run import Run
 
-MOST_ROUNDS = 2
+MOST_ROUNDS = 3  # the first draft, a revision, and one more for errors alone
 
 
 async def write(run: Run) -> None:
@@ -42,7 +42,9 @@ def send_back(run: Run, critique: ev.Critiqued | None) -> bool:
     """Begin another round for a score under the threshold, or else only to mend errors."""
     if not critique or run.state.round == MOST_ROUNDS or run.budget.reached():
         return False
-    if critique.score >= run.scale.good_enough:
+    if not critique.kept:
+        return False
+    if critique.score >= run.scale.good_enough or run.state.round > 1:
         errors = tuple(rewrite for rewrite in critique.rewrites if rewrite.is_error)
         critique = replace(critique, rewrites=errors, steps=())
     if not critique.rewrites:

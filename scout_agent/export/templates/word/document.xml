@@ -23,7 +23,7 @@
 
 {% macro prose(sentences, style="") %}
   {% for s in sentences %}
-    {{ words(s.runs, s.direction, style) }}{{ cite(s) }}{{ run(s.stop, s.direction, style) }}{{ run(" ", s.direction) if not loop.last }}
+    {{ words(s.runs, s.direction, "Strong" if s.is_bold else style) }}{{ cite(s) }}{{ run(s.stop, s.direction, style) }}{{ run(" ", s.direction) if not loop.last }}
   {% endfor %}
 {% endmacro %}
 
