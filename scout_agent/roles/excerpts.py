@@ -1,13 +1,12 @@
 """Passages that a role is shown and may point at."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from scout_agent.errors import TooLong
 from scout_agent.llm.request import tokens_in
 from scout_agent.report.evidence import Source
-from scout_agent.sources.store import Label, SourceStore
+from scout_agent.sources.store import Label, SourceStore, labels_in
 from scout_agent.tools.showing import laid_out
 
 
@@ -26,6 +25,4 @@ class Excerpts:
 
     def named(self, *mentions: str) -> list[Label]:
         """The labels in these words of a reply, as far as they were shown."""
-        pairs = re.findall(r"(\d{1,9})\.(\d{1,9})", " ".join(mentions))
-        labels = dict.fromkeys(Label(int(source), int(n)) for source, n in pairs)
-        return [label for label in labels if label in self.labels]
+        return [label for label in labels_in(" ".join(mentions)) if label in self.labels]

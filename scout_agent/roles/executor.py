@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain, zip_longest
 
 from scout_agent.journal.plan import Step
 from scout_agent.journal.state import AgentState
@@ -11,6 +10,7 @@ from scout_agent.llm.client import Model
 from scout_agent.llm.reply import Json, Reply, ToolCall
 from scout_agent.llm.request import Request, tokens_in
 from scout_agent.roles.prompting import goal_of, listed, prompt
+from scout_agent.sources.ranking import in_turns
 from scout_agent.sources.store import Label
 from scout_agent.tools.notes import SAVE_NOTE
 from scout_agent.tools.reading import arrivals
@@ -39,8 +39,7 @@ class Turn:
     def passages(self) -> list[Label]:
         """The best of each observation before the second best of any."""
         seen = [*self.seen, self.arrived] if self.arrived else self.seen
-        ranks = zip_longest(*(observation.passages for observation in seen))
-        return [label for label in chain.from_iterable(ranks) if label]
+        return in_turns(observation.passages for observation in seen)
 
     @property
     def saves(self) -> list[Observation]:

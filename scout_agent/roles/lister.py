@@ -19,14 +19,14 @@ class Listed(Shape):
     also: list[str] = []
 
 
-class Listing(Shape):
+class ListedRows(Shape):
     rows: list[Listed]
     queries: list[str] = []
 
 
 async def list_rows(
     state: AgentState, model: Model, each: str, found: Sequence[str], excerpts: Excerpts
-) -> Listing:
+) -> ListedRows:
     names = shorten("; ".join(found), CHARS_OF_NAMES, placeholder=" and more")
     messages = fitted(
         "lister",
@@ -36,4 +36,4 @@ async def list_rows(
         each=each,
         found=f"Already found: {names}\n" if found else "",
     )
-    return await model.ask_for(Listing, Request("lister", messages))
+    return await model.ask_for(ListedRows, Request("lister", messages))

@@ -1,13 +1,15 @@
 """Which hits are worth reading first."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, zip_longest
+from typing import TypeVar
 
 from scout_agent.report.evidence import Source
 from scout_agent.sources.connectors.connector import Hit
 from scout_agent.text.terms import terms
 
+T = TypeVar("T")
 PLACES_PER_REPUTATION = 12  # a site's record moves a hit up or down by at most half of this
 PLACES_PER_TITLE = 8  # a title that holds the whole query moves it up by this
 PLACES_FOR_LISTING = 10  # and a page that mentions everything and explains nothing, down by this
@@ -45,6 +47,6 @@ def _is_listing(hit: Hit) -> bool:
     return bool(INDEX.fullmatch(hit.title) or LISTING.search(f"{hit.title} {path}"))
 
 
-def in_turns(lists: Sequence[Sequence[Hit]]) -> list[Hit]:
-    """Each connector's best, then each one's second best, and so on."""
-    return [hit for hit in chain.from_iterable(zip_longest(*lists)) if hit]
+def in_turns(lists: Iterable[Iterable[T]]) -> list[T]:
+    """The best of each list, then each one's second best, and so on."""
+    return [one for one in chain.from_iterable(zip_longest(*lists)) if one is not None]

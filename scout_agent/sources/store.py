@@ -1,6 +1,7 @@
 """A mission's sources: numbered, read once each, and cut into labelled passages."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -27,6 +28,12 @@ class Label(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.source}.{self.passage}"
+
+
+def labels_in(text: str) -> list[Label]:
+    """The labels that a model's words name, each once."""
+    pairs = re.findall(r"(\d{1,9})\.(\d{1,9})", text)
+    return list(dict.fromkeys(Label(int(source), int(passage)) for source, passage in pairs))
 
 
 class SourceStore:
@@ -91,6 +98,12 @@ class SourceStore:
         self._journal.store_text(source.id, text)
         self._journal.emit(ev.SourceRead(source, 0, len(text)))
         return source
+
+    def recall_quote(self, source: Source, quote: Quote) -> Quote:
+        """An earlier mission's quote, from a recalled source that shows the day it was read."""
+        number = self.recollect(source, quote.text).id
+        start = self.text(number).index(quote.text)
+        return replace(quote, source=number, start=start, end=start + len(quote.text))
 
     def text(self, source: int) -> str:
         return self._journal.text(source) or ""

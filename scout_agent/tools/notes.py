@@ -10,7 +10,7 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.llm.parsing import Shape
 from scout_agent.report.evidence import Note, Quote, readings
-from scout_agent.sources.store import Label
+from scout_agent.sources.store import Label, labels_in
 from scout_agent.text.figures import check_figures
 from scout_agent.tools.calculator import worked
 from scout_agent.tools.tool import Observation, StepContext, Tool
@@ -69,7 +69,7 @@ SAVE_NOTE = Tool(
 
 def _named(context: StepContext, named: str) -> tuple[list[Label], list[Note]]:
     notes = context.journal.state.notes
-    labels = [Label(int(s), int(n)) for s, n in re.findall(r"(\d{1,9})\.(\d{1,9})", named)]
+    labels = labels_in(named)
     premises = dict.fromkeys(int(n) for n in re.findall(r"\b[nN](\d{1,9})", named))
     unknown = [str(label) for label in labels if label not in context.shown]
     unknown += [f"n{number}" for number in premises if number not in notes]

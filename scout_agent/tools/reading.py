@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
 from pydantic import Field
 
@@ -11,6 +11,7 @@ from scout_agent.llm.parsing import Shape
 from scout_agent.pacing import in_thread
 from scout_agent.report.evidence import Finding, Source
 from scout_agent.sources.connectors.connector import Hit
+from scout_agent.sources.ranking import in_turns
 from scout_agent.sources.searcher import WEB_SEARCH, Found
 from scout_agent.sources.store import Label
 from scout_agent.text.terms import terms
@@ -109,8 +110,7 @@ async def best_passages(
             labels += store.labels(source)
         return store.within([label for label in labels if label not in context.shown], chars)
 
-    picks = await asyncio.gather(*map(of_one, sources))
-    return [label for label in chain.from_iterable(zip_longest(*picks)) if label]
+    return in_turns(await asyncio.gather(*map(of_one, sources)))
 
 
 async def arrivals(context: StepContext) -> list[Label]:

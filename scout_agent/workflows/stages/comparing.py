@@ -154,12 +154,8 @@ class Comparison:
         )
 
     def _as_it_was(self, claim: Statement) -> Statement:
-        """Its old quotes become recalled sources, which show the day that they were read."""
-        quotes = []
-        for quote in claim.quotes:
-            kept = self._store.recollect(self.earlier.sources[quote.source], quote.text).id
-            start = self._store.text(kept).index(quote.text)
-            quotes.append(replace(quote, source=kept, start=start, end=start + len(quote.text)))
+        sources = self.earlier.sources
+        quotes = [self._store.recall_quote(sources[quote.source], quote) for quote in claim.quotes]
         return replace(claim, citations=_citations(quotes))
 
     def _news(self, today: Report, rechecks: Sequence[Recheck]) -> Iterator[Outcome]:

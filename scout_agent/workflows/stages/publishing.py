@@ -121,6 +121,11 @@ def _doubts(state: AgentState, report: Report) -> Iterator[str]:
         if (checked := state.sections.get(section.id)) and checked.lost_steps:
             lost = count(checked.lost_steps, "numbered item")
             yield f"The checks removed {lost} from {_name(section)}, so that list is incomplete."
+    yield from unread_parts(state, report)
+
+
+def unread_parts(state: AgentState, report: Report) -> Iterator[str]:
+    """Of the pages that it cites. A local file has a notice of its own, if the loss matters."""
     for source in report.sources:
         if (unread := state.partly_read.get(source.id)) and not source.is_local:
             yield f"Not read in {source.title}: {'; '.join(unread)}."

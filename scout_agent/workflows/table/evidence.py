@@ -4,12 +4,13 @@ import asyncio
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain
 from typing import NamedTuple
 
 from scout_agent.journal.table import Column, Row
 from scout_agent.pacing import in_thread
 from scout_agent.sources.addresses import addresses_in
+from scout_agent.sources.ranking import in_turns
 from scout_agent.sources.store import Label
 from scout_agent.text.names import resembles
 from scout_agent.text.passages import rank
@@ -45,7 +46,7 @@ class Gathered:
                 return label
         return None
 
-    def in_turns(self, without: Container[Label]) -> list[Label]:
+    def best_labels(self, without: Container[Label]) -> list[Label]:
         """Each column's best passage, then each one's second best, and so on."""
         lists = (
             [
@@ -55,7 +56,7 @@ class Gathered:
             ]
             for ranked in self.candidates.values()
         )
-        return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lists)))))
+        return list(dict.fromkeys(in_turns(lists)))
 
 
 class Evidence:

@@ -82,7 +82,7 @@ class Filling:
             self._seen[row_id].clear()
 
     def _task(self, row: Row, found: Gathered, chars: int) -> Task:
-        labels = self._store.within(found.in_turns(without=self._seen[row.id]), chars)
+        labels = self._store.within(found.best_labels(without=self._seen[row.id]), chars)
         # A passage that says "it" is read with the one that says what.
         naming = (found.mentions[label].naming for label in labels if label in found.mentions)
         labels = list(dict.fromkeys([*labels, *filter(None, naming)]))

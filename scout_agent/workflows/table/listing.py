@@ -44,7 +44,40 @@ def list_documents(run: Run) -> None:
     run.journal.emit(ev.RowsListed(tuple(rows)))
 
 
-class Listing:
+class RowsByName:
+    """Rows that can be looked up by any spelling of their names."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._rows: dict[int, Row] = {}
+        self._ids: dict[str, int] = {}
+        for row in rows:
+            self.put(row)
+
+    @property
+    def all(self) -> tuple[Row, ...]:
+        return tuple(self._rows.values())
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._rows) >= MOST_ROWS
+
+    @property
+    def next_id(self) -> int:
+        return max(self._rows, default=0) + 1
+
+    def called(self, names: Sequence[str]) -> Row | None:
+        for key in map(spelling_key, names):
+            if key in self._ids:
+                return self._rows[self._ids[key]]
+        return None
+
+    def put(self, row: Row) -> None:
+        self._rows[row.id] = row
+        for name in (row.name, *row.spellings):
+            self._ids[spelling_key(name)] = row.id
+
+
+class RowFinder:
     """Rounds of searching and listing, until one adds no row."""
 
     def __init__(self, run: Run, model: Model) -> None:
@@ -149,30 +182,29 @@ class Listing:
         self._add(listing.rows, excerpts, is_local)
 
     def _add(self, listed: Sequence[Listed], excerpts: Excerpts, is_local: bool) -> None:
-        rows, removed = {row.id: row for row in self._table.rows}, []
-        known = {
-            spelling_key(n): row.id for row in rows.values() for n in (row.name, *row.spellings)
-        }
+        rows, removed = RowsByName(self._table.rows), []
         for one in listed:
             names = [" ".join(name.split()) for name in (one.name, *one.also) if name]
-            if not (label := self._naming(names, excerpts.named(one.passage))):
+            label = self._naming(names, excerpts.named(one.passage))
+            if not label:
                 removed.append(Removed(one.name, "its passage does not name it"))
                 continue
             self._yields[label.source] += 1
-            keys = [spelling_key(name) for name in names]
-            if number := next((known[key] for key in keys if key in known), None):
-                rows[number] = self._merged(rows[number], names)
-            elif keys[0] in self._refused:
+            if known := rows.called(names):
+                rows.put(self._merged(known, names))
+            elif self._was_refused(names[0]):
                 continue
-            elif len(rows) >= MOST_ROWS:
+            elif rows.is_full:
                 self._run.journal.notice(f"The list stops at {MOST_ROWS:,} rows.", True)
                 break
             else:
-                number, quotes = max(rows, default=0) + 1, (self._store.quote(label),)
-                row = Row(number, names[0], spellings=tuple(names[1:]), quotes=quotes)
-                rows[number] = replace(row, is_judged=False, is_private=is_local)
-            known |= dict.fromkeys(keys, number)
-        self._run.journal.emit(ev.RowsListed(tuple(rows.values()), False, "", tuple(removed)))
+                quotes = (self._store.quote(label),)
+                row = Row(rows.next_id, names[0], spellings=tuple(names[1:]), quotes=quotes)
+                rows.put(replace(row, is_judged=False, is_private=is_local))
+        self._run.journal.emit(ev.RowsListed(rows.all, False, "", tuple(removed)))
+
+    def _was_refused(self, name: str) -> bool:
+        return spelling_key(name) in self._refused
 
     def _naming(self, names: Sequence[str], labels: Sequence[Label]) -> Label | None:
         finder = Names((1, name) for name in names)

@@ -1,13 +1,13 @@
 """A table's refresh: the same rows and columns from today's pages, led by what changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
 from scout_agent.journal.table import Cell, Column, Row, Value
 from scout_agent.report.blocks import Statement, label
-from scout_agent.report.evidence import Quote
+from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.report import Change, Report, assemble
 from scout_agent.sources.store import quote_of
 from scout_agent.text.wording import count
@@ -112,10 +112,7 @@ class CellComparison:
         return None
 
     def _recalled(self, quote: Quote) -> Quote:
-        """From a recalled source, which shows the day that it was read."""
-        number = self._store.recollect(self._parent.sources[quote.source], quote.text).id
-        start = self._store.text(number).index(quote.text)
-        return replace(quote, source=number, start=start, end=start + len(quote.text))
+        return self._store.recall_quote(self._parent.sources[quote.source], quote)
 
     def _outcome(self, row: Row, column: Column, then: Cell, now: Cell) -> Outcome | None:
         old, new = statement_of(then), statement_of(now)
@@ -132,15 +129,33 @@ class CellComparison:
             return Outcome(replace(change, kind="unchecked"), (label(claim),), is_unread=True)
         if not new.quotes:
             return Outcome(replace(change, kind="unbacked"), (label(claim),))
-        if _is_same(old, new):
+        if self._is_same(then, now):
             return Outcome(change)
-        change = replace(change, new_quote=_quoted(new), old_figure=old.text, new_figure=new.text)
-        return Outcome(replace(change, kind="changed"), (label(f"{claim} →"), new))
+        was, is_now, told = old.text, new.text, (label(f"{claim} →"), new)
+        if was.casefold() == is_now.casefold():
+            was, is_now = _headings(old), _headings(new)
+            told = (label(f"{was or '…'} → {is_now or '…'}:"), today)
+        change = replace(change, new_quote=_quoted(new), old_figure=was, new_figure=is_now)
+        return Outcome(replace(change, kind="changed"), told)
+
+    def _is_same(self, then: Cell, now: Cell) -> bool:
+        """The same value, or other words for what the same passages state."""
+        old, new = statement_of(then), statement_of(now)
+        if old.text.casefold() != new.text.casefold():
+            return _as_read(old, self._parent.sources) == _as_read(new, self._sources)
+        # A passage that stands in for a value takes its meaning from its heading too.
+        is_passage = not any(value.text and value.note for value in now.values)
+        return not is_passage or _headings(old) == _headings(new)
 
 
 def _quoted(cell: Statement) -> str:
     return " ".join(" ".join(quote.text.split()) for quote in cell.quotes)
 
 
-def _is_same(old: Statement, new: Statement) -> bool:
-    return old.text.casefold() == new.text.casefold() or _quoted(old) == _quoted(new)
+def _headings(cell: Statement) -> str:
+    return " ".join(" ".join(quote.context for quote in cell.quotes).split())
+
+
+def _as_read(cell: Statement, sources: Mapping[int, Source]) -> tuple[list[str], str, str]:
+    """Its quotes with all that gives them their meaning."""
+    return [sources[quote.source].title for quote in cell.quotes], _headings(cell), _quoted(cell)

@@ -17,14 +17,14 @@ from scout_agent.pacing import in_thread
 from scout_agent.report.report import Report
 from scout_agent.roles import tabulator
 from scout_agent.text.wording import count
-from scout_agent.workflows.stages.publishing import mark_partial, publish
+from scout_agent.workflows.stages.publishing import mark_partial, publish, unread_parts
 from scout_agent.workflows.stages.remembering import learn, prepare_sources
 from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.table import sizes
 from scout_agent.workflows.table.composing import shortfalls, table_report
 from scout_agent.workflows.table.filling import Filling, Place
 from scout_agent.workflows.table.judging import judge_cells, judge_rows
-from scout_agent.workflows.table.listing import Listing, list_documents
+from scout_agent.workflows.table.listing import RowFinder, list_documents
 
 TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
 COST_SHARE = 0.85  # for research; the rest pays for the judging of what it leaves
@@ -93,7 +93,7 @@ async def find_rows(run: Run) -> None:
         if not table.is_listed and table.plan.rows_from == "documents":
             list_documents(run)
         elif not table.is_listed and run.model:
-            await Listing(run, run.model).run()
+            await RowFinder(run, run.model).run()
         await judge_rows(run)
     if not table.rows:
         causes = [notice.text for notice in run.state.notices if notice.changes_answer]
@@ -160,10 +160,7 @@ def compose(run: Run) -> Report:
     causes = [notice.text for notice in state.notices if notice.changes_answer]
     if undone := shortfalls(state.table):
         causes += filter(None, [run.budget.reached(), *undone])
-    for source in report.sources:
-        if unread := state.partly_read.get(source.id):
-            causes.append(f"Not read in {source.title}: {'; '.join(unread)}.")
-    return mark_partial(report, causes)
+    return mark_partial(report, [*causes, *unread_parts(state, report)])
 
 
 async def latest_table(run: Run) -> AgentState:
