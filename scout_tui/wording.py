@@ -167,6 +167,6 @@ def _of_table(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
             yield EventLine("columns", "; ".join(map(str, plan.columns)), tone="decision")
         case ev.RowsListed(rows, _, coverage) if rows:
             yield EventLine("rows", count(len(rows), "row"), coverage, tone="decision")
-    if isinstance(event, ev.RowsListed | ev.CellsFilled):
+    if isinstance(event, ev.HeadingsJudged | ev.RowsListed | ev.CellsFilled):
         for gone in event.removed:
             yield EventLine("removed", gone.text, gone.reason, tone="warning", in_full=True)

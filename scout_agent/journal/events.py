@@ -296,6 +296,14 @@ class TablePlanned(Event, tag="TablePlanned"):
 
 
 @dataclass(frozen=True)
+class HeadingsJudged(Event, tag="HeadingsJudged"):
+    """Of the title and headers that a model has proposed for a table."""
+
+    passed: tuple[str, ...]
+    removed: tuple[Removed, ...] = ()
+
+
+@dataclass(frozen=True)
 class RowsListed(Event, tag="RowsListed"):
     """All of the table's rows as they now stand."""
 

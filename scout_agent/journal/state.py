@@ -271,6 +271,9 @@ class AgentState:
                 self.frame = ev.PlanFramed(plan.title, plan.language)
             case ev.PlanReopened():
                 self.table = TableState()
+            case ev.HeadingsJudged(passed, removed):
+                table.pass_headings(passed)
+                table.removed += removed
             case ev.RowsListed(rows, is_final, coverage, removed):
                 table.list_rows(rows)
                 table.is_listed, table.coverage = is_final, coverage

@@ -1,6 +1,6 @@
 """What a table is made of while it is researched: its plan, rows and cells."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from scout_agent.errors import UsageError
@@ -8,6 +8,7 @@ from scout_agent.report.blocks import Removed
 from scout_agent.report.evidence import Quote
 
 MOST_ROWS, MOST_COLUMNS = 1000, 30
+NAMES_HEADING = "Name"
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -38,12 +39,13 @@ class Column:
 class TablePlan:
     title: str
     columns: tuple[Column, ...]
-    header: tuple[str, ...] = ("Name",)  # of the names, then of the rows file's other columns
+    header: tuple[str, ...] = (NAMES_HEADING,)  # of the names, then of the rows file's others
     rows_from: Literal["user", "documents", "research"] = "user"
     topic: str = ""  # a few words that set a row's name apart from its namesakes in a search
     each: str = ""  # what a thing must be to get a row
     queries: tuple[str, ...] = ()  # that find rows
     language: str = ""
+    unjudged: tuple[str, ...] = ()  # the title and headers that are a model's, until they pass
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,11 @@ class TableState:
         """A row that goes takes its cells along, as its id may be given to another."""
         self.rows, ids = rows, {row.id for row in rows}
         self.cells = {place: cell for place, cell in self.cells.items() if place[0] in ids}
+
+    def pass_headings(self, passed: tuple[str, ...]) -> None:
+        if self.plan:
+            left = tuple(text for text in self.plan.unjudged if text not in passed)
+            self.plan = replace(self.plan, unjudged=left)
 
     def cell(self, row: Row, column: Column) -> Cell | None:
         return self.cells.get((row.id, column.name))

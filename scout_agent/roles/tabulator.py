@@ -4,7 +4,7 @@ It writes the words of web queries, so it is shown nothing that comes from local
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -13,16 +13,18 @@ from pydantic import Field
 from scout_agent.journal.plan import LONGEST_QUERY
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
-from scout_agent.journal.table import Column, Row, TablePlan, TableState
+from scout_agent.journal.table import NAMES_HEADING, Column, Row, TablePlan, TableState
 from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape
 from scout_agent.llm.request import Request
 from scout_agent.roles.planner import language_tag
 from scout_agent.roles.prompting import goal_of, language_of, listed, prompt
+from scout_agent.text.names import is_worded_from
 
 ROWS_SHOWN, ROWS_SHOWN_IN_A_TURN, LONGEST_LINE = 8, 200, 300
 LONGEST_TITLE, LONGEST_TOPIC = 160, 60
 MOST_QUERIES = 4
+DOCUMENTS_HEADING = "Document"
 TYPED_CHANGE = re.compile(r"(?is)(add|remove) (?:an? |the )?(column|row)s?:? +(.+?)\.?")
 COLUMN = (
     'A column is {"name": "…", "question": "…", "form": "…", "keywords": "…"}. name: a short'
@@ -94,36 +96,70 @@ def plain_layout(request: MissionRequest) -> Layout:
     )
 
 
-def plan_of(layout: Layout, request: MissionRequest) -> tuple[TablePlan, tuple[Row, ...]]:
+def plan_of(layout: Layout, state: AgentState) -> tuple[TablePlan, tuple[Row, ...]]:
     """What the user has given always comes before what the model proposes."""
+    request = state.request
     columns, goal = _columns(layout.columns, request.columns), " ".join(request.goal.split())
-    (heading, *given), rows = _given_rows(layout, request, columns)
+    named, unnamed = proposed_rows(layout, state)
+    (heading, *given), rows = _given_rows(layout, request, columns, named)
     plan = TablePlan(
-        (" ".join(layout.title.split()) or goal)[:LONGEST_TITLE],
+        as_title(layout.title) or as_title(goal),
         columns,
-        (heading or layout.heading or "Name", *given),
+        (heading or as_title(layout.heading) or NAMES_HEADING, *given),
         topic=layout.topic[:LONGEST_TOPIC],
         language=language_tag(layout.language),
     )
-    if rows:
-        return plan, rows
-    if layout.rows_from == "documents" and request.docs:
-        return replace(plan, rows_from="documents", header=("Document",)), ()
-    each = layout.each or f"one of the things that this asks for: {goal}"
-    queries = as_queries(layout.queries or [goal])
-    return replace(plan, rows_from="research", each=each, queries=queries), ()
+    if not rows and layout.rows_from == "documents" and request.docs:
+        plan = replace(plan, rows_from="documents", header=(DOCUMENTS_HEADING,))
+    elif unnamed or not rows:
+        each, queries = layout.each or asked_for_in(goal), as_queries(layout.queries or [goal])
+        plan = replace(plan, rows_from="research", each=each, queries=queries)
+    return replace(plan, unjudged=_models_own(plan, state)), rows
+
+
+def as_title(text: str) -> str:
+    return " ".join(text.split())[:LONGEST_TITLE]
+
+
+def asked_for_in(message: str) -> str:
+    """What a thing must be to get a row, where the model has not said."""
+    return f"one of the things that this asks for: {message}"
+
+
+def proposed_rows(layout: Layout, state: AgentState) -> tuple[list[str], list[str]]:
+    """Of the rows that the model takes for the user's, those that are, and the others."""
+    if state.request.rows or layout.rows_from != "user":
+        return [], []
+    return by_whether_typed(layout.rows, state)
+
+
+def by_whether_typed(texts: Iterable[str], state: AgentState) -> tuple[list[str], list[str]]:
+    """Those whose words the user has typed, and those that are the model's own."""
+    said = "\n".join([state.request.goal, *state.steering])
+    texts = list(dict.fromkeys(" ".join(text.split()) for text in texts if text.strip()))
+    typed = [text for text in texts if is_worded_from(text, said)]
+    return typed, [text for text in texts if text not in typed]
+
+
+def _models_own(plan: TablePlan, state: AgentState) -> tuple[str, ...]:
+    """A title counts even in the goal's words: it may assert what the goal only asks."""
+    request = state.request
+    given = {as_title(request.goal), NAMES_HEADING, DOCUMENTS_HEADING, *request.header}
+    given.update(Column.parse(typed).name for typed in request.columns)
+    typed, own = by_whether_typed([plan.header[0], *(c.name for c in plan.columns)], state)
+    given.update(typed)
+    return tuple(text for text in dict.fromkeys([plan.title, *own]) if text not in given)
 
 
 def _given_rows(
-    layout: Layout, request: MissionRequest, columns: Sequence[Column]
+    layout: Layout, request: MissionRequest, columns: Sequence[Column], named: Sequence[str]
 ) -> tuple[list[str], tuple[Row, ...]]:
     """The header and rows of the rows file, or the things that the goal names."""
     header, lines = request.header or ("",), request.rows
     if request.header and layout.header_is_row:
         header, lines = ("",) * len(header), (header, *lines)
-    if not lines and layout.rows_from == "user":
-        names = filter(None, dict.fromkeys(layout.rows))
-        lines = tuple((" ".join(name.split()),) for name in names)
+    if not lines:
+        lines = tuple((name,) for name in named)
     kept = _kept_columns(header, lines, columns)
     rows = (Row(n, line[0], tuple(line[k] for k in kept)) for n, line in enumerate(lines, 1))
     return [header[n] for n in (0, *kept)], tuple(rows)

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scout_agent.text.terms import MARKS, OPTIONAL_MARKS, UNSPACED
+from scout_agent.text.terms import MARKS, OPTIONAL_MARKS, UNSPACED, terms
 
 # An underscore, "++" and ".2" belong to a name: work_mem is not maintenance_work_mem, nor C C++.
 WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{MARKS}])+(?:\.\d+)*[+#]*")
@@ -40,6 +40,18 @@ def resembles(name: str, text: str) -> bool:
     words = [word.replace("_", "") for word in core_of(name)]
     stems = [word[: max(len(word) - LONGEST_ENDING, SHORTEST_STEM)] for word in words]
     return 2 * sum(stem in letters for stem in stems) >= len(stems)
+
+
+def is_worded_from(name: str, text: str) -> bool:
+    """Whether the text has all of the name's words, in any order and with any ending."""
+    words, stems = set(words_of(text)), set(terms(text))
+
+    def is_there(word: str) -> bool:
+        if not re.search(r"[\d_+#]", word) and (own := terms(word)):
+            return word in words or stems.issuperset(own)
+        return word in words
+
+    return all(map(is_there, words_of(name)))
 
 
 class Names:

@@ -183,3 +183,14 @@ async def test_rows_found_in_documents_are_in_no_web_query(firms, model):
     assert values(mission) == {"Zebrin Works": ("Ulla Brand",), "Alder Pumps": ("Mira Holding",)}
     assert "Alder" in str(queries(firms)) and "Zebrin" not in str(queries(firms))
     assert not any("Zebrin" in p for p in model.prompts("lister") if "supplier profile" in p)
+
+
+async def test_a_withheld_password_leaves_a_table_whole(firms):
+    write_contracts()
+    contract = Path("contracts/a.md")
+    contract.unlink()
+    text = "The counterparty is Zebrin Works.\n\npassword = hunter2-Xk29vq81\n"
+    contract.with_suffix(".txt").write_text(text)
+    mission = await finish(start_table([], ["Counterparty"], "Each contract", docs=["contracts"]))
+    assert values(mission)["a.txt"] == ("Zebrin Works",)
+    assert "withheld" in str(mission.state.partly_read) and mission.state.status == "done"

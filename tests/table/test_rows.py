@@ -15,8 +15,11 @@ from scout_agent.journal.table import Column, Row
 from scout_agent.mission import Mission
 from scout_agent.text.names import Names, spelling_key
 from scout_agent.workflows.table.request import with_table
+from tests.rig.analyst import text_of
 from tests.rig.model import refusal
+from tests.rig.pages import Page, lines
 from tests.rig.running import finish, resume, run, scout, start
+from tests.rig.tables import passages_of
 from tests.table.firms import FIRMS, profile, queries, start_table, values, write_contracts
 
 
@@ -140,6 +143,41 @@ async def test_a_refresh_lists_the_cells_that_changed_and_keeps_those_it_cannot_
     assert data["status"] == "partial" and values(second)["Cedar Cables"] == FIRMS["Cedar Cables"]
     firms.pages[2].status = 200
     assert to_data((await refresh(first)).state)["changed"] is False
+
+
+def ferry_page(title="Ferry pass", heading="Price"):
+    text = lines(
+        "This page is kept by the harbour office, which brings it up to date every week. " * 2,
+        f"## {heading}\nThe ferry pass price is $10.",
+    )
+    return Page("ferry.example", "/pass", title, text)
+
+
+@pytest.mark.parametrize(
+    ("place", "use_model", "figures"),
+    [
+        ("heading", True, ("$10 per year", "$10 per month")),
+        ("title", True, ("$10 per year", "$10 per month")),
+        ("heading", False, ("Ferry pass per year", "Ferry pass per month")),
+    ],
+)
+async def test_a_refresh_reads_a_quote_with_what_stands_above_it(
+    web, model, place, use_model, figures
+):
+    def with_its_period(body, exchange):
+        passages = passages_of(text_of(body))
+        label = next(label for label, (text, _) in passages.items() if "$10" in text)
+        period = re.search(r"per \w+", passages[label][1])[0]
+        return {"cells": [{"row": 1, "col": 1, "value": f"$10 {period}", "at": [label]}]}
+
+    model.always["extractor"] = with_its_period
+    web.pages = [ferry_page(**{place: "Ferry pass per year"})]
+    first = await finish(start_table(["Ferry pass"], ["Price"], "Ferry", use_model=use_model))
+    assert not (await refresh(first)).state.report.changed
+    web.pages = [ferry_page(**{place: "Ferry pass per month"})]
+    (change,) = (await refresh(first)).state.report.changes
+    assert change.kind == "changed"
+    assert change.old_figure.endswith(figures[0]) and change.new_figure.endswith(figures[1])
 
 
 @pytest.mark.parametrize(

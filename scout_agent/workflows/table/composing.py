@@ -11,12 +11,13 @@ from scout_agent.report.evidence import Note
 from scout_agent.report.grid import CONFLICT, NOT_FOUND, NOT_RESEARCHED
 from scout_agent.report.report import Report, assemble
 from scout_agent.text.wording import count
+from scout_agent.workflows.table.headings import as_published
 
 QUOTED = "No model filled this table: each cell holds its best passage, word for word."
 
 
 def table_report(state: AgentState) -> Report:
-    table = state.table
+    table = as_published(state)
     assert table.plan
     rows = tuple((*given_of(table, row), *_researched(table, row)) for row in table.rows)
     summary = f"{summary_of(table)} {_unread(state)}".strip()
@@ -113,6 +114,8 @@ def shortfalls(table: TableState) -> list[str]:
         causes.append(f"Not judged, and given as quotes: {count(unjudged, 'cell')}.")
     if doubtful := [row for row in table.rows if not row.is_judged]:
         causes.append(f"Not judged to belong in the table: {_some(doubtful)}.")
+    if table.plan and (unnamed := sum(c.name in table.plan.unjudged for c in table.columns)):
+        causes.append(f"Not judged, and so only numbered: {count(unnamed, 'header')}.")
     if not table.is_listed:
         causes.append("The search for rows was not finished.")
     return causes

@@ -25,14 +25,13 @@ Place = tuple[int, str]  # a row's id and a column's name
 
 
 class Filling:
-    def __init__(self, run: Run, hints: Mapping[Place, str]) -> None:
-        """`hints` are told to the Extractor beside those cells."""
+    """With no model, each cell gets its best passage."""
+
+    def __init__(self, run: Run) -> None:
         self._run, self._journal, self._table = run, run.journal, run.state.table
         self._store, self._evidence = run.searcher.store, Evidence(run)
         self._calls = asyncio.Semaphore(run.scale.parallel)
         self._ranking = asyncio.Lock()
-        self._hints = dict(hints)
-        self._seen: dict[int, set[Label]] = defaultdict(set)  # by row, and found wanting
         self._given_up: set[int] = set()  # rows for which the model failed, retries included
         self._is_second = False
 
@@ -60,22 +59,47 @@ class Filling:
             # One at a time: more threads would rank no faster, and would hold up the app's keys.
             async with self._ranking:
                 gathered = {row: await evidence.gather(row, open_[row]) for row in rows}
-            if self._run.model:
-                await self._ask(self._run.model, gathered)
-            else:
-                self._quote(gathered)
+            await self._answer(gathered)
 
-    def _quote(self, gathered: Mapping[Row, Gathered]) -> None:
+    async def _answer(self, gathered: Mapping[Row, Gathered]) -> None:
         for row, found in gathered.items():
             self._keep(row, [self._quoted(row, c, found) for c in found.candidates], found)
 
-    async def _ask(self, model: Model, gathered: Mapping[Row, Gathered]) -> None:
-        chars = sizes.chars_a_call(model.room("extractor")) // len(gathered)
+    def _quoted(self, row: Row, column: Column, found: Gathered) -> Cell:
+        """The Extractor's fallback: the cell's best passage, as it is."""
+        if not (label := found.best_quote(column)):
+            return Cell(column.name)
+        quote = self._store.quote(label)
+        return Cell(column.name, (noted(self._journal, quote.text, Value("", (quote,))),))
+
+    def _keep(
+        self, row: Row, cells: Sequence[Cell], found: Gathered, removed: Sequence[Removed] = ()
+    ) -> None:
+        """An empty cell is "not found" only after a second look whose search worked."""
+        kept = []
+        for cell in cells:
+            if cell.values or cell.failure:
+                kept.append(cell)
+            elif self._is_second:
+                kept.append(replace(cell, failure=found.failure))
+        if kept or removed:
+            self._journal.emit(ev.CellsFilled(row.id, tuple(kept), tuple(removed)))
+
+
+class ModelFilling(Filling):
+    def __init__(self, run: Run, model: Model, hints: Mapping[Place, str]) -> None:
+        """`hints` are told to the Extractor beside those cells."""
+        super().__init__(run)
+        self._model, self._hints = model, dict(hints)
+        self._seen: dict[int, set[Label]] = defaultdict(set)  # by row, and found wanting
+
+    async def _answer(self, gathered: Mapping[Row, Gathered]) -> None:
+        chars = sizes.chars_a_call(self._model.room("extractor")) // len(gathered)
         tasks = [self._task(row, found, chars) for row, found in gathered.items()]
         for task in tasks:
             if not task.labels:
                 self._keep(task.row, [Cell(c.name) for c in task.columns], gathered[task.row])
-        await self._extract(model, [task for task in tasks if task.labels], gathered)
+        await self._extract([task for task in tasks if task.labels], gathered)
         objections = await judge_cells(self._run, list(gathered), self._is_second)
         self._hints |= objections
         for row_id, _ in objections:
@@ -91,20 +115,18 @@ class Filling:
         }
         return Task(row, list(found.candidates), labels, hints)
 
-    async def _extract(
-        self, model: Model, tasks: Sequence[Task], gathered: Mapping[Row, Gathered]
-    ) -> None:
+    async def _extract(self, tasks: Sequence[Task], gathered: Mapping[Row, Gathered]) -> None:
         if not tasks:
             return
         state, failure = self._run.state, PASSED_OVER
         labels = list(dict.fromkeys(label for task in tasks for label in task.labels))
         try:
             answers = await extract(
-                state, model, tasks, Excerpts(labels, self._store, state.sources)
+                state, self._model, tasks, Excerpts(labels, self._store, state.sources)
             )
         except ModelError as error:
             if isinstance(error, TooLong) and (parts := self._smaller(tasks)):
-                await asyncio.gather(*(self._extract(model, part, gathered) for part in parts))
+                await asyncio.gather(*(self._extract(part, gathered) for part in parts))
                 return
             answers, failure = {}, str(error)
             self._given_up.update(task.row.id for task in tasks)
@@ -161,26 +183,6 @@ class Filling:
         )
         labels = sorted({*answer.labels, *filter(None, naming)})
         return Value(answer.text, tuple(map(self._store.quote, labels)))
-
-    def _quoted(self, row: Row, column: Column, found: Gathered) -> Cell:
-        """The Extractor's fallback: the cell's best passage, as it is."""
-        if not (label := found.best_quote(column)):
-            return Cell(column.name)
-        quote = self._store.quote(label)
-        return Cell(column.name, (noted(self._journal, quote.text, Value("", (quote,))),))
-
-    def _keep(
-        self, row: Row, cells: Sequence[Cell], found: Gathered, removed: Sequence[Removed] = ()
-    ) -> None:
-        """An empty cell is "not found" only after a second look whose search worked."""
-        kept = []
-        for cell in cells:
-            if cell.values or cell.failure:
-                kept.append(cell)
-            elif self._is_second:
-                kept.append(replace(cell, failure=found.failure))
-        if kept or removed:
-            self._journal.emit(ev.CellsFilled(row.id, tuple(kept), tuple(removed)))
 
 
 def _sameness(text: str) -> str:

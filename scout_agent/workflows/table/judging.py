@@ -28,7 +28,7 @@ async def judge_cells(
     asked = [(row, cell, value) for row, cell in waiting for value in cell.values if not value.note]
     judge = Judge(run.model, _background(run.state, rows))
     rulings = await judge.rule([_case(run, *one) for one in asked])
-    _tell_failure(run.journal, judge)
+    tell_failure(run.journal, judge)
     ruled = {(row.id, c.column, v): r for (row, c, v), r in zip(asked, rulings, strict=True)}
     objections = {}
     for row, cell in waiting:
@@ -105,7 +105,7 @@ async def judge_rows(run: Run) -> None:
     # To sort a thing into the user's class is reasoning: no page need use the user's words.
     cases = [Case(claims[row], readings(row.quotes, sources), "reasoning") for row in waiting]
     rulings = dict(zip(waiting, await judge.rule(cases), strict=True))
-    _tell_failure(run.journal, judge)
+    tell_failure(run.journal, judge)
     rows, removed = [], []
     for row in table.rows:
         ruling = rulings.get(row)
@@ -118,6 +118,6 @@ async def judge_rows(run: Run) -> None:
     run.journal.emit(ev.RowsListed(tuple(rows), table.is_listed, table.coverage, tuple(removed)))
 
 
-def _tell_failure(journal: Journal, judge: Judge) -> None:
+def tell_failure(journal: Journal, judge: Judge) -> None:
     if judge.failure:
         journal.notice(f"A check could not be made. {judge.failure}")

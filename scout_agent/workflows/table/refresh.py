@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
-from scout_agent.journal.table import Cell, Column, Row, Value
+from scout_agent.journal.table import Cell, Column, Row, TableState, Value
 from scout_agent.report.blocks import Statement, label
 from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.report import Change, Report, assemble
@@ -18,7 +18,9 @@ from scout_agent.workflows.stages.publishing import mark_partial, publish
 from scout_agent.workflows.stages.remembering import learn, prepare_sources
 from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.table.composing import statement_of
+from scout_agent.workflows.table.headings import as_published
 from scout_agent.workflows.table.judging import in_context, noted
+from scout_agent.workflows.table.roles import roles_for
 from scout_agent.workflows.table.searching import Searching
 from scout_agent.workflows.table.table import compose, fill, latest_table
 
@@ -31,7 +33,7 @@ async def refresh_table(run: Run) -> None:
         await Searching(run).open(comparison.addresses())
     if not run.state.table.plan:
         comparison.take_over()
-    await fill(run, comparison.hints())
+    await fill(run, roles_for(run), comparison.hints())
     comparison.keep_what_still_stands()
     publish(run.journal, comparison.leading(compose(run)))
     await learn(run)
@@ -67,7 +69,7 @@ class CellComparison:
 
     def keep_what_still_stands(self) -> None:
         """A value that was missed today stays if its page still has the quote or is unread."""
-        for row, column, then, now in self._pairs():
+        for row, column, then, now in self._pairs(self._now):
             # Another choice of quote, where no model chose, is no news either.
             if not any(value.text for value in now.values):
                 values = filter(None, (self._carried(row, column, v) for v in then.values))
@@ -75,7 +77,8 @@ class CellComparison:
                     self._journal.emit(ev.CellsFilled(row.id, (replace(now, values=kept),)))
 
     def leading(self, report: Report) -> Report:
-        outcomes = [outcome for pair in self._pairs() if (outcome := self._outcome(*pair))]
+        pairs = self._pairs(as_published(self._journal.state))
+        outcomes = [outcome for pair in pairs if (outcome := self._outcome(*pair))]
         report = replace(report, changes=tuple(outcome.change for outcome in outcomes))
         if unread := sum(outcome.is_unread for outcome in outcomes):
             report = mark_partial(report, [f"{count(unread, 'cell')} could not be rechecked."])
@@ -84,11 +87,12 @@ class CellComparison:
         whole = assemble(report.title, [changes, today], self._sources)
         return replace(report, sections=whole.sections, sources=whole.sources, change_sections=1)
 
-    def _pairs(self) -> Iterator[tuple[Row, Column, Cell, Cell]]:
-        for row in self._now.rows:
-            for column in self._now.columns:
-                then = self._then.cell(row, column) or Cell(column.name)
-                now = self._now.cell(row, column) or Cell(column.name, failure=OUT_OF_TIME)
+    def _pairs(self, today: TableState) -> Iterator[tuple[Row, Column, Cell, Cell]]:
+        for row in today.rows:
+            # By place, since a header that fails its check is renamed.
+            for earlier, column in zip(self._then.columns, today.columns, strict=True):
+                then = self._then.cell(row, earlier) or Cell(column.name)
+                now = today.cell(row, column) or Cell(column.name, failure=OUT_OF_TIME)
                 yield row, column, then, now
 
     def _carried(self, row: Row, column: Column, value: Value) -> Value | None:

@@ -6,9 +6,9 @@ lay out ─ list the rows ─ review ─ search ─ extract ─ judge ─ publis
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from scout_agent.errors import ModelError, ScoutError, UsageError
+from scout_agent.errors import ScoutError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.journal.state import AgentState
@@ -22,33 +22,38 @@ from scout_agent.workflows.stages.remembering import learn, prepare_sources
 from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.table import sizes
 from scout_agent.workflows.table.composing import shortfalls, table_report
-from scout_agent.workflows.table.filling import Filling, Place
+from scout_agent.workflows.table.filling import Place
+from scout_agent.workflows.table.headings import HeadingCheck
 from scout_agent.workflows.table.judging import judge_cells, judge_rows
-from scout_agent.workflows.table.listing import RowFinder, list_documents
+from scout_agent.workflows.table.listing import list_documents
+from scout_agent.workflows.table.roles import TableRoles, roles_for
 
 TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
 COST_SHARE = 0.85  # for research; the rest pays for the judging of what it leaves
 
 
 async def table(run: Run) -> None:
+    roles = roles_for(run)
     await prepare_sources(run)
     while True:
-        await _lay_out(run)
-        await find_rows(run)
+        await _lay_out(run, roles)
+        await find_rows(run, roles)
         if await _is_approved(run.journal):
             break
-    await fill_and_publish(run)
+    await fill_and_publish(run, roles)
 
 
-async def _lay_out(run: Run) -> None:
+async def _lay_out(run: Run, roles: TableRoles) -> None:
     if run.state.table.plan:
         return
     run.journal.enter("plan")
     request = run.state.request
     if request.words or request.max_steps:
         run.journal.notice("--words and --max-steps have no effect on a table.")
-    layout = await _layout(run)
-    plan, rows = tabulator.plan_of(layout, request)
+    layout = tabulator.plain_layout(request)  # if the time runs out
+    async with run.budget.research(COST_SHARE):
+        layout = await roles.lay_out()
+    plan, rows = tabulator.plan_of(layout, run.state)
     check_size(len(rows), len(plan.columns))
     if not plan.columns:
         raise ScoutError(
@@ -59,21 +64,16 @@ async def _lay_out(run: Run) -> None:
     rows = _without_total(run.journal, rows)
     if nameless := sum(not row.name for row in rows):
         run.journal.notice(f"Not researched, for want of a name: {count(nameless, 'row')}.")
-    run.journal.emit(ev.RowsListed(rows, is_final=bool(rows)))
+    _, unnamed = tabulator.proposed_rows(layout, run.state)
+    tell_unnamed(run.journal, unnamed)
+    run.journal.emit(ev.RowsListed(rows, is_final=plan.rows_from == "user"))
     run.journal.emit(ev.TablePlanned(plan))
 
 
-async def _layout(run: Run) -> tabulator.Layout:
-    request = run.state.request
-    if run.model:
-        try:
-            async with run.budget.research(COST_SHARE):
-                return await tabulator.lay_out(run.state, run.model)
-        except ModelError as error:
-            if not (request.rows and request.columns):
-                raise ScoutError(f"The table could not be laid out. {error}") from None
-            run.journal.notice(f"The columns have no set unit or format. {error}")
-    return tabulator.plain_layout(request)
+def tell_unnamed(journal: Journal, names: Sequence[str]) -> None:
+    if names:
+        rows = count(len(names), "row")
+        journal.notice(f"The model proposed {rows} that you did not name, so research decides.")
 
 
 def _without_total(journal: Journal, rows: tuple[Row, ...]) -> tuple[Row, ...]:
@@ -86,14 +86,14 @@ def _without_total(journal: Journal, rows: tuple[Row, ...]) -> tuple[Row, ...]:
     return rows
 
 
-async def find_rows(run: Run) -> None:
+async def find_rows(run: Run, roles: TableRoles) -> None:
     table = run.state.table
     assert table.plan
     async with run.budget.research(COST_SHARE):
         if not table.is_listed and table.plan.rows_from == "documents":
             list_documents(run)
-        elif not table.is_listed and run.model:
-            await RowFinder(run, run.model).run()
+        elif not table.is_listed:
+            await roles.research_rows()
         await judge_rows(run)
     if not table.rows:
         causes = [notice.text for notice in run.state.notices if notice.changes_answer]
@@ -123,9 +123,9 @@ async def _is_approved(journal: Journal) -> bool:
     return state.plan == "settled"
 
 
-async def fill_and_publish(run: Run) -> None:
+async def fill_and_publish(run: Run, roles: TableRoles) -> None:
     try:
-        await fill(run, {})
+        await fill(run, roles, {})
     except asyncio.CancelledError:
         # So that the rows which are done can be read and exported without going on.
         if run.state.table.cells:
@@ -135,16 +135,19 @@ async def fill_and_publish(run: Run) -> None:
     await learn(run)
 
 
-async def fill(run: Run, hints: Mapping[Place, str]) -> None:
+async def fill(run: Run, roles: TableRoles, hints: Mapping[Place, str]) -> None:
     """Research the open cells, until the budget is spent."""
     run.journal.enter("research")
     async with run.budget.writing():
         await _judge_what_waits(run)
-    async with run.budget.research(COST_SHARE):
-        await Filling(run, hints).run()
+    headings = HeadingCheck(run)
+    async with run.budget.research(COST_SHARE), asyncio.TaskGroup() as group:
+        group.create_task(headings.judge())
+        await roles.fill(hints)
     run.journal.enter("write")
     async with run.budget.writing():
-        await _judge_what_waits(run)
+        await asyncio.gather(headings.judge(), _judge_what_waits(run))
+    headings.conclude()
 
 
 async def _judge_what_waits(run: Run) -> None:
