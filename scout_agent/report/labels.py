@@ -88,6 +88,7 @@ class Labels:
     was: str = "Was:"
     now: str = "Now:"
     todays_report: str = "Today's report"
+    todays_table: str = "Today's table"
     carried_over: str = "Unchanged, and not in today's report"
     may_have_missed: str = "Not everything could be rechecked, so a change may have been missed."
     reworded: str = (

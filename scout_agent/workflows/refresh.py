@@ -1,23 +1,21 @@
 """A refresh: an earlier report's claims against today's pages, leading today's report."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.plan import Step
 from scout_agent.pacing import in_thread
-from scout_agent.report.blocks import Block, Prose, Section, label
-from scout_agent.report.labels import Labels
+from scout_agent.report.blocks import label
 from scout_agent.report.report import Report, assemble
 from scout_agent.text.wording import count
-from scout_agent.workflows.stages.comparing import Comparison, Outcome
+from scout_agent.workflows.stages.changes import changes_section
+from scout_agent.workflows.stages.comparing import Comparison
 from scout_agent.workflows.stages.drafting import write_and_review
 from scout_agent.workflows.stages.publishing import compose, mark_partial, publish
 from scout_agent.workflows.stages.remembering import learn, prepare_sources, recall
 from scout_agent.workflows.stages.research import research
 from scout_agent.workflows.stages.run import Run
 
-ENGLISH = Labels()
 NOT_COMPARED = "The time limit was reached before the two reports were compared."
 
 
@@ -64,7 +62,7 @@ async def _lead_with_changes(today: Report, run: Run) -> Report:
     sections = list(today.sections)
     if sections and not sections[0].heading.text:
         sections[0] = replace(sections[0], heading=label(comparison.labels.todays_report))
-    changes = _changes(outcomes, comparison.earlier.started[:10], comparison.labels)
+    changes = changes_section(outcomes, comparison.earlier.started[:10], comparison.labels)
     whole = assemble(today.title, [changes, *sections], run.state.sources)
     report = replace(
         today,
@@ -89,38 +87,3 @@ async def _comparison(run: Run) -> Comparison:
         earlier, _ = await in_thread(folder.load)
         if earlier.report and NOT_COMPARED not in earlier.report.missing:
             return Comparison(earlier, earlier.report, folder, run.searcher.store, run.state)
-
-
-def _changes(outcomes: Sequence[Outcome], since: str, labels: Labels = ENGLISH) -> Section:
-    blocks: list[Block] = [Prose((label(_summary(outcomes, labels)),))]
-    for kind, title in _titles(labels).items():
-        told = (outcome.told for outcome in outcomes if outcome.change.kind == kind)
-        if items := tuple(Prose(statements, "bullet") for statements in told if statements):
-            heading = labels.carried_over if kind == "unchanged" else title
-            blocks.append(Section(f"changes.{len(blocks)}", label(heading), items))
-    return Section("changes", label(labels.changes_since.format(date=since)), tuple(blocks))
-
-
-def _titles(labels: Labels) -> dict[str, str]:
-    return {
-        "changed": labels.changed,
-        "new": labels.new,
-        "unbacked": labels.unbacked,
-        "unchecked": labels.not_rechecked,
-        "unchanged": labels.unchanged,
-    }
-
-
-def _summary(outcomes: Sequence[Outcome], labels: Labels) -> str:
-    kinds = [outcome.change.kind for outcome in outcomes]
-    counts = [
-        f"{kinds.count(kind)} {title[0].lower()}{title[1:]}"
-        for kind, title in _titles(labels).items()
-        if kind in kinds
-    ]
-    summary = f"{labels.claims}: {', '.join(counts) or 0}."
-    if set(kinds) == {"unchanged"}:
-        return f"{labels.no_change} {summary}"
-    if "unchecked" in kinds:
-        return f"{labels.may_have_missed} {summary}"
-    return summary

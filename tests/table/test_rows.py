@@ -145,6 +145,13 @@ async def test_a_refresh_lists_the_cells_that_changed_and_keeps_those_it_cannot_
     assert to_data((await refresh(first)).state)["changed"] is False
 
 
+async def test_a_refresh_is_told_in_the_tables_language(firms, model):
+    model.next("tabulator", {"columns": [], "language": "de"})
+    first = await finish(start_table(language="German"))
+    markdown = to_data((await refresh(first)).state)["markdown"]
+    assert "## Heutige Tabelle" in markdown and "Es wurde keine Änderung gefunden." in markdown
+
+
 def ferry_page(title="Ferry pass", heading="Price"):
     text = lines(
         "This page is kept by the harbour office, which brings it up to date every week. " * 2,

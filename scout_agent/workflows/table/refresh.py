@@ -8,11 +8,12 @@ from scout_agent.journal.state import AgentState
 from scout_agent.journal.table import Cell, Column, Row, TableState, Value
 from scout_agent.report.blocks import Statement, label
 from scout_agent.report.evidence import Quote, Source
+from scout_agent.report.labels import labels_for
 from scout_agent.report.report import Change, Report, assemble
 from scout_agent.sources.store import quote_of
 from scout_agent.text.wording import count
-from scout_agent.workflows.refresh import _changes
 from scout_agent.workflows.stages.budget import OUT_OF_TIME
+from scout_agent.workflows.stages.changes import changes_section
 from scout_agent.workflows.stages.comparing import Outcome
 from scout_agent.workflows.stages.publishing import mark_partial, publish
 from scout_agent.workflows.stages.remembering import learn, prepare_sources
@@ -82,8 +83,9 @@ class CellComparison:
         report = replace(report, changes=tuple(outcome.change for outcome in outcomes))
         if unread := sum(outcome.is_unread for outcome in outcomes):
             report = mark_partial(report, [f"{count(unread, 'cell')} could not be rechecked."])
-        changes = _changes(outcomes, since=self._parent.started[:10])
-        today = replace(report.sections[0], heading=label("Today's table"))
+        labels = labels_for(report.language, self._journal.state.request.goal)
+        changes = changes_section(outcomes, self._parent.started[:10], labels)
+        today = replace(report.sections[0], heading=label(labels.todays_table))
         whole = assemble(report.title, [changes, today], self._sources)
         return replace(report, sections=whole.sections, sources=whole.sources, change_sections=1)
 
