@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Sequence
 from functools import cache
-from textwrap import shorten
 
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
@@ -19,6 +18,7 @@ from scout_agent.report.blocks import Prose, Statement, Table
 from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.grid import NUMBER, Amount, amount_in, shared_unit, status_of
 from scout_agent.report.report import Report
+from scout_agent.text.wording import abridged
 
 EVIDENCE = {"Cell": 9, "Row": 24, "Column": 16, "Value": 22, "Quote": 80, "Under": 28}
 EVIDENCE |= {"Source": 32, "Address": 44, "Read on": 12}  # each with its width
@@ -126,7 +126,7 @@ class Writer:
 
     def _note(self, sheet: Worksheet, y: int, x: int, cell: Statement) -> None:
         quotes = (
-            f"“{shorten(quote.text, LONGEST_NOTE)}”\n{_address(self._sources[quote.source])}"
+            f"“{abridged(quote.text, LONGEST_NOTE)}”\n{_address(self._sources[quote.source])}"
             for quote in cell.quotes
         )
         text = "\n\n".join(quotes)[:LONGEST_CELL]

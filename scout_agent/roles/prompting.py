@@ -11,6 +11,7 @@ from scout_agent.llm.reply import Json
 from scout_agent.llm.request import PromptBuilder, tokens_in
 
 SPARE_TOKENS = 50  # for what joins the parts of a prompt
+EARLIER_CHARS = 200  # of an earlier message in a thread
 
 
 @cache
@@ -40,6 +41,8 @@ def goal_of(state: AgentState) -> str:
     if state.inherited:
         asked = state.turn.question if state.turn else state.request.goal
         lines = [asked, f"This follows a report on: {state.inherited.topic}"]
+        for exchange in state.inherited.exchanges:
+            lines.append(f"Earlier, the user asked: {exchange.asked[:EARLIER_CHARS]}")
         if state.turn and state.turn.is_change:
             lines = [state.inherited.topic, f"The user has since asked: {asked}"]
     return "\n".join(lines + [f"The user has since asked: {line}" for line in state.steering])

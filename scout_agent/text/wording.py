@@ -3,3 +3,9 @@
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def abridged(text: str, most: int) -> str:
+    """On one line. Unlike textwrap.shorten, it also cuts scripts that have no spaces."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"

@@ -82,6 +82,7 @@ async def test_a_turn_sees_the_conversation_and_the_latest_version(web, model):
     last = await ask(first, "Is that low?")
     prompt = model.prompts("editor")[-1]
     assert "Wait for lower prices" in prompt and "The reader: What did offshore wind" in prompt
+    assert "Earlier, the user asked: What did offshore wind" in model.prompts("judge")[-1]
     assert (last.state.request.parent, last.state.thread) == (answer.id, first.id)
 
 

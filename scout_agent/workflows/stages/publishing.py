@@ -12,7 +12,7 @@ from scout_agent.report.blocks import Block, Prose, Section, label, statements_i
 from scout_agent.report.citing import as_quotes
 from scout_agent.report.labels import Labels, labels_for
 from scout_agent.report.report import Report, assemble
-from scout_agent.text.wording import count
+from scout_agent.text.wording import abridged, count
 from scout_agent.workflows.stages.budget import OUT_OF_TIME
 from scout_agent.workflows.stages.writing import OPEN_QUESTIONS
 
@@ -201,10 +201,8 @@ def _next_id(sections: list[Section]) -> str:
 
 
 def _asked(state: AgentState) -> str:
-    goal = " ".join(state.request.goal.split())
-    if earlier := _version_before(state):
-        goal = earlier.title
-    return goal if len(goal) <= LONGEST_TITLE else f"{goal[: LONGEST_TITLE - 1]}…"
+    earlier = _version_before(state)
+    return abridged(earlier.title if earlier else state.request.goal, LONGEST_TITLE)
 
 
 def why_nothing(state: AgentState) -> str:

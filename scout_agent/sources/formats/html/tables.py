@@ -1,13 +1,13 @@
 """An HTML table as pipe rows, with every value under its own column."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.html.tree import BLOCKS, Element, flat
 from scout_agent.sources.formats.marks import pipe_row
 from scout_agent.sources.formats.sheets import names_columns_of_groups, one_header
+from scout_agent.text.wording import abridged
 
 WIDEST_SPAN = 100
 LONGEST_CELL = 1_500  # of a table with no header cells; a longer one only lays the page out
@@ -83,7 +83,7 @@ def _line(row: list[Element], number: int, spanning: Spanning) -> list[str]:
         while column in line:
             column += 1
         text = _cell_text(cell)
-        repeat = textwrap.shorten(text, LONGEST_REPEAT, placeholder="…") if _spans(cell) else text
+        repeat = abridged(text, LONGEST_REPEAT) if _spans(cell) else text
         width = 1 if is_subheading else min(_span(cell, "colspan"), WIDEST_SPAN)
         for covered in range(column, column + width):
             line[covered] = repeat

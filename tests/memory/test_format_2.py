@@ -1,0 +1,48 @@
+"""A home that format 2 wrote, from missions on the made-up web. Every release must open it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from scout_agent.export.data import to_data
+from scout_agent.export.files import export
+from scout_agent.mission import Mission
+from scout_agent.settings import Settings
+from tests.rig.running import assert_backed
+
+STORED = Path(__file__).parents[1] / "fixtures" / "home-2"
+
+
+@pytest.fixture(autouse=True)
+def stored(home):
+    shutil.copytree(STORED, home)
+
+
+def test_a_thread_and_a_table_open_whole(library):
+    stopped, *ended = (library.load(summary.id)[0] for summary in library.history())
+    table, refresh, answer, change, first = ended
+    assert stopped.status == "stopped" and stopped.notes
+    for state in ended:
+        assert_backed(state, library.folder(state.id))
+        assert state.report.title in export(state, "html").read_text(encoding="utf-8")
+    assert [turn.id for turn in library.thread(answer.id)] == [
+        state.id for state in (first, change, answer, refresh)
+    ]
+    advice, estimate = change.report.reasoning
+    assert advice.is_bold and "172 * 24 = 4128" in estimate.calculation
+    assert to_data(change)["code"][0]["text"] == "print(172 * 24)"
+    assert refresh.report.changed and library.threads("megawatt-day")[0].first.id == first.id
+    assert "1987" in to_data(table)["rows"][0]["cells"]["Founded"]["value"]
+    assert library.memory.take_warnings() == []
+
+
+def test_memory_opens_from_its_records_alone(library, home):
+    shutil.rmtree(home / "missions")
+    assert "Mira Holding" in library.memory.search("Alder Pumps owner")[0].quote
+    assert library.memory.lessons()
+
+
+async def test_its_stopped_mission_resumes(web, model, library):
+    state = await Mission.resume(library.history()[0].id, Settings.load()).run()
+    assert state.status == "done" and not model.bodies("planner")
