@@ -22,6 +22,10 @@ class Material:
     most_tokens: int
     left_out: list[Note] = field(default_factory=list)  # of the last prompt, for want of room
 
+    def put_first(self, numbers: Iterable[int]) -> None:
+        first = set(numbers)
+        self.notes = sorted(self.notes, key=lambda note: note.id not in first)
+
     def text(self, tokens: int) -> str:
         """As much as fits. The last notes lose their quotes before any note is left out."""
         room = min(tokens, self.most_tokens)

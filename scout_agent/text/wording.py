@@ -1,4 +1,4 @@
-"""Counts in words."""
+"""Counts in words, and text cut short."""
 
 
 def count(number: int, noun: str) -> str:

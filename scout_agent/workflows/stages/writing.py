@@ -98,6 +98,8 @@ class Writing:
         material = await material_for(
             subject, state, self._store, scale.writer_tokens, scale.page_chars
         )
+        if earlier := state.earlier.get(section.id):
+            material.put_first(n for statement in earlier.statements for n in statement.notes)
         try:
             async with self._writers:
                 reply = await writer.write(section, state, self._model, material, watch)
