@@ -66,6 +66,7 @@ class Conversation:
     model: Model
     turns: list[Turn] = field(default_factory=list)
     background: str = ""
+    fitted: set[Label] = field(default_factory=set)  # the passages that some prompt had room for
 
     async def run(self, opening: list[Observation], most_turns: int) -> str:
         """Returns the model's last words. Any turn past `most_turns` only saves notes."""
@@ -130,16 +131,21 @@ class Conversation:
 
     def _messages(self, room: int) -> list[Json]:
         """With as many passages as fit: the newest turn's before older ones, the best first."""
-        store = self.toolbox.context.searcher.store
+        context = self.toolbox.context
         open_turns = (turn for turn in reversed(self.turns) if not turn.is_put_away)
         wanted = [label for turn in open_turns for label in turn.passages]
         chars = MOST_CHARS_A_TURN
         while True:
-            shown = store.within(wanted, chars)
+            shown = context.searcher.store.within(wanted, chars)
             messages = self._with_passages(set(shown))
             if not shown or tokens_in(messages) <= room:
-                return messages
+                break
             chars = chars * 2 // 3
+        # What was left out can still be fetched.
+        self.fitted.update(shown)
+        context.shown.difference_update(wanted)
+        context.shown.update(self.fitted)
+        return messages
 
     def _with_passages(self, shown: set[Label]) -> list[Json]:
         state = self.toolbox.context.journal.state

@@ -171,6 +171,14 @@ async def test_budgets_hold_against_a_model_that_never_stops(model, monkeypatch)
     assert (len(state.steps), len(model.bodies("executor")), state.round) == (2, 4, 2)
 
 
+async def test_passages_that_found_no_room_can_still_be_fetched(model, monkeypatch):
+    model.analyst.questions = {"What does tidal power cost?": ["tidal auction price"]}
+    monkeypatch.setattr("scout_agent.roles.executor.MOST_CHARS_A_TURN", 1)
+    model.next("executor", ("", [call("fetch_page", source="1")]))
+    await run()
+    assert "No passages that you have not seen" not in model.prompts("executor")[1]
+
+
 async def test_old_page_text_gives_way_to_its_notes(model):
     model.analyst.questions = {
         "What does tidal power cost?": ["tidal auction price", "seals wildlife"]
