@@ -70,7 +70,7 @@ class Examiner:
         named, code = code.quotes, self._with_passages(code, labels)
         if flags := list(filter(FLAG.fullmatch, nowhere)):
             return Prepared(code, fault=f"no source has {', '.join(flags)}")
-        if not code.citations:
+        if nowhere and not code.citations:
             return Prepared(code, fault="it names no source for what it depends on")
         remark = f"No source has these names: {', '.join(nowhere)}." if nowhere else ""
         return Prepared(code, remark, guesses=frozenset(code.quotes).difference(named))
@@ -117,8 +117,9 @@ class Examiner:
             notes = [self._saved(note, note.claim) for note in self._notes(statement)]
             return replace(passed, premises=tuple(map(verbatim, notes)))
         unused = one.guesses - _used(statement.quotes, ruling.used)
-        notes = self._notes(statement)
-        notes = [note for note in notes if not unused.issuperset(note.quotes)] or notes
+        notes = [note for note in self._notes(statement) if not unused.issuperset(note.quotes)]
+        if statement.lead and not notes:  # the judge has not said which of them state it
+            notes = self._notes(statement)
         claim = statement.in_context if statement.kind == "fact" else ""
         return replace(passed, citations=cite(self._saved(n, claim or n.claim) for n in notes))
 

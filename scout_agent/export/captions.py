@@ -64,7 +64,7 @@ def marks(numbers: Iterable[int]) -> str:
 def code_caption(code: Code, labels: Labels) -> str:
     """With `{marks}` still to be filled in. Code in an audited report may cite nothing."""
     if not cited_numbers(code.statement):
-        return ""
+        return labels.uncited_code if code.statement.verdict == "supported" else ""
     return labels.quoted_code if code.origin == "quoted" else labels.written_code
 
 

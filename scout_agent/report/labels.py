@@ -55,6 +55,7 @@ class Labels:
     calculation: str = "Calculation"
     quoted_code: str = "From {marks}"
     written_code: str = "Written from {marks}, not run"
+    uncited_code: str = "Written for this report, not run"
     supported: str = VERDICTS["supported"].meaning
     matched: str = VERDICTS["matched"].meaning
     unsupported: str = VERDICTS["unsupported"].meaning

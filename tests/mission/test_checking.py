@@ -121,6 +121,13 @@ def test_code_cites_no_passage_that_merely_shares_a_name_with_it(write, web, mod
     assert "£172" in str(code["evidence"]) and "send_bid" in str(code["evidence"])
 
 
+def test_code_that_needs_no_source_says_that_it_has_none(write):
+    result = write(f"{SOUND}\n```sql\nDROP TABLE bids;\n```\n```python\nmade_up(1)\n```")
+    assert [code["evidence"] for code in result["code"]] == [[]]
+    assert "*Written for this report, not run*" in result["markdown"]
+    assert [removed["text"] for removed in result["removed"]] == ["made_up(1)"]
+
+
 def test_a_repair_is_checked_again(write, model):
     fixes = [
         {"n": 1, "text": "The price was £172 per MWh [n1]. Plan on that [so n1]."},

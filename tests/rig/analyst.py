@@ -174,6 +174,11 @@ class Analyst(TableRoles):
         return {
             "unsupported": [{"n": n, "why": "the quote says otherwise"} for n in false],
             "supported": [n for n in statements if n not in false],
+            "found": [
+                {"n": n, "quotes": re.findall(r"Q\d+", text.rpartition("<")[2])}
+                for n, text in statements.items()
+                if text.startswith("\n```") and n not in false
+            ],
         }
 
     def repairer(self, prompt, body):
