@@ -134,11 +134,12 @@ class Checker:
             parsed = draft.parse(fenced, self.evidence).statements
             fixes = [statement for statement in parsed if statement.kind == "code"][:1]
         elif failed.kind == "label" and not failed.text.endswith((":", ".")):
-            fixes = [draft.unchecked_label(marks.unmarked(text)[0])]
+            fixes = [draft.unchecked_label(marks.unmarked(draft.plain(text))[0])]
         elif failed.column:
-            fixes = [draft.cell(re.sub(r"^\(cell [^()]*\) ", "", text), self.evidence)]
+            words = re.sub(r"^\(cell [^()]*\) ", "", draft.plain(text))
+            fixes = [draft.cell(words, self.evidence)]
         else:
-            fixes = list(marks.sentences(text, self.evidence))
+            fixes = list(draft.sentences(text, self.evidence))
         for fix in fixes:
             yield replace(fix, id=next(self._ids), row=failed.row, column=failed.column)
 

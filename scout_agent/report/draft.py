@@ -40,7 +40,7 @@ def parse(markdown: str, evidence: Evidence, id: str = "0", heading: str = "") -
     """Any heading in the text, but for the section's own, begins a section within it."""
     if wrapped := WRAPPED.fullmatch(markdown):
         markdown = wrapped[2]
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
+    parser = _parser()
     lines = re.split(r"\r\n?|\n", markdown)
     for token in parser.parse(markdown):
         if token.type == "table_open" and token.map:
@@ -51,6 +51,19 @@ def parse(markdown: str, evidence: Evidence, id: str = "0", heading: str = "") -
     if nodes and nodes[0].type == "heading" and _words(nodes[0]).casefold() == heading.casefold():
         nodes = nodes[1:]
     return Section(id, unchecked_label(heading), _nested(nodes, id, evidence))
+
+
+def sentences(markdown: str, evidence: Evidence) -> tuple[Statement, ...]:
+    """Of a line of text that is to take a statement's place."""
+    return _sentences(SyntaxTreeNode(_parser().parseInline(markdown)), evidence)
+
+
+def plain(markdown: str) -> str:
+    return _plain(SyntaxTreeNode(_parser().parseInline(markdown)))
+
+
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
 
 
 def _with_whole_cells(row: str, header: str) -> str:
@@ -87,8 +100,8 @@ def _nested(nodes: list[SyntaxTreeNode], id: str, evidence: Evidence) -> tuple[B
 
 def _blocks(node: SyntaxTreeNode, evidence: Evidence, depth: int) -> Iterator[Block]:
     if node.type in ("paragraph", "heading"):
-        if statements := marks.sentences(_plain(node), evidence):
-            yield Prose(tuple(_emphasised(statements, node)), depth=depth)
+        if statements := _sentences(node, evidence):
+            yield Prose(statements, depth=depth)
     elif node.type in ("fence", "code_block"):
         yield from _code(node, evidence, depth)
     elif node.type == "table":
@@ -100,11 +113,11 @@ def _blocks(node: SyntaxTreeNode, evidence: Evidence, depth: int) -> Iterator[Bl
             yield from _blocks(child, evidence, depth)
 
 
-def _emphasised(statements: Iterable[Statement], node: SyntaxTreeNode) -> Iterator[Statement]:
+def _sentences(node: SyntaxTreeNode, evidence: Evidence) -> tuple[Statement, ...]:
     """Only a whole sentence can be bold, so that its text stays plain."""
     bold = {label(_words(part)).parts()[0] for part in node.walk() if part.type == "strong"}
-    for statement in statements:
-        yield replace(statement, is_bold=statement.parts()[0] in bold)
+    statements = marks.sentences(_plain(node), evidence)
+    return tuple(replace(s, is_bold=s.parts()[0] in bold) for s in statements)
 
 
 def _items(node: SyntaxTreeNode, evidence: Evidence, depth: int) -> Iterator[Block]:

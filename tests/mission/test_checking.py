@@ -130,13 +130,14 @@ def test_code_that_needs_no_source_says_that_it_has_none(write):
 
 def test_a_repair_is_checked_again(write, model):
     fixes = [
-        {"n": 1, "text": "The price was £172 per MWh [n1]. Plan on that [so n1]."},
+        {"n": 1, "text": "The price was *£172* per MWh [n1]. **Plan on that** [so n1]."},
         {"n": 2, "text": "Contracts last 64 years [n1]."},
     ]
     model.next("repairer", {"fixes": fixes})
     result = write("The price was £127 per MWh [n1]. Contracts last 47 years [n1].")
     assert claims(result) == "The price was £172 per MWh." and len(result["reasoning"]) == 1
     assert [removed["text"] for removed in result["removed"]] == ["Contracts last 47 years."]
+    assert " **Plan on that** [† 1]." in result["markdown"]
 
 
 def test_what_remains_does_not_lean_on_what_was_removed(write):

@@ -32,7 +32,7 @@ DEPTHS = {
         page_chars=3500,
         writer_tokens=3000,
     ),
-    "standard": Scale((3, 5), max_steps=8, turns=3, words=1400, parallel=8),
+    "standard": Scale((3, 5), max_steps=8, turns=3, words=1200, parallel=8),
     "deep": Scale(
         (6, 8),
         max_steps=24,
