@@ -113,7 +113,7 @@ async def test_a_screen_may_be_left_at_any_moment_of_its_opening(offline, place)
     else:
         conversation(offline)
     async with driving(offline, size=(80, 24)) as user:
-        for turns_of_the_loop in range(0, 60, 4):
+        for turns_of_the_loop in range(30):
             OPENERS.get(place, OPENERS["stored"])(user.app)
             for _ in range(turns_of_the_loop):
                 await asyncio.sleep(0)
