@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
@@ -60,12 +61,11 @@ def commands(home, options):
     timed("refresh", lambda: scout(home, "refresh", "last"))
     for turn in range(1, TURNS + 1):
         name, message = ("answer", QUESTION) if turn % 2 else ("change", CHANGE)
+        ask = partial(scout, home, "ask", "last", message)
         if turn in (1, 2, TURNS - 1, TURNS):
-            timed(
-                f"ask, turn {turn}, {name}", lambda text=message: scout(home, "ask", "last", text)
-            )
+            timed(f"ask, turn {turn}, {name}", ask)
         else:
-            scout(home, "ask", "last", message)
+            ask()
 
 
 def python_call(home, options):

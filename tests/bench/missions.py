@@ -23,7 +23,7 @@ from typing import NamedTuple
 from urllib.request import urlopen
 
 from scout_agent.settings import EMPTY_MEANS_OFF
-from tests.rig.work import BRIEF, DEEP_WORDS, GOAL, LEADS, REPORT_WORDS
+from tests.rig.work import BRIEF, DEEP_WORDS, GOAL, HARD_GOAL, LEADS, REPORT_WORDS
 
 WEB, STAND_IN, MODEL = (int(os.environ.get("BENCH_PORT", 8811)) + n for n in (0, 4, 3))
 
@@ -46,6 +46,7 @@ CASES = {
     "peer-terms": Case(variables={"SCOUT_REASONING": "off", "SCOUT_SEARCH": "tavily"}, reasoning=0),
     "standard": Case(),
     "brief": Case((BRIEF,)),
+    "revised": Case((HARD_GOAL,)),
     "deep": Case((GOAL, "--depth", "deep"), **LIMITED, **DEEP),
     "40-rpm": Case(**LIMITED),
     "tail": Case(web=("--tail",)),
@@ -100,6 +101,7 @@ def environment(home):
         "PYTHONPATH": str(Path(__file__).parents[2]),
         "SCOUT_HOME": home,
         "SCOUT_BASE_URL": f"http://127.0.0.1:{MODEL}/v1",
+        "SCOUT_CONTEXT_TOKENS": "128000",  # the default model's
         "SCOUT_SEARCH": "searxng",
         "SCOUT_SEARCH_URL": f"http://127.0.0.1:{WEB}",
         "SCOUT_WIKIPEDIA_URL": f"http://127.0.0.1:{WEB}/w/api.php",

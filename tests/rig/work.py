@@ -9,6 +9,7 @@ from tests.rig.analyst import Analyst, passages_in
 
 GOAL = "Compare how SQLite and PostgreSQL handle concurrent writes, locking and crash recovery"
 BRIEF = "Brief me on writes, locking and crash recovery in SQLite and PostgreSQL"
+HARD_GOAL = f"{GOAL}, exactly"  # its first draft is sent back
 LARGE_GOAL = "Survey all of writes, locking and crash recovery in SQLite and PostgreSQL"
 LARGE_WORDS = 10_000
 REPORT_WORDS, DEEP_WORDS, ANSWER_WORDS, TURN_WORDS = 1000, 3500, 80, 50
@@ -179,6 +180,8 @@ class Worker(Analyst):
 def analyst_for(planner_prompt):
     if LARGE_GOAL in planner_prompt:
         return Worker(len(LARGE_QUESTIONS), rounds=1, words=LARGE_WORDS, pool=LARGE_QUESTIONS)
+    if HARD_GOAL in planner_prompt:
+        return Worker(steps=4, rounds=2, rewrites=1)
     if "6 to 8" in planner_prompt:
         return Worker(steps=8, rounds=3, later_steps=4, rewrites=1, words=DEEP_WORDS)
     return Worker(steps=4, rounds=1 if "3 to 4" in planner_prompt else 2)
