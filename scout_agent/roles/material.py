@@ -31,7 +31,8 @@ class Material:
         room = min(tokens, self.most_tokens)
         bare = within(map(_claim, self.notes), tokens)
         listed, self.left_out = self.notes[: len(bare)], list(self.notes[len(bare) :])
-        extra = (_quotes(note, self.sources, {}) for note in listed)
+        first_seen: dict[Quote, int] = {}
+        extra = (_quotes(note, self.sources, first_seen) for note in listed)
         quoted = listed[: len(within(extra, room - tokens_in(bare)))]
         text = "Notes:\n" + with_quotes(sorted(listed, key=lambda n: n.id), self.sources, quoted)
         chars = int((tokens - tokens_in(text)) * BYTES_PER_TOKEN / 4)  # other scripts, and headings

@@ -27,7 +27,7 @@ async def repair(
     material: Material,
     model: Model,
 ) -> dict[str, str]:
-    """New Markdown, by id, for failed statements and their neighbours; empty to delete one."""
+    """New Markdown, by id, for failed statements and any that depend on them; empty to delete one."""
     lines = []
     for number, statement in enumerate(statements, 1):
         lines.append(f"{number}. {_as_written(statement)}")
@@ -35,9 +35,8 @@ async def repair(
             lines.append(f"   FAILED: {faults[statement.id]}")
     messages = fitted("repairer", "evidence", material.text, goal=goal, draft="\n".join(lines))
     given = await model.ask_for(Fixes, Request("repairer", messages))
-    failed = [n for n, statement in enumerate(statements, 1) if statement.id in faults]
-    near = {n + step for n in failed for step in (-1, 0, 1)} & set(range(1, len(statements) + 1))
-    return {statements[fix.n - 1].id: fix.text for fix in given.fixes if fix.n in near}
+    fixes = (fix for fix in given.fixes if 1 <= fix.n <= len(statements))
+    return {statements[fix.n - 1].id: fix.text for fix in fixes}
 
 
 def _as_written(statement: Statement) -> str:
