@@ -27,7 +27,7 @@ async def repair(
     material: Material,
     model: Model,
 ) -> dict[str, str]:
-    """New Markdown, by id, for failed statements and any that depend on them; empty to delete one."""
+    """New Markdown, by id, for the statements that it changes; empty to delete one."""
     lines = []
     for number, statement in enumerate(statements, 1):
         lines.append(f"{number}. {_as_written(statement)}")

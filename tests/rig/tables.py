@@ -87,5 +87,5 @@ class TableRoles:
                 values.setdefault(found[1], label)
         if own and not values and self.fills_every_cell:
             label = next(iter(own))
-            return {" ".join(re.findall(r"[a-z]{3,}", own[label])[:3]): label}
+            return {" ".join(re.findall(r"[A-Za-z]{3,}", own[label])[:3]): label}
         return values

@@ -37,7 +37,7 @@ DEPTHS = {
         (6, 8),
         max_steps=24,
         turns=3,
-        words=4500,
+        words=5000,
         parallel=12,
         follows_up=True,
         writer_tokens=22_000,
