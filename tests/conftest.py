@@ -7,6 +7,7 @@ from scout_agent import pacing
 from scout_agent.settings import EMPTY_MEANS_OFF, FIELDS
 from tests.rig.model import ScriptedModel
 from tests.rig.web import Web
+from tests.rig.workers import ForkedWorker
 
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("quick")
@@ -34,6 +35,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def web(monkeypatch):
     """The made-up web, set as the search service."""
+    monkeypatch.setattr("scout_agent.sources.workers._Worker", ForkedWorker)
     with Web() as server:
         monkeypatch.setenv("SCOUT_SEARCH_URL", server.url)
         yield server
