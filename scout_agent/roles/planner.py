@@ -23,6 +23,7 @@ Taker = Callable[[Iterable[object]], None]  # given all the steps that a reply h
 MOST_QUERIES, MOST_QUESTIONS, MOST_CONTINUATIONS = 3, 2, 3
 LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
 COVERS = "the specific points that this step must find, a few words each."
+NO_COVERS = "leave this out, like every other field that would be empty or false."
 MAY_ASK = (
     'at most two {"question": "…?", "choices": ["…", "…"]} for the user, with your assumption as'
     " the first choice, and only where the answer would change the research."
@@ -80,6 +81,7 @@ async def plan(
     state, planned = journal.state, Planned()
     fewest, wanted = min(usual[0], most), min(usual[1], most)
     reasoning: Reasoning = None if is_hurried else "medium"
+    schema = schema_of(Plan, all_required=not is_hurried)
     for _ in range(MOST_CONTINUATIONS):
         take = _step_taker(journal, most, planned.surplus)
         messages = prompt(
@@ -88,11 +90,11 @@ async def plan(
             language=language_of(state),
             count=f"{fewest} to {wanted}" if fewest < wanted else wanted,
             questions=MAY_ASK if state.request.review_plan and not state.steering else "empty.",
-            covers="empty." if is_hurried else COVERS,
+            covers=NO_COVERS if is_hurried else COVERS,
             scope=_scope(state),
             background=_background(state),
         )
-        request = Request("planner", messages, reasoning, schema=schema_of(Plan))
+        request = Request("planner", messages, reasoning, schema=schema)
         reply = await model.ask(request, partial(_watch, take))
         if not reply.is_cut:
             _conclude(parse(reply.text), take, journal, planned)

@@ -35,11 +35,12 @@ def any_of(spellings: Iterable[str]) -> str:
     return "(?:" + "|".join([f"(?<![{LETTER}])(?:{words})(?![{LETTER}])", *signs]) + ")"
 
 
+# The large patterns stay strings: compiling them would hold up every start by a tenth of a second.
 MONTH, DAY, YEAR = any_of(MONTHS), r"(?:3[01]|[12]\d|0?[1-9])(?!\d)", r"[12]\d{3}(?!\d)"
 NTH, NTH_ENGLISH, OF = r"(?:st|nd|rd|th|er|\.)?", "(?:st|nd|rd|th)?", r"(?:\s(?:of|de))?"
 UNTIL = r"\s?(?:[-–]|to|and)\s?"
 DATES = [
-    re.compile(rf"(?<![\d.,]){pattern}")
+    rf"(?<![\d.,]){pattern}"
     for pattern in (
         rf"(?P<y>{YEAR})[-/.](?P<m>1[0-2]|0?[1-9])[-/.](?P<d>{DAY})",
         rf"(?P<d>{DAY})[-/.](?P<either>{DAY})[-/.](?P<y>{YEAR})",
@@ -60,7 +61,7 @@ NUMERAL = (
     r"\d{1,3}(?:[ \u00a0\u2009\u202f'’]\d{3}(?!\d)){1,5}(?:[.,]\d{1,20})?"
     r"|\d{1,40}(?:[.,]\d{1,20}){0,8}|(?<![\w.)])\.\d{1,20}|(?<=[\d⁻])[⁰¹²³⁴-⁹]{1,3}"
 )
-AMOUNT = re.compile(
+AMOUNT = (
     r"(?P<minus>(?<![^\s(\[|=:,`\"“'‘])[-−]|(?<![^\s(])(?<!\d\s)–|(?:minus|negative)\s)?"
     rf"(?:(?P<prefix>{PREFIX}|百分之)\s?(?P<bracket>\((?=[\d.,]{{1,40}}\)))?)?"
     rf"(?:(?P<digits>{NUMERAL})(?(bracket)\))"
@@ -73,7 +74,7 @@ AMOUNT = re.compile(
 SHORT_YEAR = re.compile(r"(?:\b(?P<century>[12]\d)\d\d\s?[-–/]\s?|\b[FC]Y\s?|['’])$")
 FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 RANGE = re.compile(r"\s?(?:[-–—~/]|to|and|or|bis|से|至|到)\s?")
-TOKEN = re.compile(f"{SCALE}|{SPELLED}|[{HAN}]")
+TOKEN = f"{SCALE}|{SPELLED}|[{HAN}]"
 ENGLISH = re.compile(r"\b(?:the|of|and|is|are|was|were|has|with|for|from|by|at|to|it)\b", re.I)
 DECIMAL_COMMA = re.compile(r"\b(?:der|das|und|ist|von|mit|les?|la|des?|est|el|del|di|em|[вис])\b")
 
@@ -137,7 +138,7 @@ def find(text: str) -> tuple[list[Date], list[Amount]]:
         return "\0" * len(found[0])
 
     for pattern in DATES:
-        rest = pattern.sub(take, rest)
+        rest = re.sub(pattern, take, rest)
     return dates, _amounts(rest)
 
 
@@ -171,7 +172,7 @@ def _amounts(text: str) -> list[Amount]:
     """From last to first, since the 5 of "5 to 6 million" takes after the 6."""
     marks = _thousands_marks(text)
     amounts: list[Amount] = []
-    for found in reversed(list(AMOUNT.finditer(text))):
+    for found in reversed(list(re.finditer(AMOUNT, text))):
         amount = _amount(found, marks)
         if amounts and RANGE.fullmatch(text, amount.end, amounts[-1].start):
             amount = _in_range(amount, amounts[-1])
@@ -220,7 +221,7 @@ def _scale_and_unit(found: re.Match[str]) -> tuple[Decimal, Unit | None]:
     if (found["words"] or "").lower().endswith(tuple(ORDINALS)) or found["han"] == "一":
         unit = None  # "the first year" is no length of time
     scale = Decimal(1)
-    for word in TOKEN.findall(found["scales"]):
+    for word in re.findall(TOKEN, found["scales"]):
         scale *= scale_of(word)
     if found["letter"] == "m" and not unit:
         return scale, UNITS["m"]
@@ -242,7 +243,7 @@ def _spelled(words: str, scales: str) -> Decimal:
     if IS_UNSPACED(words) and all(sign in HAN_DIGITS for sign in words + scales):
         return Decimal("".join(str(HAN_DIGITS[sign]) for sign in words))
     parts: list[Decimal] = []
-    for word in TOKEN.findall(f"{words} {scales}".lower()):
+    for word in re.findall(TOKEN, f"{words} {scales}".lower()):
         if (scale := scale_of(word)) == 1:
             parts.append(Decimal((NUMBERS | ORDINALS | HAN_DIGITS).get(word, 0)))
         else:

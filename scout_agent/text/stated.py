@@ -10,20 +10,21 @@ from scout_agent.text import quantities
 from scout_agent.text.quantities import ENGLISH, MONTH, SCALE, UNIT, YEAR, Amount, Date, any_of
 from scout_agent.text.vocabulary import DENOMINATORS, IMPLIED, MONTHS, NUMBERS, ORDINALS, Unit
 
+# As in `quantities`, the large patterns are left to be compiled when they are first used.
 WHOLE = rf"(?:(?<![\d.,/])\d{{1,4}}|{any_of(NUMBERS)}|\b[Aa]n?\b)"
 MEASURE = f"(?:{SCALE}|{UNIT})"
-RATIO = re.compile(rf"({WHOLE})(?: in(?: every)? | out of(?: every)? |/)({WHOLE})(?![\d/])")
-FRACTION = re.compile(rf"({WHOLE})[ -]({'|'.join(DENOMINATORS)})s?\b(?: of an? ({MEASURE}))?")
-AND_A_HALF = re.compile(rf"({WHOLE})(?: ({MEASURE}))?(?: and a half| ?½)(?: ({MEASURE}))?")
-HALF_A = re.compile(rf"\b[Hh]alf[ -](?:an? )?({MEASURE})")
-ONE_UNIT = re.compile(rf"\b(?:[Aa]n?|[Ee]very|[Ee]ach) (?=[a-z]{{3}})({UNIT})")
+RATIO = rf"({WHOLE})(?: in(?: every)? | out of(?: every)? |/)({WHOLE})(?![\d/])"
+FRACTION = rf"({WHOLE})[ -]({'|'.join(DENOMINATORS)})s?\b(?: of an? ({MEASURE}))?"
+AND_A_HALF = rf"({WHOLE})(?: ({MEASURE}))?(?: and a half| ?½)(?: ({MEASURE}))?"
+HALF_A = rf"\b[Hh]alf[ -](?:an? )?({MEASURE})"
+ONE_UNIT = rf"\b(?:[Aa]n?|[Ee]very|[Ee]ach) (?=[a-z]{{3}})({UNIT})"
 POWER = re.compile(
     r"(?:(?<![\d.])(?P<factor>\d{1,9}(?:\.\d{1,9})?) ?[×x*] ?)?(?<![\d.,])(?P<base>2|10)"
     r"(?:(?:\^|\*\*)(?P<typed>-?\d\d?)(?!\d)|(?P<raised>⁻?[⁰¹²³⁴-⁹]{1,2}))(?P<less> ?[-−] ?1\b)?"
 )
 RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 SCIENTIFIC = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})?[eE][-+]?\d\d?\b")
-SHARED_DAY = re.compile(rf"({MONTH}\.? \d\d?,?|\b\d\d? {MONTH}) ((?:{YEAR},? (?:and )?)+{YEAR})")
+SHARED_DAY = rf"({MONTH}\.? \d\d?,?|\b\d\d? {MONTH}) ((?:{YEAR},? (?:and )?)+{YEAR})"
 PART_OF_YEAR = re.compile(r"\b(first|second|third|fourth)[ -](?:fiscal )?(quarter|half)", re.I)
 IN_THOUSANDS = re.compile(r"(?<![\d,.])000s\b|[$€£₹'’]000\b")
 BELOW_ZERO = re.compile(r"\b(\d{1,3}) ?(?:degrees|°[CF]?) below (?:zero|freezing)")
@@ -62,7 +63,7 @@ def stated_in(text: str) -> Stated:
     months = {MONTHS.get(name.lower(), 0) for name in re.findall(MONTH, text)}
     months |= {month for date in dates for month, _ in date.readings}
     units = {unit for name in re.findall(UNIT, whole) if (unit := quantities.unit_of(name))}
-    lone_scales = re.findall(SCALE, quantities.AMOUNT.sub(" ", whole))
+    lone_scales = re.findall(SCALE, re.sub(quantities.AMOUNT, " ", whole))
     return Stated(
         text,
         dates + implied_dates,
@@ -96,22 +97,22 @@ def _parts(amount: Amount) -> Iterator[str]:
 
 def _in_digits(text: str) -> Iterator[str]:
     yield from (IMPLIED[word] for word in re.findall("[a-z]+", text.lower()) if word in IMPLIED)
-    yield from (f"1 {unit}" for unit in ONE_UNIT.findall(text))
+    yield from (f"1 {unit}" for unit in re.findall(ONE_UNIT, text))
     yield from (f"-{degrees}" for degrees in BELOW_ZERO.findall(text))
     if IN_THOUSANDS.search(text):
         yield "in thousands"
 
 
 def _fractions(text: str) -> Iterator[str]:
-    for part, whole in RATIO.findall(text):
+    for part, whole in re.findall(RATIO, text):
         if 0 < _number(part) < _number(whole):
             yield f"{100 * _number(part) / _number(whole):.2f}%"
-    for count, name, measure in FRACTION.findall(text):
+    for count, name, measure in re.findall(FRACTION, text):
         share = _number(count) / DENOMINATORS[name]
         yield f"{share:.4f} {measure}" if measure else f"{100 * share:.2f}%"
-    for whole, before, after in AND_A_HALF.findall(text):
+    for whole, before, after in re.findall(AND_A_HALF, text):
         yield f"{_number(whole)}.5 {before or after}"
-    yield from (f"0.5 {measure}" for measure in HALF_A.findall(text))
+    yield from (f"0.5 {measure}" for measure in re.findall(HALF_A, text))
 
 
 def _number(whole: str) -> int:
@@ -128,7 +129,7 @@ def _powers(text: str) -> Iterator[str]:
 
 def _periods(text: str) -> Iterator[str]:
     """The first quarter is Q1, and "June 30, 2023 and 2022" is two dates."""
-    for day, years in SHARED_DAY.findall(text):
+    for day, years in re.findall(SHARED_DAY, text):
         yield from (f"{day} {year}" for year in re.findall(YEAR, years))
     for ordinal, part in PART_OF_YEAR.findall(text):
         yield f"{part[0].upper()}{ORDINALS.get(ordinal.lower(), 0)}"

@@ -77,8 +77,9 @@ class Analyst(TableRoles):
 
     def planner(self, prompt, body):
         steps = [self.step(question) for question in self.questions]
-        if "covers: empty" in body["messages"][0]["content"]:
-            steps = [step | {"covers": []} for step in steps]
+        if "covers: leave this out" in body["messages"][0]["content"]:
+            steps = [{key: step[key] for key in ("question", "queries")} for step in steps]
+            return {"steps": steps, "language": "en"}
         return {"table": False, "steps": steps, "title": "", "language": "en", "assumption": ""}
 
     def step(self, question):
@@ -171,15 +172,15 @@ class Analyst(TableRoles):
         texts = [text.partition(" NOTE: ")[0] for text in listed[2::2]]
         statements = dict(zip(map(int, listed[1::2]), texts, strict=True))
         false = [n for n, text in statements.items() if any(lie in text for lie in self.lies)]
-        return {
+        ruling = {
             "unsupported": [{"n": n, "why": "the quote says otherwise"} for n in false],
             "supported": [n for n in statements if n not in false],
-            "found": [
-                {"n": n, "quotes": re.findall(r"Q\d+", text.rpartition("<")[2])}
-                for n, text in statements.items()
-                if text.startswith("\n```") and n not in false
-            ],
         }
+        for n in ruling["supported"]:
+            if statements[n].startswith("\n```"):
+                quotes = re.findall(r"Q\d+", statements[n].rpartition("<")[2])
+                ruling.setdefault("found", []).append({"n": n, "quotes": quotes})
+        return ruling
 
     def repairer(self, prompt, body):
         return {"fixes": []}

@@ -17,6 +17,7 @@ class Scale:
     is_hurried: bool = False  # no reasoning or checklist in the plan, and no outline
     page_chars: int = 6000  # of each page that a search shows
     writer_tokens: int = 16_000  # of notes with their quotes, in a writer's prompt
+    writer_chars: int = 6000  # of passages that no note quotes, on top of those
     follows_up: bool = False  # research goes on in rounds, after what it has found
 
 
@@ -29,8 +30,9 @@ DEPTHS = {
         parallel=8,
         good_enough=7,
         is_hurried=True,
-        page_chars=3500,
-        writer_tokens=3000,
+        page_chars=3000,
+        writer_tokens=2500,
+        writer_chars=0,
     ),
     "standard": Scale((3, 5), max_steps=8, turns=3, words=1200, parallel=8),
     "deep": Scale(

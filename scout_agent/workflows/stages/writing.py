@@ -96,7 +96,7 @@ class Writing:
         subject = " ".join([section.heading, section.aim, state.rewrites.get(section.id, "")])
         subject = goal_of(state) if section.id == OPENING else subject
         material = await material_for(
-            subject, state, self._store, scale.writer_tokens, scale.page_chars
+            subject, state, self._store, scale.writer_tokens, scale.writer_chars
         )
         if earlier := state.earlier.get(section.id):
             material.put_first(n for statement in earlier.statements for n in statement.notes)
