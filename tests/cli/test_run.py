@@ -70,6 +70,12 @@ def test_exit_codes(web, model, monkeypatch):
     )
 
 
+def test_a_report_gives_each_cause_once(web, model):
+    model.always["*"] = refusal(402, "pay up", "insufficient_quota_error")
+    done = scout("run", GOAL)
+    assert done.returncode == 3 and done.stdout.count("pay up") == 1
+
+
 def test_an_unwritable_output_is_refused_before_paying(web, model):
     assert scout("run", GOAL, "-o", "no/such/r.md").returncode == 2 and not model.requests
 

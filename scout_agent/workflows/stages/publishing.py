@@ -63,9 +63,11 @@ def _version_before(state: AgentState) -> Report | None:
 
 def mark_partial(report: Report, causes: list[str]) -> Report:
     """The report, saying under its title what could have changed its answer."""
-    if not (
-        missing := " ".join(cause for cause in dict.fromkeys(causes) if cause not in report.missing)
-    ):
+    missing = ""
+    for cause in causes:
+        if cause not in report.missing and cause not in missing:
+            missing = f"{missing} {cause}".strip()
+    if not missing:
         return report
     heading = "" if report.missing else labels_for(report.language).partial
     notice = " ".join(filter(None, (report.notice, heading, missing)))
