@@ -269,6 +269,9 @@ def _turn(id: str, text: str, settings: Settings, use_model: bool) -> MissionReq
         thread = library.thread(id)
         turns = (library.load(summary.id)[0] for summary in reversed(thread))
         parent = next((turn for turn in turns if turn.report), None) or library.load(id)[0]
+        first = library.load(thread[0].id)[0].request
+    if first.docs and not first.use_model:  # those documents were kept from the model
+        use_model = False
     request = _following(parent, thread[0].id)
     return replace(request, goal=text, kind="ask", words=None, use_model=use_model)
 

@@ -41,7 +41,7 @@ def to_markdown(report: Report) -> str:
         _heading(report.title, 1),
         _italic(escape(report.notice)),
         _Writer(labels, report.sources).blocks(nest(report.blocks)),
-        _heading(labels.sources, 2),
+        _heading(labels.sources, 2) if report.sources else "",
         "\n".join(_references(report, labels)),
         *_legend(report, labels),
         SIGNATURE,

@@ -9,7 +9,7 @@ import typer
 
 from scout_agent.errors import StorageError, UsageError
 from scout_agent.text.wording import count
-from scout_tui.cli.output import print_line, say
+from scout_tui.cli.output import ID_ARGUMENT, print_line, say
 from scout_tui.cli.stored import open_library
 
 if TYPE_CHECKING:
@@ -21,18 +21,22 @@ def register(app: typer.Typer) -> None:
     app.command(epilog="Example: scout export last -o report.docx")(export)
 
 
+def _formats() -> list[str]:
+    from scout_agent.export.files import FORMATS
+
+    return list(FORMATS)
+
+
 def export(
-    id: Annotated[
-        str | None,
-        typer.Argument(metavar="ID", help="A mission's id, a unique prefix of it, or 'last'."),
-    ] = None,
+    id: Annotated[str | None, ID_ARGUMENT] = None,
     format: Annotated[
         str,
         typer.Option(
             "--format",
             "-f",
             metavar="FORMAT",
-            help="md, html, pdf, docx, bib or json. [default: the file's suffix, else md]",
+            help="md, html, pdf, docx, bib, json, csv or xlsx. [default: the file's suffix, or md]",
+            autocompletion=_formats,
         ),
     ] = "",
     output: Annotated[
@@ -52,7 +56,7 @@ def export(
         bool, typer.Option("--include-local", help="With --all: missions on local documents too.")
     ] = False,
 ) -> None:
-    """Write a report as Markdown, HTML, PDF, Word, BibTeX or JSON."""
+    """Write a report as Markdown, HTML, PDF, Word, BibTeX or JSON; a table as CSV or Excel."""
     if everything == (id is not None):
         raise UsageError("Name one mission, or pass --all.", 'Try "scout export last".')
     if id is not None:

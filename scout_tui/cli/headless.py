@@ -1,6 +1,7 @@
 """Runs a mission without the app, and delivers what it comes to."""
 
 import asyncio
+import shlex
 import signal
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from scout_agent.export.files import check_target, export, format_of
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal.events import to_json
 from scout_agent.journal.request import MissionRequest
+from scout_agent.journal.state import AgentState
 from scout_agent.library import Library
 from scout_agent.mission import Mission
 from scout_agent.settings import Settings
@@ -62,13 +64,14 @@ class Delivery:
             output.say(
                 f"error: {state.reason}" if state.status == "failed" else state.reason or "Stopped."
             )
-        if (
-            not mission.journal.failure
-            and state.status != "done"
-            and (state.notes or state.status != "failed")
-        ):
-            output.say(f"Nothing is lost. Go on with: scout resume {mission.id}")
+        if _can_go_on(state) and not mission.journal.failure:
+            advice = "Go" if state.status == "stopped" else "Mend any cause named above, then go"
+            command = shlex.join(["scout", *self._resuming(mission.id)])
+            output.say(f"Nothing is lost. {advice} on with: {command}")
         raise typer.Exit(EXITS.get(state.status, Exit.NO_REPORT))
+
+    def _resuming(self, id: str) -> list[str]:
+        return ["resume", id, "-o", str(self.file)] if self.file else ["resume", id]
 
     def _check(self, inputs: Sequence[str]) -> None:
         """Before the mission is paid for."""
@@ -112,10 +115,9 @@ class Delivery:
         mission.close()
         if failure := mission.journal.failure:
             raise failure
-        to_file = ["-o", str(self.file)] if self.file else []
         child = subprocess.Popen(
             # -P: the working folder's own modules must not stand in for Scout's.
-            [sys.executable, "-P", "-m", "scout_tui", "resume", mission.id, *to_file],
+            [sys.executable, "-P", "-m", "scout_tui", *self._resuming(mission.id)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -133,3 +135,9 @@ class Delivery:
         else:
             output.print_line(mission.id)
         output.say(f"Running in the background. Follow it with: scout watch {mission.id}")
+
+
+def _can_go_on(state: AgentState) -> bool:
+    if state.status == "failed":
+        return bool(state.notes)
+    return state.status != "done"

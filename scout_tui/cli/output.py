@@ -32,14 +32,12 @@ def complete_id(incomplete: str) -> list[tuple[str, str]]:
     return [("last", "The newest mission started here"), *ids]
 
 
-MissionId = Annotated[
-    str,
-    typer.Argument(
-        metavar="ID",
-        help="A mission's id, a unique prefix of it, or 'last'.",
-        autocompletion=complete_id,
-    ),
-]
+ID_ARGUMENT = typer.Argument(
+    metavar="ID",
+    help="A mission's id, a unique prefix of it, or 'last'.",
+    autocompletion=complete_id,
+)
+MissionId = Annotated[str, ID_ARGUMENT]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 NoModel = Annotated[bool, typer.Option("--no-model", help="Work without a model or a key.")]
 

@@ -49,6 +49,10 @@ class ExportDialog(Dialog[None]):
         format = FORMATS[self._format.value]
         self._say(format.name, (f", {format.about}", MUTED))
 
+    def on_input_changed(self) -> None:
+        if format := _format_named_by(self._file_name.value.strip()):
+            self._format.value = format
+
     def _say(self, *parts: Part) -> None:
         self._outcome.update(ink("\n ", *parts))
 
@@ -65,9 +69,8 @@ class ExportDialog(Dialog[None]):
                     export_into, self._state, format, folder.expanduser()
                 )
             elif target := self._target(folder.expanduser() / Path(name).expanduser()):
-                file = await asyncio.to_thread(
-                    export, self._state, target.suffix[1:].lower(), target
-                )
+                format = _format_named_by(target.name)
+                file = await asyncio.to_thread(export, self._state, format, target)
             else:
                 return
         except (ScoutError, OSError, RuntimeError) as error:  # the last for ~nobody
@@ -82,10 +85,15 @@ class ExportDialog(Dialog[None]):
 
     def _target(self, file: Path) -> Path | None:
         """A typed suffix chooses the format. Replacing a file takes a second press."""
-        if file.suffix[1:].lower() not in FORMATS:
+        if not _format_named_by(file.name):
             file = file.with_name(f"{file.name}.{self._format.value}")
         if file.exists() and file != self._warned_of:
             self._warned_of = file
             self._say((f"{file.name} exists. ", WARN), keys(("enter", "again replaces it")))
             return None
         return file
+
+
+def _format_named_by(name: str) -> str:
+    suffix = Path(name).suffix[1:].lower()
+    return suffix if suffix in FORMATS else ""

@@ -209,6 +209,7 @@ async def test_export_takes_a_name_and_a_folder_and_asks_before_replacing(offlin
     async with driving(offline, feed_of(runbook(offline)), (80, 24)) as user:
         await user.press("e", "down")
         await user.type("pumps.html")
+        await user.sees("● html", "Web page")
         await user.press("down", "r")
         await user.sees("reports/")
         await user.press("right", "enter")

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -89,12 +90,12 @@ def test_an_unwritable_output_is_refused_before_paying(web, model):
 )
 def test_ctrl_c_and_kill_keep_the_notes_and_leave_no_process(web, model, send, code, status):
     model.next("outliner", stall)
-    with launch("run", GOAL) as process:
+    with launch("run", GOAL, "-o", "my report.md") as process:
         wait_until(lambda: model.bodies("outliner"))
         send(process)
         _, errors = process.communicate(timeout=10)
     assert process.returncode == code and "Traceback" not in errors
-    assert ("scout resume" in errors) == (code == 130)
+    assert bool(re.search(r"scout resume \w+ -o 'my report.md'", errors)) == (code == 130)
     wait_until(lambda: not processes_in(process.pid), 10)
     assert statuses() == [status]
     model.requests.clear()

@@ -82,6 +82,9 @@ def test_the_shell_completes_ids_and_is_given_only_words(scout, library, monkeyp
     monkeypatch.setenv("_TYPER_COMPLETE_ARGS", "scout forget l")
     offered = scout().out
     assert "last" in offered and name not in offered
+    for typed, completed in ((f"export {name[:2]}", name), ("export last -f do", "docx")):
+        monkeypatch.setenv("_TYPER_COMPLETE_ARGS", f"scout {typed}")
+        assert completed in scout().out
 
 
 def test_show_tells_of_notices_and_a_newer_version(scout, library):

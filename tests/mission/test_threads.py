@@ -124,3 +124,12 @@ async def test_an_edited_document_is_read_again(model, use_model):
     note.write_text(note.read_text().replace("49", "29"))
     turn = await ask(first, "What does the tidal plan cost each month?", use_model=use_model)
     assert "29 pounds" in said(turn) and "49" not in said(turn)
+
+
+async def test_documents_that_were_kept_from_the_model_stay_so(model):
+    Path("plan.md").write_text("The tidal plan for the harbour costs 49 pounds in each month.")
+    turn = await run("What does the tidal plan cost?", docs=("plan.md",), use_model=False)
+    for _ in range(2):
+        turn = await ask(turn, "What does the tidal plan cost each month?")
+        assert "49 pounds" in said(turn)
+    assert not model.requests

@@ -112,12 +112,17 @@ def survive(seed):
                     database.kill()
 
         state = _run(command, env, strike)
-        if state.status in ("stopped", "interrupted"):
-            assert blow in ("stop", "kill")
+        if state.status in ("stopped", "interrupted") or _is_refused_at_once(state):
+            assert blow in ("stop", "kill") or state.status == "failed"
             earlier, state = state, _run(["resume", "last"], env, lambda process: None)
             assert earlier.notes.items() <= state.notes.items(), "a note was lost"
         assert state.status in ("done", "partial", "failed"), state.status
         return blow, state.status
+
+
+def _is_refused_at_once(state):
+    """A model's first answer of HTTP 400 is taken for a wrong setting, to be mended and resumed."""
+    return state.status == "failed" and "this request is refused. Check the model" in state.reason
 
 
 def _command(workflow, dice, env):
@@ -162,6 +167,8 @@ def _run(arguments, env, strike):
     folder = max(map(MissionFolder, home.glob("missions/*")), key=lambda f: f.load()[0].started)
     state, _ = folder.load()
     expected = {"done": 0, "failed": 1, "partial": 3, "stopped": 130}.get(state.status)
+    if _is_refused_at_once(state):
+        expected = 2
     assert process.returncode in (expected, -signal.SIGKILL, -signal.SIGINT, 130), errors
     if state.report:
         assert_backed(state, folder)

@@ -80,7 +80,7 @@ class LocalDocuments(Connector):
         url = hit.url.partition("#")[0]
         found = self._found.get(url)
         if not found or found.path.resolve() != found.path:
-            raise SourceError("not one of the documents")
+            raise SourceError("it is gone, or is not one of the documents")
         if packed := await in_thread(self._index.packed, url, _look_at(found.path).stamp):
             return await in_thread(unpack, packed)
         return await self.reader.workers.run(SECONDS_TO_READ, read_evidence, found.path)

@@ -1,5 +1,6 @@
 """Puts the report together, with quotes wherever no checked prose was written."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -105,8 +106,11 @@ def tell_what_is_missing(journal: Journal) -> None:
     """At the end, since a later round may still have made good what an earlier one lacked."""
     state = journal.state
     if state.unreadable:
-        sites = ", ".join(dict.fromkeys(state.sources[number].site for number in state.unreadable))
-        journal.notice(f"{count(len(state.unreadable), 'source')} could not be read: {sites}.")
+        sites = defaultdict(list)
+        for number, reason in state.unreadable.items():
+            sites[reason].append(state.sources[number].site)
+        causes = "; ".join(f"{', '.join(dict.fromkeys(sites[r]))} ({r})" for r in sites)
+        journal.notice(f"{count(len(state.unreadable), 'source')} could not be read: {causes}.")
     if not (report := state.report):
         return
     if report.removed:
