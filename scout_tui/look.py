@@ -1,7 +1,5 @@
 """Scout's themes, and the signs and wording that every screen shares."""
 
-from datetime import datetime
-
 from textual.content import Content
 from textual.style import Style
 from textual.theme import Theme
@@ -105,10 +103,6 @@ def keys(*pairs: tuple[str, str]) -> Content:
 def duration(seconds: float) -> str:
     minutes, rest = divmod(int(seconds), 60)
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
-
-
-def local_time(moment: str) -> str:
-    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
 
 
 def tone_of(score: float) -> str:

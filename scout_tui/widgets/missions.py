@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,6 @@ from scout_tui.look import (
     duration,
     fit,
     ink,
-    local_time,
     spread,
     tone_of,
 )
@@ -40,8 +40,8 @@ class Threads(Rows["Thread"]):
     def draw(self, item: "Thread", width: int) -> list[Content]:
         sign, tone = SIGNS[item.latest.status]
         goal = item.first.goal[:400]
-        when = local_time(item.latest.started)
-        facts = [when if width >= 100 else when[5:10]]
+        when = datetime.fromisoformat(item.latest.started).astimezone()
+        facts = [f"{when:%Y-%m-%d %H:%M}" if width >= 100 else f"{when:%d %b}"]
         if width >= 120:
             facts += [f"{duration(item.first.seconds):>11}", f"{item.latest.id:<12}"]
         right = ink(_turns(item), _outcome(item, width >= 100), (f"  {'  '.join(facts)} ", MUTED))
