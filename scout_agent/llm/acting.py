@@ -1,6 +1,7 @@
 """A turn with tools: by native function calling, or as JSON in the prompt where that fails."""
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -32,7 +33,8 @@ async def act(
             reply = await model.ask(request, watch)
             if reply.calls:
                 dialect.calls_tools = "natively"
-            if dialect.calls_tools == "natively":
+                return reply
+            if dialect.calls_tools == "natively" and not _spells_out_a_call(reply.text, request):
                 return reply
     # Prose from a model that has yet to call anything may mean that the server ignores tools.
     reply = await _act_in_json(model, request, choices or {})
@@ -42,6 +44,12 @@ async def act(
         if "tools" in dialect.refused or not dialect.preset.key_variable:
             dialect.calls_tools = dialect.calls_tools or "in JSON"
     return reply
+
+
+def _spells_out_a_call(text: str, request: Request) -> bool:
+    """Now and then a server passes a call on as text: in JSON, in tags or as code."""
+    names = "|".join(tool["function"]["name"] for tool in request.tools or ())
+    return bool(re.search(rf"\b(?:{names})(?:[\"'(]|\s*[<>{{])", text))
 
 
 async def _act_in_json(model: Model, request: Request, choices: Choices) -> Reply:

@@ -223,6 +223,26 @@ async def test_tools_fall_back_to_json_for_the_rest_of_the_mission(model, native
     assert asked.calls_tools == "in JSON" and len(notices(asked.events)) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "is_a_call"),
+    [
+        ('{"content": "Done.", "tool_calls": [{"name": "f", "arguments": {"n": 1}}]}', True),
+        ("<tool_call>f\n<arg_key>n</arg_key><arg_value>1</arg_value></tool_call>", True),
+        ('<function=f>{"n": 1}</function>', True),
+        ("f(n=1)", True),
+        ("I used f, and found the half (of 2).", False),
+    ],
+)
+async def test_a_call_that_comes_as_text_is_asked_for_again(model, text, is_a_call):
+    model.next("other", stream({"tool_calls": [{"function": {"name": "f", "arguments": "{}"}}]}))
+    model.next("other", text)
+    model.always["*"] = {"calls": [{"name": "f", "arguments": {"n": 1}}]}
+    async with client() as asked:
+        _, reply = [await act(asked, request(tools=[TOOL])) for _ in range(2)]
+    assert [call.arguments for call in reply.calls] == (['{"n": 1}'] if is_a_call else [])
+    assert asked.calls_tools == "natively"
+
+
 async def test_no_other_key_or_header_reaches_a_custom_server(model, monkeypatch):
     for name in (
         "OPENAI_API_KEY",
