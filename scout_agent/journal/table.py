@@ -112,6 +112,8 @@ class TableState:
         return self.cells.get((row.id, column.name))
 
     def open_columns(self, row: Row) -> list[Column]:
-        """Those that are still to be researched for this row."""
+        """Those that are still to be researched for this row. Without a name, none can be."""
+        if not row.name:
+            return []
         cells = ((column, self.cell(row, column)) for column in self.columns)
         return [column for column, cell in cells if not cell or cell.failure]

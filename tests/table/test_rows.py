@@ -232,6 +232,10 @@ async def test_a_refresh_without_a_model_keeps_the_values_whose_quotes_stand(fir
         ("No.,Firm\n1,Alder\n2,Birch\n", ["Alder", "Birch"]),
         ("Firm,Staff\nAlder,3\nBirch,4\nTotal,7\n", ["Alder", "Birch"]),
         ("Firm,Country\nAlder,Chile\nTotal,France\n", ["Alder", "Total"]),
+        ("Firm,Staff,City\nAlder,3,Hull\nBirch,,York\nTotal,,\n", ["Alder", "Birch"]),
+        ("Firm,Country\nAlder,Chile\nTotal,\n", ["Alder", "Total"]),
+        ("Firm,Staff\nTotal,\nAlder,3\n", ["Total", "Alder"]),
+        ("Firm\nAlder\nTotal\n", ["Alder", "Total"]),
     ],
 )
 async def test_serial_numbers_and_sums_are_no_things(firms, saved, names):
@@ -260,7 +264,7 @@ def test_the_command_fills_a_file_keeps_its_columns_and_never_overwrites_it(firm
     assert Path("filled.csv").read_text("utf-8-sig").splitlines() == [
         "Firm,Country,Owner",
         "Alder Pumps,Norway,Mira Holding",
-        ",'=1+1,not found",
+        ",'=1+1,not researched",
     ]
     assert "Alder Pumps (Country: Norway)" in model.prompts("extractor")[0]
     for command in (table, ("refresh", "last"), ("export", "last")):

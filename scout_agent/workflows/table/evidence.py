@@ -69,7 +69,7 @@ class Evidence:
 
     async def search(self, row: Row, columns: Sequence[Column], is_second: bool) -> None:
         """The first time for the row, and the second for what it still lacks."""
-        if row.document or not row.name:
+        if row.document:
             return
         self._own[row.id] = (await self.searching.open(self._typed_addresses(row))).read
         async with self.searching.turn():

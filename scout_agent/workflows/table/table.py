@@ -29,6 +29,7 @@ from scout_agent.workflows.table.listing import list_documents
 from scout_agent.workflows.table.roles import TableRoles, roles_for
 
 TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
+LETTER, DIGIT = re.compile(r"[^\W\d]"), re.compile(r"\d")
 COST_SHARE = 0.85  # for research; the rest pays for the judging of what it leaves
 
 
@@ -77,13 +78,21 @@ def tell_unnamed(journal: Journal, names: Sequence[str]) -> None:
 
 
 def _without_total(journal: Journal, rows: tuple[Row, ...]) -> tuple[Row, ...]:
-    """A spreadsheet's last line of sums has only numbers, which a firm called Total has not."""
-    if len(rows) > 1 and TOTAL.fullmatch(rows[-1].name):
-        cells = list(filter(None, rows[-1].given))
-        if cells and not any(re.search(r"[^\W\d]", cell) for cell in cells):
-            journal.notice(f"The last row, “{rows[-1].name}”, holds sums and is left out.")
-            return rows[:-1]
+    if len(rows) > 1 and _is_total(rows[-1], rows[:-1]):
+        journal.notice(f"The last row, “{rows[-1].name}”, holds sums and is left out.")
+        return rows[:-1]
     return rows
+
+
+def _is_total(last: Row, above: Sequence[Row]) -> bool:
+    """A spreadsheet's last line of sums has only numbers, which a firm called Total has not."""
+    if not TOTAL.fullmatch(last.name):
+        return False
+    if sums := list(filter(None, last.given)):
+        return not any(map(LETTER.search, sums))
+    # Formulas may be saved without their results, but there must be something to add up.
+    cells = (cell for row in above for cell in row.given)
+    return any(DIGIT.search(cell) and not LETTER.search(cell) for cell in cells)
 
 
 async def find_rows(run: Run, roles: TableRoles) -> None:
