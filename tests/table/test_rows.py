@@ -270,3 +270,18 @@ def test_the_command_fills_a_file_keeps_its_columns_and_never_overwrites_it(firm
     for command in (table, ("refresh", "last"), ("export", "last")):
         assert scout(*command, "-o", "./rows.csv").returncode == 2
     assert Path("rows.csv").read_bytes() == saved.encode()
+
+
+@pytest.mark.parametrize(("columns", "is_told"), [([], True), (["Founded"], False)])
+async def test_partly_filled_columns_are_named_unless_columns_were_chosen(firms, columns, is_told):
+    saved = "Firm,Home town,Staff,City,Owner\nAlder Pumps,,3,Hull,\nBirch Valves,York,4,Ely,\n"
+    Path("rows.csv").write_text(f"{saved},,5,,\nTotal,,12,,\n")
+    mission = await finish(start("Firms", kind="table", rows_file="rows.csv", columns=columns))
+    told = "not researched: Home town. Give --column 'Home town' to"
+    assert any(told in notice.text for notice in mission.state.notices) == is_told
+
+
+def test_the_refusal_to_propose_columns_names_the_partly_filled_ones():
+    Path("rows.csv").write_text("Firm,Owner\nAlder,\nBirch,Osk\n")
+    with pytest.raises(UsageError, match="--column Owner"):
+        with_table(MissionRequest("Firms", rows_file="rows.csv", use_model=False))

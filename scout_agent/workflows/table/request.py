@@ -1,8 +1,9 @@
 """A table's rows and columns are read and checked before anything is stored or paid for."""
 
 import re
+import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,10 +25,11 @@ def with_table(request: MissionRequest) -> MissionRequest:
         header, rows = _read(file)
         request = replace(request, rows_file=str(file), header=header, rows=rows)
     rows = tuple(tuple(map(_on_one_line, row)) for row in request.rows)
-    columns = tuple(map(_on_one_line, request.columns)) or _left_blank(request.header, rows)
+    columns = tuple(map(_on_one_line, request.columns)) or left_blank(request.header, rows)
     check_table([row[0] for row in rows], columns)
     if not request.use_model and not columns:
-        raise UsageError("Without a model, Scout cannot propose columns.", "Give --column.")
+        hint = gaps_advice(request.header, rows) or "Give --column."
+        raise UsageError("Without a model, Scout cannot propose columns.", hint)
     if not request.use_model and not (rows or request.docs):
         raise UsageError("Without a model, Scout cannot find rows.", "Give --rows or --docs.")
     return replace(request, rows=rows, columns=columns)
@@ -94,9 +96,32 @@ def _names_in(text: str) -> list[str]:
     return lines
 
 
-def _left_blank(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[str, ...]:
+def left_blank(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[str, ...]:
     """The columns of the rows file that have a heading and nothing else."""
     return tuple(name for n, name in enumerate(header) if n and not any(row[n] for row in rows))
+
+
+def gaps_advice(
+    header: Sequence[str], rows: Sequence[Sequence[str]], researched: Container[str] = ()
+) -> str:
+    """Names the partly filled columns, but for those whose casefolded name is in `researched`."""
+    named = [row for row in rows if row[0]]
+    names = [
+        name
+        for n, name in enumerate(header)
+        if name and name.casefold() not in researched and _has_gaps([row[n] for row in named])
+    ]
+    if not names:
+        return ""
+    flags = " ".join(f"--column {shlex.quote(name)}" for name in names)
+    return (
+        f"Partly filled, and so not researched: {'; '.join(names)}."
+        f" Give {flags} to research every row, beside your own values."
+    )
+
+
+def _has_gaps(cells: Sequence[str]) -> bool:
+    return any(cells) and not all(cells)
 
 
 def _on_one_line(text: str) -> str:

@@ -12,7 +12,7 @@ from scout_agent.errors import ScoutError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.journal.state import AgentState
-from scout_agent.journal.table import Row, check_size
+from scout_agent.journal.table import Row, TablePlan, check_size
 from scout_agent.pacing import in_thread
 from scout_agent.report.report import Report
 from scout_agent.roles import tabulator
@@ -26,6 +26,7 @@ from scout_agent.workflows.table.filling import Place
 from scout_agent.workflows.table.headings import HeadingCheck
 from scout_agent.workflows.table.judging import judge_cells, judge_rows
 from scout_agent.workflows.table.listing import list_documents
+from scout_agent.workflows.table.request import gaps_advice, left_blank
 from scout_agent.workflows.table.roles import TableRoles, roles_for
 
 TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
@@ -65,10 +66,20 @@ async def _lay_out(run: Run, roles: TableRoles) -> None:
     rows = _without_total(run.journal, rows)
     if nameless := sum(not row.name for row in rows):
         run.journal.notice(f"Not researched, for want of a name: {count(nameless, 'row')}.")
+    _tell_gaps(run.journal, plan, rows)
     _, unnamed = tabulator.proposed_rows(layout, run.state)
     tell_unnamed(run.journal, unnamed)
     run.journal.emit(ev.RowsListed(rows, is_final=plan.rows_from == "user"))
     run.journal.emit(ev.TablePlanned(plan))
+
+
+def _tell_gaps(journal: Journal, plan: TablePlan, rows: Sequence[Row]) -> None:
+    request = journal.state.request
+    if request.columns != left_blank(request.header, request.rows):
+        return  # the user has chosen the columns
+    researched = {column.name.casefold() for column in plan.columns}
+    if advice := gaps_advice(plan.header, [(row.name, *row.given) for row in rows], researched):
+        journal.notice(advice)
 
 
 def tell_unnamed(journal: Journal, names: Sequence[str]) -> None:
