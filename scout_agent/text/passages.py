@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from scout_agent.text.outline import Place, Section, Unit, sections
-from scout_agent.text.sentences import STRUCK_OUT
+from scout_agent.text.sentences import STRUCK_OUT, sentence_spans
 from scout_agent.text.terms import terms
 
 SHORTEST, USUAL, LONGEST = 130, 330, 700
@@ -17,6 +17,7 @@ LONGEST_WHOLE = 2_400  # a code sample or a row is cut only past this
 SOURCE_FILE = re.compile(r"(`{4,})\w*\n(.*)\n\1\n", re.DOTALL)
 TOP_LEVEL_CODE = re.compile(r"^[^\S\n]*+\S.*(?:\n++[^\S\n].*|\n.+)*+", re.MULTILINE)
 LONG_ITEM = re.compile(r"(?:-|\d+\.) .* $")  # its first sentence, and the space before a second
+ANNOUNCES = re.compile(r"\b(?:table|follow(?:s|ing)|below)\b", re.IGNORECASE)
 
 KIN = 5  # terms that begin with this many same letters are probably forms of one word
 KIN_WEIGHT, NEIGHBOUR_WEIGHT = 0.4, 0.3
@@ -45,10 +46,19 @@ class Passage:
     context: str = ""  # its headings; below them a lead-in, or a table's caption and header row
     page: int | None = None
     locator: str = ""  # a place that is no page: "slide 4", "sheet Costs, row 12", "line 40"
+    lead_in: str = ""  # the part of the context that is below the headings
 
     @cached_property
     def counts(self) -> Counter[str]:
         return Counter(terms(self.in_context))
+
+    @cached_property
+    def borrowed(self) -> frozenset[str]:
+        """The beginnings of terms that it has only from a statement which stands above it."""
+        lent = Counter(terms(" ".join(_statements(self.lead_in))))
+        if not lent:
+            return frozenset()
+        return frozenset({t[:KIN] for t in lent} - {t[:KIN] for t in self.counts - lent})
 
     @cached_property
     def kin(self) -> frozenset[str]:
@@ -69,6 +79,12 @@ class Passage:
         return f"{self.context}\n{self.text}".lstrip()
 
 
+def _statements(lead_in: str) -> list[str]:
+    """Its sentences that say something of their own, unlike a caption or an announcement."""
+    sentences = (lead_in[start:end] for start, end in sentence_spans(lead_in))
+    return [one for one in sentences if one.endswith(".") and not ANNOUNCES.search(one)]
+
+
 def cut(text: str) -> list[Passage]:
     """Whole sentences, rows or code samples, never across a heading, a table's edge or a page."""
     source_file = SOURCE_FILE.fullmatch(text)
@@ -87,6 +103,7 @@ def cut(text: str) -> list[Passage]:
             f"{section.headings}\n{unit.lead_in}".strip(),
             section.place.page,
             lines.locator(unit, section.place),
+            unit.lead_in,
         )
         for section in outline
         for unit in _pack(text, section.units)
@@ -175,7 +192,9 @@ def rank(passages: Sequence[Passage], question: str) -> list[tuple[int, float]]:
         # BM25, and a share of it for the passages around, which often say "it" for the term.
         own = {i: rarity * n / (n + 0.5 + 0.5 * lengths[i] / usual) for i, n in counts.items()}
         for index, gain in own.items():
-            scores[index] += gain
+            # A table is only the neighbour of a statement above it, and must not outrank it.
+            is_borrowed = term[:KIN] in passages[index].borrowed
+            scores[index] += NEIGHBOUR_WEIGHT * gain if is_borrowed else gain
         for index in {i + step for i in own for step in (-1, 1, 2)} - own.keys():
             nearby[index] += max(
                 own.get(index - 1, 0), 0.6 * own.get(index + 1, 0), 0.5 * own.get(index - 2, 0)

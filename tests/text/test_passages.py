@@ -130,3 +130,18 @@ def test_no_passage_begins_inside_struck_text():
 def test_only_a_file_kept_line_for_line_has_line_numbers():
     assert [p.locator for p in cut(f"{FILLER * 2}\n\nOne\nmore.\n")] == ["line 1", "lines 3–4"]
     assert [p.locator for p in cut("One\nmore.")] == [""]
+
+
+PRICES = "| Item | 2024 | 2025 |\n| Valves | 1,200 | (300) |\n| Seals |  | 45 |"
+
+
+def test_a_table_does_not_outrank_the_statement_above_it():
+    stated = "The counterparty is Birch Valves plc. The notice period is six months."
+    text = f"## Birch Valves supply contract\n{stated}\n{PRICES}"
+    assert best(text, "Notice period").text == stated
+    assert stated in best(text, "Seals").context
+
+
+def test_a_table_is_still_found_by_its_caption():
+    for caption in ("Spare Part Prices", "The Spare Part Prices are as follows."):
+        assert best(f"## Birch Valves\n{caption}\n{PRICES}", "spare part prices").text == PRICES
