@@ -49,6 +49,7 @@ def decode(body: bytes, content_type: str = "") -> str:
     body = COLOUR_CODE.sub(b"", body)
     guess = chardet.detect(
         body,
+        # With the Mac encodings as well, "€55" in a short Windows file is taken for "Ä55".
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
         max_bytes=len(body) + 1,
