@@ -75,6 +75,11 @@ class Passage:
         return lead * (1 - LEAST_WEIGHT * (1 - prose))
 
     @property
+    def heading(self) -> str:
+        """The nearest one or, in a text without any, its lead-in's first line."""
+        return self.context.partition("\n")[0].rpartition(" › ")[2]
+
+    @property
     def in_context(self) -> str:
         return f"{self.context}\n{self.text}".lstrip()
 

@@ -144,4 +144,6 @@ def test_a_table_does_not_outrank_the_statement_above_it():
 
 def test_a_table_is_still_found_by_its_caption():
     for caption in ("Spare Part Prices", "The Spare Part Prices are as follows."):
-        assert best(f"## Birch Valves\n{caption}\n{PRICES}", "spare part prices").text == PRICES
+        text = f"## Birch Valves\n{caption}\n{PRICES}\n## Post\n{FILLER}Ask us for spare parts."
+        passages = cut(text)
+        assert PRICES in [passages[n].text for n, _ in rank(passages, "spare part prices")[:2]]

@@ -19,6 +19,7 @@ from scout_agent.tools import reading
 from scout_agent.tools.notes import keep
 from scout_agent.tools.tool import Observation, StepContext
 from scout_agent.tools.toolbox import Toolbox
+from scout_agent.workflows.stages.quoting import in_reading_order
 
 CHARS_AT_HAND, CHARS_FOR_DIGEST, CHARS_OF_LATE_PAGE = 1500, 4000, 1000
 SURE_PLACES = 5  # a passage ranked lower must hold much of what the best one holds
@@ -123,11 +124,18 @@ async def _from_best_pages(context: StepContext, subject: str) -> list[Label]:
 def _keep_as_quotes(context: StepContext, labels: list[Label]) -> None:
     if coverage(context, labels) < LEAST_COVERAGE:
         return
-    journal = context.journal
+    journal, store = context.journal, context.searcher.store
     noted = {quote for note in journal.state.notes_of(context.step) for quote in note.quotes}
     shares = [coverage(context, [label]) for label in labels]
-    for place, quote in enumerate(map(context.searcher.store.quote, labels)):
-        if quote not in noted and (place < SURE_PLACES or shares[place] > max(shares) * 0.6):
+    worthy = [
+        label
+        for place, label in enumerate(labels)
+        if place < SURE_PLACES or shares[place] > max(shares) * 0.6
+    ]
+    if not journal.state.model:  # a writer is better served by the best note first
+        worthy = in_reading_order(worthy, store, context.question)
+    for quote in map(store.quote, worthy):
+        if quote not in noted:
             keep(journal, context.step, quote.text, [quote])
 
 

@@ -43,11 +43,10 @@ class Mentions:
 
     def subjects(self, passage: Passage) -> dict[int, float]:
         """The rows that its own heading names, or the first cell of one of its lines."""
-        heading = passage.context.partition("\n")[0].rpartition(" › ")[2]
         cells = [line.split("|")[1] for line in passage.text.splitlines() if line.startswith("|")]
         return {
             owner: share
-            for text in (heading, *cells)
+            for text in (passage.heading, *cells)
             for owner, share in self._names.within(text).items()
         }
 
