@@ -13,8 +13,9 @@ from scout_agent.llm import trials
 from scout_agent.llm.client import Model
 from scout_agent.memory import Memory
 from scout_agent.pacing import in_thread
-from scout_agent.settings import Settings
+from scout_agent.settings import Settings, variable_for
 from scout_agent.sources.connectors.connector import Connector, Hit
+from scout_agent.sources.connectors.papers.index import Index
 from scout_agent.sources.connectors.registry import connect
 from scout_agent.sources.reader import Reader
 
@@ -107,13 +108,12 @@ async def _try_connectors(connectors: list[Connector]) -> list[Check]:
     found: dict[Connector, list[Hit]] = {}
 
     async def search(connector: Connector) -> str:
+        ask = connector.ask if isinstance(connector, Index) else connector.search
         try:
             await connector.prepare()
-            found[connector] = await connector.search(QUERY)
+            found[connector] = await ask(QUERY)
         except SourceError as error:
-            variables = "SCOUT_SEARCH and SCOUT_SEARCH_URL" if connector is web else "its address"
-            hint = error.hint or f"Check the network, and {variables}."
-            raise SourceError(error.message, hint) from None
+            raise SourceError(error.message, error.hint or _hint(connector, web)) from None
         return f"{connector.name} gave {len(found[connector])} results"
 
     web, *others = connectors
@@ -126,6 +126,14 @@ async def _try_connectors(connectors: list[Connector]) -> list[Check]:
     if web in found:
         return [*checks, Check("note", True, f'No page was tried: "{QUERY}" found none.')]
     return list(checks)
+
+
+def _hint(connector: Connector, web: Connector) -> str:
+    if isinstance(connector, Index):
+        variable = variable_for(connector.url_setting)
+        return f"Check the network and {variable}, or set that empty to switch the index off."
+    variables = "SCOUT_SEARCH and SCOUT_SEARCH_URL" if connector is web else "its address"
+    return f"Check the network, and {variables}."
 
 
 async def _page(reader: Reader, hits: list[Hit]) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from scout_agent.doctor import check_all, check_model
 from scout_agent.settings import Settings, variable_for
+from scout_agent.sources.connectors.papers import index
 from tests.rig import providers as rig
 from tests.rig.running import scout
 
@@ -70,3 +71,15 @@ async def test_a_bad_key_fails_once_and_is_not_shown():
         quick = await check_model(Settings.load(**server.settings | {"api_key": "sk-wrong"}))
     assert quick == checks["model"] and "tools" not in checks
     assert "SCOUT_API_KEY" in quick.detail and "sk-wrong" not in quick.detail
+
+
+@pytest.mark.parametrize("cause", ["no connection", "HTTP 503", "did not answer"])
+async def test_an_index_that_gives_no_answer_fails_with_the_cause(web, monkeypatch, cause):
+    web.routes["/down"] = lambda seen, exchange: exchange.send("", status=503)
+    web.routes["/slow"] = lambda seen, exchange: exchange.pause(30)
+    urls = {"no connection": "http://127.0.0.1:9", "HTTP 503": f"{web.url}/down"}
+    monkeypatch.setattr(index, "PATIENCE", 3)
+    with rig.StandIn() as server:
+        checks = await examined(server, arxiv_url=urls.get(cause, f"{web.url}/slow"))
+    assert failed(checks) == ["arxiv"] and "rate limit" not in str(checks)
+    assert cause in checks["arxiv"].detail and "SCOUT_ARXIV_URL" in checks["arxiv"].detail

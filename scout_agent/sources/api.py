@@ -51,6 +51,8 @@ class Api:
         self._paused_until = 0.0
         self._service = Service(name, network.emit, at_once)
         self._unusable: Unusable | None = None
+        self._tried = asyncio.Event()
+        self._fault = ""  # why the latest try failed, if trying again might mend it
 
     async def json(self, url: str, **request: Any) -> Json:
         headers = {"Accept": "application/json", **request.pop("headers", {})}
@@ -74,14 +76,32 @@ class Api:
         except TimeoutError:
             raise TooSlow(f"{self.name} did not answer in {self._seconds:g} s.") from None
         except Transient as failure:
-            kind = RateLimited if failure.reason == "HTTP 429" else SourceError
-            raise kind(f"{self.name} failed: {failure.reason}.") from None
+            raise self._failed(failure.reason) from None
+
+    def _failed(self, reason: str) -> SourceError:
+        kind = RateLimited if reason == "HTTP 429" else SourceError
+        return kind(f"{self.name} failed: {reason}.")
 
     async def _try(self, url: str, request: Json, may_redirect: bool, latest: float) -> bytes:
         if self._unusable:
             raise self._unusable
         if not await self._rate.take_between(self._paused_until, latest):
+            # Tries that fail use up turns too, and then the limit is not the cause.
+            await self._tried.wait()
+            if self._fault:
+                raise self._failed(self._fault)
             raise RateLimited(f"{self.name}'s rate limit is reached.")
+        try:
+            body = await self._answer(url, request, may_redirect, latest)
+        except Transient as failure:
+            self._fault = failure.reason
+            raise
+        finally:
+            self._tried.set()
+        self._fault = ""
+        return body
+
+    async def _answer(self, url: str, request: Json, may_redirect: bool, latest: float) -> bytes:
         async with self._network.wikimedia.turn(url):
             status, wait, body = await self._send(url, request, may_redirect)
         if 200 <= status < 300:

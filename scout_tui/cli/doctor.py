@@ -7,7 +7,12 @@ from scout_tui.cli import output
 
 
 def doctor(as_json: output.Json = False) -> None:
-    """Try each configured service as a mission would, and say what to fix."""
+    """Try each configured service as a mission would, and say what to fix.
+
+    This includes a search of the scholarly indexes OpenAlex, arXiv and Europe PMC, which missions
+    use only with --papers. To switch one off, set SCOUT_OPENALEX_URL, SCOUT_ARXIV_URL or
+    SCOUT_EUROPEPMC_URL empty.
+    """
     import asyncio
     from dataclasses import asdict
 

@@ -155,6 +155,14 @@ async def test_searches_past_arxivs_limit_skip_it_with_a_plain_notice(services, 
     assert "leave arXiv out" in notice.text and not notice.changes_answer
 
 
+async def test_a_failed_connection_is_not_called_a_rate_limit(services):
+    settings = services.settings() | {"arxiv_url": "http://127.0.0.1:9"}
+    async with connected(settings, papers=True) as session:
+        searches = (session.named["arXiv"].search(QUERY) for _ in range(4))
+        failures = await asyncio.gather(*searches, return_exceptions=True)
+    assert set(map(str, failures)) == {"arXiv failed: no connection."} and not session.notices
+
+
 async def test_a_slow_index_holds_up_one_round_only(services, monkeypatch):
     monkeypatch.setattr(index, "PATIENCE", 0.5)
     services.routes["/europepmc/search"] = lambda _, exchange: exchange.pause(30)

@@ -49,16 +49,20 @@ class Index(Connector):
         return None
 
     async def search(self, query: str) -> list[Hit]:
-        words = keywords(query)
-        if not words or monotonic() < self._resting_until:
+        if monotonic() < self._resting_until:
             return []
         try:
-            papers = await self.find(words)
+            return await self.ask(query)
         except (RateLimited, TooSlow) as error:
             if isinstance(error, TooSlow):
                 self._resting_until = monotonic() + REST
             self.reader.network.notice(f"Some searches leave {self.name} out. {error}")
             return []
+
+    async def ask(self, query: str) -> list[Hit]:
+        """Raises for a slow or busy index too, which `search` goes on without."""
+        words = keywords(query)
+        papers = await self.find(words) if words else []
         return [self._catalogue.add(paper) for paper in papers if paper.title and paper.url]
 
     async def open(self, hit: Hit) -> Document:
