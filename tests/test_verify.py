@@ -270,3 +270,19 @@ async def test_limits(monkeypatch, limit):
     monkeypatch.setattr(module, limit, 1)
     with pytest.raises(UsageError, match="than 1 "):
         await verify_text("It is [long](a.md) and [old](b.md).", None, Settings.load(), False)
+
+
+@pytest.mark.parametrize(
+    ("claim", "rival"),
+    [
+        ("The ferry was launched in dock 9.", "The ferry first floated in dock 4."),
+        ("The ferry was launched with 90 seats.", "The ferry has 40 seats."),
+    ],
+)
+async def test_a_wrong_figure_is_shown_beside_the_source_s_own(tmp_path, claim, rival):
+    (tmp_path / "ferry.md").write_text(
+        "# Shop\n\nA ferry timetable was launched in the shop.\n\n"
+        f"# Boat\n\n{rival}\n\n# Quay\n\nThe dock has no seats."
+    )
+    audit = await verify_text(f"{claim} [source](ferry.md)", tmp_path, Settings.load(), False)
+    assert audit.claims[0].evidence[0].quote == rival

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from scout_agent.text.contradiction import contradiction
 from scout_agent.text.figures import missing_figures, without_struck_out
@@ -105,7 +106,26 @@ def best_passages(claim: str, passages: Sequence[Passage], limit: int = 3) -> li
         stating = _passage_stating(figure, passages, holders)
         if stating and stating not in best:
             best = [*best[: limit - 1], stating]
-    return best
+    return _rivals_first(claim, best)
+
+
+def _rivals_first(claim: str, passages: list[Passage]) -> list[Passage]:
+    """A wrong figure draws no passage to the top, so one with another in its place goes there."""
+    missing = missing_figures(claim, [passage.in_context for passage in passages])
+    wrong = set(terms(" ".join(missing)))
+    places = {place for place, figure in _figure_places(claim) if figure in wrong}
+    if not places:
+        return passages
+    return sorted(passages, key=lambda p: places.isdisjoint(dict(_figure_places(p.text))))
+
+
+def _figure_places(text: str) -> Iterator[tuple[str, str]]:
+    """Each figure with a word beside it, as ("version #", "3.7") or ("# turbin", "4")."""
+    for first, second in pairwise(terms(text)):
+        if first.isalpha() and second[0].isdecimal():
+            yield f"{first} #", second
+        elif first[0].isdecimal() and second.isalpha():
+            yield f"# {second}", first
 
 
 def _holders(term: str, passages: Sequence[Passage]) -> set[int]:
