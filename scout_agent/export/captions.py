@@ -21,7 +21,9 @@ def source_details(source: Source, labels: Labels) -> list[str]:
     authors = ", ".join(metadata.authors[:MOST_AUTHORS])
     if len(metadata.authors) > MOST_AUTHORS:
         authors += " et al."
-    details = [authors, metadata.venue, source.site, source.published]
+    is_titled_by_name = source.is_local and source.title in ("", source.site)
+    site = "" if is_titled_by_name else source.site
+    details = [authors, metadata.venue, site, source.published]
     if metadata.doi:
         details.append(f"doi:{metadata.doi}")
     if metadata.archived:
@@ -71,6 +73,15 @@ def code_caption(code: Code, labels: Labels) -> str:
 def locations(quote: Quote, labels: Labels) -> list[str]:
     page = labels.page.format(number=quote.page) if quote.page else ""
     return list(filter(None, (page, quote.locator)))
+
+
+def source_locations(source: Source, quotes: Iterable[Quote], labels: Labels) -> list[str]:
+    """Where each quote is, or nothing: the places of some would be taken for those of all."""
+    each = [locations(quote, labels) for quote in quotes]
+    if not all(each):
+        return []
+    namesake = f"sheet {source.site.rpartition('.')[0]}, "  # a CSV file's only sheet
+    return list(dict.fromkeys(part.removeprefix(namesake) for parts in each for part in parts))
 
 
 def place(quote: Quote, labels: Labels) -> list[str]:

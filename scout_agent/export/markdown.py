@@ -20,7 +20,7 @@ from scout_agent.report.blocks import (
     runs,
     statements_in,
 )
-from scout_agent.report.evidence import Source
+from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.labels import Labels, labels_for
 from scout_agent.report.report import Report
 from scout_agent.report.verdicts import VERDICTS
@@ -75,7 +75,10 @@ def link_to(source: Source) -> str:
 
 def describe(source: Source, labels: Labels = ENGLISH) -> str:
     """Where a source is from, how old it is, and any reason to doubt it."""
-    return ", ".join(captions.caveats(source, labels) + captions.source_details(source, labels))
+    details = captions.caveats(source, labels) + captions.source_details(source, labels)
+    # A file's name may hold commas, so only a semicolon shows where it begins.
+    name = details.index(source.site) if source.is_local and source.site in details else 0
+    return "; ".join([*details[:name], ", ".join(details[name:])])
 
 
 @dataclass(frozen=True)
@@ -178,12 +181,13 @@ def _unmarked(line: str) -> str:
 
 
 def _references(report: Report, labels: Labels) -> Iterator[str]:
-    locations: dict[int, list[str]] = defaultdict(list)
+    quotes: dict[int, list[Quote]] = defaultdict(list)
     for statement in statements_in(report.sections):
         for cited in statement.quotes:
-            locations[cited.source] += captions.locations(cited, labels)
+            quotes[cited.source].append(cited)
     for n, source in enumerate(report.sources, 1):
-        about = "; ".join([*dict.fromkeys(locations[source.id]), describe(source, labels)])
+        places = captions.source_locations(source, quotes[source.id], labels)
+        about = "; ".join(filter(None, [*places, describe(source, labels)]))
         line = _unmarked(f"{escape(source.title or source.site)} ({escape(about)})")
         address = link_to(source)
         yield f"{n}. {line} <{address}>" if address else f"{n}. {line}"

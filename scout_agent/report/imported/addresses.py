@@ -11,12 +11,20 @@ WEB_ADDRESS = re.compile(
 )
 DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]*[^\s\"<>.,;)*]")
 ARXIV = re.compile(r"\barXiv: ?(\d{4}\.\d{4,5}(?:v\d+)?)", re.IGNORECASE)
-DOCUMENT = r"\.(?:md|markdown|mdx|txt|text|rst|x?html?|pdf|docx|xlsx|pptx|od[tsp]|rtf|epub|csv)"
-# Scout's own reports give a local document as "Title (p. 4; name.pdf, read 2027-01-01)".
+DOCUMENT = (
+    r"\.(?:md|markdown|mdx|txt|text|rst|x?html?|pdf|docx|xlsx|pptx|od[tsp]|rtf|epub|[ct]sv|eml)"
+)
 FILE_NAME = re.compile(
     rf"\((?:[^()]{{0,200}}; )?((?:[^()]|\([^()]{{0,50}}\)){{1,200}}?{DOCUMENT})(?:, [^()]*)?\)$"
     rf"|(?<![^\s`])([^\s`]{{1,200}}{DOCUMENT})\b",
     re.IGNORECASE,
+)
+# Scout's own reports give a local file of any kind before the day on which it was read:
+# "Title (page 4; name.pdf, read 2027-01-01)", "Title · name.pdf · read 2027-01-01", or as title.
+ANY_NAME = r"((?:[^();·]|\([^()]{0,50}\)){1,200}?\.[A-Za-z]\w{0,9})"
+DAY = r"\d{4}-\d\d-\d\d"
+DATED_FILE = re.compile(
+    rf"(?:\(|; | · ){ANY_NAME}(?=(?:,| ·) [^();]{{0,80}}{DAY})|^{ANY_NAME}(?= [(·].*{DAY})"
 )
 
 
@@ -49,5 +57,10 @@ def _written_address(text: str) -> str:
         return f"https://doi.org/{found[0]}"
     if found := ARXIV.search(text):
         return f"https://arxiv.org/abs/{found[1]}"
-    names = [name for found in FILE_NAME.findall(text) for name in found if name]
-    return quote(names[-1]) if names else ""
+    return quote(file_named(text))
+
+
+def file_named(text: str) -> str:
+    """The last, since a title or a place such as "attachment a.pdf" may name another file."""
+    found = DATED_FILE.findall(text) or FILE_NAME.findall(text)
+    return "".join(found[-1]) if found else ""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from scout_agent.report.imported.addresses import FILE_NAME, WEB_ADDRESS, address_in
+from scout_agent.report.imported.addresses import WEB_ADDRESS, address_in, file_named
 
 LABELLED = re.compile(
     r" {0,3}(?:[-*+] +)?\\?[\[【](\^[^\]\s]{1,40}|\d{1,3})\\?[\]】][:.]?\s*(\S.*)"
@@ -127,7 +127,7 @@ def _is_sources_heading(line: str) -> bool:
 
 
 def _has_address(line: str) -> bool:
-    return "](" in line or bool(WEB_ADDRESS.search(line) or FILE_NAME.search(line[:LONGEST_ENTRY]))
+    return "](" in line or bool(WEB_ADDRESS.search(line) or file_named(line[:LONGEST_ENTRY]))
 
 
 def _with_fences(lines: list[str]) -> Iterator[tuple[str, bool]]:
