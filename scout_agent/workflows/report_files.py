@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.folders import type_of
 from scout_agent.sources.formats.extract import decode, extract, is_html, is_pdf
 from scout_agent.sources.workers import Workers
+from scout_agent.text.wording import count
+
+if TYPE_CHECKING:
+    from scout_agent.report.imported.markup import Page
 
 SECONDS_TO_CONVERT = 60
 ZIP = b"PK\x03\x04"
@@ -18,6 +23,7 @@ class Converted:
     markdown: str
     notices: tuple[str, ...] = ()
     keeps_lines: bool = False  # whether its line numbers are the file's own
+    asides: tuple[str, ...] = ()  # text that is left out of the Markdown
 
 
 async def to_markdown(body: bytes, name: Path) -> Converted:
@@ -41,12 +47,20 @@ def _convert(body: bytes, name: Path) -> Converted:
     from scout_agent.report.imported.markup import from_html, from_word
 
     if not body.startswith(OTHER_CONTAINERS):
-        return Converted(from_html(decode(body)))
+        return _from_markup(from_html(decode(body)))
     if body.startswith(ZIP) and b"word/document" in body:
-        return Converted(from_word(body))
+        return _from_markup(from_word(body))
     document = extract(body, type_of(name), name.absolute().as_uri())
     lost = "In this format only addresses that are written out are followed. Save it as .docx."
     return Converted(document.text, (lost, *_unread(document.unread)))
+
+
+def _from_markup(page: "Page") -> Converted:
+    notices = []
+    if page.words_of_evidence:
+        words = count(page.words_of_evidence, "word")
+        notices.append(f"The quotes and notes behind its citations are not checked ({words}).")
+    return Converted(page.markdown, tuple(notices), asides=page.asides)
 
 
 def _from_pdf(body: bytes) -> Converted:

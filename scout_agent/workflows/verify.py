@@ -36,6 +36,7 @@ __all__ = ["Audit", "to_data", "verify", "verify_bytes", "verify_text"]
 LONGEST_REPORT, LONGEST_SENTENCE = 1_000_000, 5_000  # characters
 MOST_SOURCES, MOST_SOURCES_OF_A_CLAIM = 1_000, 20
 QUOTES_PER_SOURCE = 5
+LONGEST_ASIDE = 400  # characters shown; a page's menus can be longer than its report
 UNCITED = "it cites nothing"
 NO_ADDRESS = "it cites by a chat's citation chip, which has no address once it is copied"
 UNCITED_REMARK = "It cites nothing, so it fails if it states any fact that could be looked up."
@@ -80,7 +81,10 @@ async def verify_bytes(
         converted = await to_markdown(body, path)
     except SourceError as error:
         raise UsageError(f"Cannot read {path}: {error}.") from None
-    audit = await verify_text(converted.markdown, path.absolute().parent, settings, use_model, emit)
+    folder = path.absolute().parent
+    audit = await verify_text(
+        converted.markdown, folder, settings, use_model, emit, converted.asides
+    )
     return replace(
         audit,
         title=audit.title or path.name,
@@ -95,9 +99,10 @@ async def verify_text(
     settings: Settings,
     use_model: bool = True,
     emit: Emit = lambda event: None,
+    asides: Sequence[str] = (),
 ) -> Audit:
     """Cited local files are read from `folder` alone, and not at all without one."""
-    imported = await in_thread(_parsed, markdown)
+    imported = await in_thread(_parsed, markdown, asides)
     noticed: list[str] = []
 
     def tell(event: Event) -> None:
@@ -128,11 +133,11 @@ async def verify_text(
     )
 
 
-def _parsed(markdown: str) -> Imported:
+def _parsed(markdown: str, asides: Sequence[str]) -> Imported:
     markdown = without_images(markdown)
-    if len(markdown) > LONGEST_REPORT:
+    if len(markdown) + sum(map(len, asides)) > LONGEST_REPORT:
         raise UsageError(f"The report is longer than {LONGEST_REPORT:,} characters.", "Split it.")
-    imported = read_report(markdown)
+    imported = read_report(markdown, asides)
     for statement in imported.assertions:
         if len(statement.text) > LONGEST_SENTENCE:
             line = imported.origins[statement.id].line
@@ -256,3 +261,11 @@ def _notices(imported: Imported, pages: list[CitedPage], judge_failure: str) -> 
             yield f"Not read in {page.source.url}: {'; '.join(page.document.unread)}."
     if blocks := sum(s.kind == "code" for s in statements_in(imported.sections)):
         yield f"Code is not checked ({count(blocks, 'block')})."
+    if imported.asides:
+        quoted = " ".join(f"“{_opening(aside)}”" for aside in imported.asides)
+        yield f"Captions, headers and the like are not checked: {quoted}"
+
+
+def _opening(text: str) -> str:
+    shown, rest = text[:LONGEST_ASIDE], text[LONGEST_ASIDE:]
+    return f"{shown}… ({count(len(rest.split()), 'more word')})" if rest else shown

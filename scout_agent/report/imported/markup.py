@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from dataclasses import dataclass
 from io import BytesIO
 from urllib.parse import unquote
 from xml.parsers.expat import ExpatError
@@ -10,14 +11,36 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 from scout_agent.errors import SourceError
+from scout_agent.report.imported import structure
 
 LARGEST_UNPACKED = 200_000_000  # bytes
 NOTE_MARK = re.compile(r"[\s\[(]*(?:\d{1,3}|[a-z]|[ivx]+|[*†‡]+)[\s\])]*")
-NOT_THE_REPORT = "head, script, style, nav, template, noscript, button, form, img, svg, [hidden]"
+NOT_TEXT = "head, script, style, template, img"
 HOLDS_A_NOTE = ["li", "p", "dd", "div", "aside", "tr"]
+WORD_STYLES = """
+p[style-name='Title'] => h1
+p[style-name='Subtitle'] => header:fresh
+p[style-name='Notice'] => header:fresh
+p[style-name='Caption'] => figcaption:fresh
+p[style-name='Quote'] => blockquote:fresh
+p[style-name='Source Code'] => pre:fresh
+p[style-name='HTML Preformatted'] => pre:fresh
+p[style-name='Bibliography'] => p[role='doc-biblioentry']:fresh
+r[style-name='Inline Code'] => code
+r[style-name='Citation Mark'] => a[role='doc-biblioref']
+r[style-name='Aside'] => span[role='note']
+r[style-name='Warning'] => span[role='note']
+"""
 
 
-def from_word(body: bytes) -> str:
+@dataclass(frozen=True)
+class Page:
+    markdown: str
+    asides: tuple[str, ...]
+    words_of_evidence: int  # in the report's own copies of its quotes and premises
+
+
+def from_word(body: bytes) -> Page:
     import mammoth  # type: ignore[import-untyped]
 
     try:
@@ -25,20 +48,24 @@ def from_word(body: bytes) -> str:
             if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
                 raise SourceError(f"larger than {LARGEST_UNPACKED // 10**6} MB when unpacked")
         converted = mammoth.convert_to_html(
-            BytesIO(body), style_map="p[style-name='Title'] => h1", convert_image=lambda image: []
+            BytesIO(body), style_map=WORD_STYLES, convert_image=lambda image: []
         )
     except (zipfile.BadZipFile, OSError, KeyError, ValueError, SyntaxError, ExpatError):
         raise SourceError("a damaged or encrypted Word file") from None
     return from_html(converted.value)
 
 
-def from_html(html: str) -> str:
+def from_html(html: str) -> Page:
     page = BeautifulSoup(html, "lxml")
-    notes = _take_notes(page)
-    for element in page.select(NOT_THE_REPORT):
-        element.decompose()
+    for element in page.select(NOT_TEXT):
+        element.extract()
     try:
-        return "\n\n".join([_markdown(page), *notes])
+        evidence = structure.take_evidence(page)
+        notes = _take_notes(page)
+        structure.join_quotations(page)
+        asides = structure.take_asides(page)
+        markdown = "\n\n".join([_markdown(page), *notes])
+        return Page(markdown, tuple(asides), len(evidence.split()))
     except RecursionError:
         raise SourceError("HTML that is nested too deeply") from None
 
@@ -60,7 +87,7 @@ def _take_notes(page: BeautifulSoup) -> list[str]:
     targets = _link_targets(page)
     notes: dict[int, Tag] = {}  # by identity, since equal tags may be different notes
     numbers: dict[int, int] = {}
-    for link in page.select('a[href^="#"]'):
+    for link in page.select(f'a[href^="#"]:not({structure.MARK})'):
         if any(id(parent) in notes for parent in link.parents):
             link.decompose()  # the way back from a note
         elif NOTE_MARK.fullmatch(link.get_text()):

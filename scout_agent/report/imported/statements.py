@@ -56,6 +56,7 @@ class Imported:
     title: str
     sections: tuple[Section, ...]
     origins: dict[str, Origin]  # by statement id
+    asides: tuple[str, ...] = ()  # captions and the like that are not checked, but could assert
 
     @property
     def assertions(self) -> list[Statement]:
@@ -63,15 +64,19 @@ class Imported:
         return [s for s in statements_in(self.sections) if s.kind in ("fact", "reasoning")]
 
 
-def read_report(markdown: str) -> Imported:
-    body, references = split_references(_tidied(markdown))
+def read_report(markdown: str, asides: Sequence[str] = ()) -> Imported:
+    """`asides` is what a conversion to Markdown has set aside already."""
+    text = _tidied(markdown)
+    legend = [line.strip("*") for lines in LEGEND.findall(text) for line in lines.split("\n")]
+    body, references = split_references(_blanked(text, FRONT_MATTER, LEGEND, COMMENT))
     reader = _Reader(Marker(body, references))
     pieces = list(reader.pieces(SyntaxTreeNode(markdown_parser().parse(body))))
     title = ""
     if pieces and isinstance(pieces[0], Heading):
         title = pieces[0].text
         del pieces[0]
-    return Imported(title, _sections(pieces), reader.origins)
+    unchecked = dict.fromkeys([*asides, *reader.captions, *legend])
+    return Imported(title, _sections(pieces), reader.origins, tuple(filter(_may_assert, unchecked)))
 
 
 def without_images(markdown: str) -> str:
@@ -80,11 +85,14 @@ def without_images(markdown: str) -> str:
 
 
 def _tidied(markdown: str) -> str:
-    """Every line keeps its number."""
     text = NAME_WIDGET.sub(r"\1", re.sub(r"\r\n?", "\n", markdown))
-    text = clear(WIDGETS.sub("", CHIPS.sub(CHIP, text)))
-    for aside in (FRONT_MATTER, LEGEND, COMMENT):
-        text = aside.sub(lambda found: "\n" * found[0].count("\n"), text)
+    return clear(WIDGETS.sub("", CHIPS.sub(CHIP, text)))
+
+
+def _blanked(text: str, *patterns: re.Pattern[str]) -> str:
+    """Every line keeps its number."""
+    for pattern in patterns:
+        text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text)
     return text
 
 
@@ -92,6 +100,7 @@ class _Reader:
     def __init__(self, marker: Marker) -> None:
         self._marker = marker
         self.origins: dict[str, Origin] = {}
+        self.captions: list[str] = []
 
     def pieces(self, parent: SyntaxTreeNode, depth: int = 0) -> Iterator[Piece]:
         for above, node in pairwise([parent, *parent.children]):
@@ -133,7 +142,8 @@ class _Reader:
     ) -> Prose:
         marked = self._marked(node, line)
         if _is_caption(node, above, marked):
-            return Prose((label(unmarked(marked)[0]),), depth=depth)
+            self.captions.append(unmarked(marked)[0])
+            return Prose((label(self.captions[-1]),), depth=depth)
         return Prose(self._sentences(marked, line), depth=depth)
 
     def _sentences(self, marked: str, line: int) -> tuple[Statement, ...]:
@@ -189,11 +199,17 @@ class _Reader:
 
 
 def _is_caption(paragraph: SyntaxTreeNode, above: SyntaxTreeNode, marked: str) -> bool:
-    """A line in italics under the title or beside code tells of the report, not of its subject."""
+    """A line in italics under the title, a quote or code tells of the report, not its subject."""
     if not ITALIC_LINE.fullmatch(paragraph.children[0].content):
         return False
     is_title = above.type == "heading" and above.tag == "h1"
-    return above.type == "fence" or (is_title and OPEN not in marked)
+    if above.type == "fence":
+        return True
+    return (is_title or above.type == "blockquote") and OPEN not in marked
+
+
+def _may_assert(text: str) -> bool:
+    return any(_asserts(text[start:end]) for start, end in sentence_spans(text))
 
 
 def _cited_sentences(marked: str) -> list[tuple[str, list[str]]]:

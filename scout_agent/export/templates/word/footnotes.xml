@@ -15,7 +15,7 @@
 {% macro citation(s, n) %}
   {% set source = sources[n - 1] %}
   {% set own = namespace(link=source.link) %}
-  {{ run("[" ~ n ~ "] ", direction) }}{{ source_name(source, direction) }}
+  {{ run("[" ~ n ~ "] ", direction, "Mark") }}{{ source_name(source, direction) }}
   {% for anchor in s.quotes if excerpts[anchor].n == n %}
     {% set excerpt = excerpts[anchor] %}
     {% if loop.first %}{% set own.link = excerpt.link %}{% endif %}
