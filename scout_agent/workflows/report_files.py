@@ -64,12 +64,16 @@ def _from_markup(page: "Page") -> Converted:
 
 
 def _from_pdf(body: bytes) -> Converted:
+    from scout_agent.report.imported.markup import from_html
     from scout_agent.report.imported.pdf_links import with_links
-    from scout_agent.sources.formats.pdf.file import read
+    from scout_agent.report.imported.pdf_tags import to_html
+    from scout_agent.sources.formats.pdf.file import makers, read
 
     document = read(body)
-    text, unplaced = with_links(body, document.text)
     notices = _unread(document.unread)
+    if "Scout" in makers(body) and not notices and (html := to_html(body)):
+        return _from_markup(from_html(html))
+    text, unplaced = with_links(body, document.text)
     if unplaced:
         links = ", ".join(dict.fromkeys(unplaced))
         notices.append(f"These links of the PDF could not be tied to a sentence: {links}")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from scout_agent.export import html, markdown, word
+from scout_agent.export import html, markdown, pdf, word
 from scout_agent.report.blocks import Code, Prose, Table, label
 from scout_agent.report.citing import as_quotes
 from scout_agent.report.evidence import Metadata, Note, Quote, Source
@@ -15,18 +15,18 @@ from tests.export.reports import DAY, quoting, reasoned, section, state_of
 
 PIER, FARE = "The pier opened in 1904 and is 310 m long.", "The notice period is 60 days."
 ROWS = "| Round | Price |\n| Spring | £198 |"
-EXPORTS = {"md": markdown, "html": html, "docx": word}
+EXPORTS = {"md": markdown, "html": html, "docx": word, "pdf": pdf}
 
 
 @pytest.fixture
 def sources(web, tmp_path):
-    web.routes["/pier"] = lambda seen, exchange: exchange.send(f"<html><p>{PIER}</p></html>")
+    web.routes["/the_pier"] = lambda seen, exchange: exchange.send(f"<html><p>{PIER}</p></html>")
     mail, table = tmp_path / "re, fares (2).eml", tmp_path / "our bank.csv"
     mail.write_text(f"From: a@example.org\nSubject: RE: fares.pdf\n\n{FARE}\n")
     table.write_text("Round,Price\nSpring,£198\n")
-    partly = Metadata(caveats=("partial",))
+    partly = Metadata(caveats=("partial", "retracted"))
     return {
-        1: Source(1, f"{web.url}/pier", "The pier", "", DAY),
+        1: Source(1, f"{web.url}/the_pier", "The pier", "", DAY),
         2: Source(2, mail.as_uri(), "RE: fares.pdf", "2025-03-04", DAY, "local", partly),
         3: Source(3, table.as_uri(), table.name, "", DAY, "local"),
     }
@@ -102,6 +102,15 @@ async def test_a_caption_that_cites_is_checked(sources, tmp_path):
     assert claim.verdict == "matched"
 
 
+async def test_other_pages_with_these_roles_keep_their_notes(sources, tmp_path):
+    link = f"<a href='{sources[1].url}'>A history</a>"
+    report = f"""<html><p>{PIER}<a href="#a" role="doc-noteref">1</a></p>
+<p>{PIER}<a href="#b" role="doc-biblioref">[7]</a></p><div id="b">Lee. {link}</div>
+<section role="doc-endnotes"><ol><li id="a">{link}</li></ol></section>"""
+    audit = await audited(report.encode(), tmp_path / "report")
+    assert [claim.verdict for claim in audit.claims] == ["matched", "matched"]
+
+
 def test_a_source_line_gives_places_only_if_every_quote_has_one(sources):
     blocks = quoted(
         Quote(2, 0, 9, FARE),
@@ -109,5 +118,8 @@ def test_a_source_line_gives_places_only_if_every_quote_has_one(sources):
         Quote(3, 0, 9, ROWS, locator="sheet our bank, rows 1–2"),
     )
     text = markdown.to_markdown(assemble("Fares", [section("", *blocks)], sources))
-    assert f"1. RE: fares.pdf (read in part; re, fares (2).eml, 2025-03-04, read {DAY})\n" in text
+    assert (
+        f"1. RE: fares.pdf (read in part; retracted; re, fares (2).eml, 2025-03-04, read {DAY})\n"
+        in text
+    )
     assert f"2. our bank.csv (rows 1–2; read {DAY})\n" in text

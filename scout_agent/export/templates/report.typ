@@ -33,6 +33,11 @@
 // Text
 
 #let small(body) = text(size: 9pt, fill: muted, body)
+// Captions and quotes are tagged as such, for screen readers and for `scout verify`.
+#show figure.caption: it => it.body
+#show quote: it => it.body
+#show title: it => it.body
+#let caption(body) = figure.caption(body)
 #let directed(direction, body) = block(width: 100%, {
   set text(dir: directions.at(direction))
   set align(start)
@@ -113,7 +118,7 @@
     directed(part.direction, part.text)
   }
 }
-#let quotation(part) = barred(part.direction, {
+#let quotation(part) = barred(part.direction, quote(block: true, {
   set block(spacing: 0.7em)
   if part.parts == () {
     block(sticky: part.place != (), prose(part.sentences))
@@ -121,8 +126,8 @@
     quoted(part.parts)
     cite(part.sentences.first()) + remarks(part.sentences.first()) + " "
   }
-  small(details(part.place))
-})
+  if part.place != () { caption(small(details(part.place))) }
+}))
 #let grid-of(part) = {
   let drawn = ruled(part.header.map(sentence), part.rows.map(row => row.map(sentence)))
   let drawn = directed(part.direction, drawn)
@@ -141,7 +146,8 @@
   } else if part.kind == "code" {
     listing(part.tokens)
     let (before, after) = part.caption
-    block(above: 0.6em, small(before + cite(part.evidence) + after + remarks(part.evidence)))
+    let words = before + cite(part.evidence) + after + remarks(part.evidence)
+    block(above: 0.6em, caption(small(words)))
   } else if part.kind == "list" and part.is_numbered {
     directed(part.direction, enum(..part.entries.map(e => enum.item(e.number, draw(e.blocks)))))
   } else if part.kind == "list" {
@@ -154,27 +160,30 @@
 }
 #let summary = for verdict in report.verdicts {
   let sign = text(fill: tones.at(verdict.name), verdict.sign)
-  par(small[#sign #verdict.meaning #h(1fr) #verdict.count])
+  par(caption(small[#sign #verdict.meaning #h(1fr) #verdict.count]))
 }
 
 // The document
 
-#text(size: 9pt, tracking: 0.1em, fill: accent, weight: "semibold")[SCOUT]
-#h(1fr) #small(isolated("ltr", report.date))
+#caption[
+  #text(size: 9pt, tracking: 0.1em, fill: accent, weight: "semibold")[SCOUT]
+  #h(1fr) #small(isolated("ltr", report.date))
+]
 
 #block(above: 2em, below: 1.5em, directed(report.title.direction, {
   set par(leading: 0.5em)
-  text(size: 24pt, weight: "semibold", report.title.text)
+  title(text(size: 24pt, weight: "semibold", report.title.text))
 }))
 #if report.goal.text != "" {
-  directed(report.goal.direction, text(size: 12pt, style: "italic", fill: muted, report.goal.text))
+  let goal = text(size: 12pt, style: "italic", fill: muted, report.goal.text)
+  directed(report.goal.direction, caption(goal))
 }
 
-#small(report.facts.join(" · "))
+#caption(small(report.facts.join(" · ")))
 #if report.is_audit { summary }
 #line(length: 100%, stroke: 0.6pt)
 #if report.notice.text != "" {
-  let notice = directed(report.notice.direction, text(size: 10pt, report.notice.text))
+  let notice = directed(report.notice.direction, caption(text(size: 10pt, report.notice.text)))
   block(width: 100%, fill: rgb("#faf2d7"), inset: 0.9em, notice)
 }
 #v(0.4em)

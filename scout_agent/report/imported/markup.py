@@ -87,7 +87,7 @@ def _take_notes(page: BeautifulSoup) -> list[str]:
     targets = _link_targets(page)
     notes: dict[int, Tag] = {}  # by identity, since equal tags may be different notes
     numbers: dict[int, int] = {}
-    for link in page.select(f'a[href^="#"]:not({structure.MARK})'):
+    for link in page.select('a[href^="#"]'):
         if any(id(parent) in notes for parent in link.parents):
             link.decompose()  # the way back from a note
         elif NOTE_MARK.fullmatch(link.get_text()):

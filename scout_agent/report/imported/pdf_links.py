@@ -75,14 +75,11 @@ def _letters(text: str) -> str:
 
 def _links(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Iterator[Link]:
     """The lines of a link that wraps are one link."""
-    areas = list(_areas(document, page))
-    if not areas:
-        return
     with closing(page.get_textpage()) as text:
-        signs = list(_signs(text))
+        addresses = addresses_by_sign(document, page, text)
+        signs = [(_letters_at(text, index), address) for index, address in addresses.items()]
     seen, link = "", None
-    for letters, x, y in signs:
-        address = next((to for to, area in areas if _holds(area, x, y)), "")
+    for letters, address in signs:
         if link and link.address != address:
             yield link
             link = None
@@ -94,12 +91,21 @@ def _links(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Iterator
         yield link
 
 
-def _signs(text: pypdfium2.PdfTextPage) -> Iterator[tuple[str, float, float]]:
-    """Each letter or digit, with its centre."""
-    for index in range(text.count_chars()):
-        if letters := _letters(chr(raw.FPDFText_GetUnicode(text, index))):
+def addresses_by_sign(
+    document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage
+) -> dict[int, str]:
+    """Where each letter or digit leads, if anywhere, by its index. Empty on a page of no links."""
+    areas, addresses = list(_areas(document, page)), {}
+    for index in range(text.count_chars() if areas else 0):
+        if _letters_at(text, index):
             left, bottom, right, top = text.get_charbox(index)
-            yield letters, (left + right) / 2, (bottom + top) / 2
+            x, y = (left + right) / 2, (bottom + top) / 2
+            addresses[index] = next((to for to, area in areas if _holds(area, x, y)), "")
+    return addresses
+
+
+def _letters_at(text: pypdfium2.PdfTextPage, index: int) -> str:
+    return _letters(chr(raw.FPDFText_GetUnicode(text, index)))
 
 
 def _holds(area: raw.FS_RECTF, x: float, y: float) -> bool:

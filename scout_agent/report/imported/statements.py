@@ -31,6 +31,7 @@ FRONT_MATTER = re.compile(r"\A---\n\w+:(?:.*\n){1,100}?---\n")
 COMMENT = re.compile(r"^<!--.*-->[ \t]*$", re.MULTILINE)
 # Scout's own reports end with a few lines in italics that explain their marks and sums.
 LEGEND = re.compile(r"(?:^\*.*\*\n\n){1,3}(?=<!-- Written by Scout -->)", re.MULTILINE)
+RETRACTED = re.compile(r"(?<=\d\]) \((?:[\d, ]{1,80}: )?retracted\)")  # tells of the source
 # What the citation chips of chat services turn into when a report is copied out of them.
 CHIPS = re.compile(
     "\ue200(?:file)?cite[^\ue200\ue201]*\ue201|(?:file)?cite(?:turn\\d+[a-z]+\\d+)+"
@@ -68,7 +69,7 @@ def read_report(markdown: str, asides: Sequence[str] = ()) -> Imported:
     """`asides` is what a conversion to Markdown has set aside already."""
     text = _tidied(markdown)
     legend = [line.strip("*") for lines in LEGEND.findall(text) for line in lines.split("\n")]
-    body, references = split_references(_blanked(text, FRONT_MATTER, LEGEND, COMMENT))
+    body, references = split_references(_blanked(text, FRONT_MATTER, LEGEND, COMMENT, RETRACTED))
     reader = _Reader(Marker(body, references))
     pieces = list(reader.pieces(SyntaxTreeNode(markdown_parser().parse(body))))
     title = ""

@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup, Tag
 
 MARK = "[role=doc-biblioref]"
 ENTRY = "[role=doc-biblioentry]"
-EVIDENCE = "[role=doc-bibliography] details, [role=doc-endnotes]"
+EVIDENCE = "[role=doc-bibliography] details, [role=doc-endnotes] details"
 CONTROLS = "nav, noscript, button, form, svg, [hidden]"
 REMARKS = "header, footer, figcaption, small[role=note], span[role=note], bdi[role=note]"
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
@@ -18,19 +18,24 @@ def take_evidence(page: BeautifulSoup) -> str:
     """Leave marks as `[1]` or `[† 1, 2]` and entries as lines. Gives the text behind the marks."""
     targets = {f"#{tag['id']}": tag for tag in page.select("[id]")}
     evidence = list(page.select(EVIDENCE))
+    for entry in page.select(ENTRY):
+        _as_line(entry, page)
+    listed = {number for entry in page.select(ENTRY) for number in _numbers(entry)[:1]}
     for mark in page.select(MARK):
+        is_reasoning = re.fullmatch(r"\W?†", _words(mark))
+        if not is_reasoning and listed.isdisjoint(_numbers(mark)):
+            del mark["role"]  # only its link can tell what it cites
+            continue
         note = targets.get(str(mark.attrs.pop("href", "")))
         if footnote := _footnote_after(mark):
             note = targets.get(str(footnote.extract()["href"]))
             evidence += [note] if note else []
-        if re.fullmatch(r"\W?†", _words(mark)):
+        if is_reasoning:
             cited = note.select(MARK) if note else []
             premises = sorted({number for own in cited for number in _numbers(own)})
             mark.string = f"[† {', '.join(map(str, premises))}]"
         else:
             mark.string = re.sub(r"^\W(?=\[)", "", _words(mark))  # without the sign of a verdict
-    for entry in page.select(ENTRY):
-        _as_line(entry)
     return " ".join(_words(part.extract()) for part in evidence)
 
 
@@ -46,7 +51,7 @@ def _numbers(mark: Tag) -> list[int]:
     return [int(number) for number in re.findall(r"\[(\d{1,3})\]", mark.get_text())]
 
 
-def _as_line(entry: Tag) -> None:
+def _as_line(entry: Tag, page: BeautifulSoup) -> None:
     number = entry.select_one(":scope > b:first-child")
     if number and number.get_text().isdecimal():
         number.replace_with(f"[{number.get_text()}] ")
@@ -54,8 +59,10 @@ def _as_line(entry: Tag) -> None:
         line_break.replace_with(" ")
     for details in entry.select("strong + small"):
         details.insert_before("· ")
-    address = entry.select_one("a[href]")
-    entry.string = f"{_words(entry)} <{address['href']}>" if address else _words(entry)
+    link = entry.select_one('a[href]:not([href^="#"])')
+    entry.string = f"{_words(entry)} "
+    if link:
+        entry.append(page.new_tag("a", href=str(link["href"]), string="link"))
     entry.name = "p"
 
 
