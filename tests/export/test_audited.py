@@ -84,7 +84,10 @@ async def test_each_format_gives_the_same_facts_and_verdicts(sources, tmp_path, 
         "> A quote\n\n*{}*",
         "```\nls\n```\n*{}*",
         "Pier\n\n*{}*\n\n<!-- Written by Scout -->",
-        *(f"<html><{tag}>{{}}</{tag}>" for tag in ("header", "footer", "nav", "form", "svg")),
+        *(
+            f"<html><p></p><{tag}>{{}}</{tag}>"
+            for tag in ("header", "footer", "nav", "form", "svg")
+        ),
         "<html><p hidden>{}</p>",
         "<html><p><span role='note'>{}</span></p>",
         "<html><p><a role='doc-biblioref'>{} † [1]</a></p>",
@@ -92,13 +95,14 @@ async def test_each_format_gives_the_same_facts_and_verdicts(sources, tmp_path, 
     ],
 )
 async def test_what_is_set_aside_is_shown(tmp_path, report):
-    audit = await audited(report.format(PIER).encode(), tmp_path / "report")
+    name = "report.html" if report.startswith("<html>") else "report.md"
+    audit = await audited(report.format(PIER).encode(), tmp_path / name)
     assert PIER in " ".join([*audit.notices, *(claim.text for claim in audit.claims)])
 
 
 async def test_a_caption_that_cites_is_checked(sources, tmp_path):
-    report = f"<html><figcaption>{PIER} <a href='{sources[1].url}'>source</a></figcaption>"
-    [claim] = (await audited(report.encode(), tmp_path / "report")).claims
+    report = f"<html><p></p><figcaption>{PIER} <a href='{sources[1].url}'>source</a></figcaption>"
+    [claim] = (await audited(report.encode(), tmp_path / "report.html")).claims
     assert claim.verdict == "matched"
 
 
