@@ -20,6 +20,7 @@ from scout_agent.report.blocks import (
     runs,
     statements_in,
 )
+from scout_agent.report.citing import on_one_line
 from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.labels import Labels, labels_for
 from scout_agent.report.report import Report
@@ -116,7 +117,7 @@ class _Writer:
 
     def _quote(self, statements: Sequence[Statement]) -> str:
         places = dict.fromkeys(
-            captions.SEPARATOR.join(captions.place(quote, self.labels))
+            captions.SEPARATOR.join(map(on_one_line, captions.place(quote, self.labels)))
             for statement in statements
             for quote in statement.quotes
         )

@@ -34,7 +34,7 @@ def cite(notes: Iterable[Note]) -> tuple[Citation, ...]:
 
 def verbatim(note: Note) -> Statement:
     """A note's quotes in place of its wording, which no judge has read."""
-    text = " … ".join(_on_one_line(quote.text) for quote in note.quotes)
+    text = " … ".join(on_one_line(quote.text) for quote in note.quotes)
     return Statement(text, cite([note]), "supported", 1, note.calculation)
 
 
@@ -48,7 +48,7 @@ def as_quotes(notes: Iterable[Note]) -> list[Prose]:
     return [Prose((verbatim(note),), "quote") for note in alone.values()]
 
 
-def _on_one_line(quote: str) -> str:
+def on_one_line(quote: str) -> str:
     lines = quote.splitlines()
     if all(line.startswith("|") for line in lines):
         quote = "; ".join(line.strip("| ").replace(" | ", " · ") for line in lines)

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 from scout_agent.export.markdown import render, to_markdown
 from scout_agent.report.blocks import Code, Heading, Prose, Statement, Table, runs
+from scout_agent.report.report import Report
 from tests.export.reports import SAMPLE, audit, digest, made_of, said, tidal
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -129,3 +130,7 @@ def test_lists_nest_and_hold_code_whatever_their_numbers():
 def test_an_item_whose_parent_was_removed_does_not_become_code():
     orphans = [Prose((Statement("a"),), "bullet", 1), Prose((Statement("b"),), "bullet", 1)]
     assert render([Prose((Statement("c"),), depth=2), *orphans]) == "c\n\n- a\n- b"
+
+
+def test_a_report_that_cites_nothing_lists_no_sources():
+    assert "Sources" not in to_markdown(Report("Tides", (), ()))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from scout_agent.export.markdown import to_markdown
 from tests.rig.running import run
 
 FILLER = "Crews log whatever wear they happen to find, and the office keeps those logs for years. "
@@ -29,3 +30,10 @@ async def test_a_quote_that_refers_back_follows_the_passage_before_it():
     )
     first, second = await digest(text, "When does the winter timetable start?")
     assert first.startswith("The Skerrin") and second.startswith("Its winter")
+
+
+async def test_a_header_in_a_caption_has_no_pipes():
+    rows = "".join(f"| Buoy {n} | {FILLER} |\n" for n in range(9))
+    Path("notes.md").write_text(f"| Mark | Duty |\n|---|---|\n{rows}| Beacon | Warns of the reef |")
+    mission = await run("Which beacon warns of the reef?", docs=("notes.md",), use_model=False)
+    assert "*Mark · Duty*" in to_markdown(mission.state.report)

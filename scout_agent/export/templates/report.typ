@@ -191,7 +191,7 @@
 #draw(report.blocks)
 
 #v(1em)
-#heading(report.sources_heading)
+#if report.sources != () { heading(report.sources_heading) }
 
 #set text(size: 9.5pt)
 #set par(leading: 0.6em, spacing: 0.9em)

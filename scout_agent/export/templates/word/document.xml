@@ -123,7 +123,7 @@
 {{ line("Notice", notice.text, notice.direction) }}
 {{ summary() if is_audit }}
 {{ draw(blocks) }}
-{{ line("Heading1", sources_heading, direction) }}
+{{ line("Heading1", sources_heading, direction) if sources }}
 {% for source in sources %}
   {% call paragraph("Bibliography", direction) %}
     {{ run("[" ~ source.n ~ "]\t", direction) }}{{ source_name(source, direction) }}{{ details(source.details, direction) }}
