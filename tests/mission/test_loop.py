@@ -236,16 +236,21 @@ async def test_the_critic_can_order_a_rewrite_of_which_only_new_text_is_judged(w
         model.next("writer", longer)
         return {
             "score": 9,
-            "rewrites": [
-                {"section": 2, "instruction": "Mend it.", "is_error": True},
-                {"section": 1, "instruction": "Polish it."},
-            ],
+            "rewrites": [{"section": 2, "instruction": "Mend it.", "is_error": True}],
         }
 
     model.next("critic", order)
     report = (await run()).state.report
     assert [s.text for s in report.reasoning] == ["Budget for that."] and not web.requests
     assert len(re.findall(r"(?m)^\d+\. \(", model.prompts("judge")[-1])) == 2  # with the control
+
+
+@pytest.mark.parametrize(("is_error", "rewritten"), [(True, [1, 2]), (False, [])])
+async def test_a_good_report_gets_both_halves_of_a_move_or_neither(model, is_error, rewritten):
+    cut = {"section": 2, "instruction": "Move the cost to section 1.", "is_error": is_error}
+    pasted = {"section": 1, "instruction": "Take the cost from section 2."}
+    model.next("critic", {"score": 9, "rewrites": [cut, pasted]})
+    assert sorted((await run()).state.rewrites) == rewritten
 
 
 @pytest.mark.parametrize(("depth", "rounds"), [("quick", 1), ("standard", 2)])
@@ -274,7 +279,7 @@ async def test_errors_alone_get_a_third_round_and_are_then_told(model):
     error = {"section": 1, "instruction": "Mend.", "is_error": True}
     model.always["critic"] = {"score": 6, "rewrites": [error, {"instruction": "Polish."}]}
     state = (await run()).state
-    assert (state.status, state.round, list(state.rewrites)) == ("done", 3, [1])
+    assert (state.status, state.round, list(state.rewrites)) == ("done", 3, [1, 0])
     assert "The critic still objects: Mend." in [notice.text for notice in state.notices]
 
 

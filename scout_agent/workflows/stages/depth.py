@@ -13,7 +13,7 @@ class Scale:
     turns: int  # of the model, in one step
     words: int
     parallel: int
-    good_enough: float = 9  # the Critic's score from which only errors are mended
+    good_enough: float = 9  # the Critic's score from which only an error sends a report back
     is_hurried: bool = False  # no reasoning or checklist in the plan, and no outline
     page_chars: int = 6000  # of each page that a search shows
     writer_tokens: int = 16_000  # of notes with their quotes, in a writer's prompt

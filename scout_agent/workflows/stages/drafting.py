@@ -8,7 +8,7 @@ from scout_agent.workflows.stages.publishing import shortfalls
 from scout_agent.workflows.stages.roles import room_for_steps
 from scout_agent.workflows.stages.run import Run
 
-MOST_ROUNDS = 3  # the first draft, a revision, and one more for errors alone
+MOST_ROUNDS = 3  # the first draft, a revision, and one more if an error remains
 
 
 async def write(run: Run) -> None:
@@ -39,14 +39,16 @@ def _is_all_drafted(run: Run) -> bool:
 
 
 def send_back(run: Run, critique: ev.Critiqued | None) -> bool:
-    """Begin another round for a score under the threshold, or else only to mend errors."""
+    """Begin another round for a score under the threshold, or else only if there is an error."""
     if not critique or run.state.round == MOST_ROUNDS or run.budget.reached():
         return False
     if not critique.kept:
         return False
     if critique.score >= run.scale.good_enough or run.state.round > 1:
-        errors = tuple(rewrite for rewrite in critique.rewrites if rewrite.is_error)
-        critique = replace(critique, rewrites=errors, steps=())
+        if not any(rewrite.is_error for rewrite in critique.rewrites):
+            return False
+        # The other rewrites run too, since a mend may move text into another section.
+        critique = replace(critique, steps=())
     if not critique.rewrites:
         return False
     steps = critique.steps[: room_for_steps(run.state, run.scale)]
