@@ -150,7 +150,7 @@ class Conversation:
     def _with_passages(self, shown: set[Label]) -> list[Json]:
         state = self.toolbox.context.journal.state
         first, *later = self.turns
-        passages = "\n\n".join(self._told(seen, shown) for seen in first.seen)
+        passages = "\n\n".join(filter(None, (self._told(seen, shown) for seen in first.seen)))
         messages = prompt(
             "executor",
             goal=goal_of(state),

@@ -44,6 +44,19 @@ def test_the_best_hit_is_used_however_slow_it_is(ferries, options):
     assert "$29" in quotes(research(QUESTION, **options))
 
 
+def test_a_best_hit_that_arrives_during_another_search_is_shown_first(ferries, model):
+    ferries.pages.insert(0, pass_page(29, delay=0.7))
+
+    def search(seen, exchange):
+        exchange.pause(2 if "zebra" in str(seen.query) else 0)
+        exchange.send(ferries._search(seen))
+
+    ferries.routes["/search"] = search
+    model.next("planner", {"steps": [{"question": QUESTION, "queries": [QUESTION, "zebra"]}]})
+    research(QUESTION)
+    assert "$29" in passages_in(model.prompts("executor")[0])[0][1]
+
+
 def test_a_recalled_price_gives_way_to_todays(ferries, model):
     ferries.pages.insert(0, pass_page(49))
     assert "$49" in quotes(research(QUESTION, use_model=False))

@@ -60,9 +60,19 @@ async def first_look(toolbox: Toolbox, queries: Sequence[str]) -> list[Observati
     return seen
 
 
+async def arrived(context: StepContext) -> Observation:
+    """The best hits of one search that came in while another was still under way."""
+    labels = await reading.arrivals(context)
+    context.shown.update(labels)
+    return Observation("", passages=tuple(labels))
+
+
 async def at_hand(context: StepContext) -> Observation:
     """What other steps have read, or memory holds, that bears on this one."""
-    labels = await context.searcher.store.best(context.subject, CHARS_AT_HAND, context.shown)
+    best = await context.searcher.store.best(context.subject, CHARS_AT_HAND, context.shown)
+    # A slow hit is shown in full when it arrives, unless a part of it has been shown before.
+    late = {number for found in context.searches for number in found.late}
+    labels = [label for label in best if label.source not in late]
     context.shown.update(labels)
     return Observation("", passages=tuple(labels))
 
