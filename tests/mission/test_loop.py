@@ -390,7 +390,9 @@ async def test_a_stopped_mission_can_be_written_from_what_it_has(model):
             mission.stop()
 
     stopped = await finish(start(), stop)
-    assert stopped.state.status == "stopped" and len(stopped.state.notes) == 4
+    noted = {note.step for note in stopped.state.notes.values()}
+    assert stopped.state.status == "stopped" and len(noted) == 2
+    assert noted == {step.id for step in stopped.state.steps_with("done")}
     again = type(stopped).resume(stopped.id, stopped.settings)
     again.wrap_up()
     state = await again.run()

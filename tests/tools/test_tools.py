@@ -51,7 +51,7 @@ async def test_a_derived_note_rests_on_quoted_figures_and_the_calculator(tools):
     label = label_of("£172", await tools("web_search", query="tidal auction price"))
     await tools("save_note", claim="It fell from £198 to £172.", passages=[label])
     for claim, calculation in [
-        ("It fell by £47.", "198 - 172"),
+        ("It fell by £77.", "198 - 172"),
         ("It is £31.", "203 - 172"),
         ("It is £100.", "100"),
     ]:
