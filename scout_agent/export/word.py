@@ -4,6 +4,7 @@ import re
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from scout_agent.export.elements import Sentence
 from scout_agent.export.highlighting import COLOURS
 from scout_agent.export.layout import lay_out
 from scout_agent.export.templating import template
@@ -37,6 +38,25 @@ class Register(list[object]):
         return len(self)
 
 
+class Footnotes(list[tuple[Sentence, int]]):
+    """Each is a statement with one of its sources' numbers."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._quoted: set[str] = set()
+
+    def add(self, footnote: tuple[Sentence, int]) -> int:
+        self.append(footnote)
+        self._quoted.update(footnote[0].quotes)
+        return len(self)
+
+    def not_yet_quoted(self, anchors: list[str]) -> list[str]:
+        """A premise backs many conclusions, and repeating its quotes would bury the report."""
+        unseen = [anchor for anchor in anchors if anchor not in self._quoted]
+        self._quoted.update(unseen)
+        return unseen
+
+
 def to_bytes(state: AgentState) -> bytes:
     layout = lay_out(state)
     values = {
@@ -45,7 +65,7 @@ def to_bytes(state: AgentState) -> bytes:
         "colours": COLOURS,
         "excerpts": {e.anchor: e for source in layout.sources for e in source.excerpts},
         "premises": {inference.anchor: inference.premises for inference in layout.inferences},
-        "footnotes": Register(),
+        "footnotes": Footnotes(),
         "lists": Register(),
         "document_links": Register(),
         "footnote_links": Register(),

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from dataclasses import replace
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -9,7 +10,21 @@ import pytest
 from lxml import etree
 
 from scout_agent.export.files import export, to_bytes
-from tests.export.reports import ARRAY, AUCTION, SAMPLE, arabic, digest, made_of, tidal
+from scout_agent.report.blocks import Prose
+from scout_agent.report.evidence import Source
+from scout_agent.report.report import assemble
+from tests.export.reports import (
+    ARRAY,
+    AUCTION,
+    SAMPLE,
+    arabic,
+    digest,
+    made_of,
+    reasoned,
+    said,
+    section,
+    tidal,
+)
 
 NAMESPACES = {
     "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
@@ -57,7 +72,20 @@ def test_each_citation_is_a_footnote_with_its_quote_and_link():
     assert ARRAY in text_of(notes[0]) and "4 * 1.5 = 6" in text_of(notes[0])
     assert links[find(notes[1], ".//@r:id")[0]].startswith("https://agency.example/auction#:~:")
     assert "retracted" in text_of(notes[3])
-    assert all(words in text_of(notes[4]) for words in ("†", "6 * 172 = 1032", ARRAY, AUCTION))
+    assert AUCTION in text_of(notes[1])
+    premises = ("†", "6 * 172 = 1032", "The largest array", "[1]", "Prices fell", "[2]")
+    assert all(words in text_of(notes[4]) for words in premises) and ARRAY not in text_of(notes[4])
+
+
+def test_a_quote_that_is_only_a_premise_is_given_once():
+    premise = said("It delivers 6 MW.", 2)
+    advice = Prose((reasoned("Buy it.", premise), reasoned("Keep it.", premise)))
+    report = assemble("Tides", [section("", advice)], {2: Source(2, "https://a.example/", "A")})
+    first, second = find(
+        parts_of(replace(tidal(), report=report))["word/footnotes.xml"], "w:footnote[not(@w:type)]"
+    )
+    assert ARRAY in text_of(first) and "https://a.example/" in text_of(first)
+    assert "It delivers 6 MW" in text_of(second) and ARRAY not in text_of(second)
 
 
 def test_it_names_scout_and_nothing_private():

@@ -12,11 +12,11 @@
   {% endif %}
 {% endmacro %}
 
-{% macro citation(s, n) %}
+{% macro citation(anchors, n) %}
   {% set source = sources[n - 1] %}
   {% set own = namespace(link=source.link) %}
   {{ run("[" ~ n ~ "] ", direction, "Mark") }}{{ source_name(source, direction) }}
-  {% for anchor in s.quotes if excerpts[anchor].n == n %}
+  {% for anchor in anchors if excerpts[anchor].n == n %}
     {% set excerpt = excerpts[anchor] %}
     {% if loop.first %}{% set own.link = excerpt.link %}{% endif %}
     {{ details(excerpt.place, direction) }}{{ run(": ", direction) }}
@@ -36,13 +36,21 @@
 <w:footnote w:id="{{ loop.index }}">
   {% call paragraph("FootnoteText", direction) %}
     <w:r><w:rPr><w:rStyle w:val="FootnoteReference"/></w:rPr><w:footnoteRef/></w:r>{{ run(" ", direction) }}
-    {{ run("† " ~ labels.reasoning ~ ".", direction) if s.is_reasoning else citation(s, n) }}
+    {{ run("† " ~ labels.reasoning ~ ".", direction) if s.is_reasoning else citation(s.quotes, n) }}
     {{ calculation(s) }}
   {% endcall %}
   {% for premise in premises.get(s.to, ()) %}
     {% call paragraph("FootnoteText", premise.direction, depth=1) %}
       {{ words(premise.runs, premise.direction) }}{{ run(premise.stop, premise.direction) }}{{ calculation(premise) }}
-      {% for n in premise.numbers %}{{ run(" ", direction) }}{{ citation(premise, n) }}{% endfor %}
+      {% set unseen = footnotes.not_yet_quoted(premise.quotes) %}
+      {% for n in premise.numbers %}
+        {{ run(" ", direction) }}
+        {% if unseen %}
+          {{ citation(unseen, n) }}
+        {% else %}
+          {{ run("[" ~ n ~ "]", direction, "Mark") }}
+        {% endif %}
+      {% endfor %}
     {% endcall %}
   {% endfor %}
 </w:footnote>
