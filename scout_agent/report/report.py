@@ -126,6 +126,7 @@ def _as_stated(premise: Statement, facts: list[Statement], numbers: Mapping[int,
     """The report's own sentence for a premise, if it has one; else the quote speaks for itself."""
     wanted = set(premise.quotes)
     for fact in facts:
-        if set(fact.quotes) == wanted:
+        is_cell = bool(fact.row or fact.column)  # "No" says nothing away from its table
+        if set(fact.quotes) == wanted and not is_cell:
             return fact
     return replace(_numbered(premise, numbers), id=f"q{_name(premise)}")
