@@ -44,8 +44,10 @@ def test_the_best_hit_is_used_however_slow_it_is(ferries, options):
     assert "$29" in quotes(research(QUESTION, **options))
 
 
-def test_a_best_hit_that_arrives_during_another_search_is_shown_first(ferries, model):
-    ferries.pages.insert(0, pass_page(29, delay=0.7))
+@pytest.mark.parametrize("slow", [0, 1])
+def test_a_hit_that_arrives_during_another_search_keeps_its_rank(ferries, model, slow):
+    ferries.pages.insert(0, pass_page(29))
+    ferries.pages[slow] = replace(ferries.pages[slow], delay=0.7)
 
     def search(seen, exchange):
         exchange.pause(2 if "zebra" in str(seen.query) else 0)
@@ -54,7 +56,8 @@ def test_a_best_hit_that_arrives_during_another_search_is_shown_first(ferries, m
     ferries.routes["/search"] = search
     model.next("planner", {"steps": [{"question": QUESTION, "queries": [QUESTION, "zebra"]}]})
     research(QUESTION)
-    assert "$29" in passages_in(model.prompts("executor")[0])[0][1]
+    prompt = model.prompts("executor")[0]
+    assert "$29" in passages_in(prompt)[0][1] and "Trip 0" in prompt
 
 
 def test_a_recalled_price_gives_way_to_todays(ferries, model):

@@ -159,7 +159,8 @@ class ModelRoles(Roles):
         context = toolbox.context
         try:
             seen = await steps.first_look(toolbox, steps.queries_of(step, self.state))
-            seen = [await steps.arrived(context), *seen, await steps.at_hand(context)]
+            seen = await steps.with_arrivals(context, seen)
+            seen.append(await steps.at_hand(context))
             summary = await Conversation(step, toolbox, self.model).run(seen, self.scale.turns)
             summary = await self._use_late_pages(step, toolbox) or summary
         except ModelError as error:

@@ -60,11 +60,21 @@ async def first_look(toolbox: Toolbox, queries: Sequence[str]) -> list[Observati
     return seen
 
 
-async def arrived(context: StepContext) -> Observation:
-    """The best hits of one search that came in while another was still under way."""
+async def with_arrivals(context: StepContext, seen: list[Observation]) -> list[Observation]:
+    """Adds the slow hits that have come in since: a search's best first, and the rest last."""
     labels = await reading.arrivals(context)
     context.shown.update(labels)
-    return Observation("", passages=tuple(labels))
+    top_hits = _top_hits(context)
+    best = tuple(label for label in labels if label.source in top_hits)
+    lesser = tuple(label for label in labels if label.source not in top_hits)
+    return [Observation("", passages=best), *seen, Observation("", passages=lesser)]
+
+
+def _top_hits(context: StepContext) -> set[int]:
+    """Each search's best hit, of those that can be read."""
+    unreadable = context.journal.state.unreadable
+    readable = ([n for n in found.hits if n not in unreadable] for found in context.searches)
+    return {hits[0] for hits in readable if hits}
 
 
 async def at_hand(context: StepContext) -> Observation:
@@ -89,7 +99,7 @@ async def quote_late_pages(context: StepContext, labels: list[Label]) -> None:
     """What is among the best that any page offers, and the top hits' best in any case."""
     store = context.searcher.store
     good = set(await store.best(context.subject, context.page_chars))
-    top_hits = {next(iter(found.hits)) for found in context.searches if found.hits}
+    top_hits = _top_hits(context)
     for source in dict.fromkeys(label.source for label in labels):
         own = [label for label in labels if label.source == source]
         worthy = own if source in top_hits else [label for label in own if label in good]
