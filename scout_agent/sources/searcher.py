@@ -21,6 +21,7 @@ Reputation = Callable[[Iterable[str]], Mapping[str, float]]
 WEB_SEARCH = Connector.tool
 MOST_HITS = 12
 LONG_FILES = 3  # read for one search; their index has ranked them page by page, so few will do
+LEAST_WAIT = 0.25  # seconds; a model takes longer than this to begin its reply
 SPARE_PAGES = 2  # read beside the best hits, since some of those will be slow or unreadable
 
 
@@ -120,7 +121,7 @@ class Searcher:
             ready = [number for number in reads if number in state.read]
             late = [number for number in hopeful[:pages] if not reads[number].done()]
             if len(ready) >= pages / 2 and not any(state.sources[n].is_local for n in late):
-                deadline = min(deadline, start + 2 * (monotonic() - start))
+                deadline = min(deadline, start + max(2 * (monotonic() - start), LEAST_WAIT))
             if not late or monotonic() >= deadline:
                 return ready[:pages], late
             pending = [read for read in reads.values() if not read.done()]
