@@ -55,6 +55,7 @@ class Mission:
             " + ".join(_searched(request, settings)),
             library.memory.name if request.use_memory else "off",
             settings.preset.currency if settings.currency is None else settings.currency,
+            is_private=bool(request.docs or request.sources or request.rows_file),
         )
         mission.emit(started)
         return mission

@@ -18,7 +18,7 @@ from scout_agent.report.blocks import Removed, Section
 from scout_agent.report.evidence import Finding, Note, Source
 from scout_agent.report.report import Report
 
-FORMAT = 2
+FORMAT = 3
 Phase = Literal["recall", "plan", "research", "write", "critique", "learn"]
 Ending = Literal["done", "partial", "failed", "stopped"]
 
@@ -46,6 +46,7 @@ class MissionStarted(Event, tag="MissionStarted"):
     memory: str
     currency: str = ""
     format: int = FORMAT
+    is_private: bool = False  # it is given private sources, or goes on from a thread that was
 
 
 @dataclass(frozen=True)

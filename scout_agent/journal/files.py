@@ -13,6 +13,7 @@ from scout_agent.errors import StorageError, UsageError
 from scout_agent.files import write_atomically
 from scout_agent.journal import events as ev
 from scout_agent.journal.format1 import Upgrader
+from scout_agent.journal.format2 import upgrade
 from scout_agent.journal.state import AgentState
 
 Emit = Callable[[ev.Event], None]
@@ -84,7 +85,7 @@ def parse(lines: list[bytes], name: str, first: bytes = b"") -> list[ev.Event]:
         if found > ev.FORMAT:
             message = f"{name} is in format {found}, and this Scout reads format {ev.FORMAT}."
             raise StorageError(message, "Upgrade Scout.")
-        read = Upgrader().upgrade if found == 1 else ev.from_fields
+        read = {1: Upgrader().upgrade, 2: upgrade}.get(found, ev.from_fields)
         for line in lines:
             events.append(read(json.loads(line)))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

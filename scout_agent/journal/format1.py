@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from scout_agent.journal import events as ev
+from scout_agent.journal import format2
 from scout_agent.journal.plan import OPENING
 from scout_agent.report.labels import language_with_heading
 from scout_agent.report.report import assemble
@@ -32,7 +33,7 @@ class Upgrader:
                 fields["content"] = _section(str(number), self._headings.get(number, ""), blocks)
             case "ReportWritten":
                 return self._report_written(fields)
-        return ev.from_fields(fields)
+        return format2.upgrade(fields)
 
     def _outlined(self, fields: Json) -> Json:
         outline = fields["outline"]
@@ -54,7 +55,7 @@ class Upgrader:
         fields["report"] = old | {"sections": sections, "change_sections": len(changes)}
         # Format 1 kept no language, but a heading in it.
         fields["report"]["language"] = language_with_heading(old["sources_heading"])
-        event = ev.from_fields(fields)
+        event = format2.upgrade(fields)
         assert isinstance(event, ev.ReportWritten)
         report = event.report
         sources = {source.id: source for source in report.sources}

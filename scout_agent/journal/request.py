@@ -37,6 +37,10 @@ class MissionRequest:
     rows_file: str = ""
     follows_table: bool = False  # it is a turn or a refresh in a table's thread
     is_challenge: bool = False  # the goal holds a sentence of the report, not the user's own words
+    strict: bool = False  # publish no unconfirmed statement
+    sources: tuple[str, ...] = ()  # MCP servers, by their names in mcp.json
+    instructions: str = ""  # the user's standing instructions
+    project: str = ""  # the folder whose SCOUT.md it follows
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -45,7 +49,7 @@ class MissionRequest:
 
     @property
     def uses_web(self) -> bool:
-        return self.web or not self.docs
+        return self.web or not (self.docs or self.sources)
 
     @property
     def recalls(self) -> bool:

@@ -48,6 +48,7 @@ class AgentState:
     notices: list[ev.Noticed] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     events: int = 0
+    is_private: bool = False  # its thread has had a private source
 
     recalled: ev.Recalled | None = None
     inherited: ev.Inherited | None = None
@@ -165,7 +166,7 @@ class AgentState:
             case ev.MissionStarted():
                 self.id, self.request, self.started = event.id, event.request, event.started
                 self.model, self.search, self.memory = event.model, event.search, event.memory
-                self.currency = event.currency
+                self.currency, self.is_private = event.currency, event.is_private
             case ev.MissionResumed(model):
                 self._reopen_research()
                 self._reopen_writing()
@@ -224,6 +225,7 @@ class AgentState:
         match event:
             case ev.SourceFound(source):
                 self.sources[source.id] = source
+                self.is_private |= source.is_private
             case ev.SourceRead(source):
                 self.sources[source.id] = source
                 self.read.add(source.id)

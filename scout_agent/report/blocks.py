@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scout_agent.report.evidence import Quote
+from scout_agent.report.evidence import Calculation, Quote
 from scout_agent.report.verdicts import Verdict
 
 # A label asserts nothing: a heading, a table's header, a lead-in, "not found".
-StatementKind = Literal["fact", "reasoning", "code", "label"]
+# What is unconfirmed is settled knowledge from the model's memory, for which no quote was found.
+StatementKind = Literal["fact", "reasoning", "unconfirmed", "code", "label"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Statement:
     row: str = ""
     column: str = ""
     is_bold: bool = False  # it states the point of its paragraph, for a reader who skims
+    calculations: tuple[Calculation, ...] = ()  # one for each figure in it that code worked out
 
     @property
     def quotes(self) -> list[Quote]:
@@ -135,6 +137,25 @@ class Code:
 
 
 @dataclass(frozen=True)
+class Chart:
+    """Drawn by code from its table, whose first column holds the labels or the x values."""
+
+    title: Statement
+    form: Literal["bar", "line", "scatter"]
+    table: Table
+    unit: str = ""  # of the values
+    kind: Literal["chart"] = "chart"
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return (self.title, *self.table.statements)
+
+    def revised(self, revise: Revision) -> "Chart | None":
+        title, table = _only(revise(self.title)), self.table.revised(revise)
+        return replace(self, title=title, table=table) if table else None
+
+
+@dataclass(frozen=True)
 class Section:
     id: str  # "2", and "2.1" for the first section within it
     heading: Statement  # with no text for a report's opening
@@ -151,7 +172,7 @@ class Section:
         return replace(self, heading=heading, blocks=blocks) if blocks else None
 
 
-Block = Prose | Table | Code | Section
+Block = Prose | Table | Chart | Code | Section
 
 
 @dataclass(frozen=True)
@@ -164,7 +185,7 @@ class Heading:
     kind: Literal["heading"] = "heading"
 
 
-Drawn = Heading | Prose | Table | Code
+Drawn = Heading | Prose | Table | Chart | Code
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,26 @@ from urllib.parse import unquote, urlsplit
 
 Caveat = Literal["preprint", "retracted", "abstract only", "partial"]
 
+Scalar = str | int | float | bool | None
+
+
+@dataclass(frozen=True)
+class QueriedTable:
+    name: str
+    file: str  # the name of the file that holds it
+    digest: str  # of that file's bytes
+    rows: int
+
+
+@dataclass(frozen=True)
+class Query:
+    """SQL that was run on the user's tables, and its whole result."""
+
+    sql: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Scalar, ...], ...]
+    tables: tuple[QueriedTable, ...] = ()
+
 
 @dataclass(frozen=True)
 class Metadata:
@@ -18,6 +38,7 @@ class Metadata:
     doi: str = ""  # bare, such as 10.1000/182
     caveats: tuple[Caveat, ...] = ()  # shown wherever the source is named
     archived: str = ""  # ISO date of the Internet Archive's copy, if that is what was read
+    query: Query | None = None  # the source's text is the result of this
 
 
 def united(first: Metadata, *others: Metadata) -> Metadata:
@@ -30,6 +51,7 @@ def united(first: Metadata, *others: Metadata) -> Metadata:
             doi=first.doi or other.doi,
             caveats=tuple(dict.fromkeys(first.caveats + other.caveats)),
             archived=first.archived or other.archived,
+            query=first.query or other.query,
         )
     return first
 
@@ -37,12 +59,13 @@ def united(first: Metadata, *others: Metadata) -> Metadata:
 @dataclass(frozen=True)
 class Source:
     id: int
-    url: str  # http(s), or file: for a local document
+    url: str  # http(s); file: for a local document, mcp: for a tool's result, user: for a message
     title: str = ""
     published: str = ""  # ISO date, when the page states one
     retrieved: str = ""  # ISO date; a recalled source keeps the day it was first read
     origin: Literal["web", "local", "memory"] = "web"
     metadata: Metadata = Metadata()
+    is_private: bool = False  # as its connector says; its text must never reach the web
 
     @property
     def is_local(self) -> bool:
@@ -68,6 +91,30 @@ class Quote:
     context: str = ""  # what is needed to read it: its heading, and a table row's header
     page: int | None = None
     locator: str = ""  # a place that is no page: "slide 4", "sheet Costs, row 12", "line 40"
+    is_ocr: bool = False  # it was read from a picture
+
+
+@dataclass(frozen=True)
+class Input:
+    """A figure that goes into a calculation."""
+
+    name: str  # as the formula has it
+    value: str
+    # Without a quote it is the user's own figure, or an assumption that the text states.
+    quote: Quote | None = None
+
+
+@dataclass(frozen=True)
+class Calculation:
+    """The working behind one figure."""
+
+    formula: str
+    inputs: tuple[Input, ...]
+    result: str  # as its statement shows it
+
+    def __str__(self) -> str:
+        named = [f"{given.name} = {given.value}" for given in self.inputs]
+        return "; ".join([f"{self.formula} = {self.result}", *named])
 
 
 @dataclass(frozen=True)

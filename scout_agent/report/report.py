@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Literal
 
 from scout_agent.report.blocks import (
+    Chart,
     Code,
     Drawn,
     Removed,
@@ -68,6 +69,14 @@ class Report:
     @property
     def reasoning(self) -> list[Statement]:
         return [s for s in statements_in(self.sections) if s.kind == "reasoning"]
+
+    @property
+    def unconfirmed(self) -> list[Statement]:
+        return [s for s in statements_in(self.sections) if s.kind == "unconfirmed"]
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [block for block in self.blocks if isinstance(block, Chart)]
 
     @property
     def code(self) -> list[Code]:

@@ -109,6 +109,8 @@ class Settings(BaseModel):
     max_steps: int | None = Field(None, ge=1, le=40)
     max_iterations_per_step: int | None = Field(None, ge=1, le=20)
     critic_threshold: float | None = Field(None, ge=0, le=10)
+    strict: bool = False
+    ocr: Literal["auto", "tesseract", "model", "off"] = "auto"
 
     mongodb_uri: SecretStr = NO_SECRET
     home: Path | None = None

@@ -58,12 +58,12 @@ class Searcher:
         await self.store.close()
 
     def offering(self, tool: str, web: bool) -> list[Connector]:
-        return [c for c in self.connectors if c.tool == tool and (web or not c.is_remote)]
+        return [c for c in self.connectors if c.tool == tool and (web or c.is_private)]
 
     def is_essential(self, connector: Connector) -> bool:
         """The user's documents and the web search; an index beside them only adds to those."""
-        remote = [c for c in self.offering(WEB_SEARCH, web=True) if c.is_remote]
-        return not connector.is_remote or connector in remote[:1]
+        remote = [c for c in self.offering(WEB_SEARCH, web=True) if not c.is_private]
+        return connector.is_private or connector in remote[:1]
 
     async def search(
         self, query: str, step: int, web: bool, pages: int = 4, tool: str = WEB_SEARCH
@@ -71,7 +71,7 @@ class Searcher:
         """`web` says whether the query may leave the machine."""
         found, lists = Found(), []
         asked = {c: self._ask(c, query) for c in self.offering(tool, web)}
-        if any(connector.is_remote for connector in asked):
+        if any(not connector.is_private for connector in asked):
             self._reader.warm()
         for connector, search in asked.items():
             try:
@@ -96,7 +96,7 @@ class Searcher:
 
     async def _hits(self, connector: Connector, query: str) -> list[Hit]:
         hits = await connector.search(query)
-        if connector.is_remote:
+        if not connector.is_private:
             hits = [hit for hit in hits if self.policy.permits(hit.url)]
             reputation = await in_thread(self._reputation, map(ranking.site_of, hits))
             hits = ranking.reranked(hits, query, reputation)

@@ -65,8 +65,8 @@ class SourceStore:
             source = Source(
                 self._next_id(), hit.url, hit.title, hit.published, metadata=hit.metadata
             )
-            if source.is_local:
-                source = replace(source, origin="local")
+            if not hit.url.lower().startswith("http"):
+                source = replace(source, origin="local", is_private=True)
             self._journal.emit(ev.SourceFound(source))
         elif (metadata := united(source.metadata, hit.metadata)) != source.metadata:
             source = replace(source, metadata=metadata)
@@ -242,7 +242,7 @@ class SourceStore:
 
 def quote_of(source: int, passage: Passage) -> Quote:
     span = (passage.start, passage.end, passage.text)
-    return Quote(source, *span, passage.context, passage.page, passage.locator)
+    return Quote(source, *span, passage.context, passage.page, passage.locator, passage.is_ocr)
 
 
 def _described(source: Source, document: Document, prefers_own_title: bool) -> Source:

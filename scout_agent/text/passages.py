@@ -47,6 +47,7 @@ class Passage:
     page: int | None = None
     locator: str = ""  # a place that is no page: "slide 4", "sheet Costs, row 12", "line 40"
     lead_in: str = ""  # the part of the context that is below the headings
+    is_ocr: bool = False  # it was read from a picture
 
     @cached_property
     def counts(self) -> Counter[str]:

@@ -39,7 +39,7 @@ class LocalFile(NamedTuple):
 
 class LocalDocuments(Connector):
     name = "documents"
-    is_remote = False
+    is_private = True
 
     def __init__(self, paths: Sequence[str], cache_dir: Path, reader: Reader, emit: Emit) -> None:
         super().__init__(reader)
