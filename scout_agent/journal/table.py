@@ -49,6 +49,15 @@ class TablePlan:
 
 
 @dataclass(frozen=True)
+class Original:
+    """What a cell of a rows file holds besides its text."""
+
+    number: float | None = None  # a date is its count of days, as in a spreadsheet
+    format: str = ""  # a spreadsheet's code for how the number is shown
+    link: str = ""
+
+
+@dataclass(frozen=True)
 class Row:
     id: int
     name: str
