@@ -4,21 +4,18 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
+from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from functools import cached_property
 from time import monotonic, time
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from scout_agent.journal.events import Waiting
 from scout_agent.journal.files import Emit
 
-if TYPE_CHECKING:
-    from pyrate_limiter import InMemoryBucket, RateItem
-
 T = TypeVar("T")
 FIRST_BACKOFF = 0.5
 LONGEST_WAIT = 120
-MINUTE_MS = 61_000  # a second over, since the service's clock starts later than ours
+MINUTE = 61.0  # a second over, since the service's clock starts later than ours
 
 
 class Transient(Exception):
@@ -40,62 +37,53 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return None
 
 
+@dataclass(eq=False)
+class Use:
+    time: float
+    amount: int
+
+
 class RateLimit:
     """At most `limit` requests or tokens in any period, first come first served; 0 is no limit."""
 
     def __init__(self, service: str, unit: str, limit: int, emit: Emit, seconds: float = 0) -> None:
         """The period is a minute, unless `seconds` gives another."""
         self.service, self.unit, self.limit, self.emit = service, unit, limit, emit
-        self._period_ms = round(seconds * 1000) or MINUTE_MS
+        self._period = seconds or MINUTE
         self._queue = asyncio.Lock()
-        self._last_turn = 0.0
+        self._uses: list[Use] = []  # the oldest first
 
-    @cached_property
-    def _bucket(self) -> "InMemoryBucket":
-        from pyrate_limiter import InMemoryBucket, Rate
-
-        return InMemoryBucket([Rate(self.limit, self._period_ms)])
-
-    async def take(self, amount: int = 1) -> "RateItem | None":
+    async def take(self, amount: int = 1) -> Use | None:
         """Waits until that much is free. The result is for `give_back`."""
         if not self.limit:
             return None
         async with self._queue:
-            while True:
-                item, wait = self._put(amount)
-                if item:
-                    return item
+            while (wait := self._free_at(amount) - monotonic()) > 0:
                 if seconds := round(wait, 1):
                     reason = f"limit of {self.limit:,} {self.unit} a minute"
                     self.emit(Waiting(self.service, reason, seconds))
                 await asyncio.sleep(wait)
+            self._uses.append(Use(monotonic(), amount))
+            return self._uses[-1]
 
     async def take_between(self, earliest: float, latest: float) -> bool:
         """Books one turn and waits for it, or says at once that it would come too late."""
         now = monotonic()
-        turn = max(now, earliest, self._last_turn)
-        while turn <= max(now, latest):
-            wait = self._put(1, turn)[1] if self.limit else 0
-            if not wait:
-                self._last_turn = turn
-                await asyncio.sleep(turn - monotonic())
-                return True
-            turn += wait
-        return False
+        turn = max(now, earliest, self._free_at(1), *(use.time for use in self._uses[-1:]))
+        if turn > max(now, latest):
+            return False
+        self._uses.append(Use(turn, 1))
+        await asyncio.sleep(turn - now)
+        return True
 
-    def _put(self, amount: int, not_before: float = 0) -> "tuple[RateItem | None, float]":
-        """What was taken, or else the seconds until it can be."""
-        from pyrate_limiter import Rate, RateItem
-
-        now = monotonic()
-        item = RateItem(self.unit, int(max(now, not_before) * 1000), min(amount, self.limit))
-        self._bucket.rates = [Rate(self.limit, self._period_ms)]  # a server may correct it
-        self._bucket.leak(int(now * 1000))
-        if self._bucket.put(item):
-            return item, 0
-        milliseconds = self._bucket.waiting(item)
-        assert isinstance(milliseconds, int)
-        return None, max(milliseconds, 1) / 1000
+    def _free_at(self, amount: int) -> float:
+        expired = monotonic() - self._period
+        self._uses = [use for use in self._uses if use.time > expired]
+        for use in reversed(self._uses):
+            amount += use.amount
+            if amount > self.limit > 0:
+                return use.time + self._period
+        return 0
 
     def lower_to(self, limit: int) -> bool:
         """Returns whether that is stricter than the limit so far."""
@@ -104,9 +92,8 @@ class RateLimit:
             return True
         return False
 
-    def give_back(self, taken: "RateItem | None") -> None:
-        if taken:
-            self._bucket.items = [item for item in self._bucket.items if item is not taken]
+    def give_back(self, taken: Use | None) -> None:
+        self._uses = [use for use in self._uses if use is not taken]
 
 
 class Service:
@@ -120,31 +107,22 @@ class Service:
 
     async def call(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Raises the last Transient when no try is left."""
-        from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
-
-        def pause(retry: RetryCallState) -> float:
-            failure = retry.outcome and retry.outcome.exception()
-            assert isinstance(failure, Transient)
-            seconds: float = failure.wait or FIRST_BACKOFF * 2 ** (retry.attempt_number - 1)
-            if retry.attempt_number < self.tries:
+        for retries in range(self.tries - 1):
+            try:
+                return await self._in_turn(attempt)
+            except Transient as failure:
+                seconds = failure.wait or FIRST_BACKOFF * 2**retries
                 self.emit(Waiting(self.name, failure.reason, seconds))
                 if failure.wait:
                     self._closed_until = max(self._closed_until, monotonic() + seconds)
-            return seconds
+            await asyncio.sleep(seconds)
+        return await self._in_turn(attempt)
 
-        async def limited() -> T:
-            async with self._slots:
-                await asyncio.sleep(self._closed_until - monotonic())
-                await self.requests.take()
-                return await attempt()
-
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(Transient),
-            wait=pause,
-            stop=lambda retry: retry.attempt_number >= self.tries,
-            reraise=True,
-        )
-        return await retrying(limited)
+    async def _in_turn(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        async with self._slots:
+            await asyncio.sleep(self._closed_until - monotonic())
+            await self.requests.take()
+            return await attempt()
 
 
 def in_thread(function: Callable[..., T], *arguments: object) -> "asyncio.Future[T]":

@@ -38,6 +38,7 @@ def test_the_command_tries_everything_that_a_mission_uses(web, monkeypatch):
 )
 async def test_long_thinking_is_reported_and_leaves_no_trace(service, said):
     with service(thinking=3000) as server:
+        server.least_thinking = ""
         checks = await examined(server)
     assert said in checks["thinking"].detail and failed(checks) == ["search"]
     assert "SCOUT_SEARCH_URL" in checks["search"].detail

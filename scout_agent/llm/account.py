@@ -43,7 +43,7 @@ class Account:
         reason = self.reason(refusal)
         if refusal.is_no_credit:
             self._fatal = ModelError(f"The model account is out of credit ({reason}).")
-        elif refusal.is_daily_limit and (refusal.wait or LONGEST_WAIT) >= LONGEST_WAIT:
+        elif refusal.is_spent_for_the_day:
             self._fatal = ModelError(f"The model account has used its day's allowance ({reason}).")
         elif refusal.is_bad_key or (refusal.is_forbidden and not self._answered):
             hint = f"Check {self.settings.key_variable}, or pass --no-model for a digest of quotes."

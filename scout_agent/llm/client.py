@@ -1,6 +1,7 @@
 """The model client: always streaming, retried in view, and accounted for."""
 
 import asyncio
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -16,11 +17,11 @@ from scout_agent.llm.account import Account
 from scout_agent.llm.connection import Connection
 from scout_agent.llm.continuation import joined, request_for_rest
 from scout_agent.llm.dialect import Call, Dialect, ToolMode
-from scout_agent.llm.ledger import Ledger
+from scout_agent.llm.ledger import LIMIT_REACHED, Ledger
 from scout_agent.llm.parsing import Shape, is_whole, parse, schema_of
 from scout_agent.llm.refusal import Refusal
-from scout_agent.llm.reply import Reply
-from scout_agent.llm.request import Request
+from scout_agent.llm.reply import Json, Reply
+from scout_agent.llm.request import Request, has_picture
 from scout_agent.llm.thinking import COSTLY
 from scout_agent.llm.watching import Arrival, Watcher
 from scout_agent.pacing import Service, Transient, in_thread
@@ -30,6 +31,7 @@ S = TypeVar("S", bound=Shape)
 AT_ONCE, TRIES = 24, 5
 MOST_FORMS = 12  # of one request, as the server's ways are learned
 MOST_CONTINUATIONS = 4
+PADDING = " 1 2 3"  # a token at the least
 
 
 class Adapted(Exception):
@@ -57,6 +59,7 @@ class Model:
         self._noticed: set[str] = set()
         self._numbers = count(1)
         self._account = Account(settings)
+        self._probing = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
         self._connection = in_thread(Connection, self.settings)
@@ -71,7 +74,7 @@ class Model:
 
     @property
     def allowance(self) -> float:
-        """No call starts that would take the spending past this."""
+        """The spending never passes this: a reply is cut short, or its call is not made."""
         return self._ledger.allowance
 
     @allowance.setter
@@ -83,6 +86,10 @@ class Model:
         """How the executor's model calls tools, once that is known."""
         return self.dialect_for("executor").calls_tools
 
+    def charging(self, role: str, cost: float) -> AbstractContextManager[None]:
+        """For work at a fixed price. It counts towards the allowance, if it succeeds."""
+        return self._ledger.charging(role, cost)
+
     def dialect_for(self, role: str) -> Dialect:
         name = self.settings.model_for(role)
         if name not in self._dialects:
@@ -92,7 +99,7 @@ class Model:
     def room(self, role: str) -> int:
         """The tokens that this role's prompt may take, as far as is known."""
         dialect = self.dialect_for(role)
-        return dialect.prompt_room(dialect.thinking.effort_for(role))
+        return dialect.prompt_room(dialect.thinking.effort())
 
     async def ask(self, request: Request, watch: Watcher | None = None) -> Reply:
         """A reply with text or tool calls in it, or else ModelError.
@@ -163,11 +170,10 @@ class Model:
         await self.connected()  # before its turn, or it would arrive later than the limiter thinks
         dialect = self.dialect_for(request.role)
         self._check_can_send(request, dialect)
-        with self._ledger.reserving(dialect.call_for(request).prompt_tokens):
-            try:
-                return await self._service.call(partial(self._attempt, request, dialect, watch))
-            except Transient as failure:
-                raise self._account.gave_up(failure) from None
+        try:
+            return await self._service.call(partial(self._attempt, request, dialect, watch))
+        except Transient as failure:
+            raise self._account.gave_up(failure) from None
 
     def _check_can_send(self, request: Request, dialect: Dialect) -> None:
         self._account.check()
@@ -175,55 +181,83 @@ class Model:
             raise ToolsRefused("The server takes no tools.")
 
     async def _attempt(self, request: Request, dialect: Dialect, watch: Watcher | None) -> Reply:
-        # Both again, since other calls have taught Scout things while this one waited.
+        # Again, since other calls have taught Scout things while this one waited.
         self._check_can_send(request, dialect)
         call = dialect.call_for(request)
-        tokens = await dialect.tokens.take(call.prompt_tokens + call.max_tokens)
-        try:
-            arrival = await self._stream(request, call, dialect, watch)
-        except Refusal as refusal:
-            dialect.tokens.give_back(tokens)
-            raise self._failure(refusal, call, dialect) from None
+        arrival = await self._send(request, call, dialect, watch)
         reply = arrival.reply
         if reply.finish in ("", "error") and not arrival.thought_too_long:
             raise Transient("its reply was cut off")
         self._account.answered(dialect.model)
-        if dialect.learn_truncation(call, reply.input_tokens):
-            raise Adapted
+        await self._check_was_read_whole(request, call, dialect, reply.input_tokens)
         arrival.report()
-        dialect.thinking.learn(call.effort, reply, call.max_tokens)
+        dialect.thinking.learn(call.effort, reply.thinking_tokens)
         if arrival.thought_too_long:
             raise ThoughtTooLong
-        if _is_lost(request, reply) and dialect.thinking.effort(request) != call.effort:
+        if _is_lost(request, reply) and dialect.call_for(request).effort != call.effort:
             raise ThoughtTooLong
         return reply
 
-    def _failure(self, refusal: Refusal, call: Call, dialect: Dialect) -> Exception:
+    async def _check_was_read_whole(
+        self, request: Request, call: Call, dialect: Dialect, counted: int
+    ) -> None:
+        """Ollama drops what does not fit and says nothing. Its count then cannot be made larger."""
+        async with self._probing:
+            if not (window := dialect.suspected_window(call, counted)):
+                return
+            if dialect.window > window:
+                *earlier, last = call.body["messages"]
+                padded = last | {"content": f"{last['content']}{PADDING * (window - counted + 64)}"}
+                probe = replace(call, body=call.body | {"messages": [*earlier, padded]})
+                arrival = await self._send(request, replace(probe, max_tokens=1), dialect, None)
+                dialect.most_read = max(dialect.most_read, arrival.reply.input_tokens)
+            if dialect.most_read <= window:
+                dialect.shrink(window)
+                raise Adapted
+
+    async def _send(
+        self, request: Request, call: Call, dialect: Dialect, watch: Watcher | None
+    ) -> Arrival:
+        async with self._ledger.reserving(call) as affordable:
+            sent = replace(call, max_tokens=affordable)
+            body = dialect.body_of(sent)
+            tokens = await dialect.tokens.take(sent.prompt_tokens + affordable)
+            try:
+                arrival = await self._stream(request, call, body, dialect, watch)
+            except Refusal as refusal:
+                dialect.tokens.give_back(tokens)
+                raise self._failure(refusal, sent, body, dialect) from None
+        reply = arrival.reply
+        if reply.finish in ("stop", "tool_calls") and reply.output_tokens == affordable:
+            reply.finish = "length"  # some servers do not own up to it
+        if affordable < call.max_tokens and _is_lost(request, reply):
+            raise ModelError(LIMIT_REACHED)
+        return arrival
+
+    def _failure(self, refusal: Refusal, call: Call, body: Json, dialect: Dialect) -> Exception:
         self._account.raise_if_fatal(refusal)
         self._service.requests.lower_to(refusal.stated_limit("requests"))
-        if not refusal.is_bad_generation and dialect.learn(call, refusal):
+        if has_picture(body) and not (refusal.is_transient or refusal.names_a_field):
+            return ModelError(f"The model refused a picture: {self._account.reason(refusal)}.")
+        if not refusal.is_bad_generation and dialect.learn(call, body, refusal):
             return Adapted()
         return self._account.error_for(refusal, dialect.model)
 
     async def _stream(
-        self, request: Request, call: Call, dialect: Dialect, watch: Watcher | None
+        self, request: Request, call: Call, body: Json, dialect: Dialect, watch: Watcher | None
     ) -> Arrival:
         connection, number, start = await self.connected(), next(self._numbers), monotonic()
 
         def show_thought(text: str) -> None:
             self.emit(ev.Thought(number, request.role, request.step, text))
 
-        limit = partial(dialect.thinking.limit, call.effort, call.max_tokens)
-        with Arrival(watch, show_thought, limit) as arrival:
+        with Arrival(watch, show_thought, call.effort.limit) as arrival:
             reply = arrival.reply
             try:
-                headers = await connection.stream(call.body, request.role, arrival.receive)
+                dialect.learn_plan(await connection.stream(body, request.role, arrival.receive))
             finally:
                 if reply.size or reply.finish:
                     self._ledger.record(request, call.prompt_tokens, reply, monotonic() - start)
-        if reply.finish in ("stop", "tool_calls") and reply.output_tokens == call.max_tokens:
-            reply.finish = "length"  # some servers do not own up to it
-        dialect.learn_plan(headers)
         return arrival
 
     def notice(self, text: str) -> None:

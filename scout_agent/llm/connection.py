@@ -1,6 +1,7 @@
 """The wire: one streamed request, with every failure as a Refusal or a Transient."""
 
 import asyncio
+import json
 import os
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
@@ -66,11 +67,21 @@ class Connection:
         loop, patience = asyncio.get_running_loop(), self.settings.chunk_timeout
         # The SDK's own time-out is reset by keep-alive comments; this one only by chunks.
         async with stream, asyncio.timeout(patience) as silence:
+            if stream.response.headers.get("content-type", "").startswith("application/json"):
+                _raise_if_error(await stream.response.aread())
             async for chunk in stream:
                 silence.reschedule(loop.time() + patience)
                 if not receive(chunk):
                     break
         return stream.response.headers
+
+
+def _raise_if_error(body: bytes) -> None:
+    """LM Studio, for one, sends its errors with the status 200."""
+    said = json.loads(body) if body.lstrip().startswith(b"{") else {}
+    if error := said.get("error"):
+        code = error.get("code") if isinstance(error, dict) else None
+        raise Refusal(code if isinstance(code, int) else 200, said, {})
 
 
 def _client(settings: Settings) -> "AsyncOpenAI":

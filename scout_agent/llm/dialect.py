@@ -8,10 +8,11 @@ from typing import Literal
 
 from scout_agent.errors import TooLong
 from scout_agent.journal.files import Emit
+from scout_agent.llm.caching import Cache
 from scout_agent.llm.parsing import strict
 from scout_agent.llm.refusal import Refusal
 from scout_agent.llm.reply import Json
-from scout_agent.llm.request import Request, tokens_in
+from scout_agent.llm.request import Request, text_in, tokens_in
 from scout_agent.llm.thinking import Effort, Thinking
 from scout_agent.pacing import RateLimit
 from scout_agent.settings import Settings
@@ -25,6 +26,7 @@ TOO_LONG = re.compile(
 )
 STATED_WINDOW = re.compile(r"(?:n_ctx|context[ _](?:window|size|length))\D{1,16}(\d{4,7})")
 NO_TOOLS = re.compile(r"(tool|function).{0,40}(support|require)|support.{0,20}(tool|function)")
+ABOUT_TOOLS = re.compile(r"\b(tool|function)")
 OPTIONAL_FIELDS = {"stream_options": "stream_options|include_usage", "temperature": "temperature"}
 SCHEMA_IN_PROMPT = "\n\nReply with one JSON object and nothing else. Its schema:\n"
 
@@ -33,7 +35,7 @@ SCHEMA_IN_PROMPT = "\n\nReply with one JSON object and nothing else. Its schema:
 class Call:
     """A request as it is sent."""
 
-    body: Json
+    body: Json  # less the limit on the reply
     effort: Effort
     prompt_tokens: int
     max_tokens: int
@@ -45,6 +47,7 @@ class Dialect:
     ) -> None:
         self.model, self.preset, self.notice = model, settings.preset, notice
         self.thinking = Thinking(settings, model, notice)
+        self._cache = Cache(self.preset, model)
         tpm = self.preset.tpm if settings.tpm is None else settings.tpm
         self.tokens = RateLimit("model", "tokens", tpm, emit)
         self.calls_tools: ToolMode = None
@@ -54,6 +57,7 @@ class Dialect:
         self._longest_reply = settings.max_tokens or REPLY_TOKENS
         self._output_cap = settings.max_tokens or self._context  # thinking included
         self._max_tokens_field = self.preset.max_tokens_field
+        self.most_read = 0  # the longest prompt that the server has counted
         self._wants_reasoning_back = self.preset.wants_reasoning_back
 
     @property
@@ -67,7 +71,7 @@ class Dialect:
 
     def call_for(self, request: Request) -> Call:
         """Raises TooLong if the prompt cannot be built to fit."""
-        effort = self.thinking.effort(request)
+        effort = self.thinking.effort(request.reasoning, bool(request.tools))
         body: Json = {
             "model": self.model,
             "stream": True,
@@ -84,10 +88,13 @@ class Dialect:
         prompt_tokens = tokens_in(body["messages"]) + tools
         wanted = min(self._longest_reply, self.window // 4) + effort.room
         max_tokens = min(wanted, self._output_cap, self.window - prompt_tokens)
-        body[self._max_tokens_field] = max_tokens
         for name in self.refused & OPTIONAL_FIELDS.keys():
             body.pop(name, None)
         return Call(body, effort, prompt_tokens, max_tokens)
+
+    def body_of(self, call: Call) -> Json:
+        body = call.body | {self._max_tokens_field: call.max_tokens}
+        return body if "cache" in self.refused else self._cache.marked(body)
 
     def _ask_for_json(self, body: Json, request: Request) -> str:
         """Sets the best JSON mode; returns what the prompt must say for lack of a better one."""
@@ -108,7 +115,8 @@ class Dialect:
         offered = room - tokens_in(addition)
         for _ in range(3):  # a builder's count may fall a little short of this one
             messages = [self._message(message) for message in request.prompt(offered)]
-            messages[0]["content"] += addition
+            if addition:
+                messages[0]["content"] += addition
             size = tokens_in(messages)
             if size <= room:
                 return messages
@@ -121,34 +129,40 @@ class Dialect:
     def _message(self, given: Json) -> Json:
         message = dict(given)
         reasoning = message.pop("reasoning_content", "")
+        if "reasoning_details" in self.refused:
+            message.pop("reasoning_details", None)
         if "tool_calls" in message:
             if self._wants_reasoning_back:
                 message["reasoning_content"] = reasoning
             if not message.get("content") and not self.preset.null_content:
                 message.pop("content", None)
-        elif not (message.get("content") or "").strip():
+        elif not str(message.get("content") or "").strip():
             message["content"] = "(nothing)"  # a blank turn is refused, now and in every later one
         return message
 
-    def learn(self, call: Call, refusal: Refusal) -> bool:
+    def learn(self, call: Call, sent: Json, refusal: Refusal) -> bool:
         """Adapt to the server's complaint; False if there is nothing to change."""
         complaint, used = refusal.complaint, call.prompt_tokens + call.max_tokens
+        if cap := refusal.stated_limit("output tokens"):
+            return cap < call.max_tokens and self._cap_output(cap)
         if tpm := refusal.stated_limit("tokens"):
             return self._learn_tpm(tpm, used, refusal.status)
         if refusal.status not in (400, 404, 413, 422, 500):
             return False
         if refusal.status == 413 or TOO_LONG.search(complaint):
             return self._learn_window(used, complaint)
-        if "max_completion_tokens" in complaint and "max_tokens" in call.body:
+        if "max_completion_tokens" in complaint and "max_tokens" in sent:
             self._max_tokens_field = "max_completion_tokens"
             return True
         if re.search("max_(completion_)?tokens|output length|subscription tier", complaint):
-            return self._learn_output_cap(call.max_tokens, refusal.cause)
-        return self._learn_reasoning(call, refusal) or self._learn_field(call.body, refusal)
+            numbers = map(int, re.findall(r"\b\d{3,6}\b", refusal.cause))
+            lower = [n for n in numbers if SMALLEST_REPLY <= n < call.max_tokens]
+            return self._cap_output(max(lower, default=call.max_tokens // 2))
+        return self._learn_reasoning(call, refusal) or self._learn_field(sent, refusal)
 
     def _learn_window(self, used: int, complaint: str) -> bool:
         stated = STATED_WINDOW.search(complaint)
-        self._shrink(int(stated[1]) if stated and int(stated[1]) < used else used * 3 // 4)
+        self.shrink(int(stated[1]) if stated and int(stated[1]) < used else used * 3 // 4)
         return used > SMALLEST_WINDOW
 
     def _learn_tpm(self, tpm: int, used: int, status: int) -> bool:
@@ -160,9 +174,7 @@ class Dialect:
         # Refused although it fits: the server counts more tokens than Scout does.
         return status == 413 and self._learn_window(used, "")
 
-    def _learn_output_cap(self, asked: int, cause: str) -> bool:
-        numbers = map(int, re.findall(r"\b\d{3,6}\b", cause))
-        cap = max((n for n in numbers if SMALLEST_REPLY <= n < asked), default=asked // 2)
+    def _cap_output(self, cap: int) -> bool:
         if cap < SMALLEST_REPLY:
             return False
         self._output_cap = min(self._output_cap, cap)
@@ -176,19 +188,26 @@ class Dialect:
             self._wants_reasoning_back = True
             return not was_sent
         if re.search("reasoning_details|signature", complaint):
-            return False
+            # Claude refuses its signed thinking once the messages before it have changed.
+            self.refused.add("reasoning_details")
+            return any("reasoning_details" in turn for turn in call.body["messages"])
         is_guess = call.effort.fields in self.preset.reasoning_off[1:] and refusal.status == 400
         if not (is_guess or re.search("reasoning|think", complaint)):
             return False
         if call.effort.is_asked:
             self.notice(f"The server refused a request for reasoning ({self.model}).")
-        return self.thinking.refused(call.effort, bool(re.search("tool|function", complaint)))
+        with_tools = "tools" in call.body
+        self.thinking.refuse(call.effort, with_tools and bool(ABOUT_TOOLS.search(complaint)))
+        return self.thinking.effort(None, with_tools).fields != call.effort.fields
 
     def _learn_field(self, body: Json, refusal: Refusal) -> bool:
         for name, signs in OPTIONAL_FIELDS.items():
             if name in body and re.search(signs, refusal.complaint):
                 self.refused.add(name)
                 return True
+        if re.search("prompt_cache|cache_control", refusal.complaint):
+            self.refused.add("cache")
+            return True
         if "response_format" in body and re.search("format|json|schema|grammar", refusal.complaint):
             self.refused.add(body["response_format"]["type"])
             self.notice(f"The server refused a JSON mode, so the prompt asks ({self.model}).")
@@ -211,19 +230,17 @@ class Dialect:
         if self._tpm_is_assumed and stated.isdecimal():
             self.tokens.limit = max(int(stated), SMALLEST_WINDOW)
 
-    def learn_truncation(self, call: Call, counted: int) -> bool:
-        """Some servers drop what does not fit and say nothing; only their token count tells."""
-        messages = call.body["messages"]
-        characters = sum(len(message.get("content") or "") for message in messages)
+    def suspected_window(self, call: Call, counted: int) -> int:
+        """The window to which a server of one's own may have cut this prompt in silence, or 0."""
+        self.most_read = max(self.most_read, counted)
         window = 1 << (counted - 1).bit_length()
+        if self.preset.key_variable or not self.most_read <= window <= call.prompt_tokens:
+            return 0
         # A count right at a power of two is suspect sooner than one that could be a real count.
-        fewest = characters / (4.6 if window - counted < 64 else 7)
-        if not SMALLEST_WINDOW / 2 < counted < fewest or tokens_in(messages) < window:
-            return False
-        self._shrink(window)
-        return True
+        fewest = len(text_in(call.body["messages"])) / (4.6 if window - counted < 64 else 7)
+        return window if SMALLEST_WINDOW / 2 < counted < fewest else 0
 
-    def _shrink(self, window: int) -> None:
+    def shrink(self, window: int) -> None:
         self._context = min(self._context, max(window, SMALLEST_WINDOW))
         self.notice(
             f"The server reads less at once than Scout assumed ({self.model}), so prompts are"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from typing import Any, get_origin
 
@@ -33,13 +33,23 @@ class Shape(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _bare(cls, value: Any) -> Any:
-        """In place of the object, a string is its first field and a list is its first list."""
+    def _unwrap(cls, value: Any) -> Any:
+        """In place of the object, a string is its first field and a list is its first list.
+
+        An object with none of the fields may wrap the right one. It never stands for the defaults.
+        """
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        if not fields:
+            return value
+        while isinstance(value, dict) and (inner := _wrapped(value, fields.keys())) is not None:
+            value = inner
         if isinstance(value, str):
-            return {next(iter(cls.model_fields)): value}
-        lists = [name for name, field in cls.model_fields.items() if _is_list(field.annotation)]
+            return {next(iter(fields)): value}
+        lists = [name for name, field in fields.items() if _is_list(field.annotation)]
         if isinstance(value, list) and lists:
             return {lists[0]: value}
+        if isinstance(value, dict) and value and not value.keys() & fields.keys():
+            raise ValueError(f"expected the fields {', '.join(fields)}")
         return value
 
     @field_validator("*", mode="before")
@@ -51,6 +61,18 @@ class Shape(BaseModel):
         if _is_list(field.annotation) and not isinstance(value, list):
             return [value]
         return value
+
+
+def _wrapped(value: dict[str, Any], fields: Set[str]) -> Any:
+    """What `{"outline": …}` or `{"steps": {"steps": …}}` holds; None if it is no wrapper."""
+    nested = [(key, inner) for key, inner in value.items() if isinstance(inner, dict | list)]
+    if len(nested) != 1:
+        return None
+    key, inner = nested[0]
+    if isinstance(inner, list):
+        return inner if len(value) == 1 and key not in fields else None
+    is_doubled = len(value) == 1 and key in inner
+    return inner if is_doubled or not value.keys() & fields else None
 
 
 def _is_list(annotation: object) -> bool:

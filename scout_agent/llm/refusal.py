@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
-from scout_agent.pacing import retry_after
+from scout_agent.pacing import LONGEST_WAIT, retry_after
 from scout_agent.text.cleaning import clean
 
 BAD_KEY = re.compile(
@@ -53,6 +53,19 @@ class Refusal(Exception):
         return self.status == 429 and bool(re.search("per[ -]?day", self.complaint))
 
     @property
+    def is_spent_for_the_day(self) -> bool:
+        """Groq's day rolls on, so a short wait helps. Gemini names one although its day is over."""
+        if self.status == 429 and re.search(r"perday|limit: 0\b", self.complaint):
+            return True
+        return self.is_daily_limit and (self.wait or LONGEST_WAIT) >= LONGEST_WAIT
+
+    @property
+    def names_a_field(self) -> bool:
+        return bool(
+            re.search("max_\\w*tokens|temperature|stream_opt|reasoning|think", self.complaint)
+        )
+
+    @property
     def is_transient(self) -> bool:
         return self.status in (408, 409, 429) or self.status >= 500
 
@@ -65,7 +78,7 @@ class Refusal(Exception):
         return retry_after(self.headers)
 
     def stated_limit(self, unit: str) -> int:
-        """The "tokens" or "requests" a minute that the server says it allows, or 0."""
+        """The "tokens", "output tokens" or "requests" a minute that the server allows, or 0."""
         pattern = rf"{unit}(?: per min\w* \(\w+\):|,) limit:? (\d{{1,9}})"
         stated = re.search(pattern, self.complaint)
         return int(stated[1]) if stated and not self.is_daily_limit else 0

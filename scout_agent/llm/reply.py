@@ -42,6 +42,7 @@ class Reply:
     finish: str = ""  # the server's finish reason, or "loop"; empty while the reply arrives
     input_tokens: int = 0
     cached_tokens: int = 0
+    cache_write_tokens: int = 0
     output_tokens: int = 0
     _reasoning_tokens: int = 0
     _reasoning: str = ""
@@ -130,6 +131,7 @@ class Reply:
     def _add_usage(self, usage: Json) -> None:
         self.input_tokens = _count(usage, "prompt_tokens")
         self.cached_tokens = _count(usage.get("prompt_tokens_details"), "cached_tokens")
+        self.cache_write_tokens = _count(usage.get("prompt_tokens_details"), "cache_write_tokens")
         completion = _count(usage, "completion_tokens")
         # Gemini counts its thinking in the total only.
         self.output_tokens = max(completion, _count(usage, "total_tokens") - self.input_tokens)

@@ -1,6 +1,7 @@
 """What a role asks of the model."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +13,8 @@ Reasoning = Literal["low", "medium"] | None
 PromptBuilder = Callable[[int], list[Json]]
 
 BYTES_PER_TOKEN = 3.4  # on the safe side for English, Hindi and Chinese alike
+PICTURE = re.compile(r'"url": "data:image/[^"]*"')
+PICTURE_TOKENS = 2000  # of a page
 
 
 @dataclass
@@ -27,5 +30,14 @@ class Request:
         return self.messages(room) if callable(self.messages) else self.messages
 
 
+def has_picture(value: object) -> bool:
+    return bool(PICTURE.search(json.dumps(value)))
+
+
 def tokens_in(value: object) -> int:
-    return int(len(json.dumps(value, ensure_ascii=False).encode()) / BYTES_PER_TOKEN)
+    text, pictures = PICTURE.subn("", json.dumps(value, ensure_ascii=False))
+    return int(len(text.encode()) / BYTES_PER_TOKEN) + pictures * PICTURE_TOKENS
+
+
+def text_in(messages: list[Json]) -> str:
+    return "".join(m["content"] for m in messages if isinstance(m.get("content"), str))

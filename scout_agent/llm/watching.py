@@ -13,10 +13,7 @@ LOOP_CHECK = 500  # characters between two looks for a loop
 
 class Arrival:
     def __init__(
-        self,
-        watch: Watcher | None,
-        show_thought: Callable[[str], None],
-        thinking_limit: Callable[[], float],
+        self, watch: Watcher | None, show_thought: Callable[[str], None], thinking_limit: float
     ) -> None:
         self.reply = Reply()
         self.thought_too_long = False
@@ -37,7 +34,7 @@ class Arrival:
         reply = self.reply
         reply.add(chunk)
         if reply.is_empty and not reply.finish:
-            self.thought_too_long = reply.thinking_tokens > self._thinking_limit()
+            self.thought_too_long = reply.thinking_tokens > self._thinking_limit
         if len(reply.content) >= self._checked_for_loop + LOOP_CHECK:
             self._checked_for_loop = len(reply.content)
             reply.end_if_looping()

@@ -21,10 +21,12 @@ class Provider:
     takes_temperature: bool = True
     json_modes: tuple[str, ...] = ("json_schema", "json_object")  # the best first
     strict_schemas: bool = False
+    takes_pictures: bool = False
     null_content: bool = False  # a turn of tool calls alone has a null `content`, not none
 
     efforts: tuple[str, ...] = ("low", "medium")  # what `reasoning_effort` may be, the least first
     reasoning_off: tuple[Fields, ...] = (EFFORT_NONE,)  # the ways to stop thinking, tried in turn
+    least_thinking: tuple[Fields, ...] = ({"reasoning_effort": "low"},)  # where none of them works
     reasons_with_tools: bool = True
     wants_reasoning_back: bool = False  # as `reasoning_content`, beside the turn's tool calls
     thinking_room: int = 12_000  # tokens on top of the reply's, where thinking cannot be stopped
@@ -52,6 +54,7 @@ PROVIDERS = {
         "https://api.openai.com/v1",
         "gpt-5.4-mini",
         "OPENAI_API_KEY",
+        takes_pictures=True,
         max_tokens_field="max_completion_tokens",
         takes_temperature=False,
         reasons_with_tools=False,
@@ -61,17 +64,24 @@ PROVIDERS = {
         "https://api.anthropic.com/v1",
         "claude-sonnet-5-5",
         "ANTHROPIC_API_KEY",
+        takes_pictures=True,
         takes_temperature=False,
         json_modes=("json_schema",),
         strict_schemas=True,
         efforts=(),
         reasoning_off=(),
+        # Sonnet's way, then Haiku's. Whether one is obeyed cannot be seen, so the room stays.
+        least_thinking=(
+            {"thinking": {"type": "between_tools"}},
+            {"thinking": {"type": "disabled"}},
+        ),
     ),
     "gemini": Provider(
         "Gemini",
         "https://generativelanguage.googleapis.com/v1beta/openai",
         "gemini-3.8-flash",
         "GEMINI_API_KEY",
+        takes_pictures=True,
         takes_temperature=False,
         efforts=("low",),
         reasoning_off=(),
@@ -81,6 +91,7 @@ PROVIDERS = {
         "https://api.deepseek.com",
         "deepseek-flash",
         "DEEPSEEK_API_KEY",
+        takes_pictures=True,
         json_modes=("json_object",),
         efforts=("low",),
         reasoning_off=({"thinking": {"type": "disabled"}},),

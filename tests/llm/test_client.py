@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -205,11 +206,37 @@ async def test_a_prompt_that_does_not_fit_is_never_cut(model):
     assert model.requests == []
 
 
+def counting(count):
+    def answer(body, exchange):
+        characters = sum(len(message["content"]) for message in body["messages"])
+        text = "blind" if count(characters) < characters // 5 else "ready"
+        stream({"content": text}, usage={"prompt_tokens": count(characters)})(body, exchange)
+
+    return answer
+
+
 async def test_silent_truncation_is_noticed_and_mended(model):
-    model.next("other", stream({"content": "blind"}, usage={"prompt_tokens": 4096}))
+    model.always["*"] = counting(lambda characters: min(characters // 4, 4096))
     reply, events = await ask(filling())
     assert reply.text == "ready" and len(model.prompts()[-1]) < 4096 * 3
     assert "OLLAMA_CONTEXT_LENGTH" in notices(events)[0]
+
+
+@pytest.mark.parametrize(("provider", "probes"), [("sarvam", 0), ("generic", 1)])
+async def test_an_honest_count_just_under_a_power_of_two_shrinks_nothing(model, provider, probes):
+    model.always["*"] = counting(lambda characters: characters // 5)
+    async with client(provider=provider) as asked:
+        room = asked.room("judge")
+        await asyncio.gather(*(asked.ask(request("word " * 2040)) for _ in range(5)))
+    assert asked.room("judge") == room and notices(asked.events) == []
+    assert len(model.requests) == 5 + probes
+
+
+async def test_an_error_sent_with_status_200_is_told(model):
+    model.always["*"] = lambda _, exchange: exchange.send({"error": "Unexpected endpoint"})
+    with pytest.raises(UsageError, match=r"Unexpected endpoint.*ends in /v1"):
+        await ask()
+    assert len(model.requests) == 1
 
 
 @pytest.mark.parametrize("native", [refusal(400, "tools are not supported"), "I would call f."])

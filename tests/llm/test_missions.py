@@ -23,6 +23,6 @@ async def test_a_whole_mission_has_no_request_refused(web, model, monkeypatch, s
 
 
 async def test_a_whole_mission_fits_the_smallest_plan_of_groq(web, model, monkeypatch):
-    monkeypatch.setattr(pacing, "MINUTE_MS", 150)
+    monkeypatch.setattr(pacing, "MINUTE", 0.15)
     with rig.Groq(rig.relay(model.url), minute=0.01) as server:
         await mission_through(server, monkeypatch)

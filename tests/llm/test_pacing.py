@@ -9,7 +9,7 @@ from scout_agent.pacing import RateLimit, Service, retry_after
 
 
 async def test_a_burst_uses_the_whole_allowance_and_never_more(monkeypatch):
-    monkeypatch.setattr(pacing, "MINUTE_MS", 500)
+    monkeypatch.setattr(pacing, "MINUTE", 0.5)
     starts, waits = [], []
     service = Service("model", lambda event: waits.append(len(starts)), at_once=24, rpm=40)
 

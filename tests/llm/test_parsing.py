@@ -5,8 +5,9 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
-from scout_agent.llm.parsing import parse, whole_items
+from scout_agent.llm.parsing import Shape, parse, whole_items
 from scout_agent.llm.reply import Reply
 
 KEYS = st.sampled_from(
@@ -76,3 +77,28 @@ def test_text_does_not_depend_on_where_chunks_end(cuts):
         reply.add({"choices": [{"delta": {"content": whole[start:end]}}]})
         assert '{"steps":[]}'.startswith(reply.text)
     assert parse(reply.text) == {"steps": []}
+
+
+class Outline(Shape):
+    title: str = ""
+    sections: list[str] = []
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"sections": ["A"], "extra": {"sections": ["B"]}},
+        {"outline": {"sections": ["A"]}},
+        {"thought": "First this.", "result": {"outline": {"sections": ["A"]}}},
+        {"sections": {"sections": ["A"]}},
+        {"outline": ["A"]},
+    ],
+)
+def test_a_needless_wrapper_is_seen_through(given):
+    assert Outline.model_validate(given).sections == ["A"]
+
+
+@pytest.mark.parametrize("given", [{"error": "No."}, {"outline": {"parts": 2}}, {"a": {}, "b": {}}])
+def test_another_object_is_not_taken_for_the_defaults(given):
+    with pytest.raises(ValidationError, match="expected the fields title, sections"):
+        Outline.model_validate(given)

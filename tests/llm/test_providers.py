@@ -28,7 +28,7 @@ class Whole(Shape):
 
 @pytest.fixture
 def short_minute(monkeypatch):
-    monkeypatch.setattr(pacing, "MINUTE_MS", 400)
+    monkeypatch.setattr(pacing, "MINUTE", 0.4)
     return 0.2
 
 
@@ -92,6 +92,8 @@ async def test_the_real_cause_is_shown(service):
     [
         (Refused(400, "Your credit balance is too low"), "out of credit"),
         (Refused(429, "Limit on tokens per day (TPD). Try again in 1h2m3.5s."), "day's allowance"),
+        (Refused(429, "Quota exceeded for requests, limit: 0. Retry in 17s."), "day's allowance"),
+        (Refused(429, "Over RequestsPerDayPerProject. Please retry in 17s."), "day's allowance"),
     ],
 )
 async def test_what_waiting_cannot_mend_is_not_retried(fault, said):
@@ -190,3 +192,88 @@ async def test_sixteen_calls_are_in_flight_together():
         async with client(**server.settings) as model:
             replies = await asyncio.gather(*(model.ask(request()) for _ in range(16)))
     assert {int(reply.text) for reply in replies} == set(range(16))
+
+
+async def test_a_limit_on_output_tokens_shortens_replies_and_not_prompts():
+    limit = "Request too large on output tokens per minute (OTPM): Limit 1000, Requested 2500"
+    with rig.Groq(tpm=250_000) as server:
+        server.faults = [Refused(413, limit, "rate_limit_exceeded")]
+        async with client(**server.settings) as model:
+            await model.ask(request())
+    assert server.bodies()[-1]["max_tokens"] == 1000 and model.room("writer") > 100_000
+
+
+@pytest.mark.parametrize("words", [20, 3000])
+async def test_the_cost_limit_holds_and_cheap_calls_all_get_their_turn(words):
+    text = " ".join(f"w{n}" for n in range(words))
+    with rig.Sarvam(lambda seen: {"content": text}) as server:
+        async with client(**server.settings) as model:
+            model.allowance = 0.45
+            calls = [model.ask(request("A passage. " * 99)) for _ in range(8)]
+            replies = await asyncio.gather(*calls, return_exceptions=True)
+    spent = sum(call.cost for call in calls_in(model.events))
+    if words == 20:
+        assert [reply.text for reply in replies] == [text] * 8
+    else:
+        assert 0.4 < spent <= 0.45 and "cost limit" in str(replies[-1])
+
+
+def marked(body, mark):
+    return [n for n, message in enumerate(body["messages"]) if mark in json.dumps(message)]
+
+
+@pytest.mark.parametrize(
+    ("service", "name", "mark", "field"),
+    [
+        (rig.OpenAI, "gpt-5.6", "prompt_cache_breakpoint", "prompt_cache_options"),
+        (rig.OpenRouterClaude, "anthropic/claude", "cache_control", "session_id"),
+    ],
+)
+async def test_only_what_will_be_read_again_is_written_to_a_cache(service, name, mark, field):
+    with service() as server:
+        async with client(**server.settings, model=name) as model:
+            for asked in (request(), request("Again"), request(tools=[TOOL])):
+                await model.ask(asked)
+        await ask(request(tools=[TOOL]), **server.settings)
+    assert [marked(body, mark) for body in server.bodies()] == [[], [0], [0, 1], []]
+    assert len({str(body[field]) for body in server.bodies()[:3]}) == 1
+
+
+async def test_cache_writes_are_in_the_cost():
+    with rig.OpenAI() as server:
+        details = {"cached_tokens": 400, "cache_write_tokens": 200}
+        server.usage = lambda *_: {"prompt_tokens": 1000, "prompt_tokens_details": details}
+        _, events = await ask(**server.settings, price_input=10**6, price_cached=10**5)
+    assert calls_in(events)[0].cost == pytest.approx(400 + 400 * 0.1 + 200 * 1.25)
+
+
+async def test_thinking_whose_signature_no_longer_holds_is_left_out():
+    with rig.OpenRouterClaude() as server:
+        async with client(**server.settings) as model:
+            turn = (await act(model, request(reasoning="low", tools=[TOOL]))).message()
+            turn["reasoning_details"][0]["signature"] = "stale"
+            result = {"role": "tool", "tool_call_id": "call-1", "content": "47"}
+            reply = await model.ask(Request("other", [*prompt(), turn, result], tools=[TOOL]))
+    assert reply.text == "ready" and len(server.refused) == 1
+
+
+async def test_a_picture_is_not_counted_as_text_and_its_refusal_teaches_nothing():
+    parts = [{"type": "image_url", "image_url": {"url": "data:image/png;base64," + "A" * 10**6}}]
+    asked = Request("ocr", [{"role": "user", "content": parts}])
+    with rig.OpenAI() as server:
+        server.faults = [Refused(413, "The payload is too large")]
+        async with client(**server.settings) as model:
+            with pytest.raises(ModelError, match="refused a picture"):
+                await model.ask(asked)
+            assert (await model.ask(asked)).text == "ready" and not notices(model.events)
+    assert server.bodies()[1]["messages"][0]["content"] == parts
+
+
+async def test_work_at_a_fixed_price_shares_the_allowance(model):
+    async with client() as asked:
+        asked.allowance = 0.9
+        with asked.charging("ocr", 0.5):
+            pass
+        with pytest.raises(ModelError, match="cost limit"), asked.charging("ocr", 0.5):
+            pass
+    assert [call.cost for call in calls_in(asked.events)] == [0.5]

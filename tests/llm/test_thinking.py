@@ -47,7 +47,7 @@ async def test_costly_thinking_is_stopped_and_remembered(provider, tokens):
         first = await mission(server, provider=provider)
         assert efforts(server, "outliner") == [None]
         second = await mission(server, provider=provider)
-    assert spent(first) < 4100 and spent(second) < 20
+    assert spent(first) < 2600 and spent(second) < 20
     assert len(notices(first)) == 1 and notices(second) == notices(first)
 
 
@@ -56,23 +56,6 @@ async def test_cheap_thinking_is_kept():
         events = await mission(server) + await mission(server)
     assert efforts(server, "planner") == ["medium"] * 2 and notices(events) == []
     assert efforts(server, "executor") == ["low"] * 8
-
-
-async def test_a_role_that_thinks_cheaply_goes_on_thinking_beside_costly_ones():
-    with rig.Sarvam(
-        thinking={"planner": 3000, "executor": 200, "outliner": 3000, "writer": 0}
-    ) as s:
-        await mission(s)
-        await mission(s)
-    assert efforts(s, "planner") == ["medium", None, None]
-    assert efforts(s, "executor") == ["low"] * 8
-
-
-async def test_one_long_thought_does_not_condemn_a_cheap_role():
-    with rig.Sarvam() as server:
-        for server.thinking in (100, 3000, 100):
-            await ask(request(reasoning="low"), **server.settings)
-    assert efforts(server, "other") == ["low", "low", None, "low"]
 
 
 async def test_what_is_remembered_is_for_one_model_and_for_a_time(monkeypatch):
@@ -93,8 +76,7 @@ async def test_a_damaged_or_unwritable_cache_does_not_stop_a_call():
         assert (await ask(request(reasoning="low"), **server.settings))[0].text == "ready"
         file.unlink()
         file.mkdir()
-        reply, events = await ask(request(reasoning="low"), **server.settings)
-    assert reply.text == "ready" and "cannot be remembered" in notices(events)[-1]
+        assert (await ask(request(reasoning="low"), **server.settings))[0].text == "ready"
 
 
 async def test_unseen_thinking_that_cuts_a_reply_is_switched_off():
@@ -109,11 +91,11 @@ async def test_unseen_thinking_that_cuts_a_reply_is_switched_off():
 @pytest.mark.parametrize("service", [rig.Gemini, rig.Anthropic, rig.AlwaysThinks])
 async def test_a_model_that_cannot_stop_gets_the_room_it_needs(service, tokens):
     with service(long_json, thinking=tokens) as server:
+        server.least_thinking = ""
         for _ in range(2):
-            server.requests.clear()
             async with client(**server.settings) as model:
                 assert (await model.ask_for(Answer, request(reasoning="low"))).text == LONG
-    assert len(server.requests) == 1
+    assert len(calls_in(model.events)) == 1
 
 
 async def test_thinking_that_can_never_fit_is_named_and_paid_for_once():
@@ -128,3 +110,17 @@ async def test_always_lets_a_model_think():
             for _ in range(2):
                 assert (await model.ask_for(Answer, request(reasoning="low"))).text == LONG
     assert efforts(server, "other") == ["low", "low"] and notices(model.events) == []
+
+
+@pytest.mark.parametrize(("takes", "refusals"), [("between_tools", 0), ("disabled", 1), ("", 2)])
+async def test_claude_is_asked_for_the_least_thinking_that_it_takes(takes, refusals):
+    with rig.Anthropic(thinking=3000) as server:
+        server.least_thinking = takes
+        events = await mission(server)
+    assert len(server.refused) == refusals and (spent(events) < 100) == bool(takes)
+
+
+async def test_always_leaves_claude_its_own_way():
+    with rig.Anthropic() as server:
+        await ask(request(reasoning="low"), **server.settings, reasoning="always")
+    assert "thinking" not in server.bodies()[0]

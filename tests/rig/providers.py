@@ -35,9 +35,14 @@ def obliging(seen):
         return {"tool_calls": [{"id": "call-1", "type": "function", "function": function}]}
     if named := body.get("response_format", {}).get("json_schema"):
         return {"content": json.dumps(example_of(named["schema"]))}
-    if in_prompt := body["messages"][0]["content"].partition("Its schema:")[2]:
+    if in_prompt := text_of(body["messages"][0]).partition("Its schema:")[2]:
         return {"content": json.dumps(example_of(json.loads(in_prompt)))}
     return {"content": "ready"}
+
+
+def text_of(message):
+    content = message.get("content") or ""
+    return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
 
 
 def relay(url):
@@ -205,14 +210,17 @@ class OpenAIWithoutNone(OpenAI):
 
 
 class Anthropic(StandIn):
-    """Always thinks, unseen and uncounted, and takes strict schemas only."""
+    """Thinks unseen and uncounted, and takes strict schemas only."""
 
+    least_thinking = "between_tools"  # it differs from model to model
     provider, thinking_field = "anthropic", None
     bad_key = (401, "invalid x-api-key", "authentication_error")
 
     def check(self, body):
         if "temperature" in body:
             raise Refused(400, "`temperature` is deprecated for this model.")
+        if "thinking" in body and body["thinking"]["type"] != self.least_thinking:
+            raise Refused(400, f"thinking.type: {body['thinking']['type']} is not for this model")
         if "response_format" not in body:
             return
         named = body["response_format"].get("json_schema", {})
@@ -227,7 +235,7 @@ class Anthropic(StandIn):
                 raise Refused(400, "response_format: bounds are not supported")
 
     def thinks(self, body):
-        return True
+        return "thinking" not in body
 
 
 class Gemini(StandIn):
