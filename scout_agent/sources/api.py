@@ -46,6 +46,8 @@ class Api:
         """`rate` is calls and seconds. `diagnose` knows the refusals that will last."""
         self.name, self._network, self._diagnose = name, network, diagnose
         self._seconds = min(seconds, network.settings.tool_timeout)
+        # For a service that says so in another way than with 429.
+        self.is_throttled: Callable[[int, bytes], bool] = lambda status, body: False
         calls, period = rate
         self._rate = RateLimit(name, "requests", calls, network.emit, period)
         self._paused_until = 0.0
@@ -104,6 +106,8 @@ class Api:
     async def _answer(self, url: str, request: Json, may_redirect: bool, latest: float) -> bytes:
         async with self._network.wikimedia.turn(url):
             status, wait, body = await self._send(url, request, may_redirect)
+        if self.is_throttled(status, body):
+            status = 429
         if 200 <= status < 300:
             return body
         self._network.wikimedia.answered(url, status)

@@ -5,13 +5,11 @@ import socket
 import ssl
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from urllib.request import getproxies
 
-import httpcore
 import httpx
 from h2.exceptions import H2Error
 
@@ -19,6 +17,7 @@ from scout_agent.errors import SourceError
 from scout_agent.pacing import Service, Transient, retry_after
 from scout_agent.sources.guard import AddressGuard, Gone, Refused
 from scout_agent.sources.network import MAX_REDIRECTS, CutOff, Network, read_body
+from scout_agent.sources.transport import VettedTransport
 
 AT_ONCE = 64
 AT_ONCE_A_HOST = 6
@@ -30,21 +29,6 @@ class Download:
     url: str  # after redirects
     content_type: str
     body: bytes
-
-
-class VettedDialer(httpcore.AnyIOBackend):
-    """Dials the very address that was vetted, so that a second look-up cannot change it."""
-
-    def __init__(self, guard: AddressGuard) -> None:
-        self.guard = guard
-
-    async def connect_tcp(self, host: str, *rest: Any, **options: Any) -> Any:
-        *first, last = await self.guard.resolve(host)
-        hurried: dict[str, Any] = options | {"timeout": 3}
-        for address in first:
-            with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
-                return await super().connect_tcp(address, *rest, **hurried)
-        return await super().connect_tcp(last, *rest, **options)
 
 
 class HostLimit:
@@ -76,14 +60,12 @@ class HostLimit:
 
 class Fetcher:
     def __init__(self, network: Network, guard: AddressGuard) -> None:
-        self._network, self._guard = network, guard
+        self._network = network
         self._seconds = network.settings.tool_timeout
         self._slots = asyncio.Semaphore(AT_ONCE)
         self._host_limit = HostLimit(self._seconds / 5)
         self._retriers: dict[str, Service] = {}
-        self._client = network.new_client()
-        # httpx has no public way to set a dialer, and a transport would switch the proxies off.
-        self._client._transport._pool._network_backend = VettedDialer(guard)  # type: ignore[attr-defined]
+        self._client = network.new_client(VettedTransport(guard))
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -109,7 +91,8 @@ class Fetcher:
         self, request: httpx.Request, permits: Callable[[str], bool], deadline: asyncio.Timeout
     ) -> Download:
         for _ in range(MAX_REDIRECTS + 1):
-            await self._vet(request.url, permits)
+            if request.url.scheme not in ("http", "https") or not permits(str(request.url)):
+                raise Refused("outside the sites that may be read")
             host = request.url.host
             if host not in self._retriers:
                 self._retriers[host] = Service(host, self._network.emit, at_once=10_000)
@@ -118,14 +101,6 @@ class Fetcher:
                 return outcome
             request = outcome
         raise SourceError(f"more than {MAX_REDIRECTS} redirects")
-
-    async def _vet(self, url: httpx.URL, permits: Callable[[str], bool]) -> None:
-        if url.scheme not in ("http", "https") or not permits(str(url)):
-            raise Refused("outside the sites that may be read")
-        if getproxies():
-            # A proxy dials for us, and may know names that this machine does not.
-            with suppress(OSError):
-                await self._guard.resolve(url.host)
 
     async def _send(
         self, request: httpx.Request, deadline: asyncio.Timeout

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 50 * 2**20
 MAX_REDIRECTS = 10
-PRODUCT = "Scout/0.2"
+PRODUCT = "Scout/0.3"
 HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Language": "en,*;q=0.5",
@@ -42,12 +42,15 @@ class Network:
         """For the services that the settings name, to which the address guard does not apply."""
         return self.new_client()
 
-    def new_client(self) -> "httpx.AsyncClient":
+    def new_client(
+        self, transport: "httpx.AsyncBaseTransport | None" = None
+    ) -> "httpx.AsyncClient":
         import httpx
 
         return httpx.AsyncClient(
             headers=HEADERS,
             http2=True,
+            transport=transport,
             timeout=self.settings.tool_timeout,
             verify=trusted_certificates(),
             event_hooks={"request": [self._introduce]},

@@ -38,6 +38,7 @@ class Services(Web):
 
     def __init__(self, pages=None, named=False):
         self.credit = 1000  # searches left at the paid services
+        self.is_free = False  # Serper's key
         self.engines = {}  # ddgs backend -> "blocked" or "hanging"
         self.silent_engines = []  # SearXNG's
         self.works, self.snapshots = [], {}  # snapshots: address -> HTML
@@ -134,6 +135,11 @@ class Services(Web):
             return {"message": "Unknown key.", "statusCode": 403}, 403
         if self.credit <= 0:
             return {"message": "Not enough credits", "statusCode": 400}, 400
+        if self.is_free and re.search(r'site:|"| OR ', seen.json["q"]):
+            return {
+                "message": "Query pattern not allowed for free accounts",
+                "statusCode": 400,
+            }, 400
         return ({"organic": self._rows(seen.json["q"], exchange, link="url", snippet="snippet")},)
 
     def _at_engines(self, seen, exchange):

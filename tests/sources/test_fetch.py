@@ -110,6 +110,16 @@ async def test_a_proxy_is_used_and_does_not_lift_the_guard(web, monkeypatch):
         await opened("http://127.0.0.2:9/array", allow_hosts="127.0.0.1")
 
 
+async def test_a_host_that_skips_the_proxy_is_vetted_all_the_same(web, monkeypatch):
+    monkeypatch.setenv("all_proxy", "127.0.0.1:9")
+    monkeypatch.setenv("no_proxy", "127.0.0.2")
+    assert "Maren Sound" in (await opened(f"http://127.0.0.2:{web.port}/array")).text
+    with pytest.raises(SourceError, match="private address"):
+        await opened(f"http://127.0.0.2:{web.port}/array", allow_hosts="127.0.0.1")
+    with pytest.raises(SourceError, match="connection failed"):
+        await opened(f"{web.url}/array")
+
+
 def gzipped(body, encoding="gzip"):
     headers = {"Content-Encoding": encoding}
     return lambda seen, exchange: exchange.send(body, kind="text/plain", headers=headers)
@@ -206,7 +216,7 @@ async def test_a_short_retry_after_is_waited_for_in_view(web, status):
 async def test_scout_sends_ordinary_headers_under_its_own_name(web):
     await opened(f"{web.url}/array")
     headers = web.requests[0].headers
-    assert headers["user-agent"] == "Scout/0.2 (research agent)"
+    assert headers["user-agent"] == "Scout/0.3 (research agent)"
     assert headers["accept"].startswith("text/html") and headers["accept-language"]
 
 

@@ -175,7 +175,7 @@ async def test_a_page_is_rendered_with_no_way_round_the_guard(web, monkeypatch):
         with pytest.raises(BlockingIOError):
             udp.recv(100)
     assert len(web.asked("/app")) == 1 and web.asked("/text")[0].body == b"q"
-    assert {seen.headers["user-agent"] for seen in web.requests} == {"Scout/0.2 (research agent)"}
+    assert {seen.headers["user-agent"] for seen in web.requests} == {"Scout/0.3 (research agent)"}
     assert "rendered without 4 of its requests" in session.notices[0]
 
 

@@ -224,3 +224,13 @@ JSON = st.recursive(
 def test_a_record_of_any_shape_gives_clean_text(record):
     paper = openalex._paper(record)
     assert "\x1b" not in paper.title + paper.abstract and all(paper.metadata.authors)
+
+
+@pytest.mark.parametrize("status", [200, 406])
+async def test_arxivs_other_ways_of_throttling_leave_it_out(services, monkeypatch, status):
+    monkeypatch.setattr("scout_agent.sources.connectors.papers.arxiv.Arxiv.rate", (0, 0))
+    said = "Rate exceeded." if status == 200 else ""
+    services.routes["/arxiv"] = lambda _, exchange: exchange.send(said, status)
+    async with connected(services.settings(), papers=True) as session:
+        assert await session.named["arXiv"].search("tidal power") == []
+    assert "leave arXiv out" in session.notices[0] and len(services.requests) == 3

@@ -2,6 +2,7 @@ import asyncio
 import multiprocessing
 from functools import partial
 from typing import get_args
+from urllib.parse import quote
 
 import pytest
 
@@ -157,8 +158,8 @@ async def test_the_contact_goes_to_wikimedia_alone(services):
         await session.reader.open(f"{services.url}/wiki/Away")
         covers = session.reader.network.wikimedia.covers
     assert [seen.headers["user-agent"] for seen in services.requests] == [
-        "Scout/0.2 (me@a.example)",
-        "Scout/0.2 (research agent)",
+        "Scout/0.3 (me@a.example)",
+        "Scout/0.3 (research agent)",
     ]
     assert covers("https://de.wikipedia.org/wiki/A") and covers("https://upload.wikimedia.org/a")
     assert not covers("https://notwikipedia.org/wiki/A")
@@ -247,3 +248,34 @@ async def assert_ended(workers):
     async with asyncio.timeout(5):
         while worker in multiprocessing.active_children():
             await asyncio.sleep(0.02)
+
+
+async def test_keyless_hits_keep_their_addresses_and_their_order(services, keyless):
+    addresses = [
+        "https://a.example/view?id=7&lang=de",
+        "https://a.example/Annual%20Report%2B2024%25.pdf",
+        "https://en.wikipedia.org/wiki/C%2B%2B",
+    ]
+    links = [f"//duckduckgo.com/l/?uddg={quote(a, safe='')}&amp;rut=1" for a in addresses]
+    page = "".join(
+        f'<div class="body"><h2>A</h2><a href="{link}">B</a></div>'
+        for link in [*links, "https://b.example/a%20b?c=%26"]
+    )
+    services.routes["/engines/duckduckgo"] = lambda _, exchange: exchange.send(page)
+    assert [hit.url for hit in await find(keyless)] == [*addresses, "https://b.example/a%20b?c=%26"]
+    assert services.requests[0].query["l"] == "wt-wt"
+
+
+async def test_a_free_serper_key_is_sent_plain_words(services):
+    services.is_free = True
+    async with connected(services.settings("serper"), sites=("a.example", "b.example")) as session:
+        assert await session.web.search(f'"{QUERY}"') and await session.web.search(QUERY)
+    sent = [seen.json["q"] for seen in services.requests]
+    assert sent[1:] == [f"{QUERY} a.example b.example"] * 2 and len(session.notices) == 1
+
+
+async def test_a_query_too_long_for_wikipedia_is_cut_between_words(web):
+    async with connected({"wikipedia_url": f"{web.url}/w/api.php"}) as session:
+        assert await session.named["Wikipedia"].search(QUERY + " tide" * 76)
+    assert web.requests[0].query["srsearch"] == QUERY + " tide" * 56
+    assert "300 characters" in session.notices[0]

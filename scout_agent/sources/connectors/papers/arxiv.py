@@ -27,6 +27,9 @@ class Arxiv(Index):
     url_setting = "arxiv_url"
     rate = (1, 3.0)
 
+    def is_throttled(self, status: int, body: bytes) -> bool:
+        return status == 406 or body.lstrip().startswith(b"Rate exceeded")
+
     async def find(self, words: list[str]) -> list[Paper]:
         # An abstract seldom has every word of a query, so any will do and the ranking decides.
         query = " OR ".join(f"all:{word}" for word in words)

@@ -36,6 +36,7 @@ class Index(Connector):
         self.api = Api(
             self.name, reader.network, rate=self.rate, seconds=PATIENCE, diagnose=self.diagnose
         )
+        self.api.is_throttled = self.is_throttled
 
     @classmethod
     def url_in(cls, settings: Settings) -> str:
@@ -47,6 +48,9 @@ class Index(Connector):
     def diagnose(self, status: int, body: str) -> Unusable | None:
         """The error for a refusal that asking again cannot mend."""
         return None
+
+    def is_throttled(self, status: int, body: bytes) -> bool:
+        return False
 
     async def search(self, query: str) -> list[Hit]:
         if monotonic() < self._resting_until:

@@ -12,6 +12,7 @@ from scout_agent.sources.formats.document import Document
 from scout_agent.sources.reader import Reader
 
 HITS = 5
+LONGEST_QUERY = 300
 HEADING = re.compile(r"^={2,6} (.*) =+$", re.MULTILINE)
 
 
@@ -28,6 +29,11 @@ class Wikipedia(Connector):
         self._api = Api(self.name, reader.network, rate=rate, diagnose=_diagnose)
 
     async def search(self, query: str) -> list[Hit]:
+        if len(query) > LONGEST_QUERY:
+            query = query[: LONGEST_QUERY + 1].rsplit(" ", 1)[0][:LONGEST_QUERY]
+            self.reader.network.notice(
+                f"A query was cut to the {LONGEST_QUERY} characters that Wikipedia takes."
+            )
         found = await self._query(list="search", srsearch=query, srlimit=HITS)
         return [self._hit(row) for row in items(found, "search") if line(row, "title")]
 
