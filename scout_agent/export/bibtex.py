@@ -51,7 +51,7 @@ def _entry(key: str, source: Source, labels: Labels) -> str:
     fields = {
         "author": " and ".join(map(_author, metadata.authors)),
         # The inner braces keep its capitals.
-        "title": f"{{{_escape(source.title or source.site)}}}",
+        "title": f"{{{_escape(captions.source_title(source, labels))}}}",
         "journal" if is_article else "howpublished": _escape(metadata.venue or source.site),
         "year": _year(source),
         "doi": quote(metadata.doi, safe="/:;()<>[]+", errors="replace"),

@@ -1,25 +1,27 @@
 """A mission as the JSON that `--json` prints."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from scout_agent.export.captions import Citations, worked
 from scout_agent.export.markdown import to_markdown
 from scout_agent.export.table_data import table_data
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import Code, Statement
-from scout_agent.report.evidence import Source
+from scout_agent.report.blocks import Chart, Code, Statement
+from scout_agent.report.charts import plot_of
+from scout_agent.report.evidence import Calculation, Quote, Source
 from scout_agent.report.report import Report
 
 Json = dict[str, Any]
 
 
-def to_bytes(state: AgentState) -> bytes:
-    return f"{json.dumps(to_data(state), ensure_ascii=False, indent=2)}\n".encode()
+def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
+    return f"{json.dumps(to_data(state, citations), ensure_ascii=False, indent=2)}\n".encode()
 
 
-def to_data(state: AgentState) -> Json:
+def to_data(state: AgentState, citations: Citations = "brief") -> Json:
     report = state.report or Report("", (), (), "model" if state.model else "digest")
     return {
         "id": state.id,
@@ -30,7 +32,7 @@ def to_data(state: AgentState) -> Json:
         "reason": state.reason,
         "mode": report.mode,
         "model": state.model or None,
-        "markdown": to_markdown(report) if state.report else "",
+        "markdown": to_markdown(report, citations) if state.report else "",
         "score": state.score,
         "gaps": list(state.critique.gaps) if state.critique else [],
         "sources": [_source(n, source) for n, source in enumerate(report.sources, 1)],
@@ -60,7 +62,9 @@ def _source(n: int, source: Source) -> Json:
 def _statements(report: Report) -> Json:
     return {
         "claims": [_claim(claim, report.sources) for claim in report.claims],
-        "reasoning": list(map(_reasoning, report.reasoning)),
+        "reasoning": [_reasoning(statement, report.sources) for statement in report.reasoning],
+        "unconfirmed": [{"text": statement.in_context} for statement in report.unconfirmed],
+        "charts": list(map(_chart, report.charts)),
         "code": [_code(code, report.sources) for code in report.code],
     }
 
@@ -69,26 +73,62 @@ def _statement(statement: Statement) -> Json:
     data = {"id": statement.id, "text": statement.text, "verdict": statement.verdict}
     if statement.row or statement.column:
         data |= {"row": statement.row, "column": statement.column}
-    return data | _known(calculation=statement.calculation, reason=statement.reason)
+    calculation = "; ".join(map(worked, statement.calculations))
+    return data | _known(calculation=calculation, reason=statement.reason)
 
 
 def _claim(claim: Statement, sources: Sequence[Source]) -> Json:
-    evidence = [
-        {
-            "n": citation.n,
-            "url": sources[citation.n - 1].url,
-            "quote": quote.text,
-            "page": quote.page,
-            "locator": quote.locator or None,
-        }
-        for citation in claim.citations
-        for quote in citation.quotes
-    ]
+    quotes = [_quote(quote, sources) for citation in claim.citations for quote in citation.quotes]
+    evidence = quotes + _calculations(claim, sources)
     return _statement(claim) | {"score": round(claim.score, 3), "evidence": evidence}
 
 
-def _reasoning(statement: Statement) -> Json:
-    return _statement(statement) | {"premises": [premise.id for premise in statement.premises]}
+def _quote(quote: Quote, sources: Sequence[Source]) -> Json:
+    n, source = next((n, s) for n, s in enumerate(sources, 1) if s.id == quote.source)
+    data = {
+        "kind": "quote",
+        "n": n,
+        "url": source.url,
+        "quote": quote.text,
+        "page": quote.page,
+        "locator": quote.locator or None,
+    }
+    if query := source.metadata.query:
+        data |= {"kind": "query", "sql": query.sql, "rows": list(map(list, query.rows))}
+    return data | _known(ocr=quote.is_ocr)
+
+
+def _calculations(statement: Statement, sources: Sequence[Source]) -> list[Json]:
+    """Each has the keys of a quote too, which are those of its first quoted input."""
+    listed = {source.id for source in sources}
+
+    def cited(quotes: Iterable[Quote | None]) -> Json:
+        return next((_quote(q, sources) for q in quotes if q and q.source in listed), {})
+
+    def evidence(calculation: Calculation) -> Json:
+        given = calculation.inputs
+        inputs = [{"name": one.name, "value": one.value} | cited([one.quote]) for one in given]
+        first = cited([*(one.quote for one in given), *statement.quotes])
+        place = {key: first.get(key) for key in ("n", "url", "quote", "page", "locator")}
+        return {"kind": "calculation", **place, "formula": calculation.formula, "inputs": inputs}
+
+    return list(map(evidence, statement.calculations))
+
+
+def _reasoning(statement: Statement, sources: Sequence[Source]) -> Json:
+    data = _statement(statement) | {"premises": [premise.id for premise in statement.premises]}
+    return data | _known(evidence=_calculations(statement, sources))
+
+
+def _chart(chart: Chart) -> Json:
+    plot = plot_of(chart)
+    across = plot.positions if chart.form == "scatter" else plot.labels
+    return {
+        "title": chart.title.text,
+        "kind": chart.form,
+        "columns": [heading.text for heading in chart.table.header],
+        "rows": list(map(list, zip(across, *plot.series.values(), strict=True))),
+    }
 
 
 def _code(code: Code, sources: Sequence[Source]) -> Json:

@@ -1,36 +1,58 @@
 """A quote's tables and code, told from its prose, and the address that scrolls to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
+from textwrap import dedent
 from urllib.parse import quote as percent_encode
 
 from scout_agent.export.direction import direction_of
 from scout_agent.export.elements import QuotedPart, QuotedTable, QuotedText
-from scout_agent.report.evidence import Quote
+from scout_agent.report.backing import TABLE_RULE, is_bare
+from scout_agent.report.blocks import Statement
+from scout_agent.report.evidence import Query, Quote
 
 FENCE = re.compile(r"\s*(?:`{3,}|~{3,})[\w+#.-]*\s*")
-RULE = re.compile(r"[|: ]*-[-|: ]*")
 # An indented line that is no item of a nested list.
-INDENTED = re.compile(r"^(?: {2,}|\t+)(?![-*+] |\d+\. )\S", re.MULTILINE)
+INDENTED = re.compile(r"(?: {2,}|\t+)(?![-*+] |\d+\. )\S")
+# Nine words with nothing between them but spaces and commas.
+PROSE = re.compile(r"(?:\b[^\W\d_]+,? ){8}[^\W\d_]")
 FRAGMENT_WORDS = 5
+MOST_ROWS = 50  # of a query's result
 
 
 def parts_of(quote: Quote) -> list[QuotedPart]:
-    lines = quote.text.splitlines()
     parts: list[QuotedPart] = []
-    for kind, run in groupby(_classified(lines), key=lambda pair: pair[0]):
+    for kind, run in groupby(_classified(quote.text), key=lambda pair: pair[0]):
         own = [line for _, line in run]
         text = "\n".join(own).strip("\n")
         if kind == "fence" or not text.strip():
             continue
         if kind == "table":
             parts.append(_table(own, "" if parts else table_header(quote)))
-        elif kind == "code" or INDENTED.search(text):
-            parts.append(QuotedText(text, "ltr", "code"))
+        elif kind == "code":
+            parts.append(QuotedText(dedent(text), "ltr", "code"))
         else:
-            parts.append(QuotedText(text, direction_of(text)))
+            parts.append(QuotedText(_unwrapped(text), direction_of(text)))
     return parts or [QuotedText(quote.text, "ltr")]
+
+
+def shaped(statements: Sequence[Statement]) -> list[QuotedPart]:
+    """The parts of a block that quotes a table, a list or code; nothing for plain prose."""
+    if len(statements) != 1 or len(statements[0].quotes) != 1 or not is_bare(statements[0]):
+        return []
+    parts = parts_of(statements[0].quotes[0])
+    is_plain = all(isinstance(p, QuotedText) and p.kind == "text" for p in parts)
+    return [] if is_plain and "\n" not in _unwrapped(statements[0].quotes[0].text) else parts
+
+
+def result_of(query: Query) -> list[QuotedPart]:
+    """The SQL and its first rows."""
+    rows = [["" if value is None else str(value) for value in row] for row in query.rows]
+    if len(rows) > MOST_ROWS:
+        rest = [f"… +{len(rows) - MOST_ROWS:,}", *[""] * (len(query.columns) - 1)]
+        rows = [*rows[:MOST_ROWS], rest]
+    return [QuotedText(query.sql, "ltr", "code"), QuotedTable(list(query.columns), rows, "ltr")]
 
 
 def table_header(quote: Quote) -> str:
@@ -55,22 +77,30 @@ def link_to_quote(link: str, quote: Quote) -> str:
     return f"{address}#:~:text=" + ",".join(encoded).replace("-", "%2D")
 
 
-def _classified(lines: list[str]) -> Iterator[tuple[str, str]]:
-    in_code = False
-    for line in lines:
-        if FENCE.fullmatch(line):
-            in_code = not in_code
-            yield "fence", line
-        elif in_code:
-            yield "code", line
-        elif line.startswith("|"):
-            yield "table", line
-        else:
-            yield "text", line
+def _classified(text: str) -> Iterator[tuple[str, str]]:
+    in_fence = False
+    for paragraph in re.split(r"(?<=\n)(?=\n)", text):
+        lines = paragraph.splitlines()
+        is_code = any(map(INDENTED.match, lines)) and not PROSE.search(paragraph)
+        for line in lines:
+            if FENCE.fullmatch(line):
+                in_fence = not in_fence
+                yield "fence", line
+            elif in_fence:
+                yield "code", line
+            elif line.startswith("|"):
+                yield "table", line
+            else:
+                yield "code" if is_code else "text", line
+
+
+def _unwrapped(text: str) -> str:
+    """Without the source's own line breaks, but for those before a paragraph or a list's item."""
+    return re.sub(r"(?<=\S)[ \t]*\n[ \t]*+(?![-*+•] |\d+[.)] |\n)", " ", text).strip()
 
 
 def _table(lines: list[str], header: str) -> QuotedTable:
-    if len(lines) > 1 and RULE.fullmatch(lines[1]):
+    if len(lines) > 1 and TABLE_RULE.fullmatch(lines[1]):
         header, lines = lines[0], lines[2:]
     elif lines[0] == header:
         lines = lines[1:]

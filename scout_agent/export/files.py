@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from scout_agent.errors import UsageError
 from scout_agent.export import targets
-from scout_agent.export.privacy import without_paths
+from scout_agent.export.captions import Citations
+from scout_agent.export.privacy import titled, without_paths
 from scout_agent.journal.state import AgentState
 from scout_agent.report.report import Report
 
@@ -16,16 +17,17 @@ class Format(NamedTuple):
     module: str  # in this package, with a function `to_bytes(state)`; loaded on first use
     name: str
     about: str
+    citations: str = ""  # its default, if it has the choice; `to_bytes` then takes that too
 
 
 # By suffix.
 FORMATS = {
-    "md": Format("markdown", "Markdown", "with a list of sources"),
-    "html": Format("html", "Web page", "one file, with the quotes"),
-    "pdf": Format("pdf", "PDF", "with linked citations"),
-    "docx": Format("word", "Word", "with the quotes in footnotes"),
+    "md": Format("markdown", "Markdown", "with a list of sources", "brief"),
+    "html": Format("html", "Web page", "one file, with the quotes", "full"),
+    "pdf": Format("pdf", "PDF", "with linked citations", "brief"),
+    "docx": Format("word", "Word", "with marks and sources", "brief"),
     "bib": Format("bibtex", "BibTeX", "the sources alone"),
-    "json": Format("data", "JSON", "claims and their quotes"),
+    "json": Format("data", "JSON", "claims and their quotes", "brief"),
     "csv": Format("csv", "CSV", "a table's values"),
     "xlsx": Format("xlsx", "Excel", "a table, with its quotes"),
 }
@@ -42,9 +44,13 @@ def format_of(file: Path) -> str:
     return format
 
 
-def check_format(format: str) -> None:
+def check_format(format: str, citations: str = "") -> None:
     if format not in FORMATS:
         raise UsageError(f"There is no format {format!r}.", CHOICES)
+    if citations not in ("", *get_args(Citations)):
+        raise UsageError(f"--citations cannot be {citations!r}.", "Choose brief, full or none.")
+    if citations and not FORMATS[format].citations:
+        raise UsageError(f"--citations does not apply to {FORMATS[format].name}.", "Leave it out.")
 
 
 def check_target(target: Path, docs: Iterable[str | Path] = ()) -> None:
@@ -53,23 +59,32 @@ def check_target(target: Path, docs: Iterable[str | Path] = ()) -> None:
     targets.check_not_among(target, docs)
 
 
-def export(state: AgentState, format: str, target: Path | None = None) -> Path:
+def export(
+    state: AgentState,
+    format: str,
+    target: Path | None = None,
+    *,
+    citations: str = "",
+    title: str = "",
+) -> Path:
     """Write to the file `target`, or under a new name in that folder or the working one."""
     target = target or Path()
     with targets.writing(target):
         if target.is_dir():
-            return export_into(state, format, target)
+            return export_into(state, format, target, citations=citations, title=title)
         targets.check_not_read(target, state.sources.values())
-        content = to_bytes(state, format)
+        content = to_bytes(state, format, citations=citations, title=title)
         target.parent.mkdir(parents=True, exist_ok=True)
         check_target(target, state.request.inputs)
         targets.write(target, content)
     return target
 
 
-def export_into(state: AgentState, format: str, folder: Path) -> Path:
+def export_into(
+    state: AgentState, format: str, folder: Path, *, citations: str = "", title: str = ""
+) -> Path:
     """Write under a name made from the goal, which overwrites nothing."""
-    content = to_bytes(state, format)
+    content = to_bytes(state, format, citations=citations, title=title)
     with targets.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         stem = targets.stem(without_paths(state), state.id)
@@ -81,8 +96,10 @@ def export_report(report: Report, target: Path) -> Path:
     return export(AgentState(report=report, status="done"), format_of(target), target)
 
 
-def to_bytes(state: AgentState, format: str) -> bytes:
-    check_format(format)
+def to_bytes(state: AgentState, format: str, *, citations: str = "", title: str = "") -> bytes:
+    check_format(format, citations)
     writer = import_module(f"{__package__}.{FORMATS[format].module}")
-    content: bytes = writer.to_bytes(without_paths(state))
+    state = without_paths(titled(state, title))
+    citations = citations or FORMATS[format].citations
+    content: bytes = writer.to_bytes(state, citations) if citations else writer.to_bytes(state)
     return content

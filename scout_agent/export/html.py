@@ -7,6 +7,7 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import NamedTuple
 
+from scout_agent.export.captions import Citations
 from scout_agent.export.elements import Layout, Text
 from scout_agent.export.layout import lay_out
 from scout_agent.export.templating import template
@@ -25,7 +26,7 @@ class Asset(NamedTuple):
     hash: str  # the page's policy names it by this, so nothing else can ever run or load
 
 
-def to_bytes(state: AgentState) -> bytes:
+def to_bytes(state: AgentState, citations: Citations = "full") -> bytes:
     return to_html(lay_out(state)).encode()
 
 

@@ -1,26 +1,19 @@
 """The report as Markdown, in which text from pages and models stays text."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from urllib.parse import quote
+from urllib.parse import quote as percent_encode
 
-from scout_agent.export import captions
+from scout_agent.export import captions, excerpts
+from scout_agent.export.captions import Citations
+from scout_agent.export.elements import QuotedPart, QuotedTable
 from scout_agent.export.nesting import Item, List, Nested, nest
 from scout_agent.export.privacy import report_of
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import (
-    Code,
-    Drawn,
-    Heading,
-    Prose,
-    Statement,
-    Table,
-    runs,
-    statements_in,
-)
-from scout_agent.report.citing import on_one_line
+from scout_agent.report.backing import as_one, under_one_mark
+from scout_agent.report.blocks import Chart, Code, Drawn, Heading, Prose, Statement, Table, runs
 from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.labels import Labels, labels_for
 from scout_agent.report.report import Report
@@ -28,26 +21,33 @@ from scout_agent.report.verdicts import VERDICTS
 
 MARKUP = re.compile(r"[\\`*\[\]]|<(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<! )~|&(?=#?\w+;)")
 LINE_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#>|]|[-+=]+(?:\s|$)))")
+LIST_ITEM = re.compile(r"^([-*+] |\d{1,3}\. )")
 SIGNATURE = "<!-- Written by Scout -->"  # so that no mission takes a report for evidence
 ENGLISH = Labels()
+MOST_FORMULAS = 6  # more would bury the end of the report, and are left to the appendix
 
 
-def to_bytes(state: AgentState) -> bytes:
-    return to_markdown(report_of(state)).encode()
+def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
+    return to_markdown(report_of(state), citations).encode()
 
 
-def to_markdown(report: Report) -> str:
-    labels = labels_for(captions.language_of(report))
+def to_markdown(report: Report, citations: Citations = "brief") -> str:
+    labels, is_marked = labels_for(captions.language_of(report)), citations != "none"
     parts = [
         _heading(report.title, 1),
         _italic(escape(report.notice)),
-        _Writer(labels, report.sources).blocks(nest(report.blocks)),
-        _heading(labels.sources, 2) if report.sources else "",
-        "\n".join(_references(report, labels)),
-        *_legend(report, labels),
-        SIGNATURE,
+        _italic(captions.unconfirmed_notice(report, labels, is_marked)),
+        _Writer(labels, report.sources, is_marked).blocks(nest(report.blocks)),
     ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    if is_marked and report.sources:
+        parts += [_heading(labels.sources, 2), "\n".join(_references(report, labels))]
+    if is_marked and report.reasoning:
+        parts.append(_italic(labels.legend))
+    if citations == "brief":
+        parts += _formulas(report, labels)
+    if citations == "full":
+        parts += [*_quotes(report, labels), *_workings(report, labels)]
+    return "\n\n".join(filter(None, [*parts, SIGNATURE])) + "\n"
 
 
 def render(blocks: Iterable[Drawn]) -> str:
@@ -71,7 +71,7 @@ def link_to(source: Source) -> str:
     """The source's address if it is safe to follow, which only http(s) ones are."""
     if not source.url.lower().startswith(("http://", "https://")):
         return ""
-    return quote(source.url, safe="%/:?#[]@!$&'()*+,;=", errors="replace")
+    return percent_encode(source.url, safe="%/:?#[]@!$&'()*+,;=", errors="replace")
 
 
 def describe(source: Source, labels: Labels = ENGLISH) -> str:
@@ -86,6 +86,7 @@ def describe(source: Source, labels: Labels = ENGLISH) -> str:
 class _Writer:
     labels: Labels
     sources: Sequence[Source] = ()
+    is_marked: bool = True
 
     def blocks(self, blocks: Iterable[Nested]) -> str:
         return "\n\n".join(map(self._block, blocks))
@@ -103,8 +104,10 @@ class _Writer:
             case Code():
                 return self._code(block)
             case Table(header, rows):
-                rule = "|" + " --- |" * len(header)
-                return "\n".join([self._row(header), rule, *map(self._row, rows)])
+                return _table([[self._marked([cell]) for cell in row] for row in (header, *rows)])
+            case Chart(title, _, table):
+                caption = f"**{escape(captions.chart_title(block))}**{self._mark(title)}"
+                return f"{caption}\n\n{self._block(table)}"
 
     def _item(self, item: Item, is_numbered: bool) -> str:
         marker = f"{item.number}. " if is_numbered else "- "
@@ -116,55 +119,80 @@ class _Writer:
         return marker + re.sub(r"\n(?!\n)", "\n" + " " * max(len(marker), 4), text)
 
     def _quote(self, statements: Sequence[Statement]) -> str:
-        places = dict.fromkeys(
-            captions.SEPARATOR.join(map(on_one_line, captions.place(quote, self.labels)))
-            for statement in statements
-            for quote in statement.quotes
-        )
-        caption = _italic(escape("; ".join(filter(None, places))))
+        quotes = [quote for statement in statements for quote in statement.quotes]
+        caption = _caption(quotes, self.sources, self.labels)
+        if parts := excerpts.shaped(statements):
+            caption = f"{caption}{self._mark(statements[0])}".strip()
+            return f"{_quoted(parts)}\n\n{caption}".rstrip("\n")
         return f"> {self._line(statements)}\n\n{caption}".rstrip("\n")
 
     def _code(self, code: Code) -> str:
         statement = code.statement
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", statement.text))])
-        language = re.split(r"[^\w+#.-]", code.language)[0]
         marks = captions.marks(captions.cited_numbers(statement))
-        caption = captions.code_caption(code, self.labels).format(marks=marks)
+        caption = captions.code_caption(code, self.labels, self.is_marked).format(marks=marks)
         caption = _italic(f"{caption}{self._remark(statement)}".strip())
-        return f"{fence}{language}\n{statement.text}\n{fence}\n{caption}".rstrip("\n")
-
-    def _row(self, cells: Iterable[Statement]) -> str:
-        escaped = (self._sentence(cell).replace("|", r"\|") for cell in cells)
-        return f"| {' | '.join(escaped)} |"
+        return f"{_fenced(statement.text, code.language)}\n{caption}".rstrip("\n")
 
     def _line(self, statements: Iterable[Statement]) -> str:
-        return _unmarked(" ".join(map(self._sentence, statements)))
+        return _unmarked(" ".join(map(self._marked, under_one_mark(statements))))
 
-    def _sentence(self, statement: Statement) -> str:
-        words, stop = statement.parts()
-        numbers = captions.cited_numbers(statement)
-        if statement.kind != "reasoning":
-            marks = captions.marks(numbers)
-        elif numbers:
-            marks = f"[† {', '.join(map(str, numbers))}]"
-        else:
-            marks = "[†]"
-        drawn = escape(words if marks else statement.text)
-        if statement.is_bold and drawn:
-            drawn = f"**{drawn}**"
-        if not marks:
-            return drawn + self._remark(statement)
-        if not drawn:  # "[1]:" at the start of a line would define a link
-            marks = f"\\{marks}"
-        return f"{drawn} {marks}{self._remark(statement)}{stop}"
+    def _marked(self, group: Sequence[Statement]) -> str:
+        *first, last = group
+        said = [_words(statement, statement.text) for statement in first]
+        mark = self._mark(as_one(group))
+        words, stop = last.parts() if mark.startswith(" [") else (last.text, "")
+        if not words and mark.startswith(" ["):  # "[1]:" at a line's start would define a link
+            mark = f" \\{mark[1:]}"
+        return " ".join([*said, f"{_words(last, words)}{mark}{stop}"])
+
+    def _mark(self, statement: Statement) -> str:
+        mark = captions.mark(statement) if self.is_marked else ""
+        return (f" {mark}" if mark else "") + self._remark(statement)
 
     def _remark(self, statement: Statement) -> str:
-        remarks = []
-        if warning := captions.citation_warning(statement, self.sources, self.labels):
-            remarks.append(warning)
+        remarks = [captions.warning(statement, self.sources, self.labels, self.is_marked)]
         if statement.reason and statement.verdict and statement.verdict != "supported":
             remarks.append(f"{VERDICTS[statement.verdict].sign} {escape(statement.reason)}")
-        return f" ({'; '.join(remarks)})" if remarks else ""
+        return f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
+
+
+def _words(statement: Statement, words: str) -> str:
+    drawn = escape(words)
+    return f"**{drawn}**" if statement.is_bold and drawn else drawn
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    header, *body = ("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |" for row in rows)
+    return "\n".join([header, "|" + " --- |" * len(rows[0]), *body])
+
+
+def _fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    name = re.split(r"[^\w+#.-]", language)[0]
+    return f"{fence}{name}\n{code}\n{fence}"
+
+
+def _quoted(parts: Iterable[QuotedPart]) -> str:
+    lines = "\n\n".join(map(_part, parts)).splitlines()
+    return "\n".join(f"> {line}".rstrip() for line in lines)
+
+
+def _part(part: QuotedPart) -> str:
+    if isinstance(part, QuotedTable):
+        header = part.header or [""] * len(part.rows[0])
+        return _table([list(map(escape, row)) for row in (header, *part.rows)])
+    if part.kind == "code":
+        return _fenced(part.text)
+    # A list's own markers are kept, so that it is still a list.
+    lines = (LIST_ITEM.split(line.strip(), maxsplit=1) for line in part.text.splitlines())
+    return "\n".join("".join(marker) + _unmarked(escape(words)) for *marker, words in lines)
+
+
+def _caption(quotes: Iterable[Quote], sources: Sequence[Source], labels: Labels) -> str:
+    titles = {source.id: source.title for source in sources}
+    places = (captions.place(quote, labels, titles.get(quote.source, "")) for quote in quotes)
+    each = dict.fromkeys(captions.SEPARATOR.join(place) for place in places if place)
+    return _italic(escape("; ".join(each)))
 
 
 def _heading(text: str, level: int) -> str:
@@ -182,21 +210,48 @@ def _unmarked(line: str) -> str:
 
 
 def _references(report: Report, labels: Labels) -> Iterator[str]:
-    quotes: dict[int, list[Quote]] = defaultdict(list)
-    for statement in statements_in(report.sections):
-        for cited in statement.quotes:
-            quotes[cited.source].append(cited)
+    quotes = captions.quotes_by_source(report)
     for n, source in enumerate(report.sources, 1):
         places = captions.source_locations(source, quotes[source.id], labels)
         about = "; ".join(filter(None, [*places, describe(source, labels)]))
-        line = _unmarked(f"{escape(source.title or source.site)} ({escape(about)})")
+        title = escape(captions.source_title(source, labels))
+        line = _unmarked(f"{title} ({escape(about)})" if about else title)
         address = link_to(source)
         yield f"{n}. {line} <{address}>" if address else f"{n}. {line}"
 
 
-def _legend(report: Report, labels: Labels) -> Iterator[str]:
-    if report.reasoning:
-        yield _italic(labels.legend)
-    statements = [*report.claims, *report.reasoning]
-    if calculations := dict.fromkeys(filter(None, (s.calculation for s in statements))):
-        yield _italic(escape(f"{labels.calculation}: {'; '.join(calculations)}"))
+def _formulas(report: Report, labels: Labels) -> list[str]:
+    """A formula that many figures share, as a column's does, is given once and without values."""
+    calculations = captions.calculations_in(report)
+    uses = Counter(calculation.formula for calculation in calculations)
+    if len(uses) > MOST_FORMULAS:
+        return []
+    lines = (captions.working(c) if uses[c.formula] == 1 else c.formula for c in calculations)
+    return [_italic(escape(f"{labels.calculation}: {line}")) for line in dict.fromkeys(lines)]
+
+
+def _quotes(report: Report, labels: Labels) -> Iterator[str]:
+    quotes = captions.quotes_by_source(report)
+    if report.sources:
+        yield _heading(labels.quotes, 2)
+    for n, source in enumerate(report.sources, 1):
+        yield _heading(f"{n}. {captions.source_title(source, labels)}", 3)
+        if source.metadata.query:
+            yield _quoted(excerpts.result_of(source.metadata.query))
+            continue
+        for quote in quotes[source.id]:
+            yield _quoted(excerpts.parts_of(quote))
+            yield _caption([quote], report.sources, labels)
+
+
+def _workings(report: Report, labels: Labels) -> Iterator[str]:
+    numbers = {source.id: f"[{n}]" for n, source in enumerate(report.sources, 1)}
+    if calculations := captions.calculations_in(report):
+        yield _heading(labels.calculation, 2)
+    for calculation, statement in calculations.items():
+        lines = [f"- {_unmarked(escape(statement.in_context))}"]
+        lines.append(f"    - {_unmarked(escape(captions.working(calculation)))}")
+        for given in calculation.inputs:
+            origin = numbers.get(given.quote.source, "") if given.quote else f"({labels.assumed})"
+            lines.append(f"    - {_unmarked(escape(f'{given.name} = {given.value}'))} {origin}")
+        yield "\n".join(lines)

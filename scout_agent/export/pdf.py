@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scout_agent.errors import UsageError
+from scout_agent.export.captions import Citations
 from scout_agent.export.highlighting import COLOURS
 from scout_agent.export.layout import lay_out
 from scout_agent.journal.state import AgentState
@@ -29,7 +30,7 @@ CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDT
 UNDRAWABLE = re.compile(r'the text `"(.+)"` could not be displayed')
 
 
-def to_bytes(state: AgentState) -> bytes:
+def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
     layout = asdict(lay_out(state))
     try:
         import typst

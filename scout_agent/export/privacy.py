@@ -1,5 +1,6 @@
 """Keeps the paths of this machine out of a file that is handed on."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,12 +9,21 @@ from scout_agent.journal.state import AgentState
 from scout_agent.report.evidence import Source
 from scout_agent.report.report import Report
 
+FOLDERS = re.compile(r"(?<![\w:/.])(?:file://|~|[A-Za-z]:)?[/\\](?:[^/\\\"\n]+[/\\])+")
+
 
 def report_of(state: AgentState) -> Report:
     if not state.report:
         hint = f'"scout show {state.id}" says why.'
         raise ScoutError(f"Mission {state.id} has no report.", hint)
     return state.report
+
+
+def titled(state: AgentState, title: str) -> AgentState:
+    """With the user's own title, if they gave one."""
+    if not title.strip():
+        return state
+    return replace(state, report=replace(report_of(state), title=" ".join(title.split())))
 
 
 def without_paths(state: AgentState) -> AgentState:
@@ -28,7 +38,9 @@ def without_paths(state: AgentState) -> AgentState:
         return text
 
     def named(source: Source) -> Source:
-        return replace(source, url=_file_name(source.url), title=bare(source.title))
+        # A tool's result is often titled by the path that the tool was given.
+        title = FOLDERS.sub("", source.title) if source.url.startswith("mcp:") else source.title
+        return replace(source, url=_file_name(source.url), title=bare(title))
 
     report = replace(
         report,
@@ -50,4 +62,7 @@ def without_paths(state: AgentState) -> AgentState:
 
 
 def _file_name(url: str) -> str:
+    """A file's address without its folders, and a tool's without its arguments."""
+    if server := re.match("mcp:/*[^/?#]*", url):
+        return server[0]
     return f"file:{url.rpartition('/')[2]}" if url.startswith("file:") else url

@@ -4,6 +4,7 @@ import re
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from scout_agent.export.captions import Citations
 from scout_agent.export.elements import Sentence
 from scout_agent.export.highlighting import COLOURS
 from scout_agent.export.layout import lay_out
@@ -57,7 +58,7 @@ class Footnotes(list[tuple[Sentence, int]]):
         return unseen
 
 
-def to_bytes(state: AgentState) -> bytes:
+def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
     layout = lay_out(state)
     values = {
         **vars(layout),

@@ -52,7 +52,15 @@ class Labels:
 
     reasoning: str = "Reasoning"
     legend: str = "† marks reasoning: advice or a conclusion that no source states itself."
+    on_practice: str = "It rests on common practice, and on no source."
+    unconfirmed: str = "unconfirmed"
+    unconfirmed_count: str = "Unconfirmed statements: {count}."
+    from_memory: str = "‡ marks what is from the model's memory: no source was found for it."
     calculation: str = "Calculation"
+    assumed: str = "given or assumed"
+    query: str = "Query"
+    rows: str = "Rows in {table}: {count}"
+    data: str = "Data"
     quoted_code: str = "From {marks}"
     written_code: str = "Written from {marks}, not run"
     uncited_code: str = "Written for this report, not run"
@@ -62,6 +70,9 @@ class Labels:
     unchecked: str = VERDICTS["unchecked"].meaning
 
     page: str = "page {number}"
+    pages: str = "pages {numbers}"
+    from_picture: str = "read from a picture"
+    own_message: str = "the user's own message"
     read: str = "read {date}"
     recalled: str = "recalled"
     archived: str = "archived {date}"
@@ -71,6 +82,9 @@ class Labels:
     partly_read: str = "read in part"
 
     quotes: str = "Quotes"
+    more_quotes: str = "More quotes: {count}"
+    print_quotes: str = "Print the quotes too"
+    contents: str = "Contents"
     in_source: str = "See it in the source"
     copy: str = "Copy"
     close: str = "Close"

@@ -16,6 +16,15 @@ if TYPE_CHECKING:
     from scout_agent.journal.state import AgentState
     from scout_agent.library import Library
 
+CITATIONS_OPTION = typer.Option(
+    "--citations",
+    metavar="brief|full|none",
+    help="Marks and sources; those with the quotes and workings; or clean text. "
+    "[default: full for a web page, else brief]",
+    autocompletion=lambda: ["brief", "full", "none"],
+)
+TITLE_OPTION = typer.Option("--title", metavar="TEXT", help="In place of the report's own title.")
+
 
 def register(app: typer.Typer) -> None:
     app.command(epilog="Example: scout export last -o report.docx")(export)
@@ -43,6 +52,8 @@ def export(
         str,
         typer.Option("--output", "-o", metavar="PATH", help="A file, a folder, or - for stdout."),
     ] = "",
+    citations: Annotated[str, CITATIONS_OPTION] = "",
+    title: Annotated[str, TITLE_OPTION] = "",
     exact: Annotated[
         bool,
         typer.Option(
@@ -60,7 +71,9 @@ def export(
     if everything == (id is not None):
         raise UsageError("Name one mission, or pass --all.", 'Try "scout export last".')
     if id is not None:
-        _export_one(id, format, output, exact)
+        _export_one(id, format, output, exact, citations, title)
+    elif citations or title:
+        raise UsageError("--citations and --title are for one report.", "Leave them out of --all.")
     elif format in ("", "html") and output not in ("", "-") and not exact:
         _export_all(Path(output).expanduser(), include_local)
     else:
@@ -68,23 +81,24 @@ def export(
         raise UsageError("--all writes an HTML site of the latest versions.", hint)
 
 
-def _export_one(id: str, format: str, output: str, exact: bool) -> None:
+def _export_one(id: str, format: str, output: str, exact: bool, citations: str, title: str) -> None:
     from scout_agent.export import files
 
     target = Path(output).expanduser()
     is_folder = output.endswith(("/", os.sep)) or os.path.isdir(target)  # noqa: PTH112 (never raises)
     format = format or ("md" if is_folder else files.format_of(target))
-    files.check_format(format)
+    files.check_format(format, citations)
     with open_library() as library:
         state = library.load(id)[0]
         if not exact and (latest := library.latest_version(state.id)) != state.id:
             say(f"This is the thread's latest version, {latest}; --exact gives {state.id} itself.")
             state = library.load(latest)[0]
+    options = {"citations": citations, "title": title}
     if output == "-":
-        typer.echo(files.to_bytes(state, format), nl=False)
+        typer.echo(files.to_bytes(state, format, **options), nl=False)
     elif is_folder:
-        print_line(str(files.export_into(state, format, target)))
-    elif (written := files.export(state, format, target)) != Path("/dev/stdout"):
+        print_line(str(files.export_into(state, format, target, **options)))
+    elif (written := files.export(state, format, target, **options)) != Path("/dev/stdout"):
         print_line(str(written))
 
 

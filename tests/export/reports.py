@@ -7,7 +7,7 @@ from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_agent.report.blocks import Citation, Code, Prose, Section, Statement, Table, label
 from scout_agent.report.citing import as_quotes
-from scout_agent.report.evidence import Metadata, Note, Quote, Source
+from scout_agent.report.evidence import Calculation, Input, Metadata, Note, Quote, Source
 from scout_agent.report.report import assemble
 
 AUCTION = (
@@ -43,6 +43,10 @@ QUOTES = {
     3: Quote(3, 0, len(SEALS), SEALS, "Findings", page=4),
     4: Quote(4, 0, len(HINDI), HINDI, locator="line 40"),
 }
+CAPACITY = Calculation(
+    "turbines * rating", (Input("turbines", "4", QUOTES[2]), Input("rating", "1.5", QUOTES[2])), "6"
+)
+HOUR = Calculation("mwh * price", (Input("mwh", "6"), Input("price", "172", QUOTES[1])), "1032")
 
 
 def said(text, *sources, verdict="supported", **more):
@@ -55,8 +59,12 @@ def quoting(text, quote, source=1, context="", kind="fact"):
     return Statement(text, (citation,), "supported", 1, kind=kind)
 
 
-def reasoned(text, *premises, calculation=""):
-    return Statement(text, (), "supported", 1, calculation, "reasoning", premises)
+def reasoned(text, *premises, **more):
+    return Statement(text, (), "supported", 1, kind="reasoning", premises=premises, **more)
+
+
+def remembered(text):
+    return Statement(text, (), "supported", 1, kind="unconfirmed")
 
 
 def section(heading, *blocks):
@@ -76,11 +84,11 @@ def state_of(report, goal="Which tidal arrays are running, and at what cost?", *
 
 
 def tidal(**changes):
-    largest = said("The largest array in operation delivers 6 MW.", 2, calculation="4 * 1.5 = 6")
+    largest = said("The largest array in operation delivers 6 MW.", 2, calculations=(CAPACITY,))
     price = said("Prices fell to £172 a megawatt-hour in the latest auction, from £198.", 1)
     seals = said("Seals keep about 200 metres away from turning rotors.", 3, verdict="matched")
     cost = said("Cost, more than harm to wildlife, is what holds tidal power back.", 1, 3)
-    advice = reasoned("Budget £1,032 for an hour.", largest, price, calculation="6 * 172 = 1032")
+    advice = reasoned("Budget £1,032 for an hour.", largest, price, calculations=(HOUR,))
     header = tuple(map(label, ("Array", "Capacity", "Running since", "Contract price")))
     rows = (
         (
@@ -169,7 +177,8 @@ def digest():
 def made_of(text, url="https://agency.example/"):
     """`text` in every place that a page or a model can fill."""
     quote = Quote(1, 0, len(text), text, f"In {text}", locator=text)
-    cited = Statement(text, (Citation(1, (quote,)),), "matched", 1, text)
+    worked = Calculation(text, (Input("x", text, quote),), text)
+    cited = Statement(text, (Citation(1, (quote,)),), "matched", 1, calculations=(worked,))
     blocks = (
         Prose((cited, reasoned(text, cited))),
         Prose((cited,), "bullet"),
