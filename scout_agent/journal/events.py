@@ -68,6 +68,14 @@ class Indexing(Event, tag="Indexing"):
 
 
 @dataclass(frozen=True)
+class ReadingPictures(Event, tag="ReadingPictures"):
+    """Pictures of text are being read."""
+
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
 class Recalled(Event, tag="Recalled"):
     lessons: tuple[str, ...]
     findings: tuple[Finding, ...]
