@@ -1,28 +1,37 @@
-"""A table of values, from a file as people really save it."""
+"""The tables of a file as people really save it, for rows files and for SQL."""
 
-from scout_agent.errors import SourceError
-from scout_agent.sources.formats.delimited import delimited_rows
-from scout_agent.sources.formats.extract import LARGEST_FILE, PACKAGE_START
+from scout_agent.data.delimited import delimited_sheet
+from scout_agent.data.finding import tables_of
+from scout_agent.data.table import DataTable, Sheet
 from scout_agent.sources.formats.file import decode
-from scout_agent.sources.formats.sheets import header_row, without_empty_columns
-from scout_agent.text.cleaning import clean
+from scout_agent.sources.formats.names import suffix_of
+
+DELIMITED = (".csv", ".tsv", ".tab")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+RECORDS = (".parquet", ".jsonl", ".ndjson")
+DATABASES = (".sqlite", ".sqlite3", ".db")
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def is_data(name: str) -> bool:
+    return suffix_of(name) in (*DELIMITED, *WORKBOOKS, *RECORDS, *DATABASES)
+
+
+def tables_in(body: bytes, name: str) -> list[DataTable]:
+    """Of delimited text, or of a workbook's visible sheets. Raises SourceError."""
+    return [table for sheet in sheets_in(body, name) for table in tables_of(sheet)]
+
+
+def sheets_in(body: bytes, name: str) -> list[Sheet]:
+    if body.startswith(WORKBOOK_STARTS):
+        from scout_agent.sources.formats.office.workbook import sheets_of
+
+        return sheets_of(body)
+    return [delimited_sheet(decode(body), name.rpartition(".")[0] or name)]
 
 
 def rows_of(body: bytes, name: str) -> list[list[str]]:
-    """The header and rows of a CSV or TSV file, or of a workbook's first sheet, equally long.
-
-    Titles above the header, empty rows and empty columns are left out. Raises SourceError.
-    """
-    if len(body) > LARGEST_FILE:
-        raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
-    if PACKAGE_START.match(body):
-        from scout_agent.sources.formats.office.workbook import first_sheet
-
-        rows = first_sheet(body, name).rows
-    else:
-        rows = delimited_rows(decode(body))
-    if not rows:
-        return []
-    header = header_row(rows)
-    table = without_empty_columns({number: row for number, row in rows.items() if number >= header})
-    return [[" ".join(clean(cell).split()) for cell in row] for row in table.values()]
+    for table in tables_in(body, name):
+        rows = ([c.text for c in row.cells] for row in sorted((*table.rows, *table.totals)))
+        return [[column.name for column in table.columns], *rows]
+    return []
