@@ -21,7 +21,7 @@ from scout_agent.text.wording import abridged, count
 
 T = TypeVar("T")
 CODE = r"0\d+|\+\d{8,}|\d{19,}"
-VERSION = re.compile(r"\d\d?\.\d\d?")
+VERSION = re.compile(r"\d\d?\.(?:\d|[12]\d)")
 NAMES_VERSIONS = re.compile(r"(?i)\b(version|release)$")
 DURATION = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d)")
 BOOLEANS = {"true": True, "false": False}
@@ -80,7 +80,9 @@ def value_of(cell: Cell, column: Column) -> Value:
 
 def unconverted(column: Column, how_many: int, examples: Iterable[str]) -> str:
     shown = ", ".join(f"“{abridged(text, 30)}”" for text in list(dict.fromkeys(examples))[:3])
-    return f"{named(column)}: no {column.kind} could be read in {count(how_many, 'cell')} ({shown})."
+    return (
+        f"{named(column)}: no {column.kind} could be read in {count(how_many, 'cell')} ({shown})."
+    )
 
 
 def named(column: Column) -> str:
@@ -143,7 +145,8 @@ def _holds_codes(column: Column, cells: list[Cell]) -> bool:
     texts = {cell.text for cell in cells}
     if NAMES_VERSIONS.search(column.name) or any(map(re.compile(CODE).fullmatch, texts)):
         return True
-    if all(map(VERSION.fullmatch, texts)) and (twins := [t for t in texts if f"{t}0" in texts]):
+    twins = [text for text in texts if text.endswith(".1") and f"{text}0" in texts]
+    if twins and all(map(VERSION.fullmatch, texts)):
         raise Ambiguous(f"it has both {min(twins)} and {min(twins)}0, as versions do")
     return False
 

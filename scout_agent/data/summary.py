@@ -26,11 +26,12 @@ class ColumnSummary:
     def holds(self, rows: int) -> str:
         if not self.filled:
             return "empty"
-        if self.commonest:
+        if self.distinct:
             values = [f"{abridged(text, 40)} ({times:,})" for text, times in self.commonest]
             parts = [", ".join(values)]
             if self.distinct > len(values):
-                parts = [f"{self.distinct:,} different values, such as {', '.join(values[:3])}"]
+                examples = f", such as {', '.join(values[:3])}" if values else ""
+                parts = [count(self.distinct, "different value") + examples]
         else:
             parts = [f"from {self.least} to {self.most}", self.total and f"total {self.total}"]
         blank = f"{rows - self.filled:,} blank" if self.filled < rows else ""
@@ -59,7 +60,9 @@ def _summary(column: Column, values: list[Value]) -> ColumnSummary:
     about = (column.name or f"Column {column.place + 1}", column.kind, column.unit, len(values))
     if column.kind in ("text", "boolean") or not values:
         times = Counter(map(in_full, values))
-        return ColumnSummary(*about, len(times), tuple(times.most_common(COMMONEST)))
+        # A value that occurs once is best quoted in its row.
+        repeated = tuple(value for value in times.most_common(COMMONEST) if value[1] > 1)
+        return ColumnSummary(*about, len(times), repeated)
     ordered = sorted(values)  # type: ignore[type-var]
     numbers = [value for value in values if isinstance(value, Decimal)]
     total = in_full(sum(numbers)) if numbers else ""

@@ -185,7 +185,7 @@ def _entered(place: Place, heading: str, start: int) -> Place:
     if kind == "Attachment":
         return Place(place.page, attachment=f"attachment {name}")
     if kind == "Sheet":
-        return replace(place, part=f"sheet {name}", sheet_start=start)
+        return replace(place, part=f"sheet {name.partition(' · ')[0]}", sheet_start=start)
     if kind == "Sheet with unnumbered rows":
         return replace(place, part=f"sheet {name}", sheet_start=None)
     if slide := SLIDE.match(heading):

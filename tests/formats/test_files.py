@@ -92,9 +92,8 @@ def opendocument(kind, body):
     )
     content += f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
     content += "</office:document-content>"
-    return zipped(
-        {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content}
-    )
+    parts = {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content}
+    return zipped(parts | {"META-INF/manifest.xml": "<manifest/>"})
 
 
 def workbook():
@@ -158,7 +157,7 @@ def test_a_quote_names_its_sheet_and_row():
 
 
 def test_an_opendocument_sheet_counts_its_repeated_rows():
-    cell = "<table:table-cell><text:p>Rope</text:p></table:table-cell>"
+    cell = '<table:table-cell office:value-type="string"><text:p>Rope</text:p></table:table-cell>'
     rows = '<table:table-row table:number-rows-repeated="9"><table:table-cell/></table:table-row>'
     rows += f"<table:table-row>{cell}</table:table-row>"
     table = f'<table:table table:name="Gear">{rows}</table:table>'
@@ -169,8 +168,8 @@ def test_an_opendocument_sheet_counts_its_repeated_rows():
 def test_every_row_of_a_long_csv_is_where_its_locator_says():
     chance = random.Random(1)
     lines = [f'site {n},"a\nb",{n}' if chance.random() < 0.8 else "" for n in range(2, 200)]
-    for passage in cut(read("ports.csv", "\n".join(["Site,Note,Row", *lines])).text)[1:]:
-        assert passage.context == "Sheet: ports\n| Site | Note | Row |"
+    for passage in cut(read("ports.csv", "\n".join(["Site,Note,Row", *lines])).text)[2:]:
+        assert passage.context.endswith("a sample of its 162 rows\n| Site | Note | Row |")
         assert passage.locator.startswith(f"sheet ports, rows {passage.text.split()[2]}–")
 
 

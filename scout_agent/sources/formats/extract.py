@@ -65,7 +65,7 @@ FORMATS = (
     Format("mail", ".eml .mht .mhtml .mbox", "message/rfc822"),
     Format("notebook", ".ipynb", "ipynb", r'\s*\{\s*"cells":\s*\[\s*\{.*"cell_type"'),
     Format("subtitles", ".srt .vtt", "text/vtt", r"WEBVTT|\s*1\n[\d:,]+ --> "),
-    Format("delimited", ".csv .tsv .tab", "text/csv tab-separated"),
+    Format("sheets", ".csv .tsv .tab", "text/csv tab-separated"),
     Format("json_data", ".json .geojson .jsonl .ndjson", "json", r'\s*(?:\[\s*)?\{\s*"'),
     Format("markdown", ".md .markdown .mdx .qmd .rmd", "markdown"),
 )

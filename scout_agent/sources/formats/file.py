@@ -16,6 +16,7 @@ CHARSET = re.compile(
     r"""charset=["']?(utf-8|windows-125[0-8]|iso-8859-[2-9]|koi8-r|gbk|big5|shift_jis|euc-jp)\b""",
     re.IGNORECASE,
 )
+SIGN_OF_MAC = re.compile(rb"\r[^\n\0]|[a-z][\x8a\x8d-\x8f\x9f]")  # its line end, or an accent
 COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
 
 
@@ -47,10 +48,11 @@ def decode(body: bytes, content_type: str = "") -> str:
     import chardet
 
     body = COLOUR_CODE.sub(b"", body)
+    # Were the Mac encodings always tried, "€55" in a short Windows file would be taken for "Ä55".
+    era = chardet.EncodingEra.MODERN_WEB
     guess = chardet.detect(
         body,
-        # With the Mac encodings as well, "€55" in a short Windows file is taken for "Ä55".
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        encoding_era=era | chardet.EncodingEra.LEGACY_MAC if SIGN_OF_MAC.search(body) else era,
         prefer_superset=True,
         max_bytes=len(body) + 1,
     )

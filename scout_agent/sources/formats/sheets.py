@@ -52,7 +52,8 @@ def _lines(sheet: str, tables: Sequence[DataTable]) -> Iterator[str]:
     heading, written = "", 0
     for table in tables:
         lines = _numbered_lines(table)
-        sample = f" · a sample of its {len(table.rows):,} rows" * (len(table.rows) > SEEN_AT_ONCE)
+        size = len(table.rows)
+        sample = f" · any excerpt is a sample of its {size:,} rows" if size > SEEN_AT_ONCE else ""
         if lines and (min(lines) <= written or heading != f"# Sheet: {sheet}{sample}"):
             heading, written = f"# Sheet: {sheet}{sample}", 0
             yield heading
@@ -77,5 +78,7 @@ def _numbered_lines(table: DataTable) -> dict[int, str]:
         asides[table.header_row] = " · ".join(filter(None, names))
     elif table.header_row:
         rows[table.header_row] = names
-    lines = {n: f" {line}" if line.startswith(("#", "|", "`")) else line for n, line in asides.items()}
+    lines = {
+        n: f" {line}" if line.startswith(("#", "|", "`")) else line for n, line in asides.items()
+    }
     return lines | {number: pipe_row(row) for number, row in rows.items()}

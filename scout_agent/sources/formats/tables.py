@@ -4,17 +4,8 @@ from scout_agent.data.delimited import delimited_sheet
 from scout_agent.data.finding import tables_of
 from scout_agent.data.table import DataTable, Sheet
 from scout_agent.sources.formats.file import decode
-from scout_agent.sources.formats.names import suffix_of
 
-DELIMITED = (".csv", ".tsv", ".tab")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-RECORDS = (".parquet", ".jsonl", ".ndjson")
-DATABASES = (".sqlite", ".sqlite3", ".db")
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
-
-def is_data(name: str) -> bool:
-    return suffix_of(name) in (*DELIMITED, *WORKBOOKS, *RECORDS, *DATABASES)
 
 
 def tables_in(body: bytes, name: str) -> list[DataTable]:

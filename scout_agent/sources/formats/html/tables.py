@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from scout_agent.data.layout import names_columns_of_groups, one_header
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.html.tree import BLOCKS, Element, flat
 from scout_agent.sources.formats.marks import pipe_row
-from scout_agent.sources.formats.sheets import names_columns_of_groups, one_header
 from scout_agent.text.wording import abridged
 
 WIDEST_SPAN = 100

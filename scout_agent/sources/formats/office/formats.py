@@ -15,7 +15,8 @@ from scout_agent.sources.formats.office import runs, slides
 from scout_agent.sources.formats.office.convert import Markup, parsed
 from scout_agent.sources.formats.office.epub import read_epub
 from scout_agent.sources.formats.office.package import Package
-from scout_agent.sources.formats.office.workbook import read_workbook
+from scout_agent.sources.formats.office.workbook import sheets_of
+from scout_agent.sources.formats.sheets import document_of
 
 # Text that anydoc passes over, under the heading that it is given: its parts, and its elements.
 ASIDES = {
@@ -38,7 +39,7 @@ def read(file: File) -> Document:
         return read_epub(package)
     asides = list(_asides(package))
     if kind in ("xlsx", "ods"):
-        document = read_workbook(file.body, kind, file.name)
+        document = document_of(sheets_of(file.body))
     else:
         document = _read_text(_prepared(package, kind), kind, file.url)
     text = "\n\n".join(filter(None, [document.text, *asides]))
@@ -56,7 +57,7 @@ def _kind_of(file: File) -> anydoc.Format:
 
 def _read_older_format(file: File, kind: anydoc.Format) -> Document:
     if kind == "xlsx":
-        return read_workbook(file.body, kind, file.name)
+        return document_of(sheets_of(file.body))
     if kind == "rtf":
         return _read_text(runs.rewrite_rtf(file.body), kind, file.url)
     if kind != "doc":
