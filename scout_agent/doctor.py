@@ -14,6 +14,7 @@ from scout_agent.llm.client import Model
 from scout_agent.memory import Memory
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings, variable_for
+from scout_agent.settings.servers import server_names, servers_named
 from scout_agent.sources.connectors.connector import Connector, Hit
 from scout_agent.sources.connectors.papers.index import Index
 from scout_agent.sources.connectors.registry import connect
@@ -32,10 +33,13 @@ class Check:
 
 
 async def check_all(settings: Settings) -> list[Check]:
-    models, sources, memory = await asyncio.gather(
-        _check_models(settings), _check_sources(settings), _check("memory", _memory(settings))
+    models, sources, servers, memory = await asyncio.gather(
+        _check_models(settings),
+        _check_sources(settings),
+        _check_servers(settings),
+        _check("memory", _memory(settings)),
     )
-    checks = [*models, *sources, memory]
+    checks = [*models, *sources, *servers, memory]
     return [Check(check.name, check.ok, settings.redact(check.detail)) for check in checks]
 
 
@@ -147,6 +151,27 @@ async def _page(reader: Reader, hits: list[Hit]) -> str:
         else:
             return f"read {len(document.text):,} characters from {hit.url}"
     raise SourceError(" ".join(failures), "Check the network and its proxy settings.")
+
+
+async def _check_servers(settings: Settings) -> list[Check]:
+    try:
+        names = server_names(settings)
+    except ScoutError as error:
+        return [Check("mcp.json", False, str(error))]
+    return await asyncio.gather(*(_check(f"source {n}", _server(n, settings)) for n in names))
+
+
+async def _server(name: str, settings: Settings) -> str:
+    """It is started and asked for its tools. None is called, since a tool may do anything."""
+    (server,) = servers_named([name], settings)
+    from scout_agent.sources.connectors.mcp_source import McpSource
+
+    async with Reader(settings) as reader:
+        source = McpSource(server, reader)
+        try:
+            return f"it answers, and Scout may call {', '.join(await source.check())}"
+        finally:
+            await source.close()
 
 
 async def _memory(settings: Settings) -> str:

@@ -34,6 +34,7 @@ class Layers:
     def __init__(self, names: Collection[str], keys_sent_to: Mapping[str, Collection[str]]) -> None:
         self.names, self._keys_sent_to = names, keys_sent_to
         self.warnings: list[str] = []
+        self.is_home_from_dotenv = False
 
     def beneath(self, given: Variables) -> Variables:
         """`given`, with what `.env` and the config file add to it."""
@@ -41,8 +42,12 @@ class Layers:
         home = given.get("SCOUT_HOME") or local.get("SCOUT_HOME")
         config_file = folder(home, "config") / "config.env"
         config = self._usable(_read(config_file), config_file)
-        if "SCOUT_HOME" in local and "SCOUT_HOME" not in given:
-            local = config | local  # a file that .env points at is trusted no more than .env is
+        self.is_home_from_dotenv = "SCOUT_HOME" in local and "SCOUT_HOME" not in given
+        if self.is_home_from_dotenv:  # a file that .env points at is trusted no more than .env is
+            config, local = {}, config | local
+        if local.get("SCOUT_BROWSER", "off").lower() != "off":
+            del local["SCOUT_BROWSER"]
+            self.warnings.append("SCOUT_BROWSER is not used from .env, as it names a program.")
         return self._without_stray_keys(config | local | given, local, given)
 
     def known(self, values: Mapping[str, str]) -> Variables:

@@ -46,6 +46,7 @@ Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 SearchService = Literal["ddgs", "tavily", "searxng", "brave", "exa", "serper"]
 NO_SECRET = SecretStr("")
 PASSWORD = re.compile(r"//[^:\n]*:(.*)@")
+OF_LOADING = ("warnings", "is_home_from_dotenv")  # fields that no variable sets
 UNPREFIXED = ("mongodb_uri", "max_steps", "max_iterations_per_step")
 
 
@@ -115,6 +116,7 @@ class Settings(BaseModel):
     mongodb_uri: SecretStr = NO_SECRET
     home: Path | None = None
     warnings: tuple[str, ...] = ()  # what loading passed over, for the front end to say
+    is_home_from_dotenv: bool = False
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:
@@ -124,7 +126,7 @@ class Settings(BaseModel):
         values = layers.beneath(layers.known(os.environ) | given)
         fields = {FIELDS[name]: value for name, value in values.items()}
         try:
-            return cls.model_validate({**fields, "warnings": layers.warnings})
+            return cls.model_validate(fields | {name: getattr(layers, name) for name in OF_LOADING})
         except ValidationError as error:
             fault = error.errors()[0]
             reason = fault["msg"].removeprefix("Value error, ")
@@ -229,7 +231,7 @@ class Settings(BaseModel):
         return text
 
 
-FIELDS = {variable_for(name): name for name in Settings.model_fields if name != "warnings"}
+FIELDS = {variable_for(name): name for name in Settings.model_fields if name not in OF_LOADING}
 # Each address, and the keys that would be sent to it.
 KEYS_SENT_TO = {
     "SCOUT_BASE_URL": ["SCOUT_API_KEY"],

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from scout_agent.journal.files import Emit
 from scout_agent.journal.request import MissionRequest
 from scout_agent.settings import Settings
+from scout_agent.settings.servers import servers_named
 from scout_agent.sources.connectors.connector import Connector
 from scout_agent.sources.connectors.documents import LocalDocuments
 from scout_agent.sources.connectors.papers.arxiv import Arxiv
@@ -44,9 +45,15 @@ async def connect(
     if request.docs:
         connectors.append(LocalDocuments(request.docs, settings.cache_dir, reader, emit))
     async with AsyncExitStack() as stack:
+        for server in servers_named(request.sources, settings):
+            from scout_agent.sources.connectors.mcp_source import McpSource
+
+            connectors.append(McpSource(server, reader))
+        for private in connectors:
+            stack.push_async_callback(private.close)
         if request.uses_web:
             web = SEARCH_SERVICES[settings.search](reader, request)
-            stack.callback(web.close)
+            stack.push_async_callback(web.close)
             if request.papers:
                 crossref = Crossref(reader.network)
                 stack.push_async_callback(crossref.close)

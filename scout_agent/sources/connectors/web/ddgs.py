@@ -38,7 +38,7 @@ class Ddgs(WebSearch):
     async def prepare(self) -> None:
         self._workers[self._order[0]].start()
 
-    def close(self) -> None:
+    async def close(self) -> None:
         for workers in self._workers.values():
             workers.close()
 

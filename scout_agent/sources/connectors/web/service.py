@@ -23,9 +23,6 @@ class WebSearch(Connector):
         super().__init__(reader)
         self.request, self.settings = request, reader.network.settings
 
-    def close(self) -> None:
-        """Called once, after the last search."""
-
     def with_sites(self, query: str) -> str:
         sites = " OR ".join(f"site:{site}" for site in self.request.sites)
         return f"{query} {sites}".strip()
