@@ -53,7 +53,8 @@ class Session:
         except TimeoutError:
             raise self._failure(f"did not answer {tool} in {self._seconds:g} s") from None
         except (MCPError, ValueError, RuntimeError) as error:
-            if isinstance(error, MCPError) and error.code == types.INVALID_PARAMS:
+            is_about_the_call = isinstance(error, MCPError) and error.code == types.INVALID_PARAMS
+            if is_about_the_call or NO_INPUT in str(error):
                 raise SourceError(f"{tool} failed: {self.shown(str(error))}") from None
             raise self._failure(f"failed at {tool} ({self.shown(str(error))})") from None
 
