@@ -85,4 +85,4 @@ class AuditScreen(ReadingScreen):
         # Named as its document, the file that was checked cannot be written over.
         request = MissionRequest(f"Audit of {self.file.stem}", docs=(str(self.file),))
         state = AgentState(request=request, report=self.report, status="done")
-        self.app.push_screen(ExportDialog(state))
+        self.app.push_screen(ExportDialog({"the audit": state}))

@@ -10,7 +10,7 @@ from scout_tui import terminal
 from scout_tui.look import ink, keys
 from scout_tui.screens.base import NARROW, PanedScreen
 from scout_tui.screens.source import SourceScreen
-from scout_tui.widgets.evidence import MOST_KEYED_PREMISES, Popover
+from scout_tui.widgets.evidence import MOST_KEYED_GROUNDS, Popover
 from scout_tui.widgets.marks import Mark
 
 DOCKED_SHARE = 0.42  # of a narrow screen's rows
@@ -22,8 +22,11 @@ class EvidenceScreen(PanedScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("v", "page", "Stored page", show=False, tooltip="The whole page, at the quote"),
         Binding("o", "browse", "Open", show=False, tooltip="In a browser; over SSH, copy its link"),
-        Binding("1", "premise(1)", "Premise", show=False, key_display="1-9", tooltip="Its quote"),
-        *(Binding(str(n), f"premise({n})", show=False) for n in range(2, MOST_KEYED_PREMISES + 1)),
+        Binding("i", "picture", "Picture", show=False, tooltip="The scan behind a quote"),
+        Binding(
+            "1", "ground(1)", "Its grounds", show=False, key_display="1-9", tooltip="Its quote"
+        ),
+        *(Binding(str(n), f"ground({n})", show=False) for n in range(2, MOST_KEYED_GROUNDS + 1)),
     ]
     shows_a_mission = True
     is_made_up = False  # its addresses lead nowhere
@@ -32,13 +35,13 @@ class EvidenceScreen(PanedScreen):
         super().__init__()
         self.popover = Popover()
         self.opened: Mark | None = None  # the mark that the popover was opened on
-        self.premise: Mark | None = None  # one of its premises, shown in its place
+        self.ground: Mark | None = None  # a premise or an input, shown in its place
         self._place = Region(), Region()
 
     @property
     def mark(self) -> Mark | None:
         """What `v`, `o` and `y` act on."""
-        return self.premise or self.opened
+        return self.ground or self.opened
 
     @property
     def popover_docks(self) -> bool:
@@ -46,11 +49,11 @@ class EvidenceScreen(PanedScreen):
 
     def open_popover(self, mark: Mark, beside: Region, within: Region) -> None:
         """The regions are in the screen's cells. On a narrow screen it docks instead."""
-        self.opened, self.premise, self._place = mark, None, (beside, within)
+        self.opened, self.ground, self._place = mark, None, (beside, within)
         self._draw_popover(mark)
 
     def close_popover(self) -> None:
-        self.opened = self.premise = None
+        self.opened = self.ground = None
         self.popover.display = False
         self.refresh_bindings()
 
@@ -61,14 +64,14 @@ class EvidenceScreen(PanedScreen):
         else:
             self.popover.float_beside(mark, *self._place)
 
-    def action_premise(self, number: int) -> None:
-        if self.opened and number <= len(self.opened.premises):
-            self.premise = self.opened.premises[number - 1]
-            self._draw_popover(self.premise)
+    def action_ground(self, number: int) -> None:
+        if self.opened and number <= len(self.opened.grounds):
+            self.ground = self.opened.grounds[number - 1]
+            self._draw_popover(self.ground)
 
     def action_back(self) -> None:
-        if self.opened and self.premise:
-            self.premise = None
+        if self.opened and self.ground:
+            self.ground = None
             self._draw_popover(self.opened)
         elif self.opened:
             self.close_popover()
@@ -86,7 +89,30 @@ class EvidenceScreen(PanedScreen):
     def action_page(self) -> None:
         if (mark := self._cited()) and (source := mark.source):
             text = mark.records.text_of(source.id)
-            self.app.push_screen(SourceScreen(source, text, mark.citations[0].quotes))
+            quotes = [quote for quote in mark.quotes if quote.source == source.id]
+            self.app.push_screen(SourceScreen(source, text, quotes))
+
+    def action_picture(self) -> None:
+        mark = self._cited()
+        quote = next((quote for quote in mark.quotes if quote.is_ocr), None) if mark else None
+        if not (mark and quote):
+            return
+        source = mark.records.sources[quote.source]
+
+        def load() -> bytes | None:
+            from scout_agent.sources.ocr.cache import picture_behind
+
+            return picture_behind(source.url, quote, self.app.settings.cache_dir)
+
+        def show(png: bytes | None) -> None:
+            from scout_tui.screens.picture import PictureScreen
+
+            if png:
+                self.app.push_screen(PictureScreen(source.title, quote.text, png))
+            else:
+                self.flash("This machine no longer has the picture.")
+
+        self.attempt(load, show, "picture")
 
     def action_browse(self) -> None:
         if not ((mark := self._cited()) and mark.source):
@@ -105,9 +131,9 @@ class EvidenceScreen(PanedScreen):
         if mark.statement.kind == "code":
             self.copy(mark.statement.text, "the code")
             return
-        citations = [citation for own in (mark, *mark.premises) for citation in own.citations]
-        lines = []
-        for citation in citations:
-            lines += [f"“{quote.text}”" for quote in citation.quotes]
-            lines.append(mark.records.sources[citation.source].url)
-        self.copy("\n".join(lines) or mark.statement.text, "the quote")
+        lines = [str(calculation) for calculation in mark.statement.calculations]
+        for quote in mark.statement.quotes:
+            source = mark.records.sources[quote.source]
+            query = source.metadata.query
+            lines.append(query.sql if query else f"“{quote.text}”\n{source.url}")
+        self.copy("\n".join(dict.fromkeys(lines)) or mark.statement.text, "the evidence")

@@ -1,6 +1,7 @@
 """The dialog that saves a report: in which format, under which name, in which folder."""
 
 import asyncio
+from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
@@ -16,20 +17,27 @@ from scout_tui.look import BAD, MUTED, WARN, Part, ink, keys
 from scout_tui.screens.dialogs import Dialog
 from scout_tui.widgets.fields import Field, Labelled, Options, PathField
 
+CITATIONS = {"brief": "brief", "full": "with every quote", "none": "none"}
+
 
 class ExportDialog(Dialog[None]):
-    AUTO_FOCUS = "Options"
+    """Saves one of the states, which are keyed by what to call them; the first, unless told."""
+
+    AUTO_FOCUS = "#format"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "save", "Save", priority=True),
         Binding("down,tab", "app.focus_next", "Move", key_display="↑↓"),
         Binding("up", "app.focus_previous", show=False),
     ]
 
-    def __init__(self, state: AgentState, format: str = "md") -> None:
+    def __init__(self, states: Mapping[str, AgentState], format: str = "md") -> None:
         super().__init__()
-        self._state = state
+        self._states = states
+        self._which = Options({name: name for name in states}, next(iter(states)), id="which")
+        self._citations, self._heading = Options(CITATIONS, "brief", id="cited"), Field(id="title")
+        self._described = ""  # the format whose default citations were last set
         self._format = Options({suffix: suffix for suffix in FORMATS}, format, id="format")
-        self._file_name = Field("a new one, made from the question", id="name")
+        self._file_name = Field("a new one, made from the title", id="name")
         self._folder = PathField("the working folder", id="folder")
         self._outcome = Static()
         self._warned_of: Path | None = None
@@ -37,7 +45,11 @@ class ExportDialog(Dialog[None]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="pane") as box:
             box.border_title = "Export"
+            if len(self._states) > 1:
+                yield Labelled("Save", self._which)
             yield Labelled("Format", self._format)
+            yield Labelled("Citations", self._citations)
+            yield Labelled("Title", self._heading)
             yield Labelled("Name", self._file_name)
             yield Labelled("Folder", self._folder)
             yield self._outcome
@@ -48,6 +60,12 @@ class ExportDialog(Dialog[None]):
     def on_options_changed(self) -> None:
         format = FORMATS[self._format.value]
         self._say(format.name, (f", {format.about}", MUTED))
+        if self._described != self._format.value:
+            self._described = self._format.value
+            self._citations.value = format.citations or "brief"
+            self.query_one("#cited-row").disabled = not format.citations
+        if report := self._states[self._which.value].report:
+            self._heading.placeholder = ink(report.title).plain
 
     def on_input_changed(self) -> None:
         if format := _format_named_by(self._file_name.value.strip()):
@@ -63,14 +81,22 @@ class ExportDialog(Dialog[None]):
     async def _save(self) -> None:
         format, name = self._format.value, self._file_name.value.strip()
         folder = Path(self._folder.value.strip())
+        state, title = self._states[self._which.value], self._heading.value.strip()
+        cited = self._citations.value if FORMATS[format].citations else ""
         try:
             if not name:
                 file = await asyncio.to_thread(
-                    export_into, self._state, format, folder.expanduser()
+                    export_into, state, format, folder.expanduser(), citations=cited, title=title
                 )
             elif target := self._target(folder.expanduser() / Path(name).expanduser()):
-                format = _format_named_by(target.name)
-                file = await asyncio.to_thread(export, self._state, format, target)
+                file = await asyncio.to_thread(
+                    export,
+                    state,
+                    _format_named_by(target.name),
+                    target,
+                    citations=cited,
+                    title=title,
+                )
             else:
                 return
         except (ScoutError, OSError, RuntimeError) as error:  # the last for ~nobody

@@ -203,6 +203,7 @@ class ReadingScreen(EvidenceScreen):
             self.turn_to("pinned")
         else:
             self.pinned.show([])
+        self.query_one("#side").set_class(mark is not None, "-pinned")
         for id in SIDE_PANES:
             self.set_present(id, mark is None)
 
@@ -217,11 +218,14 @@ class ReadingScreen(EvidenceScreen):
         self.turn_to("report")
         self.query_one(FindBar).begin()
 
+    def report_in_sight(self) -> Report | None:
+        return self.report
+
     def action_copy(self) -> None:
         if self.mark:
             self.copy_evidence(self.mark)
-        elif self.report:
-            self.copy(to_markdown(self.report), "the report")
+        elif report := self.report_in_sight():
+            self.copy(to_markdown(report), report.title)
 
     def action_copy_code(self) -> None:
         if code := self.document.code_in_sight():
@@ -230,5 +234,5 @@ class ReadingScreen(EvidenceScreen):
             self.flash("No block of code is in sight.")
 
     def action_pager(self) -> None:
-        if self.report:
-            self.hand_to("PAGER", to_markdown(self.report))
+        if report := self.report_in_sight():
+            self.hand_to("PAGER", to_markdown(report))

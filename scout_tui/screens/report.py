@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 
 from scout_agent.errors import ScoutError
 from scout_agent.journal.state import AgentState
+from scout_agent.report.report import Report
 from scout_tui.feeds import Feed, Live, Replay, Watched
 from scout_tui.look import BLANK, ink, keys
 from scout_tui.screens.reading import CITE, ReadingScreen
@@ -27,15 +28,15 @@ FRAME_SECONDS = 0.1
 
 class ReportScreen(ReadingScreen):
     ABOUT = (
-        "[3] opens onto the words behind a fact, and † onto the facts behind a piece of reasoning:"
-        " point at one, or press n."
+        "[3] opens onto the words behind a fact, and † onto the facts behind a piece of reasoning."
+        " ‡ is from the model's memory. Point at a mark, or press n."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         CITE,
         Binding("escape", "stop", "Stop", tooltip="Press twice to stop the turn that is running"),
         Binding("x", "challenge", "Challenge", tooltip="Look for evidence against this statement"),
         Binding("a", "ask", "Ask", tooltip="Ask a question, or ask for a change to the report"),
-        Binding("e", "export", "Export", tooltip="Save the open version as a file"),
+        Binding("e", "export", "Export", tooltip="Save what is in sight as a file"),
         Binding("t", "trace", "Trace", tooltip="The flow and the trace of the latest turn"),
         Binding("c", "resume", "Resume", tooltip="Finish what was left undone"),
         Binding("left_square_bracket", "version(-1)", "Versions", show=False, key_display="[ ]"),
@@ -50,6 +51,7 @@ class ReportScreen(ReadingScreen):
         self.feed, self.is_made_up = feed, feed.is_demo
         self.turns = [Turn(feed)]
         self.shown: Turn | None = None  # the version that is open
+        self._visited = self.turns[0]  # the one that the page last went to
         self._comparing = False
         self._ended: list[Piece] = []  # the page, without the turns that are running
         self._is_drafting = False
@@ -131,6 +133,7 @@ class ReportScreen(ReadingScreen):
                 self.app.watch_elsewhere(running.feed)
 
     def _go_to_turn(self, turn: Turn) -> None:
+        self._visited = turn
         if turn is self.turns[0]:
             self.document.aim(partial(self.document.scroll_line, 0))
         else:
@@ -257,7 +260,24 @@ class ReportScreen(ReadingScreen):
     def action_export(self) -> None:
         from scout_tui.screens.export import ExportDialog
 
-        self.app.push_screen(ExportDialog(self.state))
+        self.app.push_screen(ExportDialog(self._exportable()))
+
+    def report_in_sight(self) -> Report | None:
+        return next((state.report for state in self._exportable().values()), None)
+
+    def _exportable(self) -> dict[str, AgentState]:
+        """The answer or the version that the reader is at, and then the open version."""
+        on_page = [t for t in self.turns if t is self.shown or (t.state.report and not t.version)]
+        seen = self.document.in_sight()
+        lit = [turn for turn in on_page if any(self.opened in p.marks for p in turn.result)]
+        in_sight = [turn for turn in on_page if any(piece in seen for piece in turn.result)]
+        if self._visited in in_sight:
+            in_sight = [self._visited]
+        states = {}
+        for turn in filter(None, (*(lit or in_sight)[:1], self.shown)):
+            name = f"version {self.versions.index(turn) + 1}" if turn.version else "this answer"
+            states[name] = turn.state
+        return states or {"the report": self.state}
 
     def action_resume(self) -> None:
         self.app.resume(self._latest().feed.id)

@@ -12,10 +12,10 @@ from scout_agent.report.evidence import Quote, Source
 from scout_tui.look import ACCENT, KEY, MARKER, MUTED, dotted, ink
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.widgets.bars import KeyBar, TitleBar
-from scout_tui.widgets.document import MEASURE
 from scout_tui.widgets.fields import SEARCH
 from scout_tui.widgets.finding import FindBar, Searchable
 from scout_tui.widgets.quoting import about, caveats
+from scout_tui.widgets.typeset import MEASURE
 
 LINE = re.compile(r"^.{0,4000}|.{1,4000}", re.MULTILINE)
 

@@ -17,8 +17,9 @@ from scout_tui.screens.mission import BATCH
 from scout_tui.screens.report import ReportScreen
 from scout_tui.screens.table_plan import TableReview, Verdict
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
+from scout_tui.widgets.cards import title_of
 from scout_tui.widgets.cells import Cells
-from scout_tui.widgets.evidence import Pinned, title_of
+from scout_tui.widgets.evidence import Pinned
 from scout_tui.widgets.fields import AskBar, Field
 from scout_tui.widgets.grid import Grid
 from scout_tui.widgets.marks import Mark, Records
@@ -140,7 +141,7 @@ class TableScreen(EvidenceScreen):
         cells, state = self.grid.cells, self.state
         if self._is_reshaped:
             cells, self.shown, self._shown_feed = Cells(state.table), state, self.feed
-            self._records = Records(state.sources, state.notes, self.feed.folder.source_text)
+            self._records = Records(state.sources, self.feed.folder.source_text)
         if self._is_reshaped or self._is_filled or is_over:
             cells.rescale()
             self.grid.show(cells, is_filling=not is_over)
@@ -197,7 +198,7 @@ class TableScreen(EvidenceScreen):
         listed = self.shown.report.sources if self.shown.report else ()
         numbers = {source.id: n for n, source in enumerate(listed, 1)}
         cited = (replace(c, n=numbers.get(c.source, c.source)) for c in entry.statement.citations)
-        return Mark.whole(replace(entry.statement, citations=tuple(cited)), self._records)
+        return Mark(replace(entry.statement, citations=tuple(cited)), self._records)
 
     def _open(self) -> None:
         if mark := self._mark():
@@ -287,7 +288,7 @@ class TableScreen(EvidenceScreen):
     def action_export(self) -> None:
         from scout_tui.screens.export import ExportDialog
 
-        self.app.push_screen(ExportDialog(self.shown, "xlsx"))
+        self.app.push_screen(ExportDialog({"the table": self.shown}, "xlsx"))
 
     def action_report(self) -> None:
         self.app.push_screen(ReportScreen(self._shown_feed))

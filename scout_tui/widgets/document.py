@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 from textual import events
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
@@ -12,19 +14,22 @@ from textual.style import Style
 from scout_agent.report.blocks import Code, Heading
 from scout_agent.report.labels import labels_for
 from scout_agent.report.report import Report
+from scout_agent.text.wording import count
 from scout_tui.look import ACCENT, MUTED, WARN, dotted, ink
 from scout_tui.widgets.finding import Searchable
 from scout_tui.widgets.marks import Mark, Records
-from scout_tui.widgets.quoting import about, caveats
+from scout_tui.widgets.quoting import about, caveats, name_of
 from scout_tui.widgets.typeset import Piece, pieces, title_piece, typeset
 
-MEASURE = 100  # longer lines of prose are hard to read
 MOST_LIT_LINES = 5
 
 
 def body_pieces(report: Report, records: Records) -> Iterator[Piece]:
     if report.notice:
         yield Piece(ink((report.notice, WARN)), ink(("! ", f"bold {WARN}")))
+    if report.unconfirmed:
+        told = f"{count(len(report.unconfirmed), 'statement')} unconfirmed: from the model's memory"
+        yield Piece(ink((told, MUTED)), ink(("‡ ", WARN)), tight=not report.notice)
     yield from pieces(report.blocks, records)
 
 
@@ -34,12 +39,16 @@ def report_pieces(report: Report, records: Records) -> Iterator[Piece]:
     if report.sources:
         yield Piece(Heading(labels_for(report.language).sources))
     for n, source in enumerate(report.sources, 1):
-        title = dotted(source.title or source.site, caveats(source))
-        text = ink(title, "\n", about(source), (f"\n{source.url}", MUTED))
+        lines = dotted(name_of(source), caveats(source)), about(source), ink((source.url, MUTED))
+        text = ink("\n").join(filter(None, lines))
         yield Piece(text, ink((f"[{n}] ", ACCENT)), tight=n > 1)
 
 
 class Document(Searchable[Piece]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("l,shift+right", "shift(1)", "More columns", show=False, key_display="h l"),
+        Binding("h,shift+left", "shift(-1)", show=False),
+    ]
     lit: Mark | None = None
 
     @dataclass
@@ -65,9 +74,7 @@ class Document(Searchable[Piece]):
         return item.text
 
     def lay_out(self, item: Piece, width: int) -> list[Content]:
-        margin = max(width - MEASURE, 0) // 2
-        lines = typeset(item, min(width, MEASURE), self.lit)
-        return [line.pad_left(margin) for line in lines]
+        return typeset(item, width, self.lit)
 
     def light(self, mark: Mark | None) -> None:
         if mark is self.lit:
@@ -76,7 +83,7 @@ class Document(Searchable[Piece]):
             if self.lit in piece.marks or mark in piece.marks:
                 self.redraw(piece)
         self.lit = mark
-        self.refresh()
+        self.show(self.items)  # another part of a table may have another height
 
     def go_to(self, piece: Piece) -> None:
         def scroll() -> None:
@@ -111,12 +118,23 @@ class Document(Searchable[Piece]):
         below = self.items[self.index_at(self.scroll_offset.y) :]
         return next((piece.marks[0] for piece in below if piece.marks), marks[0])
 
-    def code_in_sight(self) -> Code | None:
-        """The block whose mark is lit, or else the first one in view."""
+    def in_sight(self) -> list[Piece]:
+        """From the top, but with the piece whose mark is lit first."""
         top = self.scroll_offset.y
         seen = self.items[self.index_at(top) : self.index_at(top + self.rows_in_sight - 1) + 1]
-        lit = [piece for piece in seen if self.lit in piece.marks]
-        return next((p.block for p in (*lit, *seen) if isinstance(p.block, Code)), None)
+        return sorted(seen, key=lambda piece: self.lit not in piece.marks)
+
+    def code_in_sight(self) -> Code | None:
+        return next((p.block for p in self.in_sight() if isinstance(p.block, Code)), None)
+
+    def action_shift(self, by: int) -> None:
+        """Scroll the tables in sight sideways, which leaves any mark that is lit."""
+        self.post_message(self.Pointed(None, clicked=True))
+        self.light(None)
+        for piece in self.in_sight():
+            piece.part = min(max(piece.part + by, 0), piece.parts - 1)
+            self.redraw(piece)
+        self.show(self.items)
 
     def _piece_under(self, event: events.MouseEvent) -> Piece | None:
         spot = event.get_content_offset(self)
@@ -144,5 +162,7 @@ class Document(Searchable[Piece]):
         piece = self._piece_under(event)
         if "copy" in event.style.meta and piece and isinstance(piece.block, Code):
             self.post_message(self.CodeClicked(piece.block))
+        elif "shift" in event.style.meta:
+            self.action_shift(event.style.meta["shift"])
         else:
             self.post_message(self.Pointed(self._mark_under(event), clicked=True))

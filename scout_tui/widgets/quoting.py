@@ -8,16 +8,21 @@ from textual.content import Content
 
 from scout_agent.export import captions
 from scout_agent.export.elements import QuotedTable
-from scout_agent.export.excerpts import parts_of, table_header
+from scout_agent.export.excerpts import parts_of
+from scout_agent.report.backing import marked_spans
 from scout_agent.report.blocks import Statement
 from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.labels import Labels
 from scout_tui.look import BAD, FAINT, KEY, MARKER, MUTED, RULE, WARN, dotted, ink
-from scout_tui.widgets.tables import table_lines
+from scout_tui.widgets.tables import Ruled
 
-FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-BREAK = re.compile(r"^(?:#+ |\||```).*$", re.MULTILINE)
+BACKING = f"bold {MARKER}"  # bold, so that it shows without colour
 ENGLISH = Labels()
+SOFT_BREAK = re.compile(r"(?<!\s)\s++(?![-*] |\d+\. )")  # any but the one before a list item
+
+
+def name_of(source: Source) -> str:
+    return captions.source_title(source, ENGLISH)
 
 
 def about(source: Source) -> Content:
@@ -31,29 +36,54 @@ def caveats(source: Source) -> Content:
 
 def place_of(quote: Quote, title: str) -> Content:
     """Its heading or its table's caption, less the source's own title, and its page."""
-    lines = (line for line in captions.place(quote, ENGLISH) if line != table_header(quote))
-    named = (line.removeprefix(f"{title} › ") for line in lines if line != title)
-    return dotted(*((line, f"italic {MUTED}") for line in named))
+    return dotted(*((line, f"italic {MUTED}") for line in captions.place(quote, ENGLISH, title)))
 
 
 def quote_lines(
-    quote: Quote, page: str | None, statement: Statement, width: int, reach: int
+    quote: Quote, page: str | None, statement: Statement, width: int, most: int | None
 ) -> list[Content]:
-    """Prose gets `reach` characters of its page on each side. With 0, a table has no frame."""
-    parts, lines = parts_of(_indented(quote, page)), []
-    for part in parts:
+    """In at most so many lines, which are those that best back the statement."""
+    drawn = []
+    for part in parts_of(_indented(quote, page)):
         if isinstance(part, QuotedTable):
-            cells = [[_with_figures(cell, statement.text, "") for cell in row] for row in part.rows]
-            lines += table_lines(list(map(ink, part.header)), cells, width, is_framed=reach > 0)
+            rows = [[_marked(cell, statement) for cell in row] for row in part.rows]
+            drawn.append(table_lines(list(map(ink, part.header)), rows, width, most))
         elif part.kind == "code":
-            code = ink(dedent(part.text.expandtabs(4))).split(allow_blank=True)
-            lines += [ink(("▎ ", RULE), fold) for line in code for fold in line.fold(width - 2)]
+            code = _marked(dedent(part.text.expandtabs(4)), statement).split(allow_blank=True)
+            drawn.append([ink(("▎ ", RULE), f) for line in code for f in line.fold(width - 2)])
         else:
-            around = page if len(parts) == 1 else None
-            lines += _prose(replace(quote, text=part.text), around, statement.text, reach).wrap(
-                width
-            )
-    return lines
+            words = _marked(SOFT_BREAK.sub(" ", part.text.strip().removeprefix("- ")), statement)
+            drawn.append(ink(("“", KEY), words, ("”", KEY)).wrap(width))
+    lines = [line for part in drawn for line in part]
+    if most is None or len(lines) <= most:
+        return lines
+    lines = max(drawn, key=lambda part: sum(map(_backing, part)))
+    shown = max(most - 1, 1)
+    starts = range(max(len(lines) - shown, 0) + 1)
+    start = max(starts, key=lambda start: sum(map(_backing, lines[start : start + shown])))
+    return [*lines[start : start + shown], ink(("… part of a longer quote", FAINT))]
+
+
+def table_lines(
+    header: list[Content], rows: list[list[Content]], width: int, most: int | None
+) -> list[Content]:
+    """All of it; or within `most` lines its header, and the rows and columns most marked."""
+    table = Ruled(header, rows, width)
+    if most is None:
+        return [line for part in range(len(table.parts)) for line in table.lines(part)]
+    best = sorted(range(len(rows)), key=lambda y: -sum(map(_backing, rows[y])))
+    for kept in range(min(len(rows), most), 0, -1):
+        table = Ruled(header, [rows[y] for y in sorted(best[:kept])], width)
+        part = table.part_with(lambda cell: _backing(cell) > 0) or 0
+        left_out = dotted(
+            (f"{kept} of {len(rows):,} rows" if kept < len(rows) else "", FAINT),
+            (table.place_of(part) if len(table.parts) > 1 else "", FAINT),
+        )
+        for is_framed in (True, False):
+            lines = table.lines(part, is_framed) + ([left_out] if left_out else [])
+            if len(lines) <= most or (kept == 1 and not is_framed):
+                return lines
+    return table.lines(0)
 
 
 def _indented(quote: Quote, page: str | None) -> Quote:
@@ -64,25 +94,12 @@ def _indented(quote: Quote, page: str | None) -> Quote:
     return quote
 
 
-def _prose(quote: Quote, page: str | None, claim: str, reach: int) -> Content:
-    marked = ink(("“", KEY), _with_figures(quote.text, claim, MARKER), ("”", KEY))
-    if not page or not reach:
-        return marked
-    # What lies beyond a heading, a table or code is no context.
-    before = BREAK.split(page[max(quote.start - 3 * reach, 0) : quote.start])[-1]
-    after = BREAK.split(page[quote.end : quote.end + 3 * reach])[0]
-    before, after = (re.sub(r"\s+", " ", words) for words in (before.lstrip(), after.rstrip()))
-    if len(before) > reach:
-        before = "…" + before[-reach:].split(" ", 1)[-1]
-    if len(after) > reach:
-        after = after[:reach].rsplit(" ", 1)[0] + "…"
-    return ink((before, FAINT), marked, (after, FAINT))
-
-
-def _with_figures(words: str, claim: str, style: str) -> Content:
-    """The claim's own figures are underlined."""
-    text, figures = ink((words, style)), set(FIGURE.findall(claim))
-    for found in FIGURE.finditer(words):
-        if found[0] in figures:
-            text = text.stylize("bold underline", *found.span())
+def _marked(words: str, statement: Statement) -> Content:
+    text = ink(words)
+    for start, end in marked_spans(statement, words):
+        text = text.stylize(BACKING, start, end)
     return text
+
+
+def _backing(line: Content) -> int:
+    return sum(end - start for start, end, style in line.spans if style == BACKING)

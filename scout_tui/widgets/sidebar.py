@@ -24,7 +24,7 @@ from scout_tui.look import (
     verdict_sign,
 )
 from scout_tui.widgets.marks import Mark
-from scout_tui.widgets.quoting import caveats
+from scout_tui.widgets.quoting import caveats, name_of
 from scout_tui.widgets.rows import Row
 from scout_tui.widgets.typeset import Piece
 
@@ -66,7 +66,7 @@ def source_rows(report: Report, marks: Sequence[Mark]) -> Iterator[Row]:
         known = source.metadata
         whose = (*known.authors[:1], known.venue or source.site, source.published[:4])
         yield Row(
-            ink(source.title or source.site),
+            ink(name_of(source)),
             ink((f"{n:>{digits}} ", ACCENT)),
             ink((f"×{uses[n]}" if uses[n] else "†", MUTED)),
             dotted(caveats(source), *((part, MUTED) for part in whose)),
@@ -94,6 +94,8 @@ def check_rows(report: Report) -> Iterator[Row]:
             yield Row(ink(f"{count(verdicts[verdict], 'fact')} {verdict}"), ink((f"{sign} ", tone)))
     if report.reasoning:
         yield Row(ink(f"{len(report.reasoning)} reasoned from them"), ink(("† ", SECOND)))
+    if report.unconfirmed:
+        yield Row(ink(f"{len(report.unconfirmed)} unconfirmed"), ink(("‡ ", WARN)))
 
 
 def notice_rows(notices: Sequence[Noticed], report: Report | None) -> Iterator[Row]:

@@ -1,38 +1,79 @@
-"""Tables as lines of text: ruled where they fit, and a row at a time where they do not."""
+"""Tables as lines of text. One that is too wide is cut between columns, and never unravelled."""
 
 import re
+from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
 
 from textual.content import Content
 
-from scout_tui.look import BLANK, FAINT, MUTED, RULE, fit, hang, ink
+from scout_tui.columns import PADDING, in_parts, narrowest
+from scout_tui.look import BLANK, RULE, fit, ink
 
-NARROWEST_COLUMN = 12
-
-
-def table_lines(
-    header: list[Content], rows: list[list[Content]], width: int, is_framed: bool = True
-) -> list[Content]:
-    columns = list(zip_longest(header, *rows, fillvalue=BLANK))
-    widths = _share([max(cell.cell_length for cell in cells) or 1 for cells in columns], width)
-    header = [name.stylize_before("bold") for name in header]
-    if not widths:
-        return _records(header, rows, width)
-
-    bands = [_row(cells, widths) for cells in rows]
-    is_wrapped = any(len(band) > 1 for band in bands)
-    if not is_wrapped:
-        bands = [list(chain(*bands))]  # rules are needed only between rows of several lines
-    if header:
-        bands.insert(0, _row(header, widths))
-    return _framed(bands, widths) if is_framed else list(chain(*bands))
+FIGURE = re.compile(r"\W{0,3}\d[\d.,]*\W{0,2}[a-zA-Z]{0,3}(?:\[\d+\])*\W?")
 
 
-def _row(cells: list[Content], widths: list[int]) -> list[Content]:
-    padded = cells + [BLANK] * (len(widths) - len(cells))
-    wrapped = (cell.wrap(size) for cell, size in zip(padded, widths, strict=True))
+class Ruled:
+    """A table in parts that each fit the width and each begin with its first column."""
+
+    def __init__(self, header: Sequence[Content], rows: Sequence[Sequence[Content]], width: int):
+        header = [name.stylize_before("bold") for name in header]
+        self._has_header, self._room = bool(header), width - 1
+        self.columns = list(zip_longest(*filter(None, (header, *rows)), fillvalue=BLANK))
+        self._least = [
+            narrowest(column[0].plain, [cell.plain for cell in self._body(x)], width)
+            for x, column in enumerate(self.columns)
+        ]
+        self.parts = in_parts(self._least, width)
+
+    def _body(self, x: int) -> Sequence[Content]:
+        return self.columns[x][1:] if self._has_header else self.columns[x]
+
+    def part_with(self, wanted: Callable[[Content], bool]) -> int | None:
+        """The first part in which a cell beyond the first column is wanted."""
+        for number, part in enumerate(self.parts):
+            if any(wanted(cell) for x in part[1:] for cell in self._body(x)):
+                return number
+        return None
+
+    def place_of(self, part: int) -> str:
+        first, last = self.parts[part][1] + 1, self.parts[part][-1] + 1
+        shown = f"column {first}" if first == last else f"columns {first}–{last}"
+        return f"{shown} of {len(self.columns)}"
+
+    def lines(self, part: int, is_framed: bool = True) -> list[Content]:
+        shown = self.parts[part]
+        widths = self._widths(shown)
+        are_figures = [x > 0 and _are_figures(self._body(x)) for x in shown]
+        rows = zip(*(self.columns[x] for x in shown), strict=True)
+        bands = [_row(cells, widths, are_figures) for cells in rows]
+        head, body = (bands[:1], bands[1:]) if self._has_header else ([], bands)
+        if all(len(band) == 1 for band in body):
+            body = [list(chain(*body))]  # rules are needed only between rows of several lines
+        return _framed([*head, *body], widths) if is_framed else list(chain(*bands))
+
+    def _widths(self, shown: list[int]) -> list[int]:
+        """Room that is left over goes to the column whose cells would wrap the most."""
+        widths = {x: self._least[x] for x in shown}
+        wanted = {x: max(cell.cell_length for cell in self.columns[x]) for x in shown}
+        for _ in range(self._room - sum(widths.values()) - PADDING * len(shown)):
+            if cramped := [x for x in shown if widths[x] < wanted[x]]:
+                widths[max(cramped, key=lambda x: wanted[x] / widths[x] ** 2)] += 1
+        return list(widths.values())
+
+
+def _are_figures(cells: Sequence[Content]) -> bool:
+    return sum(bool(FIGURE.fullmatch(cell.plain)) for cell in cells) > len(cells) / 2
+
+
+def _row(cells: Sequence[Content], widths: list[int], are_figures: list[bool]) -> list[Content]:
+    def aligned(line: Content, width: int, is_figure: bool) -> Content:
+        words = line.rstrip()
+        return fit(words.pad_left(max(width - words.cell_length, 0)) if is_figure else words, width)
+
+    wrapped = (cell.wrap(width) for cell, width in zip(cells, widths, strict=True))
+    rule = ink((" │ ", RULE))
     return [
-        ink(("│ ", RULE), ink((" │ ", RULE)).join(map(fit, line, widths)), (" │", RULE))
+        ink(("│ ", RULE), rule.join(map(aligned, line, widths, are_figures)), (" │", RULE))
         for line in zip_longest(*wrapped, fillvalue=BLANK)
     ]
 
@@ -47,26 +88,6 @@ def _framed(bands: list[list[Content]], widths: list[int]) -> list[Content]:
             lines.append(rule("├", "┼", "┤"))
         lines += band
     return [*lines, rule("╰", "┴", "╯")]
-
-
-def _share(wanted: list[int], width: int) -> list[int]:
-    """Narrow the widest columns until the table fits; empty when that would make it unreadable."""
-    room = width - 3 * len(wanted) - 1
-    for most in range(width, NARROWEST_COLUMN - 1, -1):
-        if sum(widths := [min(size, most) for size in wanted]) <= room:
-            return widths
-    return []
-
-
-def _records(header: list[Content], rows: list[list[Content]], width: int) -> list[Content]:
-    """A table that is too wide for the terminal, a row at a time."""
-    edge, lines = ink(("│ ", RULE)), []
-    for name, *cells in filter(None, rows):
-        lines += [BLANK, *hang(edge, name.stylize_before("bold"), width, edge)]
-        for label, cell in zip_longest(header[1:], cells, fillvalue=BLANK):
-            named = ink(label.stylize(f"not bold {MUTED}"), (": ", FAINT), cell) if label else cell
-            lines += hang(edge, named, width, edge)
-    return lines[1:] or [BLANK]
 
 
 def cells_of(markdown: str) -> list[list[str]]:

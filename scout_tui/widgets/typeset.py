@@ -6,16 +6,20 @@ from dataclasses import dataclass, field
 from textual.content import Content
 from textual.style import Style
 
-from scout_agent.report.blocks import Code, Drawn, Heading, Prose, Statement, Table, runs
+from scout_agent.report.blocks import Chart, Code, Drawn, Heading, Prose, Statement, Table, runs
+from scout_tui.charts import BARS, POINTS, chart_lines
 from scout_tui.look import (
     ACCENT,
     BAD,
     BLANK,
     FAINT,
+    GOOD,
     KEY,
     MUTED,
     RULE,
     SECOND,
+    WARN,
+    dotted,
     fit,
     hang,
     ink,
@@ -24,12 +28,14 @@ from scout_tui.look import (
     verdict_sign,
 )
 from scout_tui.widgets.marks import Mark, Records, marks_of
-from scout_tui.widgets.tables import table_lines
+from scout_tui.widgets.tables import Ruled
 
 LISTS = ("bullet", "numbered")
 INDENT = 3  # cells for each list item that a block lies within
 LIT = Style.from_meta({"lit": True})
 CODE_GROUND = "on $foreground 6%"
+MEASURE = 100  # longer lines of prose are hard to read
+SERIES = (ACCENT, SECOND, GOOD, WARN, BAD, MUTED)
 
 
 @dataclass(eq=False)
@@ -43,6 +49,8 @@ class Piece:
     marks: list[Mark] = field(default_factory=list)
     signpost: Content = BLANK  # its name in the outline, if it is no heading
     added: Set[str] = frozenset()  # ids of statements that the previous version lacks
+    part: int = 0  # the one in sight, of a table that is too wide
+    parts: int = 1
 
     @property
     def statements(self) -> tuple[Statement, ...]:
@@ -61,7 +69,7 @@ def pieces(blocks: Iterable[Drawn], records: Records) -> Iterator[Piece]:
     in_list = False
     for block in blocks:
         piece = Piece(block, _lead(block), tight=in_list and block.kind in LISTS)
-        piece.marks = [mark for s in piece.statements for mark in marks_of(s, records)]
+        piece.marks = list(marks_of(block, records))
         in_list = block.kind in LISTS
         yield piece
 
@@ -71,7 +79,7 @@ def title_piece(text: str) -> Piece:
 
 
 def _lead(block: Drawn) -> Content:
-    if isinstance(block, Heading | Table):
+    if isinstance(block, Heading | Table | Chart):
         return BLANK
     sign = ""
     if isinstance(block, Prose):
@@ -83,7 +91,10 @@ def _lead(block: Drawn) -> Content:
 
 
 def typeset(piece: Piece, width: int, lit: Mark | None = None) -> list[Content]:
-    lines = _lines(piece, width, lit)
+    """Prose keeps to a column in the middle; a table may spread beyond it."""
+    lines = _lines(piece, width if isinstance(piece.block, Table) else min(width, MEASURE), lit)
+    widest = max(MEASURE, lines[0].cell_length if lines else 0)
+    lines = [line.pad_left(max(width - widest, 0) // 2) for line in lines]
     if piece.style:
         lines = [line.stylize_before(piece.style) for line in lines]
     return lines if piece.tight else [BLANK, *lines]
@@ -103,7 +114,9 @@ def _lines(piece: Piece, width: int, lit: Mark | None) -> list[Content]:
         case Prose(statements):
             lines = hang(lead, ink(" ").join(written(statements)), width)
         case Table(header, rows):
-            lines = table_lines(written(header), [written(row) for row in rows], width)
+            lines = _table(piece, Ruled(written(header), list(map(written, rows)), width))
+        case Chart() as chart:
+            lines = _chart(chart, _marks(chart.title, piece, lit), width)
         case Code() as code:
             drawn = _code(code, _marks(code.statement, piece, lit), width - lead.cell_length)
             lines = [ink(lead, line) for line in drawn]
@@ -123,7 +136,7 @@ def _statement(statement: Statement, piece: Piece, lit: Mark | None) -> Content:
     if statement.is_bold:
         drawn = drawn.stylize("bold")
     text = ink(drawn, marks, stop)
-    if lit and lit.statement is statement:
+    if lit and any(covered is statement for covered in lit.covers):
         return text.stylize_before("on $primary 18%").stylize(LIT)
     if statement.id in piece.added:
         return text.stylize_before("on $success 14%")
@@ -132,20 +145,51 @@ def _statement(statement: Statement, piece: Piece, lit: Mark | None) -> Content:
 
 def _marks(statement: Statement, piece: Piece, lit: Mark | None) -> Content:
     """Quiet when the statement has passed; else in its verdict's colour, and with its sign."""
-    has_passed = statement.verdict == "supported"
-    sign, tone = verdict_sign(statement.verdict)
-    drawn = []
+    drawn, warning = [], BLANK
     for index, mark in enumerate(piece.marks):
-        if mark.statement is statement:
-            quiet = f"{ACCENT} 70%" if mark.citations else SECOND
-            style = quiet if has_passed else tone
-            label = ink((mark.label, f"reverse bold {ACCENT}" if mark is lit else style))
-            drawn.append(label.stylize(Style.from_meta({"mark": index})))
-            if mark.is_retracted:
-                drawn.append(ink((" (retracted)", BAD)))
-    if statement.citations and not has_passed:
-        drawn.append(ink((sign, f"bold {tone}")))
-    return ink(*drawn)
+        if mark.covers[-1] is not statement:
+            continue
+        sign, tone = verdict_sign(mark.statement.verdict)
+        if mark.statement.kind == "unconfirmed":
+            tone = WARN
+        elif mark.statement.verdict == "supported":
+            tone = f"{ACCENT} 70%" if mark.citations else SECOND
+        elif mark.citations:
+            warning = ink((sign, f"bold {tone}"))
+        label = ink((mark.label, f"reverse bold {ACCENT}" if mark is lit else tone))
+        drawn.append(label.stylize(Style.from_meta({"mark": index})))
+        if mark.is_retracted:
+            drawn.append(ink((" (retracted)", BAD)))
+    return ink(*drawn, warning)
+
+
+def is_lit(text: Content) -> bool:
+    return any(span.style == LIT for span in text.spans)
+
+
+def _table(piece: Piece, table: Ruled) -> list[Content]:
+    piece.parts = len(table.parts)
+    lit = table.part_with(is_lit)
+    piece.part = min(piece.part, piece.parts - 1) if lit is None else lit
+    lines = table.lines(piece.part)
+    if piece.parts == 1:
+        return lines
+    back = ink(("◂ h ", KEY if piece.part else FAINT)).stylize(Style.from_meta({"shift": -1}))
+    on = ink((" l ▸", KEY if piece.part < piece.parts - 1 else FAINT))
+    on = on.stylize(Style.from_meta({"shift": 1}))
+    hint = ink(back, (f" {table.place_of(piece.part)} ", MUTED), on)
+    return [spread(BLANK, hint, lines[0].cell_length), *lines]
+
+
+def _chart(chart: Chart, marks: Content, width: int) -> list[Content]:
+    title = dotted(with_code(chart.title.text).stylize_before("bold"), (chart.unit, MUTED))
+    drawing = ink("\n".join(chart_lines(chart, width))).highlight_regex("[─-╋]+", style=RULE)
+    drawing = drawing.highlight_regex("[▀-▟]+", style=ACCENT).highlight_regex("·+", style=MUTED)
+    for bar, point, tone in zip(BARS, POINTS, SERIES, strict=True):
+        if len(chart.table.header) > 2 or chart.form == "scatter":
+            drawing = drawing.highlight_regex(f"[{bar}{point}]+", style=tone)
+    caption = ink(("└ ", RULE), ("data ", MUTED), marks).stylize(LIT)
+    return [*title.wrap(width), *drawing.split(), caption]
 
 
 def _headings_of(statements: Iterable[Statement]) -> Content:

@@ -10,9 +10,28 @@ from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.plan import Clarification, Outline, PlannedSection, Step
 from scout_agent.journal.request import MissionRequest
 from scout_agent.report import draft
-from scout_agent.report.blocks import Citation, Prose, Removed, Section, Statement, Table, label
+from scout_agent.report.blocks import (
+    Chart,
+    Citation,
+    Prose,
+    Removed,
+    Section,
+    Statement,
+    Table,
+    label,
+)
 from scout_agent.report.citing import as_quotes
-from scout_agent.report.evidence import Finding, Metadata, Note, Quote, Source
+from scout_agent.report.evidence import (
+    Calculation,
+    Finding,
+    Input,
+    Metadata,
+    Note,
+    QueriedTable,
+    Query,
+    Quote,
+    Source,
+)
 from scout_agent.report.report import assemble
 
 FIRST_DAY = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
@@ -244,3 +263,83 @@ def audit():
     )
     section = section.revised(lambda s: [replace(s, **next(rulings)) if s.text else s])
     return Audit("A note on pumps", (section,), SOURCES, PAGES, lines={"": 1}, unread={})
+
+
+def figures(settings):
+    """A query, a calculation, a scan, a message, an unconfirmed fact, a wide table and charts."""
+    sales = (("North", 412300), ("South", 298150), ("East", 187020), ("West", 96400))
+    sql = "SELECT region, sum(amount) AS revenue\nFROM orders GROUP BY region ORDER BY revenue DESC"
+    query = Query(
+        sql, ("region", "revenue"), sales, (QueriedTable("orders", "orders.csv", "", 4000),)
+    )
+    sources = {
+        1: Source(1, "file:///orders.csv", "Revenue by region", metadata=Metadata(query=query)),
+        2: Source(2, "file:///lease.pdf", "lease.pdf"),
+        3: Source(3, "user:1", "Your message"),
+        4: Source(4, "mcp:wiki/fetch?id=7", "Depot plans"),
+    }
+
+    def quote(source, text, context="", **place):
+        return Quote(source, 0, len(text), text, context, **place)
+
+    def fact(text, *quotes, **more):
+        cited = tuple(Citation(quote.source, (quote,)) for quote in quotes)
+        return Statement(text, cited, "supported", **more)
+
+    def table(header, rows):
+        cells = (
+            (label(name), *(fact(value, by_region[0], row=name) for value in values))
+            for name, *values in rows
+        )
+        return Table(tuple(map(label, header)), tuple(cells))
+
+    by_region = [quote(1, f"| {r} | {sum_} |", "| region | revenue |") for r, sum_ in sales]
+    rent = quote(2, "The rent of the northern depot is 61,800 a year.", page=2, is_ocr=True)
+    inputs = (Input("rent", "61,800", rent), Input("revenue", "412,300", by_region[0]))
+    share = Calculation("rent / revenue", inputs, "15.0%")
+    monthly = Calculation("rent / months", (inputs[0], Input("months", "12")), "5,150")
+    plan = fact("A second depot opens in May.", quote(4, "We open the second depot in May."))
+    opening = (
+        fact("The North sold the most, at 412,300.", by_region[0]),
+        fact(
+            "Rent takes 15.0% of that, or 5,150 a month.",
+            rent,
+            by_region[0],
+            calculations=(share, monthly),
+        ),
+        fact("Your target was 400,000.", quote(3, "Our target is 400,000 for each region.")),
+        fact("A lease usually renews on the same terms.", kind="unconfirmed"),
+        plan,
+        fact("Keep the depot.", kind="reasoning"),
+        fact("Ask for a break clause in May.", kind="reasoning", premises=(plan,)),
+    )
+    months = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+    trend = [
+        (m, f"{20 + n * 7 % 11 + n * 2}", f"{30 - n + n * 5 % 4}") for n, m in enumerate(months)
+    ]
+    header = (
+        "Region",
+        "Net sales",
+        "Gross profit",
+        "Operating income",
+        "Inventories",
+        "Receivables",
+        "Capital spending",
+    )
+    wide = [(r, *(f"{sum_ * 10 // n:,}" for n in range(1, 7))) for r, sum_ in sales]
+    blocks = (
+        Prose(opening),
+        Chart(
+            label("Revenue by region"),
+            "bar",
+            table(("Region", "Revenue"), [(r, f"{s:,}") for r, s in sales]),
+            "euros",
+        ),
+        table(header, wide),
+        Chart(
+            label("Orders by month"), "line", table(("Month", "North", "South"), trend), "orders"
+        ),
+    )
+    report = assemble("Sales by region", [Section("0", label(""), blocks)], sources)
+    started = beginning("Which region sells most?")[0]
+    return store(settings, timed([started, ev.ReportWritten(report), ev.MissionEnded("done")]))

@@ -7,9 +7,10 @@ import pytest
 
 from scout_agent.export.files import FORMATS
 from scout_agent.export.markdown import to_markdown
+from scout_agent.report.backing import backing_of, in_short
 from scout_agent.settings import Settings
 from tests.app.driving import driving, feed_of, lines_of
-from tests.app.stories import HOSTILE, SCRIPT, digest, runbook, small, store
+from tests.app.stories import HOSTILE, SCRIPT, conversation, digest, figures, runbook, small, store
 
 
 def squeezed(text):
@@ -30,9 +31,10 @@ async def test_each_mark_opens_its_own_quote_and_stays_in_sight(offline, size):
         for mark in marks[:14]:
             await user.press("n")
             assert screen.opened is mark
-            shown = (
-                mark.premises[0].statement if mark.premises else mark.citations[0].quotes[0]
-            ).text
+            if mark.premises:
+                shown = in_short(mark.statement.premises[0], mark.statement)
+            else:
+                shown = backing_of(mark.statement).shown[0].text
             assert squeezed(shown)[:20] in squeezed(inside(user, screen.popover))
             assert screen.region.contains_region(screen.popover.region)
             await user.until(partial(is_lit, user.app, mark.label))
@@ -53,16 +55,16 @@ async def test_the_mouse_opens_and_pins_a_citation_without_moving_the_report(off
         y = next(n for n, line in enumerate(before) if "[1]" in line)
         spot = before[y].index("[1]") + 1, y
         await user.pilot.hover(offset=spot)
-        await user.sees("✓ Supported by the quote · note")
+        await user.sees("✓ Supported by the quote")
         assert lines_of(user.app)[: y + 1] == before[: y + 1]
         await user.pilot.hover(offset=(3, 2))
-        await user.loses("✓ Supported by the quote · note")
+        await user.loses("✓ Supported by the quote")
         await user.type("awh")
         await user.pilot.hover(offset=spot)
         await user.type("at next?")
         await user.sees("› what next?")
         await user.pilot.click(offset=spot)
-        await user.sees("Pinned · [1]", "Notes from this source")
+        await user.sees("Pinned · [1]", "https://")
 
 
 async def test_escape_closes_the_page_then_the_pin_then_the_report(offline):
@@ -141,10 +143,10 @@ async def test_reasoning_opens_onto_its_premises_and_each_onto_its_quote(offline
     async with driving(offline, feed_of(runbook(offline)), (80, 24)) as user:
         await user.sees("-15 °C[1] (retracted)", "defrosting† (retracted)", "Turn on defrosting†.")
         await user.type("nn")
-        await user.sees("1 Air pumps give", "2 A defrost takes", "Calculated: 6 * 8 = 48")
+        await user.sees("1 Air pumps give", "2 A defrost takes", "Follows from")
         await user.press("1")
         await user.sees(
-            "Heat for each unit · page 4", "│ Kind │ 0 °C │ -15 °C │", "│ Air  │ 2.1  │"
+            "Heat for each unit · page 4", "│ Kind │ 0 °C │ -15 °C │", "│ Air  │  2.1 │"
         )
         await user.press("escape")
         await user.sees("Follows from these facts")
@@ -207,7 +209,7 @@ async def test_export_takes_a_name_and_a_folder_and_asks_before_replacing(offlin
     (tmp_path / "reports").mkdir()
     (kept := tmp_path / "reports" / "pumps.html").write_text("mine")
     async with driving(offline, feed_of(runbook(offline)), (80, 24)) as user:
-        await user.press("e", "down")
+        await user.press("e", "down", "down", "down")
         await user.type("pumps.html")
         await user.sees("● html", "Web page")
         await user.press("down", "r")
@@ -231,3 +233,44 @@ async def test_anyones_report_is_verified_and_a_match_is_no_pass(tmp_path):
         await user.press("f")
         await user.sees("≈ Words and figures match", "It was never serviced")
         assert "✓" not in user.text
+
+
+async def test_each_kind_of_evidence_has_its_own_card(offline):
+    async with driving(offline, feed_of(figures(offline)), (80, 24)) as user:
+        await user.sees("1 statement unconfirmed", "same terms‡", "Keep the depot. Ask", "May†")
+        await user.press("n")
+        await user.sees("│ North  │  412300", "GROUP BY region", "4,000 rows of orders.csv")
+        await user.press("y")
+        await user.until(lambda: user.app.clipboard.startswith("SELECT region"))
+        await user.press("n")
+        await user.sees("15.0% = rent / revenue", "5,150 = rent / months", "12  given or assumed")
+        await user.press("1")
+        await user.sees("rent of the northern depot is 61,800", "Read from a picture")
+        await user.press("n")
+        await user.sees("Our target is 400,000", "the user's own message")
+        await user.press("n")
+        await user.sees("from the model's memory. Scout found no source")
+        assert "✓" not in user.text
+        await user.press("n", "n")
+        await user.sees("1 A second depot opens in May. [4]")
+        await user.press("n")
+        await user.sees("The chart's data", "│ West   │  96,400")
+
+
+async def test_a_wide_table_scrolls_sideways_and_follows_its_marks(offline):
+    async with driving(offline, feed_of(figures(offline)), (80, 40)) as user:
+        await user.sees("columns 2–5 of 7", "Net sales")
+        assert "Capital spending" not in user.text
+        await user.press("l")
+        await user.sees("columns 6–7 of 7", "│ Region │", "Capital spending")
+        await user.press("h", *"n" * 12)
+        await user.sees("columns 6–7 of 7", "824,600[1]")
+
+
+async def test_the_answer_in_sight_is_exported_under_a_title(offline, tmp_path):
+    async with driving(offline, feed_of(conversation(offline)[1]), (80, 24)) as user:
+        await user.sees("Each takes 8 minutes", "Make it shorter")
+        await user.press("e", "down", "right", "right", "down", *"Defrost", "enter")
+        await user.sees("Saved")
+    (saved,) = tmp_path.glob("*.md")
+    assert saved.read_text("utf-8").startswith("# Defrost\n\nEach takes 8 minutes.\n")
