@@ -2,13 +2,12 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
-from itertools import chain
 from typing import Self
 
+from scout_agent import instructions
 from scout_agent.errors import ScoutError, StorageError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
@@ -21,43 +20,44 @@ from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
 from scout_agent.sources.access import Secrets
 from scout_agent.text.cleaning import clean
+from scout_agent.turns import opening, pasting, placing
+from scout_agent.turns.line import Place
 from scout_agent.workflows import validation
 from scout_agent.workflows.stages.budget import Budget
 from scout_agent.workflows.table.request import check_table
 
+ABOUT_NEW_SOURCES = "What do the sources that I have just added say?"
 SECONDS_TO_REMEMBER_A_STOP = 0.15  # the library catches up from the journal if this is too short
 
 
 class Mission:
     """The controls are safe to call from any thread, before the mission runs as well."""
 
-    def __init__(self, journal: Journal, settings: Settings, library: Library) -> None:
-        self.journal, self.settings, self.library = journal, settings, library
+    def __init__(self, journal: Journal, library: Library, secrets: Secrets, thread: str) -> None:
+        self.journal, self.settings, self.library = journal, library.settings, library
         self.state, self.emit = journal.state, journal.emit
         self.id = journal.folder.path.name
         self._orders: deque[Callable[[], object]] = deque()
         self._work: asyncio.Task[None] | None = None
-        self._secrets = Secrets()
+        self._budget: Budget | None = None  # it counts from when the mission's place comes
+        self._is_wrapping_up = False
+        self._secrets = secrets
+        self._place = Place(library.memory, thread, self.id)
 
     @classmethod
-    def start(cls, request: MissionRequest, settings: Settings) -> Self:
+    def start(cls, request: MissionRequest, settings: Settings, pasted: Sequence[str] = ()) -> Self:
+        """Each of `pasted`, and any table in the goal, becomes a private source."""
+        goal, tables = str(request.goal), list[str]()
+        if request.kind == "research":
+            goal, tables = pasting.without_tables(goal)
+        if pasted := [text for text in (*pasted, *tables) if text.strip()]:
+            goal = goal.strip() or ABOUT_NEW_SOURCES
+        request = instructions.with_instructions(replace(request, goal=goal), settings)
+        request, unused = instructions.with_project_sources(request)
         request = validation.checked(request, settings)
-        secrets = Secrets(chain([request.goal], *request.rows))
-        request = _without_secrets(request, lambda text: settings.redact(secrets.hide(text)))
-        library = Library(settings)
-        mission = cls(Journal(library.new_folder()), settings, library)
-        mission._secrets = secrets
-        started = ev.MissionStarted(
-            mission.id,
-            request,
-            datetime.now(UTC).isoformat(timespec="milliseconds"),
-            settings.model_name if request.use_model else "",
-            " + ".join(_searched(request, settings)),
-            library.memory.name if request.use_memory else "off",
-            settings.preset.currency if settings.currency is None else settings.currency,
-            is_private=bool(request.docs or request.sources or request.rows_file),
-        )
-        mission.emit(started)
+        mission = cls._begin(request, pasted, False, Library(settings))
+        if unused:
+            mission.journal.notice(instructions.UNUSED.format(", ".join(unused)))
         return mission
 
     @classmethod
@@ -67,44 +67,110 @@ class Mission:
         stored, _ = library.load(id)
         if stored.status != "done":
             validation.require_services(stored.request, settings)
-        mission = cls(Journal(library.folder(stored.id)), settings, library)
-        if mission.state.status != "done" and mission.state.events > 1:
+        thread = library.thread(stored.id)[0].id
+        mission = cls(Journal(library.folder(stored.id)), library, Secrets(), thread)
+        state = mission.state
+        if state.status != "done" and (state.phases or state.status != "running"):
             mission.emit(ev.MissionResumed(settings.model_name if stored.request.use_model else ""))
         return mission
 
     @classmethod
-    def ask(cls, id: str, text: str, settings: Settings, use_model: bool = True) -> Self:
-        """The next turn in that mission's thread: a question, or a change to the report."""
-        return cls.start(_turn(id, text, settings, use_model), settings)
+    def ask(
+        cls,
+        id: str,
+        text: str,
+        settings: Settings,
+        use_model: bool = True,
+        *,
+        docs: Sequence[str] = (),
+        web: bool = False,
+        sources: Sequence[str] = (),
+        strict: bool = False,
+        pasted: Sequence[str] = (),
+    ) -> Self:
+        """The next turn in that mission's thread: a question, or a change to the report.
+
+        The sources that it adds stay for the thread, as does whatever was pasted into `text`.
+        """
+        typed, blocks = pasting.without_pasted(text)
+        pasted = [block for block in (*pasted, *blocks) if block.strip()]
+        adds_private = bool(docs or sources or pasted)
+        if adds_private or web:
+            typed = typed.strip() or ABOUT_NEW_SOURCES
+        elif instructions.line_to_remember(typed):
+            return cls._remember(id, typed, settings)
+        turn = MissionRequest(
+            typed,
+            kind="ask",
+            docs=tuple(docs),
+            web=web,
+            sources=tuple(sources),
+            strict=strict,
+            use_model=use_model,
+            shuns_model=adds_private and not use_model,
+        )
+        return cls._turn(id, turn, settings, pasted)
 
     @classmethod
     def challenge(cls, id: str, statement: str, settings: Settings, use_model: bool = True) -> Self:
         """A turn that looks for evidence against one statement of the report."""
-        request = _turn(id, f"Look for evidence against: “{statement}”", settings, use_model)
-        return cls.start(replace(request, is_challenge=True), settings)
+        goal = f"Look for evidence against: “{statement}”"
+        turn = MissionRequest(goal, kind="ask", use_model=use_model, is_challenge=True)
+        return cls._turn(id, turn, settings)
 
     @classmethod
     def restore(cls, id: str, settings: Settings) -> Self:
         """A turn that makes that mission's report the thread's latest version again."""
         with closing(Library(settings)) as library:
-            version, first = library.load(id)[0], library.thread(id)[0]
+            version, _ = library.load(id)
         if not version.is_version:
             raise UsageError(f"Mission {version.id} gave no version of the report.")
-        request = replace(_following(version, first.id), kind="restore", use_model=False)
-        return cls.start(replace(request, goal=f"Go back to version {version.id}"), settings)
+        goal = f"Go back to version {version.id}"
+        turn = MissionRequest(goal, kind="restore", parent=version.id, use_model=False)
+        return cls._turn(version.id, turn, settings)
 
     @classmethod
     def refresh(cls, id: str, settings: Settings, use_model: bool = True) -> Self:
         """Against the thread's latest version, so that a change is reported only once."""
-        with closing(Library(settings)) as library:
-            first = library.load(library.thread(id)[0].id)[0]
-            parent = library.load(library.latest_version(id))[0]
-        if not parent.report:
-            hint = f'Finish it with "scout resume {parent.id}".'
-            raise UsageError("That mission has no report to compare with.", hint)
-        use_model = use_model and first.request.use_model
-        request = replace(_following(first, first.id), parent=parent.id, kind="refresh")
-        return cls.start(replace(request, use_model=use_model), settings)
+        return cls._turn(
+            id, MissionRequest("Refresh", kind="refresh", use_model=use_model), settings
+        )
+
+    @classmethod
+    def _turn(
+        cls, id: str, turn: MissionRequest, settings: Settings, pasted: Sequence[str] = ()
+    ) -> Self:
+        library = Library(settings)
+        request, is_private = placing.place(validation.checked(turn, settings), id, library)
+        return cls._begin(
+            instructions.with_instructions(request, settings), pasted, is_private, library
+        )
+
+    @classmethod
+    def _remember(cls, id: str, message: str, settings: Settings) -> Self:
+        turn = MissionRequest(message, kind="ask", use_model=False)
+        mission = cls._turn(id, turn, settings)
+        # The line is taken from the stored message, which has lost any key or password.
+        request = mission.state.request
+        line = instructions.line_to_remember(request.goal)
+        try:
+            file = instructions.remember(line, request.project, settings)
+        except ScoutError as error:
+            mission.emit(ev.MissionEnded("failed", str(error)))
+            mission.close()
+            raise
+        opening.answer_at_once(
+            mission.journal, "Remembered", line, f"This is now a line in {file}."
+        )
+        return mission
+
+    @classmethod
+    def _begin(
+        cls, request: MissionRequest, pasted: Sequence[str], is_private: bool, library: Library
+    ) -> Self:
+        validation.require_services(request, library.settings)
+        journal, secrets = opening.open_journal(request, pasted, is_private, library)
+        return cls(journal, library, secrets, journal.state.thread)
 
     async def run(self) -> AgentState:
         """Cancelling this stops the mission. A refused key is raised once the ending is stored."""
@@ -140,7 +206,13 @@ class Mission:
 
     def wrap_up(self) -> None:
         """End research and write from what there is."""
-        self._order(lambda: self._budget.wrap_up())
+
+        def wrap_up() -> None:
+            self._is_wrapping_up = True
+            if self._budget:
+                self._budget.wrap_up()
+
+        self._order(wrap_up)
 
     def steer(self, text: str) -> None:
         if line := self._as_stored(text):
@@ -221,14 +293,20 @@ class Mission:
         elif self._work and not self._work.done():
             self._work.get_loop().call_later(0.2, self._look_for_stop_request)
 
-    async def _run_to_its_end(self) -> None:
+    async def _work_in_turn(self) -> None:
         # Loaded only now, so that the mission is stored and shown before its libraries load.
         from scout_agent.workflows.conduct import conduct
 
+        await self._place.wait(lambda reason: self.emit(ev.Waiting("the thread", reason, 0)))
+        await placing.catch_up(self.journal, self.library)
+        opening.tell_what_is_used(self.journal, self.settings)
         self._budget = Budget(self.state.request)
-        self._work = asyncio.create_task(
-            conduct(self.journal, self.settings, self.library, self._budget, self._secrets)
-        )
+        if self._is_wrapping_up:
+            self._budget.wrap_up()
+        await conduct(self.journal, self.settings, self.library, self._budget, self._secrets)
+
+    async def _run_to_its_end(self) -> None:
+        self._work = asyncio.create_task(self._work_in_turn())
         self._obey()
         self._look_for_stop_request()
         try:
@@ -255,7 +333,8 @@ class Mission:
         for warning in filter(None, [*memory.take_warnings(), self.journal.failure]):
             self.emit(ev.Noticed(str(warning)))
         self.emit(ev.MissionEnded(status, self.settings.redact(reason)))
-        remembering = in_thread(memory.remember, self.state, self.journal.events)
+        self._place.stop_renewing()
+        remembering = in_thread(self._hand_on)
         with suppress(TimeoutError):
             try:
                 await asyncio.wait_for(
@@ -264,41 +343,16 @@ class Mission:
             except StorageError as error:
                 memory.warn(str(error))
 
-
-def _turn(id: str, text: str, settings: Settings, use_model: bool) -> MissionRequest:
-    with closing(Library(settings)) as library:
-        thread = library.thread(id)
-        turns = (library.load(summary.id)[0] for summary in reversed(thread))
-        parent = next((turn for turn in turns if turn.report), None) or library.load(id)[0]
-        first = library.load(thread[0].id)[0].request
-    if first.docs and not first.use_model:  # those documents were kept from the model
-        use_model = False
-    request = _following(parent, thread[0].id)
-    return replace(request, goal=text, kind="ask", words=None, use_model=use_model)
-
-
-def _following(parent: AgentState, thread: str) -> MissionRequest:
-    request = replace(
-        parent.request, parent=parent.id, thread=thread, review_plan=False, is_challenge=False
-    )
-    # A table's rows and columns are taken over from its latest version.
-    follows_table = parent.is_table or request.follows_table
-    return replace(request, follows_table=follows_table, columns=(), rows=(), header=())
-
-
-def _without_secrets(request: MissionRequest, hide: Callable[[str], str]) -> MissionRequest:
-    rows = tuple(tuple(map(hide, row)) for row in request.rows)
-    columns, header = tuple(map(hide, request.columns)), tuple(map(hide, request.header))
-    return replace(request, goal=hide(request.goal), rows=rows, columns=columns, header=header)
-
-
-def _searched(request: MissionRequest, settings: Settings) -> Iterator[str]:
-    if request.docs:
-        yield "documents"
-    if request.uses_web:
-        yield settings.search
-    if request.papers:
-        yield "papers"
+    def _hand_on(self) -> None:
+        """The thread's next turn may begin once this one can be seen, here and in MongoDB."""
+        memory = self.library.memory
+        try:
+            memory.remember(self.state, self.journal.events)
+        finally:
+            self._place.leave()
+        if memory.record_state(self.id).is_forgotten:
+            memory.warn("Its thread was forgotten meanwhile, so this turn is not kept.")
+            self.library.erase(self.journal.folder)
 
 
 def _first(error: Exception) -> Exception:

@@ -16,8 +16,8 @@ INDEX = "index.html"
 GENERATOR = b'<meta name="generator" content="Scout">'
 
 
-def export_site(states: Iterable[AgentState], folder: Path) -> int:
-    """A page for each mission and an index, in place of an earlier site; returns how many."""
+def export_site(states: Iterable[AgentState], folder: Path) -> tuple[int, int]:
+    """A page for each mission, in place of an earlier site; gives how many came, and went."""
     entries = []
     with targets.writing(folder):
         index, pages = folder / INDEX, folder / "reports"
@@ -41,7 +41,7 @@ def export_site(states: Iterable[AgentState], folder: Path) -> int:
         # What was forgotten since, or is now left out, must not stay published.
         for page in earlier:
             page.unlink()
-    return len(entries)
+    return len(entries), len(earlier)
 
 
 def _is_site_page(page: Path) -> bool:

@@ -50,6 +50,11 @@ class MissionStarted(Event, tag="MissionStarted"):
 
 
 @dataclass(frozen=True)
+class TurnPlaced(MissionStarted, tag="TurnPlaced"):
+    """The thread went on while the turn waited or was stopped, so it begins anew from there."""
+
+
+@dataclass(frozen=True)
 class MissionResumed(Event, tag="MissionResumed"):
     model: str
 

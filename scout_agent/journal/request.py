@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from scout_agent.journal.table import Original
+
 Depth = Literal["quick", "standard", "deep"]
 Recent = Literal["day", "week", "month", "year"]
 
@@ -17,7 +19,7 @@ class MissionRequest:
     parallel: int | None = None
     words: int | None = None
     docs: tuple[str, ...] = ()
-    web: bool = False  # with `docs`: use the web as well
+    web: bool = False  # with `docs` or `sources`: use the web as well
     sites: tuple[str, ...] = ()
     exclude_sites: tuple[str, ...] = ()
     recent: Recent | None = None
@@ -34,6 +36,7 @@ class MissionRequest:
     columns: tuple[str, ...] = ()  # of a table, each "NAME" or "NAME: question"
     rows: tuple[tuple[str, ...], ...] = ()  # each a name, then the rows file's other cells
     header: tuple[str, ...] = ()  # of the rows file
+    originals: tuple[tuple[Original, ...], ...] = ()  # the numbers, formats and links of `rows`
     rows_file: str = ""
     follows_table: bool = False  # it is a turn or a refresh in a table's thread
     is_challenge: bool = False  # the goal holds a sentence of the report, not the user's own words
@@ -41,11 +44,18 @@ class MissionRequest:
     sources: tuple[str, ...] = ()  # MCP servers, by their names in mcp.json
     instructions: str = ""  # the user's standing instructions
     project: str = ""  # the folder whose SCOUT.md it follows
+    shuns_model: bool = False  # its thread was given private sources with no model, and keeps so
+    rivals: tuple[str, ...] = ()  # versions made beside its own line, of which the user was told
 
     @property
     def inputs(self) -> tuple[str, ...]:
         """The user's files and folders, which no export may overwrite."""
         return (*self.docs, self.rows_file) if self.rows_file else self.docs
+
+    @property
+    def has_private_sources(self) -> bool:
+        """Known before any is opened; each source then says so of itself."""
+        return bool(self.docs or self.sources or self.rows_file)
 
     @property
     def uses_web(self) -> bool:

@@ -152,6 +152,9 @@ class AgentState:
         return not checked.removed or any(s.verdict for s in checked.content.statements)
 
     def apply(self, event: ev.Event) -> None:
+        if isinstance(event, ev.TurnPlaced):
+            anew = AgentState(usage=self.usage, events=self.events, steering=self.steering)
+            vars(self).update(vars(anew))
         self.events += 1
         self.usage.seconds = event.at
         self._apply_to_mission(event)

@@ -10,6 +10,7 @@ from scout_agent.errors import StorageError
 from scout_agent.journal.events import Event
 from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
+from scout_agent.memory import Memory
 
 
 @contextmanager
@@ -37,6 +38,21 @@ def journal_size(missions: Path, id: str) -> int | None:
         return None
     except OSError:
         return -1
+
+
+def forget_documents(folder: MissionFolder, memory: Memory) -> None:
+    """Drop what is cached of the documents that the mission read."""
+    if not (memory.record_state(folder.path.name).private and folder.journal.exists()):
+        return
+    try:
+        paths = load(folder)[0].request.docs
+    except StorageError as error:
+        memory.warn(f"{error} Any documents that it read stay in their index.")
+        return
+    if paths:
+        from scout_agent.sources.connectors import documents
+
+        documents.forget_documents(paths, memory.settings.cache_dir)
 
 
 def delete(folder: MissionFolder) -> None:

@@ -1,7 +1,7 @@
 """Finds, loads and forgets stored missions, on this machine or in MongoDB."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from itertools import islice
 
 from scout_agent.errors import StorageError, UsageError
@@ -25,8 +25,7 @@ class Library:
     """An `id` is a mission's id, a unique prefix of it, or "last": the newest started here."""
 
     def __init__(self, settings: Settings) -> None:
-        self.memory = Memory(settings)
-        self._settings = settings
+        self.settings, self.memory = settings, Memory(settings)
 
     def new_folder(self) -> MissionFolder:
         # Machines that share a MongoDB choose ids without asking each other, hence 48 bits.
@@ -62,10 +61,30 @@ class Library:
         self.memory.sync()
         return list(islice(MissionList(self.memory).matches(search), limit))
 
-    def threads(self, search: str = "", limit: int | None = None) -> list[Thread]:
+    def threads(
+        self, search: str = "", limit: int | None = None, project: str = ""
+    ) -> list[Thread]:
         """Threads in which a mission matches `search`; newest activity first."""
         self.memory.sync()
-        return list(islice(MissionList(self.memory).threads(search), limit))
+        return list(islice(MissionList(self.memory).threads(search, project), limit))
+
+    def publishable(self, include_private: bool = False) -> Iterator[AgentState]:
+        """The latest version of each thread, for a site."""
+        private = unreported = 0
+        for thread in self.threads():
+            if thread.is_private and not include_private:
+                private += 1
+            elif not thread.version:
+                unreported += 1
+            else:
+                try:
+                    yield self.load(thread.version)[0]
+                except StorageError as error:
+                    self.memory.warn(f"Skipped: {error}")
+        if private:
+            self.memory.warn(f"Left out {private} on private sources; --include-local adds them.")
+        if unreported:
+            self.memory.warn(f"Left out {unreported} with no report.")
 
     def starting_with(self, prefix: str, limit: int) -> list[Summary]:
         """The newest missions whose ids start so. It does not wait for MongoDB."""
@@ -79,7 +98,20 @@ class Library:
     def latest_version(self, id: str) -> str:
         """The id of the newest version of the thread's report, or with none the mission's own."""
         id = self._resolve(id)
-        return threads.latest_version(MissionList(self.memory, thread_of=id).thread(id)) or id
+        thread = MissionList(self.memory, thread_of=id).thread(id)
+        if not (latest := threads.latest_version(thread)):
+            return id
+        if rivals := threads.rival_versions(thread):
+            known = self.load(latest)[0].request.rivals
+            for rival in rivals:
+                if rival not in known:
+                    self.memory.warn(threads.RIVAL.format(rival))
+        return latest
+
+    def inputs(self, id: str) -> list[str]:
+        """The user's files and folders in all of the thread, which no export may overwrite."""
+        private = (mission.id for mission in self.thread(id) if mission.is_local)
+        return list({path for id in private for path in self.load(id)[0].request.inputs})
 
     async def follow(self, id: str) -> AsyncIterator[Event]:
         """Every event so far, then each new one until the mission ends or its process dies."""
@@ -115,7 +147,8 @@ class Library:
             if folder.path.exists() and folder.is_running():
                 hint = f'Stop it with "scout stop {folder.path.name}".'
                 raise UsageError(f"Mission {folder.path.name} is running now.", hint)
-        self._forget_documents(doomed)
+        for folder in doomed:
+            folders.forget_documents(folder, self.memory)
         try:
             # The latest turn goes first, so that a forget which is cut short can be repeated.
             self.memory.forget(ids[::-1])
@@ -128,23 +161,13 @@ class Library:
             folders.delete(folder)
         return ids[0]
 
+    def erase(self, folder: MissionFolder) -> None:
+        """What is left here of a mission that has a tombstone."""
+        folders.forget_documents(folder, self.memory)
+        folders.delete(folder)
+
     def close(self) -> None:
         self.memory.close()
-
-    def _forget_documents(self, doomed: list[MissionFolder]) -> None:
-        paths: list[str] = []
-        for folder in doomed:
-            id = folder.path.name
-            if not (self.memory.record_state(id).private and folder.journal.exists()):
-                continue
-            try:
-                paths += folders.load(folder)[0].request.docs
-            except StorageError as error:
-                self.memory.warn(f"{error} Any documents that it read stay in their index.")
-        if paths:
-            from scout_agent.sources.connectors.documents import forget_documents
-
-            forget_documents(paths, self._settings.cache_dir)
 
     def _folder_of(self, id: str) -> MissionFolder:
         return MissionFolder(self.memory.missions / id)

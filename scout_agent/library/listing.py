@@ -50,9 +50,11 @@ class MissionList:
         found = (m for id, m in self._missions.items() if id.startswith(prefix))
         return filter(None, map(self._summary, found))
 
-    def threads(self, words: str = "") -> Iterator[Thread]:
+    def threads(self, words: str = "", project: str = "") -> Iterator[Thread]:
         """Newest activity first. A match is the newest that its thread has."""
         newest_first = (mission for members in self._by_thread.values() for mission in members)
+        if project:
+            newest_first = (mission for mission in newest_first if mission.project == project)
         seen = set()
         for mission, line in self._search(newest_first, words):
             first = self._first.get(mission.id, mission.id)
@@ -115,6 +117,7 @@ class MissionList:
         try:
             if known.is_forgotten:
                 if not folder.is_running():
+                    folders.forget_documents(folder, self._memory)
                     folders.delete(folder)
                 return None
             state, _ = folders.load(folder)

@@ -9,6 +9,10 @@ from scout_agent.memory import Summary
 from scout_agent.memory.missions import MissionRow
 
 Listed = Summary | MissionRow
+RIVAL = (
+    "Version {0} was made beside another, neither knowing of the other, so the latest version"
+    ' lacks its change. Both are kept: see it with "scout show {0}".'
+)
 
 
 @dataclass(frozen=True)
@@ -18,12 +22,15 @@ class Thread:
     turns: int  # its missions, the first included
     changed: bool | None  # what its latest refresh found
     match: str = ""  # the line that matched the search
+    version: str | None = None  # the latest
+    is_private: bool = False
 
     @classmethod
     def of(cls, missions: Sequence[Summary], match: str = "") -> Self:
         refreshes = [mission for mission in missions if mission.kind == "refresh"]
         changed = refreshes[-1].changed if refreshes else None
-        return cls(missions[0], missions[-1], len(missions), changed, match)
+        version, is_private = latest_version(missions), any(m.is_local for m in missions)
+        return cls(missions[0], missions[-1], len(missions), changed, match, version, is_private)
 
 
 def previous_of(missions: Mapping[str, Listed]) -> dict[str, str]:
@@ -62,16 +69,38 @@ def in_order(missions: Iterable[Summary], previous: Mapping[str, str]) -> list[S
     return ordered
 
 
-def latest_version(thread: Sequence[Summary]) -> str | None:
-    answers, latest = set(), None
+def versions(thread: Sequence[Summary]) -> list[Summary]:
+    answers, found = set(), []
     for mission in thread:
         if mission.kind == "refresh" and mission.parent in answers:
-            answers.add(mission.id)  # a refreshed answer is still an answer
+            answers.add(mission.id)  # Scout 0.1 could refresh an answer, which stays an answer
         elif mission.is_version:
-            latest = mission.id
+            found.append(mission)
         elif mission.kind == "ask":
             answers.add(mission.id)
-    return latest
+    return found
+
+
+def latest_version(thread: Sequence[Summary]) -> str | None:
+    return found[-1].id if (found := versions(thread)) else None
+
+
+def rival_versions(thread: Sequence[Summary]) -> list[str]:
+    """The versions since the last restore that the latest one does not build on."""
+    parents = {mission.id: mission.parent for mission in thread}
+    line, id = set(), latest_version(thread)
+    while id in parents:
+        line.add(id)
+        id = parents.pop(id)
+    if id:  # a mission between them is missing here, so nothing can be told
+        return []
+    rivals: list[str] = []
+    for version in versions(thread):
+        if version.id not in line:
+            rivals.append(version.id)
+        elif version.kind == "restore":
+            rivals.clear()
+    return rivals
 
 
 def built_on(id: str, previous: Mapping[str, str]) -> list[str]:

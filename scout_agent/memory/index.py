@@ -7,7 +7,7 @@ from dataclasses import asdict, astuple
 from typing import Any, NamedTuple
 
 from scout_agent.memory import missions
-from scout_agent.memory.records import FINAL, Record, Summary, fingerprint
+from scout_agent.memory.records import FINAL, WITHDRAWN, Record, Summary, fingerprint
 from scout_agent.text.terms import terms
 
 PRIVATE = "§private"  # a token that no text yields
@@ -31,6 +31,8 @@ def put(db: sqlite3.Connection, record: Record, shared: bool = False) -> None:
         set_facts(db, holds_forgotten_words=True)
     db.execute("DELETE FROM records WHERE id = ?", (record.id,))
     _insert(db, "records", record.id, record.version, record.private, shared)
+    if record.covers_turns:
+        _insert(db, "covers", record.id)
     if record.removal:
         _insert(db, "removals", record.id, *astuple(record.removal))
     if record.summary:
@@ -101,17 +103,40 @@ def unshared_files(db: sqlite3.Connection) -> list[str]:
         "SELECT name FROM records INDEXED BY unshared JOIN files USING (id) "
         "WHERE NOT shared AND NOT private ORDER BY records.rowid DESC"
     )
-    return [name for (name,) in rows]
+    # A private mission's tombstone goes too, if other machines may have copies from earlier days.
+    tombstones = db.execute(
+        "SELECT name FROM uploads JOIN records USING (id) JOIN files USING (id) "
+        "WHERE private AND records.version = ?1 AND uploads.version < ?1",
+        (FINAL,),
+    )
+    return [name for (name,) in (*tombstones, *rows)]
 
 
 def mark_shared(db: sqlite3.Connection, records: Iterable[Record]) -> None:
     versions = [(record.id, record.version) for record in records]
     db.executemany("UPDATE records SET shared = 1 WHERE id = ? AND version = ?", versions)
+    db.executemany(
+        "INSERT INTO uploads VALUES (?1, ?2) ON CONFLICT DO UPDATE SET version = max(version, ?2)",
+        versions,
+    )
+
+
+def mark_withdrawn(db: sqlite3.Connection, id: str) -> bool:
+    """Drop what came from MongoDB; a file here is taken in again. False if this was known."""
+    before = db.execute("SELECT version FROM uploads WHERE id = ?", (id,)).fetchone()
+    if before and before[0] >= WITHDRAWN:
+        return False
+    db.execute("REPLACE INTO uploads VALUES (?, ?)", (id, WITHDRAWN))
+    if db.execute("DELETE FROM records WHERE id = ? AND shared", (id,)).rowcount:
+        db.execute("DELETE FROM files WHERE id = ?", (id,))
+        set_facts(db, listed=None, holds_forgotten_words=True)
+    return True
 
 
 def mark_nothing_shared(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM records WHERE id NOT IN (SELECT id FROM files)")
     db.execute("UPDATE records SET shared = 0")
+    db.execute("DELETE FROM uploads")
 
 
 def fact(db: sqlite3.Connection, name: str) -> Any:

@@ -34,9 +34,10 @@ def extend(folder: MissionFolder, events: list[ev.Event]) -> bool:
         save(folder.journal, as_lines(events))
         return True
     own, _ = folder.read()
-    if _without_pages(own) != events[: len(own)]:
+    if _without_pages(own[: len(events)]) != events[: len(own)]:
         return False
-    save(folder.journal, as_lines(own + events[len(own) :]))
+    if len(events) > len(own):
+        save(folder.journal, as_lines(own + events[len(own) :]))
     return True
 
 

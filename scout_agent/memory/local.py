@@ -10,9 +10,18 @@ from time import time
 from scout_agent.errors import StorageError
 from scout_agent.files import write_atomically
 from scout_agent.journal.files import MissionFolder, fold
-from scout_agent.memory import index
+from scout_agent.memory import index, missions
 from scout_agent.memory.database import Database, Notify, T, Work
-from scout_agent.memory.records import FINAL, FORMAT, Record, parse, to_json, upgrade
+from scout_agent.memory.records import (
+    FINAL,
+    FORMAT,
+    Record,
+    needs_journal,
+    parse,
+    to_json,
+    tombstone,
+    upgrade,
+)
 
 SETTLED_SECONDS = 3
 
@@ -68,6 +77,7 @@ class LocalStore:
 
         def update_and_work(db: sqlite3.Connection) -> T:
             self._update_index(db)
+            self._forget_covered_turns(db)
             return work(db)
 
         return self.database.run(update_and_work)
@@ -75,7 +85,7 @@ class LocalStore:
     def _upgrade(self, record: Record, file: Path) -> Record:
         """The file is rewritten only from a journal that could be read, so nothing is lost."""
         folder = MissionFolder(self.missions / record.id)
-        if not (record.summary and folder.journal.exists()):
+        if not (needs_journal(record) and folder.journal.exists()):
             return upgrade(record, None)
         try:
             events, _ = folder.read()
@@ -105,6 +115,16 @@ class LocalStore:
             index.drop_file(db, name.partition(".")[0], name)
         if settled:
             index.set_facts(db, listed=changed)
+
+    def _forget_covered_turns(self, db: sqlite3.Connection) -> None:
+        """Those that were running, or out of sight, when the mission before them was forgotten."""
+        while turns := missions.turns_of_forgotten(db):
+            for id, is_private in turns.items():
+                record = tombstone(id, is_private)
+                index.put(db, record)
+                with suppress(StorageError):  # the first tombstone covers it again
+                    self.write(record, FINAL)
+                    self._index_file(db, file_name(id, FINAL))
 
     def _index_file(self, db: sqlite3.Connection, name: str) -> None:
         record = self.read(name)

@@ -26,6 +26,7 @@ from scout_agent.memory.records import (
     Removal,
     fingerprint,
     record_of,
+    tombstone,
 )
 from scout_agent.report.evidence import Finding
 from scout_agent.settings import Settings
@@ -42,7 +43,7 @@ FRESH_SECONDS = 10  # a search as one types does not ask MongoDB at every key
 
 class Memory:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._notices: dict[str, bool] = {}  # and whether each has been shown
         self._lock = Lock()
         self._sharing: Sharing | None = None
@@ -55,10 +56,13 @@ class Memory:
         folder = settings.data_dir / "memory"
         self.local = LocalStore(folder, self.missions, self._database, self.warn)
 
-    def recall(self, goal: str, local: bool) -> Recalled:
+    def recall(self, goal: str, local: bool, project: str = "") -> Recalled:
+        def matching(db: sqlite3.Connection, kind: str) -> list[int]:
+            wordings = ranking.matching(db, kind, goal, local, strict=True)
+            return ranking.project_first(db, kind, wordings, project)
+
         def work(db: sqlite3.Connection) -> Recalled:
-            lessons = ranking.lessons(db, ranking.matching(db, "lesson", goal, local, strict=True))
-            wordings = ranking.matching(db, "finding", goal, local, strict=True)
+            lessons, wordings = ranking.lessons(db, matching(db, "lesson")), matching(db, "finding")
             return Recalled(
                 tuple(lesson.text for lesson in lessons[:RECALLED_LESSONS]),
                 tuple(known.finding for known in ranking.findings(db, wordings, RECALLED_FINDINGS)),
@@ -114,7 +118,7 @@ class Memory:
         """Leave a tombstone for each mission, and none of their words in any index."""
         known = self._query(lambda db: [index.state_of(db, id) for id in ids], max_age=0)
         for id, state in zip(ids, known, strict=True):
-            self.local.write(Record(id, FINAL, state.private), FINAL)
+            self.local.write(tombstone(id, state.private), FINAL)
         self.local.query(partial(index.set_facts, holds_forgotten_words=True))
         known = self._query(lambda db: [index.state_of(db, id) for id in ids], max_age=0)
         if self.sharing and not all(state.private or state.shared for state in known):
@@ -160,7 +164,7 @@ class Memory:
             self.sharing.sync()
         stored = self.local.query(missions.count)
         place = "MongoDB, with a copy" if self.sharing else "local files"
-        return f"{place} in {self._settings.data_dir}; {count(stored, 'mission')}"
+        return f"{place} in {self.settings.data_dir}; {count(stored, 'mission')}"
 
     def _query(self, work: Work[T], max_age: float = FRESH_SECONDS) -> T:
         """Run `work` on an index that is at most `max_age` seconds behind MongoDB."""
@@ -175,11 +179,11 @@ class Memory:
     @property
     def sharing(self) -> "Sharing | None":
         with self._lock:
-            if self._settings.mongodb_uri and not self._sharing:
+            if self.settings.mongodb_uri and not self._sharing:
                 from scout_agent.memory.mongo import MongoStore
                 from scout_agent.memory.sharing import Sharing
 
-                mongo = MongoStore(self._settings)
+                mongo = MongoStore(self.settings)
                 self._sharing = Sharing(self.local, mongo, self.warn)
             return self._sharing
 
@@ -200,7 +204,7 @@ class Memory:
 
 
 def _subject_of(db: sqlite3.Connection, kind: Kind, id: str) -> tuple[str, bool]:
-    """What a removal names, and whether only missions on local documents taught it."""
+    """What a removal names, and whether only private missions taught it."""
     sql = {
         "lesson": "SELECT body, min(private) FROM lessons WHERE id = ?",
         "finding": "SELECT id, min(private) FROM findings WHERE id = ?",

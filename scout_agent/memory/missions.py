@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from scout_agent.journal.state import Status
-from scout_agent.memory.records import FINAL, Summary
+from scout_agent.memory.records import FINAL, WITHDRAWN, Summary
 from scout_agent.text.terms import UNSPACED
 
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
@@ -29,13 +29,19 @@ class MissionRow(NamedTuple):
     title: str
     is_version: int
     changed: int | None
-    shared: int  # MongoDB has it
+    project: str
+    shared: int  # MongoDB has this version
+    uploaded: int | None  # the version that MongoDB has
     file: str | None  # the name of its record's file on this machine
 
     def summary(self, thread: str) -> Summary:
         changed = None if self.changed is None else bool(self.changed)
-        is_local, is_version = bool(self.is_local), bool(self.is_version)
-        return Summary(*self[:8], is_local, thread, self.title, is_version, changed)
+        is_private, is_version = bool(self.is_local) or self.is_withdrawn, bool(self.is_version)
+        return Summary(*self[:8], is_private, thread, self.title, is_version, changed, self.project)
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.uploaded == WITHDRAWN
 
 
 def rows(db: sqlite3.Connection) -> list[MissionRow]:
@@ -58,10 +64,29 @@ def related_rows(db: sqlite3.Connection, ids: Iterable[str]) -> list[MissionRow]
     return list(found.values())
 
 
+def in_private_threads(db: sqlite3.Connection) -> list[MissionRow]:
+    """All of each private thread that began in the open, or that MongoDB has ever had."""
+    found = db.execute(
+        "SELECT id FROM missions WHERE is_local AND (parent != '' OR id IN "
+        "(SELECT id FROM uploads)) UNION SELECT id FROM uploads WHERE version = ?",
+        (WITHDRAWN,),
+    )
+    return related_rows(db, [id for (id,) in found])
+
+
+def turns_of_forgotten(db: sqlite3.Connection) -> dict[str, bool]:
+    """The missions that a tombstone covers, and whether each is private."""
+    covered = "IN (SELECT id FROM covers)"
+    sql = f"SELECT id, is_local FROM missions WHERE parent {covered} OR thread {covered}"
+    return {id: bool(is_private) for id, is_private in db.execute(sql)}
+
+
 def _select(db: sqlite3.Connection, clause: str, *values: str) -> list[MissionRow]:
-    columns = ", ".join(MissionRow._fields[:-1])
-    tables = "missions JOIN records USING (id) LEFT JOIN files USING (id)"
-    found = db.execute(f"SELECT {columns}, name FROM {tables} {clause}", values)
+    columns = ", ".join(MissionRow._fields[:-2])
+    tables = (
+        "missions JOIN records USING (id) LEFT JOIN uploads USING (id) LEFT JOIN files USING (id)"
+    )
+    found = db.execute(f"SELECT {columns}, uploads.version, name FROM {tables} {clause}", values)
     return list(map(MissionRow._make, found))
 
 

@@ -16,7 +16,7 @@ from pymongo.database import Database
 from pymongo.synchronous import monitor
 
 from scout_agent.errors import StorageError
-from scout_agent.memory.records import FORMAT, Record, refuse_newer
+from scout_agent.memory.records import FORMAT, WITHDRAWN, Record, refuse_newer
 from scout_agent.settings import Settings
 
 Document = dict[str, Any]
@@ -26,6 +26,7 @@ TRANSFER_SECONDS = 20  # for one batch, once the server has answered
 PAUSE_SECONDS = 2
 BAD_ADDRESS_SECONDS = 600
 BATCH = 500
+LEASE_SECONDS = 20  # for so long a machine that has died holds up its thread
 DUPLICATE_KEY = 11000
 COLLECTIONS = ("about", "records")
 MARKER = {"_id": "scout"}  # the one document in "about", which makes both collections Scout's
@@ -82,7 +83,7 @@ class MongoStore:
         writes = [
             pymongo.UpdateOne(
                 {"_id": record.id, "version": {"$lt": record.version}},
-                {"$set": {**asdict(record), "journal": journal}, "$currentDate": {"changed": True}},
+                _storing(record, journal),
                 upsert=True,
             )
             for record, journal in uploads
@@ -103,6 +104,33 @@ class MongoStore:
         ]
         with self._reaching() as db, pymongo.timeout(TRANSFER_SECONDS):
             db.records.bulk_write(writes, ordered=False)
+
+    def withdraw(self, id: str, version: int) -> bool:
+        """Leave only its id, unless a later version has just come."""
+        marker = _storing(Record(id, WITHDRAWN, private=True), b"")
+        with self._reaching() as db:
+            return bool(
+                db.records.update_one({"_id": id, "version": version}, marker).matched_count
+            )
+
+    def lease(self, thread: str, machine: str) -> bool:
+        """Take or keep the right to run a thread's next turn, unless another machine has it."""
+        is_free = {"$or": [{"$eq": ["$machine", machine]}, {"$lt": ["$until", "$$NOW"]}]}
+        ours = {
+            "_id": thread,
+            "machine": machine,
+            "until": {"$add": ["$$NOW", LEASE_SECONDS * 1000]},
+        }
+        take = [{"$replaceWith": {"$cond": [is_free, ours, "$$ROOT"]}}]
+        with self._reaching() as db:
+            held = db.scout_leases.find_one_and_update(
+                {"_id": thread}, take, upsert=True, return_document=pymongo.ReturnDocument.AFTER
+            )
+        return bool(held and held["machine"] == machine)
+
+    def release(self, thread: str, machine: str) -> None:
+        with self._reaching() as db:
+            db.scout_leases.delete_one({"_id": thread, "machine": machine})
 
     def journals(self, ids: list[str]) -> dict[str, bytes]:
         with self._reaching() as db, pymongo.timeout(TRANSFER_SECONDS):
@@ -144,6 +172,10 @@ class MongoStore:
         return StorageError("MONGODB_URI is not a usable MongoDB address.", hint)
 
 
+def _storing(record: Record, journal: bytes) -> Document:
+    return {"$set": {**asdict(record), "journal": journal}, "$currentDate": {"changed": True}}
+
+
 def _defaults(uri: str) -> dict[str, Any]:
     """The driver lets these override the address, so those that the address sets are left out."""
     given = {name.lower(): value for name, value in parse_qsl(uri.partition("?")[2])}
@@ -164,7 +196,7 @@ def _defaults(uri: str) -> dict[str, Any]:
 
 
 def _set_up(db: Database[Document]) -> None:
-    """Take an unused database, or raise one of format 1, which Scout 0.1 then refuses to touch."""
+    """Take an unused database, or raise its format, so that an older Scout refuses to touch it."""
     # In this order, a collection that another Scout has just made is seen with its marker.
     existing = [name for name in db.list_collection_names() if name in COLLECTIONS]
     marker = db.about.find_one(MARKER) or {}

@@ -52,6 +52,19 @@ def matching(
     return [wording for *_, wording in sorted(ranked)]
 
 
+def project_first(
+    db: sqlite3.Connection, kind: str, wordings: list[int], project: str
+) -> list[int]:
+    if not project:
+        return wordings
+    sql = (
+        f"SELECT wording FROM {kind}s JOIN missions ON missions.id = mission "
+        "WHERE project = ? AND wording IN (SELECT value FROM json_each(?))"
+    )
+    own = {wording for (wording,) in db.execute(sql, (project, json.dumps(wordings)))}
+    return sorted(wordings, key=lambda wording: wording not in own)
+
+
 def _telling(query_terms: Collection[str]) -> set[str]:
     """One Chinese character says little of a subject, unless it is all there is."""
     return {term for term in query_terms if len(term) > 1 or term.isascii()} or set(query_terms)

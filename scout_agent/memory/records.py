@@ -16,8 +16,9 @@ from scout_agent.journal.state import AgentState, Status
 from scout_agent.report.evidence import Finding
 from scout_agent.report.report import plain_text
 
-FORMAT = 2
+FORMAT = 3
 FINAL = 2**62  # the version of a forgotten mission, which no journal outgrows
+WITHDRAWN = FINAL - 1  # the version that MongoDB keeps in place of a mission that became private
 NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
 Kind = Literal["lesson", "finding", "domain"]
 
@@ -32,11 +33,12 @@ class Summary:
     seconds: float
     parent: str
     kind: str
-    is_local: bool  # it read local documents
+    is_local: bool  # its thread has had a private source
     thread: str = ""  # the first mission of its thread, which may be itself
     title: str = ""  # of its report
     is_version: bool = False  # its report is a version of the thread's report, not an answer
     changed: bool | None = None  # whether a refresh found changes; None for anything else
+    project: str = ""  # the folder whose SCOUT.md it followed
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,7 @@ class Record:
     removal: Removal | None = None
     text: str = ""  # the report's words, for searching
     format: int = FORMAT
+    covers_turns: bool = False  # of a tombstone; those of earlier formats left later turns alive
 
 
 def summary_of(state: AgentState) -> Summary:
@@ -107,11 +110,12 @@ def summary_of(state: AgentState) -> Summary:
         seconds=state.usage.seconds,
         parent=request.parent,
         kind=request.kind,
-        is_local=bool(request.docs) or any(source.is_local for source in state.sources.values()),
+        is_local=state.is_private,
         thread=state.thread,
         title=report.title if report else "",
         is_version=state.is_version,
         changed=report.changed if report and request.kind == "refresh" else None,
+        project=request.project,
     )
 
 
@@ -121,11 +125,11 @@ def text_of(state: AgentState) -> str:
 
 def record_of(state: AgentState) -> Record:
     summary = summary_of(state)
-    record = Record(state.id, state.events, summary.is_local, summary, text=text_of(state))
+    record = Record(state.id, state.events, state.is_private, summary, text=text_of(state))
     if not state.request.use_memory:
         return record
-    # Reputation steers every web search, so a mission on local documents has no say in it.
-    outcomes = () if summary.is_local else _outcomes(state)
+    # Reputation steers every web search, so a private mission has no say in it.
+    outcomes = () if state.is_private else _outcomes(state)
     return replace(record, lessons=state.lessons, findings=state.findings, outcomes=outcomes)
 
 
@@ -143,17 +147,32 @@ def _outcomes(state: AgentState) -> tuple[Outcome, ...]:
     return tuple(Outcome(s, read[s], failed[s], cited[s]) for s in sorted(read | failed))
 
 
+def tombstone(id: str, private: bool) -> Record:
+    return Record(id, FINAL, private, covers_turns=True)
+
+
+def needs_journal(record: Record) -> bool:
+    """To be upgraded. Format 2 added threads and the report; format 3 made a rows file private."""
+    if not record.summary or record.format == FORMAT:
+        return False
+    return record.format == 1 or record.summary.kind != "research"
+
+
 def upgrade(record: Record, state: AgentState | None) -> Record:
-    """Format 1 to 2, for both stores. What format 2 adds comes from the mission's journal."""
-    record = replace(record, format=FORMAT)
+    """For both stores. `state` is that of its journal, if that is needed and can be read."""
+    current = replace(record, format=FORMAT)
     if not (old := record.summary):
-        return record
+        return current
     if state:
         # Only the journal's lock tells that a mission was interrupted, and the record has that.
         summary = replace(summary_of(state), status=old.status)
-        return replace(record, summary=summary, text=text_of(state))
+        private = record.private or state.is_private
+        return replace(current, private=private, summary=summary, text=text_of(state))
+    if record.format > 1:
+        return current
     is_version = old.kind != "ask" and old.status in ("done", "partial")
-    return replace(record, summary=replace(old, thread=old.parent or old.id, is_version=is_version))
+    summary = replace(old, thread=old.parent or old.id, is_version=is_version)
+    return replace(current, summary=summary)
 
 
 def fingerprint(*texts: str) -> str:

@@ -1,5 +1,6 @@
 """Keeps the local store and MongoDB in step. Whatever MongoDB misses waits in the local files."""
 
+import platform
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,11 +13,20 @@ from scout_agent.errors import StorageError
 from scout_agent.journal.events import Event
 from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
-from scout_agent.memory import index, journals
+from scout_agent.memory import index, journals, missions
 from scout_agent.memory.database import Notify
 from scout_agent.memory.local import LocalStore
+from scout_agent.memory.missions import MissionRow
 from scout_agent.memory.mongo import Document, MongoStore, Upload
-from scout_agent.memory.records import FORMAT, Record, parse, to_json, upgrade
+from scout_agent.memory.records import (
+    WITHDRAWN,
+    Record,
+    fingerprint,
+    needs_journal,
+    parse,
+    to_json,
+    upgrade,
+)
 
 OVERLAP_SECONDS = 5  # a write is stamped a moment before others can see it
 BATCH = 25
@@ -28,6 +38,7 @@ class Sharing:
         self._notify = notify
         self._lock = RLock()
         self._synced_at = -inf
+        self._machine = fingerprint(platform.node(), str(local.folder))
 
     def try_sync(self, unless_within: float = 0) -> None:
         """Sync if MongoDB is there; a long backlog goes a second's worth at a time."""
@@ -38,8 +49,22 @@ class Sharing:
     def sync(self, seconds: float = inf) -> None:
         with self._lock:
             self._pull()
-            self._push(until=monotonic() + seconds)
+            private = self._local.query(missions.in_private_threads)
+            self._withdraw(private)
+            self._push({mission.id for mission in private}, until=monotonic() + seconds)
             self._synced_at = monotonic()
+
+    def lease(self, thread: str) -> bool:
+        """False while another machine takes a turn in it. Without MongoDB, work goes on."""
+        with self._optional():
+            if self._mongo.is_worth_trying:
+                return self._mongo.lease(thread, self._machine)
+        return True
+
+    def release(self, thread: str) -> None:
+        with self._optional():
+            if self._mongo.is_worth_trying:
+                self._mongo.release(thread, self._machine)
 
     def send_unsaved(self, record: Record, events: Sequence[Event]) -> None:
         """Send a mission that the disk could not take."""
@@ -74,8 +99,11 @@ class Sharing:
         database, now = self._mongo.connect()
         since = self._local.query(partial(_pulled_up_to, database=database))
         for documents in self._mongo.changed_since(since):
-            if records := list(self._parse(documents)):
-                self._pull_records(records)
+            records = list(self._parse(documents))
+            self._pull_records([record for record in records if record.version != WITHDRAWN])
+            for record in records:
+                if record.version == WITHDRAWN:
+                    self._note_withdrawal(record.id)
         self._index.run(partial(index.set_facts, pulled_up_to=now - OVERLAP_SECONDS))
 
     def _parse(self, documents: list[Document]) -> Iterator[Record]:
@@ -87,8 +115,8 @@ class Sharing:
 
     def _pull_records(self, records: list[Record]) -> None:
         newer = self._index.run(lambda db: [record for record in records if _is_newer(db, record)])
-        current = [record for record in newer if record.format == FORMAT]
-        old = [record for record in newer if record.format != FORMAT]
+        current = [upgrade(record, None) for record in newer if not needs_journal(record)]
+        old = list(filter(needs_journal, newer))
         for start in range(0, len(old), BATCH):
             current += self._upgrade(old[start : start + BATCH])
 
@@ -111,8 +139,7 @@ class Sharing:
             try:
                 events = journals.unpack(packed.get(record.id, b""), record.id)
             except StorageError as error:
-                if record.summary:
-                    self._notify(f"The report of mission {record.id} cannot be searched: {error}")
+                self._notify(f"The report of mission {record.id} cannot be searched: {error}")
                 without_journal.append(upgrade(record, None))
             else:
                 upgraded.append(upgrade(record, AgentState.fold(events)))
@@ -120,8 +147,45 @@ class Sharing:
             self._mongo.rewrite(upgraded)
         return upgraded + without_journal
 
-    def _push(self, until: float) -> None:
-        waiting = self._index.run(index.unshared_files)
+    def _note_withdrawal(self, id: str) -> None:
+        is_news = self._index.run(partial(index.mark_withdrawn, id=id))
+        if is_news and self._folder(id).journal.exists():
+            self._notify(
+                f"Mission {id} is withdrawn from MongoDB, as its thread has a private source."
+                " This machine keeps its copy; later turns stay on the machine that takes them."
+            )
+
+    def _withdraw(self, private: list[MissionRow]) -> None:
+        """Only a machine that has a part in the thread does so, once it holds each journal."""
+        uploaded = [m for m in private if m.uploaded and not m.is_withdrawn]
+        if not uploaded:
+            return
+        here = [m for m in private if self._folder(m.id).journal.exists()]
+        threads = {id for mission in here for id in (mission.id, mission.thread)}
+        for mission in uploaded:
+            is_held = mission.thread in threads and self._secure(mission.id)
+            if is_held and self._mongo.withdraw(mission.id, mission.uploaded or 0):
+                self._note_withdrawal(mission.id)
+
+    def _secure(self, id: str) -> bool:
+        """Whether this machine now has all that MongoDB has of the mission's journal."""
+        folder, packed = self._folder(id), self._mongo.journals([id]).get(id, b"")
+        try:
+            if not packed:  # too large to be sent
+                return bool(folder.journal.exists() and folder.read()[0])
+            if folder.journal.exists() and folder.is_running():
+                return False
+            return journals.extend(folder, journals.unpack(packed, id))
+        except (StorageError, OSError) as error:
+            self._notify(f"Mission {id} is private, but MongoDB may have its last copy. {error}")
+            return False
+
+    def _folder(self, id: str) -> MissionFolder:
+        return MissionFolder(self._local.missions / id)
+
+    def _push(self, private: set[str], until: float) -> None:
+        unshared = self._local.query(index.unshared_files)
+        waiting = [name for name in unshared if name.partition(".")[0] not in private]
         while waiting:
             batch, waiting = waiting[:BATCH], waiting[BATCH:]
             if uploads := list(self._uploads(batch)):
@@ -138,7 +202,7 @@ class Sharing:
                 if not record.summary:
                     yield Upload(record, b"")
                     continue
-                events, _ = MissionFolder(self._local.missions / record.id).read()
+                events, _ = self._folder(record.id).read()
                 yield self._upload(record, events[: record.version])
             except FileNotFoundError:
                 continue  # its folder was deleted by hand

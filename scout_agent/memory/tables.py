@@ -3,7 +3,7 @@
 import sqlite3
 from string import punctuation
 
-VERSION = 2  # names the file; raise it when the tables or `terms` change
+VERSION = 3  # names the file; raise it when the tables or `terms` change
 FULL_TEXT = ("lesson_terms", "finding_terms", "reports")
 _SIGNS = "".join(sign for sign in punctuation if sign not in "'\"")
 _SEARCHABLE = """
@@ -27,10 +27,12 @@ CREATE TABLE facts (name TEXT PRIMARY KEY, value);
 CREATE TABLE files (id TEXT PRIMARY KEY, name TEXT) WITHOUT ROWID;
 CREATE TABLE records (id TEXT PRIMARY KEY, version INT, private INT, shared INT);
 CREATE INDEX unshared ON records (id) WHERE NOT shared AND NOT private;
+CREATE TABLE uploads (id TEXT PRIMARY KEY, version INT) WITHOUT ROWID;
+CREATE TABLE covers (id TEXT PRIMARY KEY REFERENCES records ON DELETE CASCADE);
 CREATE TABLE missions (
   number INTEGER PRIMARY KEY, id TEXT UNIQUE REFERENCES records ON DELETE CASCADE, goal TEXT,
   status TEXT, score REAL, started TEXT, seconds REAL, parent TEXT, kind TEXT, is_local INT,
-  thread TEXT, title TEXT, is_version INT, changed INT);
+  thread TEXT, title TEXT, is_version INT, changed INT, project TEXT);
 CREATE INDEX missions_by_parent ON missions (parent);
 CREATE INDEX missions_by_thread ON missions (thread);
 CREATE VIRTUAL TABLE reports USING fts5 (words, text UNINDEXED, tokenize = ascii, detail = none);

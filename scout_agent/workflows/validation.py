@@ -1,5 +1,6 @@
 """A mission's request is checked before anything is stored or paid for."""
 
+import os
 import re
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from scout_agent.errors import UsageError
 from scout_agent.journal.request import MissionRequest
 from scout_agent.settings import Settings
+from scout_agent.settings.servers import servers_named
 from scout_agent.sources.guard import domain_of
 from scout_agent.text.cleaning import clean
 from scout_agent.workflows.table.request import with_table
@@ -30,7 +32,7 @@ def checked(request: MissionRequest, settings: Settings) -> MissionRequest:
     if len(goal) > MAX_GOAL:
         hint = "Pass long material with --docs."
         raise UsageError(f"The goal has {len(goal):,} characters; the limit is {MAX_GOAL:,}.", hint)
-    docs = tuple(str(Path(path).expanduser().absolute()) for path in request.docs)
+    docs = tuple(map(_document, request.docs))
     try:
         request = TypeAdapter(MissionRequest).validate_python(
             asdict(replace(request, goal=goal, docs=docs))
@@ -40,15 +42,12 @@ def checked(request: MissionRequest, settings: Settings) -> MissionRequest:
     for name, (least, most) in RANGES.items():
         if (value := getattr(request, name)) is not None and not least <= value <= most:
             raise UsageError(f"--{name.replace('_', '-')} must be from {least:g} to {most:g}.")
-    if missing := [path for path in docs if not Path(path).exists()]:
-        raise UsageError(f"There is no file or folder {missing[0]}.")
     if request.papers and not request.uses_web:
         raise UsageError("--papers searches the web, and --docs alone never does.", "Add --web.")
     if request.kind == "table":
         request = with_table(request)
     elif request.columns or request.rows:
         raise UsageError("Only a table has rows and columns.", "Use scout_agent.table().")
-    require_services(request, settings)
     return replace(
         request, sites=_domains(request.sites), exclude_sites=_domains(request.exclude_sites)
     )
@@ -62,6 +61,16 @@ def require_services(request: MissionRequest, settings: Settings) -> None:
             raise UsageError("--max-cost needs this model's prices.", hint)
     if request.uses_web:
         settings.require_search()
+    servers_named(request.sources, settings)
+
+
+def _document(given: str) -> str:
+    if not str(given).strip():
+        raise UsageError("--docs names no file or folder.", 'For the working folder, give ".".')
+    path = Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 (never raises)
+    if not os.path.exists(path):  # noqa: PTH110 (never raises)
+        raise UsageError(f"There is no file or folder {path}.")
+    return str(path)
 
 
 def _domains(given: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,20 +1,18 @@
 """`scout export`: a report as a file, or all of them as a static site."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scout_agent.errors import StorageError, UsageError
+from scout_agent.errors import UsageError
 from scout_agent.text.wording import count
 from scout_tui.cli.output import ID_ARGUMENT, print_line, say
 from scout_tui.cli.stored import open_library
 
 if TYPE_CHECKING:
-    from scout_agent.journal.state import AgentState
-    from scout_agent.library import Library
+    pass
 
 CITATIONS_OPTION = typer.Option(
     "--citations",
@@ -106,34 +104,8 @@ def _export_all(folder: Path, include_local: bool) -> None:
     from scout_agent.export import site
 
     with open_library() as library:
-        written = site.export_site(_latest_versions(library, include_local), folder)
+        written, withdrawn = site.export_site(library.publishable(include_local), folder)
     say(f"Wrote {count(written, 'report')}.")
+    if withdrawn:
+        say(f"Withdrew {count(withdrawn, 'page')} that an earlier export had written.")
     print_line(str(folder / site.INDEX))
-
-
-def _local_threads(library: "Library") -> set[str]:
-    threads = {mission.thread for mission in library.history() if mission.is_local}
-    if threads:
-        say(f"Left out {len(threads)} on local documents; --include-local adds them.")
-    return threads
-
-
-def _latest_versions(library: "Library", include_local: bool) -> Iterator["AgentState"]:
-    left_out = set() if include_local else _local_threads(library)
-    unreported = 0
-    for thread in library.threads():
-        last = thread.latest
-        if last.thread in left_out:
-            continue
-        try:
-            id = last.id if last.is_version else library.latest_version(last.id)
-            state, _ = library.load(id)
-        except StorageError as error:
-            say(f"Skipped: {error}")
-            continue
-        if state.report:
-            yield state
-        else:
-            unreported += 1
-    if unreported:
-        say(f"Left out {unreported} with no report.")

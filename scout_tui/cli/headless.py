@@ -15,8 +15,9 @@ import typer
 
 from scout_agent.errors import Exit, ScoutError, UsageError
 from scout_agent.export.data import to_data
-from scout_agent.export.files import check_target, export, format_of
+from scout_agent.export.files import check_format, check_target, export, format_of
 from scout_agent.export.markdown import to_markdown
+from scout_agent.instructions import with_instructions, with_project_sources
 from scout_agent.journal.events import to_json
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
@@ -25,6 +26,7 @@ from scout_agent.mission import Mission
 from scout_agent.settings import Settings
 from scout_tui.cli import output
 from scout_tui.cli.progress import Progress
+from scout_tui.cli.stop import resume_note
 
 EXITS = {"done": Exit.DONE, "partial": Exit.PARTIAL, "stopped": Exit.INTERRUPTED}
 
@@ -32,25 +34,34 @@ EXITS = {"done": Exit.DONE, "partial": Exit.PARTIAL, "stopped": Exit.INTERRUPTED
 @dataclass
 class Delivery:
     file: Path | None
+    citations: str
+    title: str
     as_json: bool
     events: bool
     verbose: bool
     detach: bool = False
 
     def start(self, request: MissionRequest) -> None:
-        self._check(request.inputs)
-        self._run(Mission.start(request, output.load_settings()))
+        settings = output.load_settings()
+        self._check(with_project_sources(with_instructions(request, settings))[0].inputs)
+        self._run(Mission.start(request, settings))
 
-    def go_on(self, id: str, begin: Callable[[str, Settings], Mission]) -> None:
-        """From a stored mission, whose documents the output must spare."""
-        settings, inputs = output.load_settings(), tuple[str, ...]()
+    def go_on(
+        self, id: str, begin: Callable[[str, Settings], Mission], docs: Sequence[str] = ()
+    ) -> None:
+        """From a stored mission. The output must spare its thread's documents, and `docs`."""
+        settings, inputs = output.load_settings(), list(docs)
         if self.file:
             with closing(Library(settings)) as library:
-                inputs = library.load(id)[0].request.inputs
+                inputs += library.inputs(id)
         self._check(inputs)
         self._run(begin(id, settings))
 
     def _run(self, mission: Mission) -> None:
+        if self.file and mission.state.status != "done":
+            # For "scout stop", which may be given in another folder.
+            command = shlex.join(["scout", *self._resuming(mission.id, self.file.absolute())])
+            mission.journal.write(resume_note(mission.journal.folder.path), command)
         if self.detach and mission.state.status != "done":
             self._hand_over(mission)
             return
@@ -66,20 +77,23 @@ class Delivery:
             )
         if _can_go_on(state) and not mission.journal.failure:
             advice = "Go" if state.status == "stopped" else "Mend any cause named above, then go"
-            command = shlex.join(["scout", *self._resuming(mission.id)])
+            command = shlex.join(["scout", *self._resuming(mission.id, self.file)])
             output.say(f"Nothing is lost. {advice} on with: {command}")
         raise typer.Exit(EXITS.get(state.status, Exit.NO_REPORT))
 
-    def _resuming(self, id: str) -> list[str]:
-        return ["resume", id, "-o", str(self.file)] if self.file else ["resume", id]
+    def _resuming(self, id: str, file: Path | None) -> list[str]:
+        flags = {"-o": str(file or ""), "--citations": self.citations, "--title": self.title}
+        return ["resume", id, *(word for flag in flags.items() if flag[1] for word in flag)]
 
     def _check(self, inputs: Sequence[str]) -> None:
         """Before the mission is paid for."""
         if self.as_json and self.events:
             raise UsageError("--json and --events both want stdout.", "Choose one.")
         if self.file:
-            format_of(self.file)
+            check_format(format_of(self.file), self.citations)
             check_target(self.file, inputs)
+        elif self.citations or self.title:
+            raise UsageError("--citations and --title shape a file.", "Name one with -o.")
 
     async def _follow(self, mission: Mission, progress: Progress) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM):
@@ -105,7 +119,13 @@ class Delivery:
             output.print_markdown(markdown)
         if self.file and markdown:
             try:
-                export(state, format_of(self.file), self.file)
+                export(
+                    state,
+                    format_of(self.file),
+                    self.file,
+                    citations=self.citations,
+                    title=self.title,
+                )
             except ScoutError:
                 if not (self.as_json or self.events):
                     output.print_markdown(markdown)
@@ -117,7 +137,7 @@ class Delivery:
             raise failure
         child = subprocess.Popen(
             # -P: the working folder's own modules must not stand in for Scout's.
-            [sys.executable, "-P", "-m", "scout_tui", *self._resuming(mission.id)],
+            [sys.executable, "-P", "-m", "scout_tui", *self._resuming(mission.id, self.file)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

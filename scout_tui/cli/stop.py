@@ -1,6 +1,7 @@
 """`scout stop`."""
 
 import time
+from pathlib import Path
 
 import typer
 
@@ -26,7 +27,14 @@ def stop(id: MissionId) -> None:
         if time.monotonic() > deadline:
             raise ScoutError("The mission has not stopped yet; its process may be suspended.")
         time.sleep(0.01)
-    say(f"Stopped. Go on with: scout resume {folder.path.name}")
+    note = resume_note(folder.path)
+    command = note.read_text("utf-8") if note.exists() else f"scout resume {folder.path.name}"
+    say(f"Stopped. Go on with: {command}")
+
+
+def resume_note(folder: Path) -> Path:
+    """It holds the command that goes on with a mission that was to write a file."""
+    return folder / "resume"
 
 
 def register(app: typer.Typer) -> None:

@@ -24,7 +24,8 @@ def store():
     def store(title, goal="Tidal power", **request):
         journal = Journal(library.new_folder())
         id, started = journal.folder.path.name, f"2026-03-{next(days)}T12:00:00+00:00"
-        journal.emit(ev.MissionStarted(id, MissionRequest(goal, **request), started, "m", "s", "l"))
+        opening = ev.MissionStarted(id, MissionRequest(goal, **request), started, "m", "s", "l")
+        journal.emit(replace(opening, is_private="docs" in request))
         if title:
             journal.emit(ev.ReportWritten(replace(tidal().report, title=title)))
         journal.emit(ev.MissionEnded("done" if title else "failed"))
@@ -63,7 +64,7 @@ def test_the_site_has_an_entry_for_each_thread_at_a_lasting_address(scout, store
     store("Salaries", docs=("notes",))
     store("")
     told = scout("export", "--all", "-o", "site").err
-    assert "Left out 1 on local documents" in told and "Left out 1 with no report" in told
+    assert "Left out 1 on private sources" in told and "Left out 1 with no report" in told
     (page,) = Path("site/reports").iterdir()
     store("Second", kind="refresh", parent=first, thread=first)
     store("An answer", "Why?", kind="ask", parent=first, thread=first)

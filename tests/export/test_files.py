@@ -70,7 +70,7 @@ def test_what_cannot_be_written_is_a_clear_error(tmp_path):
 
 def test_a_site_is_replaced_whole_and_other_files_are_kept(tmp_path):
     site, wind = tmp_path / "site", state_of(tidal().report, "Wind")
-    assert export_site([tidal(), wind, wind], site) == 3
+    assert export_site([tidal(), wind, wind], site) == (3, 0)
     links = re.findall(r'href="(reports/.+?)"', (site / "index.html").read_text(encoding="utf-8"))
     assert len({site / link for link in links if (site / link).exists()}) == 3
     own = export(wind, "html", site / "reports" / "mine.html")

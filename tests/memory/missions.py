@@ -24,8 +24,10 @@ def begin(library, goal="Tidal power in Scotland", started=None, **brief):
     journal = Journal(library.new_folder())
     started = started or datetime.now(UTC).isoformat()
     name = journal.folder.path.name
+    request = MissionRequest(goal, **brief)
+    is_private = request.has_private_sources
     journal.emit(
-        ev.MissionStarted(name, MissionRequest(goal, **brief), started, "m", "searxng", "local")
+        ev.MissionStarted(name, request, started, "m", "web", "local", is_private=is_private)
     )
     return journal
 

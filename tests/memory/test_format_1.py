@@ -75,7 +75,7 @@ def test_its_records_gain_threads_and_reports_from_the_journals(library, home):
     (home / "cache").mkdir()
     (home / "cache" / "memory-1-local.sqlite").write_text("Words that were forgotten since.")
     assert_upgraded(library)
-    assert json.loads(next(home.glob(f"memory/{FIRST}.*")).read_bytes())["format"] == 2
+    assert json.loads(next(home.glob(f"memory/{FIRST}.*")).read_bytes())["format"] == 3
     assert list(home.glob("cache/memory-1-*.sqlite")) == []
 
 
@@ -101,8 +101,8 @@ def test_its_mongodb_opens_on_a_new_machine_and_is_closed_to_scout_0_1(machine, 
                 database.records.insert_one(record | added)
         for name in ("upgrades", "follows", "home"):
             assert_upgraded(machine(name, mongo_uri))
-        assert database.about.find_one() == {"_id": "scout", "format": 2, "name": "0123"}
-        assert database.records.find_one({"_id": FIRST})["format"] == 2
+        assert database.about.find_one() == {"_id": "scout", "format": 3, "name": "0123"}
+        assert database.records.find_one({"_id": FIRST})["format"] == 3
 
 
 async def test_its_interrupted_mission_resumes_and_another_copy_follows(

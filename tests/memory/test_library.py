@@ -151,11 +151,11 @@ def test_a_damaged_record_is_written_again_from_its_journal(library, home):
 
 def test_a_newer_record_is_refused_by_name(library, home):
     (home / "memory").mkdir(parents=True)
-    (home / "memory" / "abc.1.json").write_text(json.dumps({"format": 3}))
-    with pytest.raises(StorageError, match=r"abc\.1\.json is in format 3.*Upgrade"):
+    (home / "memory" / "abc.1.json").write_text(json.dumps({"format": 4}))
+    with pytest.raises(StorageError, match=r"abc\.1\.json is in format 4.*Upgrade"):
         library.memory.check()
     assert library.history() == []
-    assert "format 3" in library.memory.take_warnings()[0]
+    assert "format 4" in library.memory.take_warnings()[0]
 
 
 def test_the_index_outlives_nothing_that_was_deleted(library, home):

@@ -147,15 +147,15 @@ def test_a_wrong_address_names_the_fix_and_no_password(machine, mongod, password
 
 
 def test_a_newer_database_is_refused_by_name_and_left_alone(one, database):
-    database.about.insert_one({"_id": "scout", "format": 3})
+    database.about.insert_one({"_id": "scout", "format": 4})
     mission(one)
-    assert "format 3" in one.memory.take_warnings()[0]
-    with pytest.raises(StorageError, match=f'"{database.name}" is in format 3'):
+    assert "format 4" in one.memory.take_warnings()[0]
+    with pytest.raises(StorageError, match=f'"{database.name}" is in format 4'):
         one.memory.check()
     assert list(database.records.find()) == []
 
 
-@pytest.mark.parametrize("change", [{"format": 3}, {"id": "../up"}, {"findings": 7}])
+@pytest.mark.parametrize("change", [{"format": 4}, {"id": "../up"}, {"findings": 7}])
 def test_a_strange_record_is_named_and_skipped(one, two, database, change):
     sound, strange = mission(one), mission(one)
     database.records.update_one({"_id": strange}, {"$set": change})

@@ -1,0 +1,1 @@
+"""A thread is a line: what a turn asks for, and how it waits for its place."""

@@ -1,0 +1,123 @@
+"""What was pasted into a message is parted from what was typed, and kept as a private file."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from itertools import count, groupby
+from pathlib import Path
+
+from scout_agent.memory.local import save
+
+FENCED = re.compile(r'^(```|""")[\w-]*[ \t]*\n(.*?)\n\1[ \t]*$', re.MULTILINE | re.DOTALL)
+QUOTED = re.compile(r"(?:^>.*\n?)+", re.MULTILINE)
+LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s")
+THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{2,3})+(?![\d,])")
+RULE = re.compile(r"[\s|:-]+")
+NUMBER = re.compile(r"\W?[\d.]+%?")
+LONGEST_TYPED = 400  # a longer message of several lines is taken to hold pasted text
+Rows = list[list[str]]
+
+
+def without_tables(message: str) -> tuple[str, list[str]]:
+    """The message's other lines, and its tables."""
+    typed, tables = [], []
+    for separator, run in groupby(message.splitlines(), _separator):
+        text = "\n".join(run)
+        if separator and _rows(text):
+            tables.append(text)
+        else:
+            typed.append(text)
+    if not tables:
+        return message, []
+    return re.sub(r"^```\w*\n```$", "", "\n".join(typed), flags=re.MULTILINE).strip(), tables
+
+
+def without_pasted(message: str) -> tuple[str, list[str]]:
+    """What a turn asks, and the tables, fenced or quoted blocks and long text that came with it."""
+    message = "\n".join(message.splitlines()).strip("\n")
+    if "\n" not in message:
+        return message, []
+    pasted = [fenced[2] for fenced in FENCED.finditer(message)]
+    message = FENCED.sub("", message)
+    pasted += [re.sub(r"(?m)^> ?", "", quoted) for quoted in QUOTED.findall(message)]
+    message, tables = without_tables(QUOTED.sub("", message))
+    typed, prose = _without_prose(message.strip(), is_introduced=bool(pasted or tables))
+    return typed, [*pasted, *tables, *filter(None, [prose])]
+
+
+def store(texts: Iterable[str], folder: Path, earlier: Sequence[str]) -> list[str]:
+    """Each text as a file in `folder`, numbered on from those among the `earlier` documents."""
+    names, paths = {Path(path).stem for path in earlier}, []
+    for text in texts:
+        stem, suffix = "Pasted text", ".txt"
+        if rows := _rows(text):
+            table = io.StringIO()
+            csv.writer(table).writerows(rows)
+            stem, suffix, text = "Pasted table", ".csv", table.getvalue()
+        name = next(name for n in count(1) if (name := f"{stem} {n}") not in names)
+        names.add(name)
+        save(file := folder / f"{name}{suffix}", text.encode(errors="replace"))
+        paths.append(str(file))
+    return paths
+
+
+def _without_prose(message: str, is_introduced: bool) -> tuple[str, str]:
+    """The request stands on the first line or the last. A list after it is part of it."""
+    lines = message.splitlines()
+    if len(lines) < 2 or all(LIST_ITEM.match(line) for line in filter(None, lines[1:])):
+        return message, ""
+    first, *middle, last = lines
+    introduces = first.rstrip().endswith(":") and not is_introduced
+    if len(message) <= LONGEST_TYPED and not introduces:
+        return message, ""
+    # A closing line stands apart, which a letter's own last question does not.
+    closes = bool(middle) and not middle[-1].strip() and len(last) <= LONGEST_TYPED
+    if introduces and closes and last.endswith("?") and any(middle):
+        return f"{first}\n{last}", "\n".join(middle).strip()
+    opens = len(first) <= LONGEST_TYPED and not first.rstrip().endswith(",")
+    if introduces or (
+        opens and (first.rstrip().endswith("?") or not (closes and last.endswith("?")))
+    ):
+        return first, "\n".join(lines[1:]).strip()
+    if closes:
+        return last, "\n".join(lines[:-1]).strip()
+    return "", message
+
+
+def _separator(line: str) -> str:
+    """What parts the line's cells, should it be a table's row."""
+    if line.lstrip().startswith("|"):
+        return "|"
+    if re.search(r"\S\t|\t\S.*\t", line):
+        return "\t"
+    if " " in line:
+        line = THOUSANDS.sub("", line)
+    if found := re.search(r";(?=\S)", line) or re.search(r",(?=\S)", line):
+        return found[0]
+    return ", " if ", " in line and not line.rstrip().endswith((".", "?", ":", ",")) else ""
+
+
+def _rows(text: str) -> Rows:
+    """The cells of a text that is one table; otherwise nothing."""
+    lines = text.strip("\n").splitlines()
+    separators = set(map(_separator, lines))
+    if len(lines) < 2 or len(separators) > 1 or not (separator := separators.pop()):
+        return []
+    if separator == "|":
+        lines = [
+            line.strip().removeprefix("|").removesuffix("|")
+            for line in lines
+            if not RULE.fullmatch(line)
+        ]
+    try:
+        cells = csv.reader(lines, delimiter=separator[0], skipinitialspace=True, strict=True)
+        rows = [[cell.strip() for cell in row] for row in cells]
+    except csv.Error:
+        rows = [[cell.strip() for cell in line.split(separator[0])] for line in lines]
+    if separator in "|\t":
+        return rows
+    # Prose and code have commas too, but seldom the same number on most lines, or figures between.
+    alike = [row for row in rows[1:] if len(row) == len(rows[0])]
+    has_figures = any(all(map(NUMBER.fullmatch, column)) for column in zip(*alike, strict=True))
+    return rows if 2 * len(alike) >= len(rows) and (separator != ", " or has_figures) else []
