@@ -5,6 +5,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from scout_agent.library import Library
+from scout_agent.mcp_server import build
 from scout_agent.settings import Settings
 from tests.rig.model import stall
 from tests.rig.pages import GOAL
@@ -72,3 +73,22 @@ async def test_cancelling_stops_the_mission_and_keeps_it(web, model):
             await asking
         await asyncio.to_thread(wait_until, lambda: library.history()[0].status == "stopped", 10)
     assert library.load("last")[0].notes
+
+
+async def test_every_tool_is_described_and_a_misspelt_argument_is_refused(web, model):
+    async with Client(build(Settings.load())) as client:
+        tools = (await client.list_tools()).tools
+        refused = await client.call_tool("research", {"goal": GOAL, "doc": ["notes"]})
+        assert client.instructions and client.server_info.version
+    assert refused.is_error and "no argument doc" in refused.content[0].text
+    assert not web.requests and not model.requests
+    assert all(tool.annotations.destructive_hint is False for tool in tools)
+    assert all(p["description"] for t in tools for p in t.input_schema["properties"].values())
+
+
+async def test_a_slow_audit_gives_its_id_in_time_and_goes_on(web):
+    asked = {"markdown": f"The array has 7 MW <{web.url}/array>.", "use_model": False, "wait": 0}
+    async with Client(build(Settings.load())) as client:
+        begun = (await client.call_tool("verify", asked)).structured_content
+        ended = (await client.call_tool("result", {"id": begun["id"]})).structured_content
+    assert begun["status"] == "running" and ended["summary"]["unsupported"] == 1

@@ -1,4 +1,4 @@
-"""Scout for other agents, over MCP.
+"""What other agents can ask of Scout.
 
 Many clients give up on a call after 60 s. So a mission runs in the background, and a call that
 starts one returns its id in time, with the report if that is ready.
@@ -10,18 +10,17 @@ from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 from itertools import count
-from typing import Annotated
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from pydantic import Field
 
 from scout_agent.errors import ScoutError
 from scout_agent.export.data import Json, to_data
 from scout_agent.journal import events as ev
-from scout_agent.journal.request import Depth, MissionRequest, Recent
+from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_agent.library import Library
+from scout_agent.mcp_server import parameters as p
 from scout_agent.memory import Memory
 from scout_agent.mission import Mission
 from scout_agent.pacing import cancel, in_thread
@@ -29,9 +28,6 @@ from scout_agent.settings import Settings
 from scout_agent.workflows import verify as verifier
 
 USUAL_WAIT = 45
-Wait = Annotated[float, Field(ge=0, description="Seconds to wait for the report")]
-Quotes = Annotated[bool, Field(description="Also return each claim with its quotes")]
-Names = tuple[str, ...]
 WITH_QUOTES_ONLY = ("claims", "reasoning", "code", "removed", "changes", "rows")
 STILL_RUNNING = "It goes on in the background. Call `result` with this id to wait for it."
 
@@ -42,34 +38,33 @@ class Tools:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._running: dict[str, asyncio.Task[AgentState]] = {}
+        self._audits: dict[str, asyncio.Task[verifier.Audit]] = {}
 
     async def research(
         self,
-        goal: str,
+        goal: p.Goal,
         ctx: Context,
-        depth: Depth = "standard",
-        docs: Names = (),
-        web: bool = False,
-        papers: bool = False,
-        sites: Names = (),
-        exclude_sites: Names = (),
-        recent: Recent | None = None,
-        language: str = "",
-        words: int | None = None,
-        max_steps: int | None = None,
-        parallel: int | None = None,
-        max_cost: float | None = None,
-        max_time: float | None = None,
-        use_model: bool = True,
-        use_memory: bool = True,
-        wait: Wait = USUAL_WAIT,
-        quotes: Quotes = False,
+        depth: p.Depth = "standard",
+        docs: p.Docs = (),
+        sources: p.Sources = (),
+        web: p.Web = False,
+        papers: p.Papers = False,
+        sites: p.Sites = (),
+        exclude_sites: p.ExcludedSites = (),
+        recent: p.Recent = None,
+        language: p.Language = "",
+        words: p.Words = None,
+        strict: p.Strict = False,
+        max_steps: p.MaxSteps = None,
+        parallel: p.Parallel = None,
+        max_cost: p.MaxCost = None,
+        max_time: p.MaxTime = None,
+        use_model: p.UseModel = True,
+        use_memory: p.UseMemory = True,
+        wait: p.Wait = USUAL_WAIT,
+        quotes: p.Quotes = False,
     ) -> Json:
-        """Research a question and return a cited Markdown report, or its id if it is not ready.
-
-        `docs` names local files and folders to research instead of the web; `web` adds the web to
-        them, and `papers` adds scholarly indexes.
-        """
+        """Research a question and return a cited Markdown report, or its id if it is not ready."""
         request = MissionRequest(
             goal,
             depth,
@@ -87,31 +82,31 @@ class Tools:
             max_time=max_time,
             use_model=use_model,
             use_memory=use_memory,
+            strict=strict,
+            sources=sources,
         )
         return await self._begin(partial(Mission.start, request, self._settings), ctx, wait, quotes)
 
     async def table(
         self,
-        goal: str,
+        goal: p.Goal,
         ctx: Context,
-        rows: Names = (),
-        columns: Names = (),
-        docs: Names = (),
-        web: bool = False,
-        papers: bool = False,
-        sites: Names = (),
-        exclude_sites: Names = (),
-        max_cost: float | None = None,
-        max_time: float | None = None,
-        use_model: bool = True,
-        wait: Wait = USUAL_WAIT,
-        quotes: Quotes = False,
+        rows: p.Rows = (),
+        columns: p.Columns = (),
+        docs: p.Docs = (),
+        sources: p.Sources = (),
+        web: p.Web = False,
+        papers: p.Papers = False,
+        sites: p.Sites = (),
+        exclude_sites: p.ExcludedSites = (),
+        strict: p.Strict = False,
+        max_cost: p.MaxCost = None,
+        max_time: p.MaxTime = None,
+        use_model: p.UseModel = True,
+        wait: p.Wait = USUAL_WAIT,
+        quotes: p.Quotes = False,
     ) -> Json:
-        """Research the same facts about many things, with a quote behind every cell.
-
-        `rows` names the things, and a column is "NAME" or "NAME: question". Either is found by
-        research if it is not given.
-        """
+        """Research the same facts about many things, with a quote behind every cell."""
         request = MissionRequest(
             goal,
             kind="table",
@@ -125,32 +120,41 @@ class Tools:
             max_cost=max_cost,
             max_time=max_time,
             use_model=use_model,
+            strict=strict,
+            sources=sources,
         )
         return await self._begin(partial(Mission.start, request, self._settings), ctx, wait, quotes)
 
     async def ask(
         self,
-        id: str,
-        text: str,
+        id: p.Id,
+        text: p.Message,
         ctx: Context,
-        use_model: bool = True,
-        wait: Wait = USUAL_WAIT,
-        quotes: Quotes = False,
+        docs: p.Docs = (),
+        sources: p.Sources = (),
+        web: p.Web = False,
+        strict: p.Strict = False,
+        use_model: p.UseModel = True,
+        wait: p.Wait = USUAL_WAIT,
+        quotes: p.Quotes = False,
     ) -> Json:
-        """Ask a question about a mission's report, or for a change to it."""
-        start = partial(Mission.ask, id, text, self._settings, use_model)
+        """Ask about a mission's report, or for a change to it. Added sources stay in its thread."""
+        ask = partial(Mission.ask, id, text, self._settings, use_model)
+        start = partial(ask, docs=docs, web=web, sources=sources, strict=strict)
         return await self._begin(start, ctx, wait, quotes)
 
     async def resume(
-        self, id: str, ctx: Context, wait: Wait = USUAL_WAIT, quotes: Quotes = False
+        self, id: p.Id, ctx: Context, wait: p.Wait = USUAL_WAIT, quotes: p.Quotes = False
     ) -> Json:
         """Go on with a mission that was stopped, interrupted or partial."""
         return await self._begin(partial(Mission.resume, id, self._settings), ctx, wait, quotes)
 
     async def result(
-        self, id: str, ctx: Context, wait: Wait = USUAL_WAIT, quotes: Quotes = False
+        self, id: p.Id, ctx: Context, wait: p.Wait = USUAL_WAIT, quotes: p.Quotes = False
     ) -> Json:
-        """The report of a mission, waiting for it if it is still running."""
+        """The result of a mission or of `verify`, waiting for it if it is still running."""
+        if id in self._audits:
+            return await self._audit(id, wait)
         with _explained(), closing(Library(self._settings)) as library:
             id = (await in_thread(library.folder, id)).path.name
             with suppress(TimeoutError):
@@ -159,31 +163,51 @@ class Tools:
             state, _ = await in_thread(library.load, id)
         return _outcome(state, quotes)
 
-    async def stop(self, id: str) -> Json:
+    async def stop(self, id: p.Id) -> Json:
         """Stop a running mission. What it has done is kept, and it can be resumed."""
+        if id in self._audits:
+            await cancel(self._audits[id])
+            return {"id": id}
         with _explained(), closing(Library(self._settings)) as library:
             folder = await in_thread(library.folder, id)
             if await in_thread(folder.is_running):
                 folder.stop_request.touch(mode=0o600)
         return {"id": folder.path.name}
 
-    async def history(self, search: str = "", limit: int = 20) -> Json:
+    async def history(self, search: p.Search = "", limit: p.Limit = 20) -> Json:
         """Earlier missions, newest first; `search` looks in their goals, titles and reports."""
         with _explained(), closing(Library(self._settings)) as library:
             found = await in_thread(library.matches, search, max(limit, 0))
         return {"missions": [asdict(summary) | {"match": line} for summary, line in found]}
 
-    async def verify(self, markdown: str, use_model: bool = True) -> Json:
+    async def verify(
+        self, markdown: p.Markdown, use_model: p.UseModel = True, wait: p.Wait = USUAL_WAIT
+    ) -> Json:
         """Check each sentence of a Markdown report against the web pages that it cites."""
-        with _explained():
-            audit = await verifier.verify_text(markdown, None, self._settings, use_model)
-        return verifier.to_data(audit)
+        id = f"verify-{len(self._audits) + 1}"
+        checking = verifier.verify_text(markdown, None, self._settings, use_model)
+        self._audits[id] = asyncio.create_task(checking)
+        try:
+            return await self._audit(id, wait)
+        except asyncio.CancelledError:
+            self._audits[id].cancel()
+            raise
 
-    async def memory_search(self, query: str, limit: int = 10) -> Json:
+    async def memory_search(self, query: p.Search, limit: p.Limit = 10) -> Json:
         """Search what earlier web research found: claims with their quotes, addresses and dates."""
         with _explained(), closing(Memory(self._settings)) as memory:
             findings = await in_thread(memory.search, query, False, limit)
         return {"findings": [asdict(finding) for finding in findings]}
+
+    async def _audit(self, id: str, wait: float) -> Json:
+        audit = self._audits[id]
+        await asyncio.wait([audit], timeout=wait)
+        if not audit.done():
+            return {"id": id, "status": "running", "next": STILL_RUNNING}
+        if audit.cancelled():
+            return {"id": id, "status": "stopped"}
+        with _explained():
+            return verifier.to_data(audit.result())
 
     async def _begin(
         self, start: Callable[[], Mission], ctx: Context, wait: float, quotes: bool
@@ -209,16 +233,7 @@ class Tools:
             yield
         finally:
             await cancel(*self._running.values())
-
-
-def build(settings: Settings) -> MCPServer:
-    tools = Tools(settings)
-    server = MCPServer("scout", log_level="WARNING", lifespan=tools.lifespan)
-    starting = (tools.research, tools.table, tools.ask, tools.resume)
-    following = (tools.result, tools.stop, tools.history)
-    for tool in (*starting, *following, tools.verify, tools.memory_search):
-        server.add_tool(tool)
-    return server
+            await cancel(*self._audits.values())
 
 
 async def _report_progress(events: AsyncIterator[ev.Event], ctx: Context) -> None:
