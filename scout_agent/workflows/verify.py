@@ -25,11 +25,11 @@ from scout_agent.sources.addresses import without_secrets
 from scout_agent.sources.folders import bytes_of, cited_file
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.reader import Reader
+from scout_agent.sources.reports.convert import to_markdown
 from scout_agent.sources.store import quote_of
 from scout_agent.text.matching import best_passages
 from scout_agent.text.passages import Passage, cut
 from scout_agent.text.wording import count
-from scout_agent.workflows.report_files import to_markdown
 
 __all__ = ["Audit", "to_data", "verify", "verify_bytes", "verify_text"]
 

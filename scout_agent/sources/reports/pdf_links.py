@@ -10,10 +10,11 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from urllib.parse import quote
 
 import pypdfium2
 from pypdfium2 import raw
+
+from scout_agent.sources.reports.markup import markdown_link
 
 FOOTNOTE = re.compile("\n\n[⁰¹²³⁴-⁹]")
 CONTEXTS = (24, 8, 0)  # how many letters before a link's words are tried, to tell it from its like
@@ -55,8 +56,7 @@ def _linked(text: str, links: list[Link]) -> tuple[str, list[str]]:
     linked, done = "", 0
     for start, (end, address) in sorted(spans.items()):
         if start >= done:
-            words = " ".join(re.sub(r"[\[\]]", "", text[start:end]).split())
-            linked += f"{text[done:start]}[{words}](<{quote(address, safe='%/:?#@!$&()*+,;=')}>)"
+            linked += text[done:start] + markdown_link(text[start:end], address)
             done = end
     return linked + text[done:], lost
 

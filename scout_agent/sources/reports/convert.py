@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.folders import type_of
 from scout_agent.sources.formats.extract import decode, extract, is_html, is_pdf
+from scout_agent.sources.formats.html.tree import Element, parse
+from scout_agent.sources.reports.markup import from_tree
 from scout_agent.sources.workers import Workers
 from scout_agent.text.wording import count
-
-if TYPE_CHECKING:
-    from scout_agent.report.imported.markup import Page
 
 SECONDS_TO_CONVERT = 60
 ZIP = b"PK\x03\x04"
@@ -44,19 +42,19 @@ async def to_markdown(body: bytes, name: Path) -> Converted:
 def _convert(body: bytes, name: Path) -> Converted:
     if is_pdf(body):
         return _from_pdf(body)
-    from scout_agent.report.imported.markup import from_html, from_word
-
     if not body.startswith(OTHER_CONTAINERS):
-        return _from_markup(from_html(decode(body)))
+        return _from_tree(parse(decode(body)))
     if body.startswith(ZIP) and b"word/document" in body:
-        return _from_markup(from_word(body))
+        from scout_agent.sources.reports.word import to_tree
+
+        return _from_tree(to_tree(body))
     document = extract(body, type_of(name), name.absolute().as_uri())
     lost = "In this format only addresses that are written out are followed. Save it as .docx."
     return Converted(document.text, (lost, *_unread(document.unread)))
 
 
-def _from_markup(page: "Page") -> Converted:
-    notices = []
+def _from_tree(tree: Element) -> Converted:
+    page, notices = from_tree(tree), []
     if page.words_of_evidence:
         words = count(page.words_of_evidence, "word")
         notices.append(f"The quotes and notes behind its citations are not checked ({words}).")
@@ -64,15 +62,14 @@ def _from_markup(page: "Page") -> Converted:
 
 
 def _from_pdf(body: bytes) -> Converted:
-    from scout_agent.report.imported.markup import from_html
-    from scout_agent.report.imported.pdf_links import with_links
-    from scout_agent.report.imported.pdf_tags import to_html
     from scout_agent.sources.formats.pdf.file import makers, read
+    from scout_agent.sources.reports.pdf_links import with_links
+    from scout_agent.sources.reports.pdf_tags import to_html
 
     document = read(body)
     notices = _unread(document.unread)
     if "Scout" in makers(body) and not notices and (html := to_html(body)):
-        return _from_markup(from_html(html))
+        return _from_tree(parse(html))
     text, unplaced = with_links(body, document.text)
     if unplaced:
         links = ", ".join(dict.fromkeys(unplaced))

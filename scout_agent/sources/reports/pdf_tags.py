@@ -13,7 +13,7 @@ from itertools import groupby
 import pypdfium2
 from pypdfium2 import raw
 
-from scout_agent.report.imported.pdf_links import addresses_by_sign
+from scout_agent.sources.reports.pdf_links import addresses_by_sign
 
 ELEMENTS = {
     **{"Title": "h1", **{f"H{level}": f"h{level + 1}" for level in range(1, 6)}},

@@ -1,0 +1,118 @@
+"""What a page's elements and roles say about its text: citations, quotations and asides."""
+
+import re
+from itertools import takewhile
+
+from lxml import html
+
+from scout_agent.sources.formats.html.tree import HEADINGS, Element, flat, replace_with
+
+MARK = ".//*[@role='doc-biblioref']"
+ENTRY = ".//*[@role='doc-biblioentry']"
+EVIDENCE = "//*[@role='doc-bibliography' or @role='doc-endnotes']//details"
+CONTROLS = "//nav | //noscript | //button | //form | //svg | //*[@hidden]"
+REMARKS = "//header | //footer | //figcaption | (//small | //span | //bdi)[@role='note']"
+QUOTED_PARTS = ("blockquote", "table", "pre")
+
+
+def take_evidence(page: Element) -> str:
+    """Leave marks as `[1]` or `[† 1, 2]` and entries as lines. Gives the text behind the marks."""
+    targets = {f"#{tag.get('id')}": tag for tag in page.xpath("//*[@id]")}
+    evidence = page.xpath(EVIDENCE)
+    for entry in page.findall(ENTRY):
+        _as_line(entry)
+    listed = {number for entry in page.findall(ENTRY) for number in _numbers(entry)[:1]}
+    for mark in page.findall(MARK):
+        sign = re.fullmatch(r"\W?([†‡])", _words(mark))
+        if not sign and listed.isdisjoint(_numbers(mark)):
+            del mark.attrib["role"]  # only its link can tell what it cites
+            continue
+        note = targets.get(mark.attrib.pop("href", ""))
+        # Word has no link from a mark to its quote, but a footnote beside it.
+        footnote = mark.xpath("following-sibling::node()[1][self::sup]/a[@href]")
+        if footnote and (note := targets.get(footnote[0].get("href"))) is not None:
+            footnote[0].getparent().drop_tree()
+            evidence.append(note)
+        if sign and sign[1] == "†":
+            cited = [] if note is None else note.findall(MARK)
+            premises = sorted({number for own in cited for number in _numbers(own)})
+            _set_text(mark, f"[† {', '.join(map(str, premises))}]")
+        else:  # without the sign of a verdict
+            _set_text(mark, "[‡]" if sign else re.sub(r"^\W(?=\[)", "", _words(mark)))
+    return " ".join(map(_taken, evidence))
+
+
+def _numbers(mark: Element) -> list[int]:
+    return [int(number) for number in re.findall(r"\[(\d{1,3})\]", flat(mark))]
+
+
+def _as_line(entry: Element) -> None:
+    for number in entry.xpath("*[1][self::b][number(.) > 0]"):
+        replace_with(number, f"[{flat(number)}] ")
+    for line_break in entry.findall(".//br"):
+        replace_with(line_break, " ")
+    for details in entry.xpath(".//strong/following-sibling::*[1][self::small]"):
+        details.text = f"· {details.text or ''}"
+    addresses = entry.xpath(".//a/@href[not(starts-with(., '#'))]")
+    _set_text(entry, f"{_words(entry)} ")
+    entry.extend(new("a", "link", href=address) for address in addresses[:1])
+    entry.tag = "p"
+
+
+def join_quotations(page: Element) -> None:
+    """A quoted table or listing is one passage, which the mark after it cites."""
+    for caption in page.xpath(f"//figcaption[{MARK}]"):
+        parts = list(takewhile(_is_uncited_part, caption.itersiblings(preceding=True)))
+        if any(part.tag != "pre" for part in parts):
+            caption.addprevious(quotation := new("blockquote", ""))
+            quotation.extend([*reversed(parts), *caption.findall(MARK)])
+    for quotation in page.xpath(f"//blockquote[{MARK}][.//table or .//pre]"):
+        for table in quotation.findall(".//table"):
+            rows = (" · ".join(map(_words, row.iter("th", "td"))) for row in table.iter("tr"))
+            _set_text(table, "; ".join(rows))
+        for part in quotation.iterdescendants(*QUOTED_PARTS, "code", "div", "p"):
+            part.tag, part.tail = "span", f" {part.tail or ''}"
+
+
+def _is_uncited_part(element: Element) -> bool:
+    return element.tag in QUOTED_PARTS and element.find(MARK) is None
+
+
+def take_asides(page: Element) -> list[str]:
+    """Take out what tells of the report and not of its subject, and give its text."""
+    asides = list(map(_taken, page.xpath(CONTROLS)))
+    for remark in page.xpath(REMARKS):
+        is_under_code = remark.xpath("self::figcaption/preceding-sibling::*[1][self::pre]")
+        if _cites(remark) and not is_under_code:
+            continue
+        for heading in list(remark.iter(*HEADINGS)):
+            heading.drop_tree()
+            heading.tail = ""
+            remark.addprevious(heading)
+        asides.append(_taken(remark))
+    return asides
+
+
+def _cites(element: Element) -> bool:
+    has_link = element.xpath(".//a[contains(@href, '://')]")
+    return bool(has_link or re.search(r"\[[\d^†]|https?://", flat(element)))
+
+
+def new(tag: str, text: str, **attributes: str) -> Element:
+    element = html.Element(tag, **attributes)
+    element.text = text
+    return element
+
+
+def _set_text(element: Element, text: str) -> None:
+    element[:], element.text = [], text
+
+
+def _taken(element: Element) -> str:
+    if element.getparent() is not None:
+        element.drop_tree()
+    return _words(element)
+
+
+def _words(element: Element) -> str:
+    return " ".join(flat(element).replace("\u2060", " ").split())
