@@ -25,7 +25,7 @@ from scout_agent.sources.addresses import without_secrets
 from scout_agent.sources.folders import bytes_of, cited_file
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.reader import Reader
-from scout_agent.sources.reports.convert import to_markdown
+from scout_agent.sources.reports.convert import Converted, to_markdown
 from scout_agent.sources.store import quote_of
 from scout_agent.text.matching import best_passages
 from scout_agent.text.passages import Passage, cut
@@ -82,15 +82,8 @@ async def verify_bytes(
     except SourceError as error:
         raise UsageError(f"Cannot read {path}: {error}.") from None
     folder = path.absolute().parent
-    audit = await verify_text(
-        converted.markdown, folder, settings, use_model, emit, converted.asides
-    )
-    return replace(
-        audit,
-        title=audit.title or path.name,
-        notices=converted.notices + audit.notices,
-        keeps_lines=converted.keeps_lines,
-    )
+    audit = await _audit(converted, folder, settings, use_model, emit)
+    return replace(audit, title=audit.title or path.name)
 
 
 async def verify_text(
@@ -99,10 +92,15 @@ async def verify_text(
     settings: Settings,
     use_model: bool = True,
     emit: Emit = lambda event: None,
-    asides: Sequence[str] = (),
 ) -> Audit:
     """Cited local files are read from `folder` alone, and not at all without one."""
-    imported = await in_thread(_parsed, markdown, asides)
+    return await _audit(Converted(markdown, keeps_lines=True), folder, settings, use_model, emit)
+
+
+async def _audit(
+    report: Converted, folder: Path | None, settings: Settings, use_model: bool, emit: Emit
+) -> Audit:
+    imported = await in_thread(_parsed, report.markdown, report.asides)
     noticed: list[str] = []
 
     def tell(event: Event) -> None:
@@ -129,7 +127,8 @@ async def verify_text(
         texts={page.source.id: page.document.text for page in pages},
         lines={name: origin.line for name, origin in imported.origins.items()},
         unread={one.statement.id: one.dead_links for one in gathered},
-        notices=(*_notices(imported, pages, judge.failure), *noticed),
+        notices=(*report.notices, *_notices(report, imported, pages, judge.failure), *noticed),
+        keeps_lines=report.keeps_lines,
     )
 
 
@@ -253,12 +252,16 @@ def _with_verdicts(sections: Sequence[Section], ruled: dict[str, Statement]) -> 
     return tuple(filter(None, revised))
 
 
-def _notices(imported: Imported, pages: list[CitedPage], judge_failure: str) -> Iterator[str]:
+def _notices(
+    report: Converted, imported: Imported, pages: list[CitedPage], judge_failure: str
+) -> Iterator[str]:
     if judge_failure:
         yield f"Not every statement was judged. {judge_failure}"
     for page in pages:
         if page.document.unread:
             yield f"Not read in {page.source.url}: {'; '.join(page.document.unread)}."
+    if words := report.words_of_evidence + imported.words_of_evidence:
+        yield f"The quotes and notes behind its citations are not checked ({count(words, 'word')})."
     if blocks := sum(s.kind == "code" for s in statements_in(imported.sections)):
         yield f"Code is not checked ({count(blocks, 'block')})."
     if imported.asides:

@@ -169,18 +169,20 @@ def test_advice_is_told_from_facts(sentence, kind):
 
 def test_scout_s_reasoning_and_code():
     text = f"""# Pier\n\nThe view is fine. So it suits you [† 1, 2].
-It is worth the trip [†].
+It is worth the trip [†]. Iron rusts [‡]. It is long [1].
 
 ```sh\nbook --pier\n```\n*Written from [1], not run*{LIST}
 *† marks reasoning, which no source states.*
 
 <!-- Written by Scout -->"""
     assert read(text) == [
-        ("The view is fine.",),
+        ("The view is fine.", A, B),
         ("So it suits you.", A, B),
         ("It is worth the trip.",),
+        ("Iron rusts.",),
+        ("It is long.", A),
     ]
-    assert kinds(text) == ["fact", "reasoning", "reasoning"]
+    assert kinds(text) == ["reasoning"] * 3 + ["fact"] * 2
 
 
 def test_the_report_keeps_its_shape():

@@ -14,7 +14,7 @@ from scout_agent.report.imported.references import References
 from scout_agent.text.cleaning import clean
 
 # What a mark may hold in place of an address, besides "[7]" for a label that leads nowhere.
-CHIP, REASONING = "[citation chip]", "[†]"
+CHIP, REASONING, UNCONFIRMED = "[citation chip]", "[†]", "[‡]"
 
 # Private-use signs, which the input is cleared of: the two ends of a marked address, a bracket
 # that is only text, and the start of a link's words.
@@ -40,7 +40,7 @@ NUMBERS = r"\d{1,3}(?: ?[-–,;] ?\d{1,3}){0,30}"
 LONGEST_RANGE = 50  # [1-900] is no list of sources
 LABEL = rf"\[(\^[^\]\s]{{1,40}}|{NUMBERS})\]|【(\d{{1,3}})(?::\d+)?(?:†[^】]{{0,80}})?】"
 NAMED_LABEL = re.compile(r"\[([^\W\d][^\[\]]{0,200})\]\[(\d{1,3})\]")
-PREMISES = re.compile(rf"{UNTOUCHED}|\[(†) ?({NUMBERS})?\]")
+PREMISES = re.compile(rf"{UNTOUCHED}|\[([†‡]) ?({NUMBERS})?\]")
 SUPERSCRIPT = re.compile(rf"<sup> ?({NUMBERS}) ?</sup>")
 RAISE = str.maketrans("0123456789-–,;", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻˒˒", " ")
 LOWER = str.maketrans("⁻˒", "-,")
@@ -84,7 +84,7 @@ class Marker:
     def __init__(self, body: str, references: References) -> None:
         self._references, self._line = references, 0
         # A looser spelling counts only where it is the report's usual one.
-        plain = len(re.findall(r"(?<!\\)\[(?:\^?\d[\d_,\s–-]{0,40}|†[\d, ]*)\]|<sup>", body))
+        plain = len(re.findall(r"(?<!\\)\[(?:\^?\d[\d_,\s–-]{0,40}|[†‡][\d, ]*)\]|<sup>", body))
         escaped = len(re.findall(rf"\\\[{NUMBERS}\\?\]", body))
         bare = sum(
             "".join(groups) in references for groups in re.findall(BARE, _unstyled(body), re.M)
@@ -155,7 +155,7 @@ class Marker:
     def _premises(self, found: re.Match[str]) -> str:
         if not found[1]:
             return found[0]
-        return _mark(REASONING) + self._marks(_expanded(found[2]) if found[2] else [])
+        return _mark(f"[{found[1]}]") + self._marks(_expanded(found[2]) if found[2] else [])
 
     def _labelled(self, found: re.Match[str]) -> str:
         written = next(filter(None, found.groups()), "")

@@ -22,15 +22,26 @@ from scout_agent.report.blocks import (
 )
 from scout_agent.report.imported.addresses import markdown_parser
 from scout_agent.report.imported.advice import is_advice
-from scout_agent.report.imported.marks import CHIP, OPEN, REASONING, Marker, clear, unmarked
+from scout_agent.report.imported.marks import (
+    CHIP,
+    OPEN,
+    REASONING,
+    UNCONFIRMED,
+    Marker,
+    clear,
+    unmarked,
+)
 from scout_agent.report.imported.references import split_references
 from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.terms import terms
 
 FRONT_MATTER = re.compile(r"\A---\n\w+:(?:.*\n){1,100}?---\n")
 COMMENT = re.compile(r"^<!--.*-->[ \t]*$", re.MULTILINE)
-# Scout's own reports end with a few lines in italics that explain their marks and sums.
-LEGEND = re.compile(r"(?:^\*.*\*\n\n){1,3}(?=<!-- Written by Scout -->)", re.MULTILINE)
+# Scout's own reports end with lines in italics on their marks and sums, and may give their quotes.
+SIGNATURE = "<!-- Written by Scout -->"
+LISTED_SOURCE = re.compile(r"^\d+\. .*\d{4}-\d\d-\d\d", re.MULTILINE)
+APPENDIX = re.compile(r"^## .*\n\n### 1\. ", re.MULTILINE)
+LEGEND = re.compile(rf"(?:^\*.*\*\n\n){{1,8}}(?=\n*{SIGNATURE})", re.MULTILINE)
 RETRACTED = re.compile(r"(?<=\d\]) \((?:[\d, ]{1,80}: )?retracted\)")  # tells of the source
 # What the citation chips of chat services turn into when a report is copied out of them.
 CHIPS = re.compile(
@@ -43,6 +54,7 @@ NAME_WIDGET = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201
 SOURCE_COLUMN = re.compile(r"(?:key )?(?:sources?|references?|citations?|links?)(?:\(s\))?", re.I)
 NOTHING_FOUND = re.compile(r"\W*+(?:n/?a|not (?:found|stated)|unknown)?\W*", re.IGNORECASE)
 ITALIC_LINE = re.compile(r"\*[^*].*\*|_[^_].*_")
+CITING_CAPTION = re.compile(r"(?:\*[^*]*\* )?(?:\[\d+\])+(?: \(.*\))?")
 Piece = Heading | Prose | Table | Code
 
 
@@ -58,6 +70,7 @@ class Imported:
     sections: tuple[Section, ...]
     origins: dict[str, Origin]  # by statement id
     asides: tuple[str, ...] = ()  # captions and the like that are not checked, but could assert
+    words_of_evidence: int = 0  # in its own copies of its quotes
 
     @property
     def assertions(self) -> list[Statement]:
@@ -67,7 +80,7 @@ class Imported:
 
 def read_report(markdown: str, asides: Sequence[str] = ()) -> Imported:
     """`asides` is what a conversion to Markdown has set aside already."""
-    text = _tidied(markdown)
+    text, evidence = _split_appendix(_tidied(markdown))
     legend = [line.strip("*") for lines in LEGEND.findall(text) for line in lines.split("\n")]
     body, references = split_references(_blanked(text, FRONT_MATTER, LEGEND, COMMENT, RETRACTED))
     reader = _Reader(Marker(body, references))
@@ -76,8 +89,8 @@ def read_report(markdown: str, asides: Sequence[str] = ()) -> Imported:
     if pieces and isinstance(pieces[0], Heading):
         title = pieces[0].text
         del pieces[0]
-    unchecked = dict.fromkeys([*asides, *reader.captions, *legend])
-    return Imported(title, _sections(pieces), reader.origins, tuple(filter(_may_assert, unchecked)))
+    unchecked = tuple(filter(_may_assert, dict.fromkeys([*asides, *reader.captions, *legend])))
+    return Imported(title, _sections(pieces), reader.origins, unchecked, len(evidence.split()))
 
 
 def without_images(markdown: str) -> str:
@@ -88,6 +101,15 @@ def without_images(markdown: str) -> str:
 def _tidied(markdown: str) -> str:
     text = NAME_WIDGET.sub(r"\1", re.sub(r"\r\n?", "\n", markdown))
     return clear(WIDGETS.sub("", CHIPS.sub(CHIP, text)))
+
+
+def _split_appendix(text: str) -> tuple[str, str]:
+    report, signature, rest = text.rpartition(SIGNATURE)
+    ends = [source.end() for source in LISTED_SOURCE.finditer(report)]
+    if not ends or not (found := APPENDIX.search(report, ends[-1])):
+        return text, ""
+    evidence = report[found.start() :]
+    return report[: found.start()] + "\n" * evidence.count("\n") + signature + rest, evidence
 
 
 def _blanked(text: str, *patterns: re.Pattern[str]) -> str:
@@ -109,6 +131,8 @@ class _Reader:
             match node.type:
                 case "heading":
                     yield Heading(unmarked(self._marked(node, line))[0], int(node.tag[1]))
+                case "blockquote" if _is_quoted_table(node):
+                    yield self._quoted_table(node, line)
                 case "paragraph":
                     yield self._paragraph(node, above, line, depth)
                 case "html_block":
@@ -123,6 +147,21 @@ class _Reader:
                     yield from self._items(node, depth)
                 case "blockquote":
                     yield from self.pieces(node, depth)
+
+    def _quoted_table(self, quotation: SyntaxTreeNode, line: int) -> Prose:
+        """It is one passage, which the caption under it cites."""
+        rows = []
+        for node in quotation.walk():
+            if node.type in ("tr", "paragraph"):
+                rows.append(
+                    " · ".join(part.content for part in node.walk() if part.type == "inline")
+                )
+            elif node.type == "fence":
+                rows.append(node.content.strip())
+        assert quotation.next_sibling
+        cited = [address for _, address in unmarked(self._marked(quotation.next_sibling, line))[1]]
+        text = "; ".join(row for row in rows if row.strip(" ·"))
+        return Prose((self._statement(text, "fact", line, cited),), "quote")
 
     def _items(self, items: SyntaxTreeNode, depth: int) -> Iterator[Piece]:
         for number, item in enumerate(items.children, int(items.attrs.get("start", 1))):
@@ -142,7 +181,7 @@ class _Reader:
         self, node: SyntaxTreeNode, above: SyntaxTreeNode, line: int, depth: int
     ) -> Prose:
         marked = self._marked(node, line)
-        if _is_caption(node, above, marked):
+        if _is_caption(node, above, marked) or _is_quoted_table(above):
             self.captions.append(unmarked(marked)[0])
             return Prose((label(self.captions[-1]),), depth=depth)
         return Prose(self._sentences(marked, line), depth=depth)
@@ -153,10 +192,11 @@ class _Reader:
         statements: list[Statement] = []
         following: list[str] = []
         for text, own in reversed(sentences):
-            if own:
-                following = [] if REASONING in own else own
+            following = own or following
             kind = _kind(text, own)
-            statements.append(self._statement(text, kind, line, own or following))
+            if kind == "fact" and REASONING in following:
+                kind = "reasoning"  # one dagger stands for a run of sentences
+            statements.append(self._statement(text, kind, line, following))
         return tuple(reversed(statements))
 
     def _table(self, table: SyntaxTreeNode) -> Table:
@@ -194,16 +234,28 @@ class _Reader:
 
     def _statement(self, text: str, kind: StatementKind, line: int, cited: list[str]) -> Statement:
         name = str(len(self.origins))
-        addresses = dict.fromkeys(address for address in cited if address != REASONING)
+        addresses = dict.fromkeys(
+            address for address in cited if address not in (REASONING, UNCONFIRMED)
+        )
         self.origins[name] = Origin(line, tuple(addresses))
         return Statement(text, kind=kind, id=name)
+
+
+def _is_quoted_table(node: SyntaxTreeNode) -> bool:
+    below = node.next_sibling
+    if node.type != "blockquote" or not below or below.type != "paragraph":
+        return False
+    has_table = any(child.type == "table" for child in node.children)
+    return has_table and bool(CITING_CAPTION.fullmatch(below.children[0].content))
 
 
 def _is_caption(paragraph: SyntaxTreeNode, above: SyntaxTreeNode, marked: str) -> bool:
     """A line in italics under the title, a quote or code tells of the report, not its subject."""
     if not ITALIC_LINE.fullmatch(paragraph.children[0].content):
         return False
-    is_title = above.type == "heading" and above.tag == "h1"
+    is_second = above.type == "paragraph" and ITALIC_LINE.fullmatch(above.children[0].content)
+    top = above.previous_sibling if is_second else above
+    is_title = top is not None and top.tag == "h1"
     if above.type == "fence":
         return True
     return (is_title or above.type == "blockquote") and OPEN not in marked

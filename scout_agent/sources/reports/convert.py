@@ -9,7 +9,6 @@ from scout_agent.sources.formats.extract import decode, extract, is_html, is_pdf
 from scout_agent.sources.formats.html.tree import Element, parse
 from scout_agent.sources.reports.markup import from_tree
 from scout_agent.sources.workers import Workers
-from scout_agent.text.wording import count
 
 SECONDS_TO_CONVERT = 60
 ZIP = b"PK\x03\x04"
@@ -22,6 +21,7 @@ class Converted:
     notices: tuple[str, ...] = ()
     keeps_lines: bool = False  # whether its line numbers are the file's own
     asides: tuple[str, ...] = ()  # text that is left out of the Markdown
+    words_of_evidence: int = 0
 
 
 async def to_markdown(body: bytes, name: Path) -> Converted:
@@ -54,11 +54,8 @@ def _convert(body: bytes, name: Path) -> Converted:
 
 
 def _from_tree(tree: Element) -> Converted:
-    page, notices = from_tree(tree), []
-    if page.words_of_evidence:
-        words = count(page.words_of_evidence, "word")
-        notices.append(f"The quotes and notes behind its citations are not checked ({words}).")
-    return Converted(page.markdown, tuple(notices), asides=page.asides)
+    page = from_tree(tree)
+    return Converted(page.markdown, asides=page.asides, words_of_evidence=page.words_of_evidence)
 
 
 def _from_pdf(body: bytes) -> Converted:
