@@ -1,18 +1,24 @@
 """From a web address to its document: through stubs that lead on, a browser, or the archive."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from itertools import chain
 
 from scout_agent.errors import SourceError
+from scout_agent.pacing import cancel
 from scout_agent.sources.addresses import without_secrets
 from scout_agent.sources.archive import Archive, may_be_sharing_link
 from scout_agent.sources.browser import Browser
 from scout_agent.sources.fetch import Download, Fetcher
 from scout_agent.sources.formats.document import Document, NeedsScript, Redirected
+from scout_agent.sources.formats.html.linked import LARGEST_SHEET, sheets_linked
 from scout_agent.sources.guard import AddressGuard, Gone, SiteFilter, domain_of, host_of
 from scout_agent.sources.network import MAX_REDIRECTS, Network
 
-Extract = Callable[[bytes, str, str], Awaitable[Document]]  # body, content type, address
+# Of a body, its content type, its address and its style sheets.
+Extract = Callable[[bytes, str, str, tuple[str, ...]], Awaitable[Document]]
+SECONDS_FOR_SHEETS = 2
 
 
 class Pages:
@@ -22,8 +28,10 @@ class Pages:
         self._fetcher = Fetcher(network, self._guard)
         self._browser = Browser(network, self._guard)
         self._archive = Archive(network)
+        self._sheets: dict[str, asyncio.Task[list[str]]] = {}  # a site's pages share them
 
     async def close(self) -> None:
+        await cancel(*self._sheets.values())
         await self._browser.close()
         await self._fetcher.close()
 
@@ -49,16 +57,38 @@ class Pages:
         raise SourceError(f"more than {MAX_REDIRECTS} redirects")
 
     async def _read_or_render(self, page: Download) -> Document:
+        sheets = await self._sheets_of(page) if "html" in page.content_type else ()
         try:
-            return await self._read(page)
+            return await self._read(page, sheets)
         except NeedsScript:
             if self._network.settings.browser.lower() == "off":
                 raise
-        return await self._read(await self._browser.render(page, self._permits))
+        return await self._read(await self._browser.render(page, self._permits), sheets)
 
-    async def _read(self, page: Download) -> Document:
+    async def _read(self, page: Download, sheets: tuple[str, ...] = ()) -> Document:
         # A document's title and links are made from its address.
-        return await self._extract(page.body, page.content_type, without_secrets(page.url))
+        return await self._extract(page.body, page.content_type, without_secrets(page.url), sheets)
+
+    async def _sheets_of(self, page: Download) -> tuple[str, ...]:
+        """Those that come in time; without its sheet, a browser shows a page bare too."""
+        urls = sheets_linked(page.body, page.url)
+        for url in urls:
+            if url not in self._sheets:
+                self._sheets[url] = asyncio.create_task(self._sheet(url, may_import=True))
+        tasks = [self._sheets[url] for url in urls]
+        if tasks:
+            await asyncio.wait(tasks, timeout=SECONDS_FOR_SHEETS)
+        return tuple(sheet for task in tasks if task.done() for sheet in task.result())
+
+    async def _sheet(self, url: str, may_import: bool) -> list[str]:
+        """After those that it imports."""
+        try:
+            sheet = await self._fetcher.download(url, self._permits)
+        except SourceError:
+            return []
+        urls = sheets_linked(sheet.body, sheet.url) if may_import else []
+        imported = await asyncio.gather(*(self._sheet(inner, may_import=False) for inner in urls))
+        return [*chain(*imported), sheet.body[:LARGEST_SHEET].decode(errors="replace")]
 
     async def _may_ask_archive(self, url: str) -> bool:
         """The question tells the Archive the address, so it must be one that anybody may know."""

@@ -13,10 +13,13 @@ from scout_agent.sources.formats.document import Document, Redirected
 from scout_agent.sources.formats.extract import extract, warm
 from scout_agent.sources.guard import ANY_SITE, Refused
 from scout_agent.sources.network import MAX_REDIRECTS, Network
+from scout_agent.sources.ocr.pictures import Pictures
 from scout_agent.sources.workers import Workers
 
 if TYPE_CHECKING:
     from scout_agent.sources.pages import Pages
+
+SECONDS_FOR_FIGURES = 3  # of a web document that has typed text, such as a paper
 
 
 class Reader:
@@ -30,6 +33,9 @@ class Reader:
         self.permits = permits
         self.network = Network(settings, emit)
         self.workers = Workers(warm=warm)
+        self.pictures = Pictures(settings, emit)
+        # Given the address, body and content type of all that comes from the web, before it is read.
+        self.on_data: Callable[[str, bytes, str], None] | None = None
         # Given each document from the web with its address, to add what others know about it.
         self.annotate: Callable[[Document, str], Awaitable[Document]] | None = None
 
@@ -38,6 +44,7 @@ class Reader:
 
     async def __aexit__(self, *_: object) -> None:
         self.workers.close()
+        self.pictures.close()
         if "_pages" in vars(self):
             await self._pages.close()
         await self.network.close()
@@ -52,8 +59,17 @@ class Reader:
         With `archived`, a page that is gone is read from the Internet Archive.
         """
         if _is_on_the_web(address):
-            return await self._annotated(await self._pages.open(address, archived), address)
-        return await self._file(path_of(address) if address.startswith("file:") else Path(address))
+            return await self._completed(await self._pages.open(address, archived), address)
+        path = path_of(address) if address.startswith("file:") else Path(address)
+        return await self.read_pictures(await self._file(path), path.absolute().as_uri())
+
+    async def read_pictures(self, document: Document, url: str) -> Document:
+        """The document with the text of its pictures, and with those named that were not read."""
+        seconds = None
+        if _is_on_the_web(url):
+            is_scan = any(picture.is_page for picture in document.pictures)
+            seconds = self.network.settings.tool_timeout / 2 if is_scan else SECONDS_FOR_FIGURES
+        return await self.pictures.read(document, url, seconds)
 
     async def parse(
         self, body: str | bytes, url: str, content_type: str = "text/plain; charset=utf-8"
@@ -62,7 +78,7 @@ class Reader:
         if isinstance(body, str):
             body = body.encode(errors="replace")
         try:
-            return await self._annotated(await self._extract(body, content_type, url), url)
+            return await self._completed(await self._extract(body, content_type, url), url)
         except Redirected:
             raise SourceError("a page that only leads to another") from None
 
@@ -72,11 +88,16 @@ class Reader:
 
         return Pages(self.network, self.permits, self._extract)
 
-    async def _extract(self, body: bytes, content_type: str, url: str) -> Document:
+    async def _extract(
+        self, body: bytes, content_type: str, url: str, style_sheets: tuple[str, ...] = ()
+    ) -> Document:
+        if self.on_data:
+            self.on_data(url, body, content_type)
         seconds = self.network.settings.tool_timeout
-        return await self.workers.run(seconds, extract, body, content_type, url)
+        return await self.workers.run(seconds, extract, body, content_type, url, style_sheets)
 
-    async def _annotated(self, document: Document, url: str) -> Document:
+    async def _completed(self, document: Document, url: str) -> Document:
+        document = await self.read_pictures(document, url)
         if self.annotate and _is_on_the_web(url):
             return await self.annotate(document, url)
         return document

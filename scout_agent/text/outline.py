@@ -7,6 +7,7 @@ Everything is derived from the text alone, which is all that a mission stores. T
 - code indented by four spaces, or fenced
 - a form feed between pages, `# Slide 4`, `# Attachment: NAME`, and lines such as `[cell 4]`
 - `# Sheet: NAME`, after which the nth line is the sheet's nth row
+- what OCR read between the lines `[read from a picture]` and `[end of picture]`
 """
 
 import re
@@ -27,6 +28,7 @@ BLOCK = re.compile(
         |(?P<level>\#{1,6})\ +(?P<heading>[^\n\f]+)
         |(?P<rule>---)(?![^\n\f])
         |\[(?P<place>(?:cell|page|at)\ [\d:]+)\](?![^\n\f])
+        |\[(?P<picture>read\ from\ a|end\ of)\ picture\](?![^\n\f])
         |(?P<table>(?:\|[^\n\f]*\n?)++)
         |(?P<fenced>(?P<fence>`{3,}+)[^\n\f`]*+\n[^\f]*?(?:(?<=\n)(?P=fence)|(?=\f)|\Z))
         |(?P<indented>(?:\ {4}[^\S\n\f]*+\S[^\n\f]*+\n?)++)(?![^\n\f])
@@ -36,6 +38,7 @@ BLOCK = re.compile(
 )
 ROW = re.compile(r"(?<![^\n\f])(?![-|: ]*$).*\S", re.MULTILINE)
 ITEM = re.compile(r"(?<![^\n\f]) *(?:[-*+•]|\d{1,3}[.)]|[a-z][.)]) ")
+UNCLEAR = re.compile(r"\[unclear: ([^\]\n]*)\]")  # what OCR is not sure of
 SLIDE = re.compile(r"Slide (\d+)\b")
 
 
@@ -47,6 +50,7 @@ class Place:
     attachment: str = ""
     part: str = ""  # "slide 4", "sheet Costs", "cell 7"
     sheet_start: int | None = None  # the offset of the sheet's heading
+    is_ocr: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,18 @@ def sections(text: str) -> Iterator[Section]:
     yield outline.close()
 
 
+def place_at(text: str, offset: int) -> Place:
+    outline = _Outline(text)
+    for block in BLOCK.finditer(text, 0, offset):
+        if block.lastgroup in ("page", "place", "heading"):
+            outline.add_marker(block)
+    return outline.place
+
+
+def from_a_picture(text: str) -> str:
+    return f"[read from a picture]\n\n{text}\n\n[end of picture]"
+
+
 class _Outline:
     """What a reader keeps in mind while going down the text."""
 
@@ -110,6 +126,8 @@ class _Outline:
             self.place = replace(self.place, page=(self.place.page or 0) + 1)
         elif block["place"]:
             self.place = replace(self.place, part=block["place"])
+        elif block["picture"]:
+            self.place = replace(self.place, is_ocr=block["picture"] != "end of")
         elif block["rule"]:
             self.headings.pop(6, None)
         elif block["term"]:

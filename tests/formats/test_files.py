@@ -300,7 +300,7 @@ def test_names_of_secrets_and_of_what_is_no_document():
     assert not any(
         map(is_secret, ["Trade secrets.pdf", "secrets.py", "keynote.txt", "password policy.txt"])
     )
-    assert [is_document(name) for name in ("a.PNG", "a.tar.gz", "a.docx", "LICENSE")] == [
+    assert [is_document(name) for name in ("a.MP3", "a.tar.gz", "a.docx", "LICENSE")] == [
         0,
         0,
         1,

@@ -107,7 +107,9 @@ def test_content_is_read_for_what_it_is(kind):
 def test_markdown_loses_its_markers_only():
     source = "---\ntitle: 'Log'\ndate: 2024-05-01\n---\nA *wet*\n`a_b` day.\n\na|b\n-|-\n1|2\n"
     page = read(source + "\nA List<String> holds it.", "text/markdown")
-    assert page.text == "A wet a_b day.\n\n| a | b |\n| 1 | 2 |\n\nA List<String> holds it."
+    assert page.text == (
+        "- date: 2024-05-01\n\nA wet a_b day.\n\n| a | b |\n| 1 | 2 |\n\nA List<String> holds it."
+    )
     assert (page.title, page.published) == ("Log", "2024-05-01")
 
 
@@ -187,7 +189,7 @@ def test_short_pages_and_pages_about_walls_are_read(title, text):
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "a damaged picture"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00photo.png", "not text"),
         (b" \n", "no text"),
         (b"%PDF-1.4 and nothing", "damaged"),

@@ -6,6 +6,7 @@ import typst
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.pdf import file, read
+from scout_agent.text.outline import from_a_picture
 from tests.sources.pdfs import HELVETICA, LOCK, SCAN, at, drawn, pdf
 
 DIGIT_WIDTH = 0.556  # of Helvetica, in font sizes
@@ -226,17 +227,8 @@ def test_what_no_reader_can_see_is_left_out(hidden):
 
 def test_light_text_on_a_shape_and_a_scans_words_are_read():
     assert text_of("45 695 80 20 re f 1 g " + at(50, 700, "Header")) == "Header"
-    assert text_of(SCAN + "3 Tr " + lines(50, 700, LEFT + RIGHT)) == "\n".join(LEFT + RIGHT)
-
-
-def test_pages_that_cannot_be_read_are_named():
-    legacy = HELVETICA.replace("Helvetica", "DevLys010")
-    pages = at(50, 700, "Fine"), SCAN, SCAN + at(300, 20, "3"), "", at(50, 700, "ty Lrj", font="X")
-    document = read(drawn(*pages, font=legacy))
-    assert "Lrj" not in document.text
-    assert document.unread == (
-        "pages 2-3: scanned images with no text",
-        "page 5: a broken font encoding",
+    assert text_of(SCAN + "3 Tr " + lines(50, 700, LEFT + RIGHT)) == from_a_picture(
+        "\n".join(LEFT + RIGHT)
     )
 
 
@@ -247,14 +239,13 @@ def test_glyph_numbers_are_not_taken_for_letters():
         "/Ordering(Identity)/Supplement 0>>>>]>>"
     )
     glyphs = "".join(f"{ord(letter) - 29:04x}" for letter in " ".join(LEFT))
-    with pytest.raises(SourceError, match="broken font encoding"):
-        read(drawn(f"BT /X 10 Tf 50 700 Td <{glyphs}> Tj ET", font=font))
+    document = read(drawn(f"BT /X 10 Tf 50 700 Td <{glyphs}> Tj ET", font=font))
+    assert document.text == f"{document.pictures[0].placeholder}\f"
 
 
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        (drawn(SCAN), "scanned images"),
         (pdf(""), "no text"),
         (drawn("99999999 0 0 99999999 0 0 cm " * 5 + at(50, 700, "Far")), "damaged content"),
         (pdf("Secret.", trailer=LOCK), "encrypted"),

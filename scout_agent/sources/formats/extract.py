@@ -13,8 +13,8 @@ from itertools import chain
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.code import is_source
-from scout_agent.sources.formats.document import Document
-from scout_agent.sources.formats.file import File, decode, within_limit
+from scout_agent.sources.formats.document import Document, NotADocument
+from scout_agent.sources.formats.file import IMAGE_START, File, decode, within_limit
 from scout_agent.sources.formats.names import is_document, is_secret
 from scout_agent.sources.formats.secrets import PRIVATE_KEY, without_tokens
 from scout_agent.text.cleaning import clean
@@ -35,6 +35,8 @@ LONGEST_TITLE = 300
 DEEPEST_ATTACHMENT = 5
 PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1024}%PDF-")
 PACKAGE_START = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf")
+PLACEHOLDER = re.compile("\ufffc[0-9a-f]+\ufffc")
+BLOCK_START = re.compile(r"(?=\n\n|\f)")
 PROLOGUE = r"\s*+(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+"
 JATS_START = rf"{PROLOGUE}(?:<!DOCTYPE[^>]*>\s*)?<(?:pmc-)?article[^>]*>.*<front"
 
@@ -79,24 +81,49 @@ def warm() -> None:
     extract(b"<html><p>Ready.</p></html>", "text/html", "file:///")
 
 
-def extract(body: bytes, content_type: str, url: str) -> Document:
-    """What the content is counts for more than what it is labelled, and the label may be empty."""
-    return _extract(0, body, content_type, url)
+def extract(
+    body: bytes,
+    content_type: str,
+    url: str,
+    style_sheets: tuple[str, ...] = (),
+    most_pages: int | None = None,
+) -> Document:
+    """What the content is counts for more than what it is labelled, and the label may be empty.
+
+    Pictures of text are only found, and left in `pictures` for the Reader.
+    """
+    file = File(body, content_type.lower(), url, partial(_attached, 1), style_sheets, most_pages)
+    document = _extract(file)
+    return _with_pictures_placed(document) if document.pictures else document
 
 
-def _extract(depth: int, body: bytes, content_type: str, url: str) -> Document:
-    if len(body) > LARGEST_FILE:
-        raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
+def _attached(depth: int, body: bytes, content_type: str, url: str) -> Document:
     if depth > DEEPEST_ATTACHMENT:
         raise SourceError(f"attached more than {DEEPEST_ATTACHMENT} messages deep")
-    file = File(body, content_type.lower(), url, partial(_extract, depth + 1))
+    return _extract(File(body, content_type.lower(), url, partial(_attached, depth + 1)))
+
+
+def _with_pictures_placed(document: Document) -> Document:
+    """Each goes after the paragraph or table that holds it, and one that recurs is read once."""
+    waiting = {picture.placeholder: picture for picture in document.pictures}
+    text, placed = "", []
+    for block in BLOCK_START.split(document.text):
+        marks = PLACEHOLDER.findall(block)
+        text += PLACEHOLDER.sub("", block).rstrip("\n ") if marks else block
+        placed += [replace(waiting.pop(mark), at=len(text)) for mark in marks if mark in waiting]
+    return replace(document, text=text, pictures=tuple(placed))
+
+
+def _extract(file: File) -> Document:
+    if len(file.body) > LARGEST_FILE:
+        raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
     document = _read(file)
     if file.is_local:
         document = without_tokens(document)
     text = "\f".join(map(clean, document.text.split("\f")))
-    if not text.strip():
+    if not text.strip() and not is_pdf(file.body):  # which says so itself
         raise SourceError("no text")
-    title = " ".join(clean(document.title or file.name).split())
+    title = " ".join(clean(PLACEHOLDER.sub("", document.title) or file.name).split())
     metadata = document.metadata
     return replace(
         document,
@@ -120,7 +147,7 @@ def _read(file: File) -> Document:
     if is_pdf(file.body):
         from scout_agent.sources.formats import pdf
 
-        return pdf.read(file.body)
+        return pdf.read(file.body, file.most_pages)
     document: Document = import_module(f"{__package__}.{_module_for(file)}").read(file)
     within_limit(document.text)
     if is_a_file and PRIVATE_KEY.search(document.text):
@@ -131,6 +158,10 @@ def _read(file: File) -> Document:
 def _module_for(file: File) -> str:
     if PACKAGE_START.match(file.body):
         return "office"
+    if IMAGE_START.match(file.body):
+        return "images"
+    if file.suffix in (".heic", ".heif"):
+        raise NotADocument("a HEIC picture, which Scout cannot read.", "Save it as JPEG.")
     if is_source(file):
         return "code"
     by_content = (format for format in FORMATS if format.opens(file.text))

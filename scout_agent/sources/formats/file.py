@@ -17,6 +17,9 @@ CHARSET = re.compile(
     re.IGNORECASE,
 )
 SIGN_OF_MAC = re.compile(rb"\r[^\n\0]|[a-z][\x8a\x8d-\x8f\x9f]")  # its line end, or an accent
+IMAGE_START = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|(?s:RIFF.{4}WEBP|BM.{4}\0{4}|.{4}ftypavif)"
+)
 COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
 
 
@@ -26,6 +29,8 @@ class File:
     content_type: str
     url: str
     read_attachment: Callable[[bytes, str, str], Document]  # of a body, its type and its address
+    style_sheets: tuple[str, ...] = ()  # that a web page links to
+    most_pages: int | None = None  # of a PDF, where its opening is enough
 
     @property
     def name(self) -> str:

@@ -6,14 +6,18 @@ from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import EmailMessage, MIMEPart
 from email.utils import parsedate_to_datetime
+from itertools import chain
 from urllib.parse import quote
 
 from scout_agent.errors import SourceError
-from scout_agent.sources.formats.document import Document
+from scout_agent.sources.formats.document import Document, Photograph, Picture
 from scout_agent.sources.formats.file import File, decode, within_limit
 from scout_agent.sources.formats.html.blocks import as_text, fragment_blocks
+from scout_agent.sources.formats.images import Embedded
 
 HEADERS = ("From", "To", "Cc", "Date", "Subject")
+PLAINER_FORMS = ("text/plain", "text/enriched", "text/x-amp-html", "text/watch-html")
+EMBEDDED_ASSET = re.compile("font|javascript|pgp-signature|pkcs7-signature")
 MAILBOX_SEPARATOR = re.compile(rb"^From \S+ .*\d{4}\r?\n", re.MULTILINE)
 
 
@@ -33,25 +37,39 @@ def read(file: File) -> Document:
     if len(messages) == 1:
         return messages[0]
     text = "\n\n".join(f"# Message: {message.title}\n\n{message.text}" for message in messages)
-    return Document("", text, unread=tuple(part for one in messages for part in one.unread))
+    unread = tuple(part for one in messages for part in one.unread)
+    pictures = tuple(picture for one in messages for picture in one.pictures)
+    return Document("", text, unread=unread, pictures=pictures)
 
 
 def _message(message: EmailMessage, file: File) -> Document:
     bodies, attachments, unread = [_headers(message)], [], []
+    pictures: list[Picture] = []
+    embedded = Embedded()
+    sheets = [decode(_bytes(part)) for part in message.walk() if _is_sheet(part)]
     for part in _parts(message):
-        if part.get_content_type() in ("text/plain", "text/html") and not part.get_filename():
-            bodies.append(_body(part))
-            continue
         name = " ".join((part.get_filename() or part.get_content_type()).split())
-        try:
-            attached = _attachment(part, name, file)
-        except SourceError as error:
-            unread.append(f"attachment {name}: {error}")
-        else:
-            attachments.append(f"# Attachment: {name}\n\n{_with_page_lines(attached.text)}")
-            unread += [f"attachment {name}, {inner}" for inner in attached.unread]
+        if part.get_content_type() in ("text/plain", "text/html") and not part.get_filename():
+            bodies.append(_body(part, sheets))
+        elif part.get_content_maintype() == "image" and not part.is_attachment():
+            bodies.append(embedded.add(_bytes(part)))
+        elif not _is_sheet(part):
+            try:
+                attached = _attachment(part, name, file)
+            except Photograph:
+                continue
+            except SourceError as error:
+                unread.append(f"attachment {name}: {error}")
+            else:
+                attachments.append(f"# Attachment: {name}\n\n{_with_page_lines(attached.text)}")
+                unread += [f"attachment {name}, {inner}" for inner in attached.unread]
+                pictures += attached.pictures
     text = within_limit("\n\n".join(filter(None, [*bodies, *attachments])).rstrip())
-    return Document(str(message["Subject"] or ""), text, _date(message), unread=tuple(unread))
+    subject = str(message["Subject"] or "")
+    document = Document(
+        subject, text, _date(message), unread=tuple(unread), pictures=tuple(pictures)
+    )
+    return embedded.within(document)
 
 
 def _headers(message: EmailMessage) -> str:
@@ -59,25 +77,33 @@ def _headers(message: EmailMessage) -> str:
 
 
 def _parts(part: MIMEPart) -> Iterator[MIMEPart]:
-    """One of each set of alternatives, and none of the pictures and styles that a body embeds."""
+    """All but those that only repeat another in a plainer form, and a saved page's fonts."""
     if part.get_content_maintype() != "multipart":
-        yield part
-    elif part.get_content_subtype() == "alternative":
+        if part.is_attachment() or not EMBEDDED_ASSET.search(part.get_content_type()):
+            yield part
+        return
+    inner = [list(_parts(child)) for child in part.iter_parts()]
+    if part.get_content_subtype() == "alternative":
         # The plain form of a message loses its tables and what was struck out.
-        if (body := part.get_body(("html", "plain"))) is not None:
-            yield body
-        yield from (inner for inner in part.walk() if inner.is_attachment())
-    else:
-        is_related = part.get_content_subtype() == "related"
-        for index, inner in enumerate(part.iter_parts()):
-            if not is_related or index == 0 or inner.is_attachment():
-                yield from _parts(inner)
+        has_html = any(leaf.get_content_type() == "text/html" for leaf in chain(*inner))
+        inner = [leaves for leaves in inner if not (has_html and _is_plain_form(leaves))]
+    yield from chain(*inner)
 
 
-def _body(part: MIMEPart) -> str:
+def _is_plain_form(parts: list[MIMEPart]) -> bool:
+    return all(
+        part.get_content_type() in PLAINER_FORMS and not part.get_filename() for part in parts
+    )
+
+
+def _is_sheet(part: MIMEPart) -> bool:
+    return part.get_content_type() == "text/css" and not part.is_attachment()
+
+
+def _body(part: MIMEPart, sheets: list[str]) -> str:
     text = decode(_bytes(part), str(part["Content-Type"]))
     if part.get_content_subtype() == "html":
-        return as_text(fragment_blocks(text))
+        return as_text(fragment_blocks(text, sheets))
     return text.replace("\f", "\n").strip()
 
 

@@ -11,8 +11,12 @@ from scout_agent.sources.formats.file import File
 from scout_agent.sources.formats.html.blocks import Block, as_text, fragment_blocks, links_of
 from scout_agent.sources.formats.html.tree import HEADINGS
 
-FRONT_MATTER = re.compile(r"\A---\n([\w-]+:.*\n(?:.*\n){0,100}?)---\n")
-FIELD = re.compile(r"""^(title|date): *["']?(.*?)["']?$""", re.MULTILINE)
+FRONT_MATTER = re.compile(
+    r"""\A(?:---|\+\+\+) *\n((?:#.*\n|\n)*+[\w"'][^\n:=]{0,60}[:=].*\n(?:.*\n){0,300}?)"""
+    r"(?:---|\+\+\+|\.\.\.) *(?:\n|\Z)"
+)
+PROPERTY = re.compile(r"^[^\s#].*(?:\n[ \t-].*)*", re.MULTILINE)
+FIELD = re.compile(r"""^(title|date) ?[:=] *["']?(.*?)["']?$""", re.MULTILINE)
 STYLING_TAG = re.compile(
     r"</?(?:a|b|i|u|s|em|strong|br|su[bp]|span|img|kbd|code|small|del|ins|strike|mark)\b|<!--", re.I
 )
@@ -23,9 +27,16 @@ def read(file: File) -> Document:
     front = FRONT_MATTER.match(file.text)
     fields = dict(FIELD.findall(front[1])) if front else {}
     blocks = markdown_blocks(file.text[front.end() if front else 0 :])
+    text = "\n\n".join(filter(None, [_properties(front[1]) if front else "", as_text(blocks)]))
     title = fields.get("title") or next((b.text for b in blocks[:5] if b.tag in HEADINGS), "")
     date = re.match(r"\d{4}-\d\d-\d\d", fields.get("date", ""))
-    return Document(title, as_text(blocks), date[0] if date else "", links_of(blocks, file.url))
+    return Document(title, text, date[0] if date else "", links_of(blocks, file.url))
+
+
+def _properties(front_matter: str) -> str:
+    """Such as a note's status and budget, as a list. Its title is the document's already."""
+    entries = (" ".join(entry.split()) for entry in PROPERTY.findall(front_matter))
+    return "\n".join(f"- {entry}" for entry in entries if not entry.startswith("title:"))
 
 
 def markdown_blocks(source: str) -> list[Block]:

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from itertools import groupby
 
 from scout_agent.text.sentences import sentence_spans
 
@@ -41,6 +42,15 @@ def struck_out(text: str) -> str:
         for start, end in sentence_spans(text)
         for piece in textwrap.wrap(text[start:end], LONGEST_STRUCK, break_on_hyphens=False)
     )
+
+
+def page_ranges(numbers: list[int]) -> str:
+    """Such as "pages 2-4, 9"."""
+    ranges = []
+    for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in run)
+        ranges.append(f"{first}-{rest[-1]}" if rest else str(first))
+    return f"{'pages' if numbers[1:] else 'page'} {', '.join(ranges)}"
 
 
 def pipe_row(cells: list[str]) -> str:

@@ -9,7 +9,7 @@ NOT_DOCUMENTS = frozenset(
     re.findall(
         r"\S+",
         """
-        .avif .bmp .gif .heic .heif .icns .ico .jpeg .jpg .png .psd .raw .svg .tif .tiff .webp
+        .heic .heif .icns .ico .psd .raw .svg
         .aac .aiff .avi .flac .flv .m4a .m4v .mkv .mov .mp3 .mp4 .mpeg .mpg .ogg .opus .wav .webm
         .wma .wmv .eot .otf .ttc .ttf .woff .woff2
         .7z .apk .bz2 .deb .dmg .egg .gz .iso .jar .rar .rpm .tar .tgz .war .whl .xz .zip .zst
@@ -35,7 +35,7 @@ SECRET_WORD = re.compile(
 
 
 def is_document(name: str) -> bool:
-    """False for a name that is plainly no document: an image, media, an archive or a program."""
+    """False for a name that is plainly no document: an icon, media, an archive or a program."""
     return suffix_of(name) not in NOT_DOCUMENTS
 
 

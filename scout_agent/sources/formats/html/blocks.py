@@ -1,7 +1,7 @@
 """An HTML tree as a row of text blocks, each in the page's own words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lxml import etree
@@ -39,9 +39,9 @@ class Block:
         return self.linked > 0.7 * len(self.text)
 
 
-def tidy(tree: Element) -> None:
+def tidy(tree: Element, linked_sheets: Sequence[str] = ()) -> None:
     """Change the tree so that its text is what a reader of the rendered page takes in."""
-    sheets, visibility = Styles(tree), Visibility(tree)
+    sheets, visibility = Styles(tree, linked_sheets), Visibility(tree)
     etree.strip_elements(tree, *NOT_TEXT, with_tail=False)
     styles = {element: sheets.of(element) for element in STYLED(tree)}
     visibility.apply(styles)
@@ -49,10 +49,10 @@ def tidy(tree: Element) -> None:
     spell_out_notation(tree, styles)
 
 
-def fragment_blocks(markup: str) -> list[Block]:
+def fragment_blocks(markup: str, linked_sheets: Sequence[str] = ()) -> list[Block]:
     """Markup that is all content, such as a converted document or the body of an email."""
     tree = parse(f"<body>{markup}")
-    tidy(tree)
+    tidy(tree, linked_sheets)
     return blocks_of(tree)
 
 

@@ -11,6 +11,7 @@ from scout_agent.sources.formats.document import Document, NeedsScript, Redirect
 from scout_agent.sources.formats.file import File
 from scout_agent.sources.formats.html import embedded, paywalls
 from scout_agent.sources.formats.html.blocks import Block, as_text, links_of, tidy
+from scout_agent.sources.formats.html.linked import sheets_beside
 from scout_agent.sources.formats.html.maintext import main_blocks
 from scout_agent.sources.formats.html.metadata import first_meta, metadata_of, published
 from scout_agent.sources.formats.html.threads import posts_of
@@ -48,7 +49,7 @@ def read(file: File) -> Document:
     for_subscribers = paywalls.is_for_subscribers(tree, things)
     scripts = embedded.script_sources(tree)
     is_scripted = tree.find(".//script") is not None
-    tidy(tree)
+    tidy(tree, [*sheets_beside(file.body, file.url)] if file.is_local else file.style_sheets)
     has_mount = tree.xpath(EMPTY_MOUNT)
     blocks = _without_headline(main_blocks(tree, posts_of(tree, things, file.url)), head)
     page = replace(head.page, text=as_text(blocks), links=links_of(blocks, head.base))

@@ -1,11 +1,11 @@
-"""The styles that change what a page says, from its own style sheets and attributes.
+"""The styles that change what a page says, from its style sheets and attributes.
 
-Linked sheets are not fetched. Only selectors of tags, classes and ids are followed.
+Only selectors of tags, classes and ids are followed.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, product
 
@@ -18,6 +18,7 @@ DECLARATION = re.compile(
     r"|color|margin|padding|float|position|top)(?:-line|-left|-right)?\s*:\s*([^;!]*)"
 )
 PLAIN_SELECTOR = re.compile(r"[\w\s.#>-]+")
+ALWAYS = re.compile(r"\s*@(?:layer\b|media\s+(?:only\s+)?(?:screen|all)\s*$)")
 NAME = re.compile(r"[.#]?[\w-]+")
 HIDING = {"display": "none", "visibility": "hidden", "opacity": "0", "font-size": "0"}
 MOST_RULES_A_NAME, FARTHEST_ANCESTOR = 30, 20
@@ -33,13 +34,14 @@ class Rule:
 
 
 class Styles:
-    def __init__(self, tree: Element) -> None:
+    def __init__(self, tree: Element, linked: Sequence[str]) -> None:
         self._rules = defaultdict[str, list[Rule]](list)
         # What some rule shows, on a click, a hover or a wide screen, is not hidden by another.
         self._shown: set[tuple[str, str]] = set()
         self._of_ancestors: dict[Element, frozenset[str]] = {}
-        for sheet in tree.xpath("//style[not(@media='print') and not(ancestor::noscript)]"):
-            for selector, style, is_conditional in _rules(sheet.text or ""):
+        own = tree.xpath("//style[not(@media='print') and not(ancestor::noscript)]/text()")
+        for sheet in (*linked, *own):
+            for selector, style, is_conditional in _rules(sheet):
                 self._add(selector, style, is_conditional)
 
     def _add(self, selector: str, style: Style, is_conditional: bool) -> None:
@@ -95,7 +97,7 @@ def _hides(name: str, value: str) -> bool:
 
 
 def _rules(sheet: str) -> Iterator[tuple[str, Style, bool]]:
-    """Each selector with its style, and whether an at-rule such as `@media` surrounds it."""
+    """Each selector with its style, and whether it holds only on some screens, or in print."""
     opened: list[str] = []
     for text, brace in BRACE.findall(COMMENT.sub("", sheet)):
         if brace == "{":
@@ -104,7 +106,7 @@ def _rules(sheet: str) -> Iterator[tuple[str, Style, bool]]:
             selectors = opened.pop()
             if style := _declared(text):
                 for selector in selectors.split(","):
-                    yield selector, style, bool(opened)
+                    yield selector, style, not all(map(ALWAYS.match, opened))
 
 
 def _declared(declarations: str) -> Style:

@@ -7,6 +7,7 @@ from itertools import groupby
 import anydoc
 
 from scout_agent.errors import SourceError
+from scout_agent.sources.formats.images import Embedded
 from scout_agent.sources.formats.marks import raised
 
 LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
@@ -25,8 +26,9 @@ def parsed(body: bytes, kind: anydoc.Format) -> anydoc.Document:
 
 
 class Markup:
-    def __init__(self, document: anydoc.Document) -> None:
+    def __init__(self, document: anydoc.Document, pictures: Embedded | None = None) -> None:
         self._document = document
+        self._pictures = pictures
         self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
 
     def whole(self) -> str:
@@ -80,6 +82,11 @@ class Markup:
             pieces.append(f"<del>{markup}</del>" if is_struck else markup)
         return "".join(pieces)
 
+    def _picture(self, source: anydoc.ImageSource | None) -> str:
+        if not (self._pictures and source) or source.asset_id is None:
+            return ""
+        return self._pictures.add(self._document.assets[source.asset_id].data)
+
     def _inline(self, inline: anydoc.Inline) -> str:
         match inline.kind:
             case "link" if inline.target:
@@ -94,7 +101,7 @@ class Markup:
             case "line_break":
                 return "<br>"
             case "image":
-                return f'<img alt="{escape(inline.alt or "")}">'
+                return f'<img alt="{escape(inline.alt or "")}">{self._picture(inline.source)}'
             case "math":
                 return f" {escape(inline.text or '')} "
         return escape(inline.text or "")

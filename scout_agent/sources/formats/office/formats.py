@@ -11,6 +11,7 @@ from scout_agent.sources.formats.document import Document, NotADocument
 from scout_agent.sources.formats.file import File
 from scout_agent.sources.formats.html.blocks import as_text, fragment_blocks, links_of
 from scout_agent.sources.formats.html.tree import Element
+from scout_agent.sources.formats.images import Embedded
 from scout_agent.sources.formats.office import runs, slides
 from scout_agent.sources.formats.office.convert import Markup, parsed
 from scout_agent.sources.formats.office.epub import read_epub
@@ -27,7 +28,7 @@ ASIDES = {
     ),
 }
 OBJECTS = {"charts": "xl/charts/chart*.xml", "embedded objects": "*/embeddings/*.bin"}
-RAISED_IN_DOC = "exponents and other raised text: read as plain digits, unless saved as .docx"
+OLD_FORMAT = "any exponents and symbols: read as plain digits and letters, or left out,"
 
 
 def read(file: File) -> Document:
@@ -37,9 +38,11 @@ def read(file: File) -> Document:
     package = Package(file.body)
     if kind == "epub":
         return read_epub(package)
+    runs.rewrite_ooxml_runs(package, "word/header*.xml", "word/footer*.xml", "word/comments.xml")
     asides = list(_asides(package))
     if kind in ("xlsx", "ods"):
         document = document_of(sheets_of(file.body))
+        document = _with_pictures(document, package)
     else:
         document = _read_text(_prepared(package, kind), kind, file.url)
     text = "\n\n".join(filter(None, [document.text, *asides]))
@@ -60,10 +63,22 @@ def _read_older_format(file: File, kind: anydoc.Format) -> Document:
         return document_of(sheets_of(file.body))
     if kind == "rtf":
         return _read_text(runs.rewrite_rtf(file.body), kind, file.url)
-    if kind != "doc":
-        return _read_text(file.body, kind, file.url)
-    document = _read_text(runs.strike_doc_deletions(file.body), kind, file.url)
-    return replace(document, unread=(RAISED_IN_DOC,)) if runs.DOC_RAISED in file.body else document
+    body = runs.strike_doc_deletions(file.body) if kind == "doc" else file.body
+    document = _read_text(body, kind, file.url)
+    is_affected = kind == "doc" and bool(runs.DOC_UNREAD.search(file.body))
+    if kind == "doc" and not is_affected:
+        return document
+    # Whether a presentation has any cannot be told.
+    unread = (*document.unread, f"{OLD_FORMAT} unless it is saved as .{kind}x")
+    return replace(document, unread=unread, is_nearly_whole=not (is_affected or document.unread))
+
+
+def _with_pictures(workbook: Document, package: Package) -> Document:
+    pictures = Embedded()
+    names = (name for name in package.parts if name.startswith(("xl/media/", "Pictures/")))
+    if marks := "".join(pictures.add(package.parts[name]) for name in names):
+        workbook = replace(workbook, text=f"{workbook.text}\n\n# Pictures\n\n{marks}".lstrip())
+    return pictures.within(workbook)
 
 
 def _objects(package: Package) -> Iterator[str]:
@@ -86,12 +101,14 @@ def _prepared(package: Package, kind: anydoc.Format) -> bytes:
 def _read_text(body: bytes, kind: anydoc.Format, url: str) -> Document:
     document = parsed(body, kind)
     is_presentation = kind in ("pptx", "odp", "ppt")
-    markup = slides.slides_markup(document) if is_presentation else Markup(document).whole()
-    blocks = fragment_blocks(markup)
+    pictures = Embedded()
+    markup = Markup(document, pictures)
+    html = slides.slides_markup(document, markup) if is_presentation else markup.whole()
+    blocks = fragment_blocks(html)
     # The title in a file's properties is often that of the template that it was made from.
     title_tag = "h2" if is_presentation else "h1"
     title = next((block.text for block in blocks[:2] if block.tag == title_tag), "")
-    return Document(title, as_text(blocks), links=links_of(blocks, url))
+    return pictures.within(Document(title, as_text(blocks), links=links_of(blocks, url)))
 
 
 def _asides(package: Package) -> Iterator[str]:

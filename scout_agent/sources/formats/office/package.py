@@ -15,7 +15,7 @@ from scout_agent.sources.formats.html.tree import Element
 
 LARGEST_UNPACKED = 200_000_000  # bytes
 MOST_PARTS = 10_000
-MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".emf", ".wmf", ".tif", ".tiff", ".mp4", ".mp3", ".wav")
+MEDIA = (".mp4", ".mov", ".wmv", ".mp3", ".m4a", ".wav")
 
 
 class Package:

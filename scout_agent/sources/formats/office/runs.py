@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 
 from lxml import etree
 
-from scout_agent.sources.formats.html.tree import Element
+from scout_agent.sources.formats.html.tree import NOT_IN_XML, Element
 from scout_agent.sources.formats.marks import lowered, raised, struck_out
-from scout_agent.sources.formats.office.package import Package, attribute
+from scout_agent.sources.formats.office.package import Package, attribute, sibling_tag
+from scout_agent.sources.formats.symbols import PRIVATE, is_symbolic, signs
 
 Rewrite = Callable[[str], str]
 
@@ -16,9 +18,13 @@ RTF_SHIFTED = re.compile(
     rb"\\(super|sub)(?![a-z])((?:\s*\\[a-z]+-?\d*)*+\s*)([-+,\d]+)(?=[{}\\\r\n])",
 )
 RTF_STRUCK = re.compile(rb"(?<!\\)\\deleted(?![a-z])")
-# The old Word format's properties sprmCIss and sprmCFStrike; sprmCFRMarkDel, with author and date.
-DOC_RAISED, DOC_STRUCK = b"\x48\x2a\x01", b"\x37\x08"
-DOC_DELETED = re.compile(rb"\x00\x08(?=[\x01\x81].{0,60}?\x63\x48..\x64\x68)", re.DOTALL)
+# The old Word format's properties: sprmCIss and sprmCSymbol; sprmCFStrike; sprmCFRMarkDel, with
+# author and date, and sprmCFVanish.
+DOC_UNREAD = re.compile(rb"\x48\x2a\x01|\x09\x6a.\x00.\xf0", re.DOTALL)
+DOC_STRUCK = b"\x37\x08"
+DOC_DELETED = re.compile(
+    rb"\x00\x08(?=[\x01\x81].{0,60}?\x63\x48..\x64\x68)|\x3c\x08(?=[\x01\x81])", re.DOTALL
+)
 RTF_HIDDEN = re.compile(rb"\{(?:\\[a-z]+-?\d* ?)*?\\v(?![a-z0])[^{}]*\}")
 
 
@@ -37,6 +43,11 @@ def rewrite_ooxml_runs(package: Package, *patterns: str) -> None:
         for style in package.tree("word/styles.xml").iter("{*}style")
     }
 
+    fonts = {
+        attribute(style, "styleId"): _font_in(style.find("{*}rPr"))
+        for style in package.tree("word/styles.xml").iter("{*}style")
+    }
+
     def rewrite_of(run: Element) -> Rewrite | None:
         properties = run.find("{*}rPr")
         if properties is None:
@@ -45,10 +56,45 @@ def rewrite_ooxml_runs(package: Package, *patterns: str) -> None:
         return _rewrite_for(properties) or styles.get(named)
 
     for tree in package.trees(*patterns):
+        for run in tree.iter("{*}r"):
+            if (properties := run.find("{*}rPr")) is not None:
+                named = attribute(properties.find("{*}rStyle"), "val")
+                _write_signs(run, _font_in(properties) or fonts.get(named, ""))
+        for sign in list(tree.iter("{*}sym", "{*}noBreakHyphen")):
+            _write_as_text(sign)
         for paragraph in dict.fromkeys(run.getparent() for run in tree.iter("{*}r")):
             for rewrite, runs in groupby(paragraph.iterchildren("{*}r"), rewrite_of):
                 if rewrite:
                     _rewrite([text for run in runs for text in run.iterchildren("{*}t")], rewrite)
+
+
+def _font_in(properties: Element | None) -> str:
+    """As Word, PowerPoint and Excel name it."""
+    fonts = () if properties is None else properties.iter("{*}rFonts", "{*}latin", "{*}rFont")
+    names = (attribute(font, name) for font in fonts for name in ("ascii", "typeface", "val"))
+    return next(filter(None, names), "")
+
+
+def _write_signs(run: Element, font: str) -> None:
+    for text in run.iterchildren("{*}t"):
+        if is_symbolic(font):
+            text.text = signs(font, text.text or "")
+        elif PRIVATE.search(text.text or ""):
+            shown = partial(signs, attribute(run.find("{*}rPr/{*}sym"), "typeface"))
+            text.text = "".join(shown(sign) if PRIVATE.match(sign) else sign for sign in text.text)
+
+
+def _write_as_text(sign: Element) -> None:
+    """Word has elements for an inserted symbol and for a hyphen that does not break."""
+    code = attribute(sign, "char")
+    if re.fullmatch("[0-9A-Fa-f]{4}", code):
+        font, character = attribute(sign, "font"), NOT_IN_XML.sub("", chr(int(code, 16)))
+        sign.text = signs(font, character) if is_symbolic(font) else character
+    elif sign.tag.endswith("noBreakHyphen"):
+        sign.text = "-"
+    else:
+        return
+    sign.tag = sibling_tag(sign, "t")
 
 
 def _rewrite_for(properties: Element | None) -> Rewrite | None:
@@ -87,6 +133,8 @@ def rewrite_opendocument_spans(package: Package) -> None:
             )
             if attribute(properties, "display") == "none":
                 rewrites[name] = _hidden
+            elif is_symbolic(font := attribute(properties, "font-name").rstrip("123456789")):
+                rewrites[name] = partial(signs, font)
             elif position.startswith(("sub", "-")):
                 rewrites[name] = lowered
             elif not position.startswith("0"):
@@ -109,5 +157,5 @@ def rewrite_rtf(body: bytes) -> bytes:
 
 
 def strike_doc_deletions(body: bytes) -> bytes:
-    """A tracked deletion would otherwise fuse with what replaced it."""
+    """A tracked deletion would otherwise fuse with what replaced it, and hidden text be shown."""
     return DOC_DELETED.sub(DOC_STRUCK, body)

@@ -41,8 +41,7 @@ def mark_odp_slides(package: Package) -> None:
         page.insert(0, etree.fromstring(frame))
 
 
-def slides_markup(document: anydoc.Document) -> str:
-    markup = Markup(document)
+def slides_markup(document: anydoc.Document, markup: Markup) -> str:
     return "".join(_slide(label, blocks, markup) for label, blocks in _slides(document.blocks))
 
 

@@ -4,6 +4,6 @@
 page, `columns` finds the reading order, and `blocks` writes headings, paragraphs and `tables`.
 """
 
-from scout_agent.sources.formats.pdf.file import makers, read
+from scout_agent.sources.formats.pdf.file import makers, opened, read
 
-__all__ = ["makers", "read"]
+__all__ = ["makers", "opened", "read"]

@@ -11,6 +11,7 @@ from scout_agent.sources.formats.pdf.direction import is_right_to_left
 from scout_agent.sources.formats.pdf.geometry import Box, Page, Row, Span, drop, text_of
 from scout_agent.sources.formats.pdf.grid import NO_HEADER, write_table
 from scout_agent.sources.formats.pdf.tables import find_tables
+from scout_agent.text.outline import from_a_picture
 
 LONGEST_HEADING = 120  # characters; so also of a line in a caption
 MOST_CAPTION_LINES, MOST_HEADING_LINES = 4, 3
@@ -37,6 +38,10 @@ def _page_blocks(page: Page, body_size: float) -> list[str]:
         blocks += _blocks(cells_of(region), page.rules, body_size)
     if page.turned:
         blocks.append(page.turned)
+    if page.is_ocr and blocks:
+        blocks = [from_a_picture("\n\n".join(blocks))]
+    if page.picture:
+        blocks.append(page.picture.placeholder)
     return blocks
 
 

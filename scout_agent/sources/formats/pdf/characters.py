@@ -125,6 +125,9 @@ class Characters:
 
     def middles(self, span: Span) -> list[float]:
         """The x of each of its characters."""
+        if not self.text.startswith(span.text, span.order):  # it was put together from syllables
+            step = (span.right - span.left) / len(span.text)
+            return [span.left + step * (index + 0.5) for index in range(len(span.text))]
         lefts, _, rights, _ = self.edges(list(range(span.order, span.order + len(span.text))))
         return [(left + right) / 2 for left, right in zip(lefts, rights, strict=True)]
 
@@ -133,6 +136,19 @@ class Characters:
 
     def erase(self, indices: set[int]) -> None:
         self.text = "".join(" " if i in indices else sign for i, sign in enumerate(self.text))
+
+    def is_generated(self, index: int) -> bool:
+        """A space or a line break that PDFium has guessed."""
+        return bool(c.FPDFText_IsGenerated(self._raw, index))
+
+    def look(self, index: int) -> tuple[str, float, float]:
+        """The font, size and width of its glyph."""
+        (left,), _, (right,), _ = self.edges([index])
+        size = abs(native.font_size(self._raw, index)) * self._turn_and_scale(index)[1]
+        return self._font_at(index), size, right - left
+
+    def is_unpainted(self, index: int) -> bool:
+        return bool(native.render_mode(self.object_at(index)) == c.FPDF_TEXTRENDERMODE_INVISIBLE)
 
     def is_unmapped(self, index: int) -> bool:
         """Its font does not say which character the glyph is."""

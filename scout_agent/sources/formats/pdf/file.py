@@ -1,13 +1,13 @@
 """Open a PDF and read its pages."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.document import Document
+from scout_agent.sources.formats.marks import page_ranges
 from scout_agent.sources.formats.pdf.about import date_of, title_of
 from scout_agent.sources.formats.pdf.blocks import write_pages
 from scout_agent.sources.formats.pdf.geometry import Page
@@ -21,39 +21,43 @@ if TYPE_CHECKING:
 MOST_PAGES = 5_000
 
 
-def read(body: bytes) -> Document:
-    with _opened(body) as document:
+def read(body: bytes, most_pages: int | None = None) -> Document:
+    with opened(body) as document:
         if len(document) > MOST_PAGES:
             raise SourceError(f"a PDF of more than {MOST_PAGES:,} pages")
         document.init_forms()
-        pages = [_page(document, index) for index in range(len(document))]
+        pages = [_page(document, index, body) for index in range(len(document))[:most_pages]]
+        is_opening = len(pages) < len(document)
         title, created = map(document.get_metadata_value, ("Title", "CreationDate"))
         attached = tuple(_attachments(document))
-    unread = (*_unread(pages), *attached)
-    is_nearly_whole = not attached and sum(bool(page.unread) for page in pages) <= len(pages) / 10
+    damaged = [number for number, page in enumerate(pages, 1) if page.is_damaged]
     body_size = _body_size(pages)
     first = next((page.spans for page in pages if page.spans), [])
     title, published = title_of(title, first, body_size), date_of(created, first)
     drop_running_lines(pages, body_size)
     text = write_pages(pages, body_size)
-    if not text.strip():
-        causes = {page.unread for page in pages} - {""}
-        raise SourceError(f"a PDF with {' and '.join(sorted(causes)) or 'no text'}")
+    if not text.strip() and not is_opening:
+        raise SourceError(f"a PDF with {'damaged content' if damaged else 'no text'}")
     if len(pages) == 1:
         text += "\f"  # so that its quotes have a page number too
     return Document(
-        _finish(title), _finish(text), published, unread=unread, is_nearly_whole=is_nearly_whole
+        _finish(title),
+        _finish(text),
+        published,
+        unread=(f"{page_ranges(damaged)}: damaged content", *attached) if damaged else attached,
+        is_nearly_whole=not attached and len(damaged) <= len(pages) / 10,
+        pictures=tuple(page.picture for page in pages if page.picture),
     )
 
 
 def makers(body: bytes) -> list[str]:
     """The author and the program that the file names."""
-    with _opened(body) as document:
+    with opened(body) as document:
         return [document.get_metadata_value(key) for key in ("Author", "Creator")]
 
 
 @contextmanager
-def _opened(body: bytes) -> Iterator["PdfDocument"]:
+def opened(body: bytes) -> Iterator["PdfDocument"]:
     import pypdfium2
 
     try:
@@ -64,16 +68,18 @@ def _opened(body: bytes) -> Iterator["PdfDocument"]:
         raise SourceError("an encrypted PDF" if locked else "a damaged PDF") from None
 
 
-def _page(document: "PdfDocument", index: int) -> Page:
+def _page(document: "PdfDocument", index: int, body: bytes) -> Page:
     import pypdfium2
 
     from scout_agent.sources.formats.pdf.page import read_page
+    from scout_agent.sources.formats.pdf.pictures import confirmed
 
     try:
         with closing(document[index]) as source:
             page = read_page(source)
+            page.picture = page.picture and confirmed(page.picture, source, body, index)
     except (pypdfium2.PdfiumError, ValueError, OverflowError):  # or a position is not a number
-        return Page(unread="damaged content")
+        return Page(is_damaged=True)
     page.spans = phrases_of(page.spans)
     return page
 
@@ -97,15 +103,3 @@ def _finish(text: str) -> str:
     # PDFium gives a character beyond U+FFFF as two surrogates.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return with_struck_marks(mend_hyphens(text))
-
-
-def _unread(pages: list[Page]) -> Iterator[str]:
-    """Such as "pages 2-4, 9: a broken font encoding"."""
-    ranges = defaultdict(list)
-    for cause, run in groupby(range(1, len(pages) + 1), lambda number: pages[number - 1].unread):
-        first, *rest = run
-        if cause:
-            ranges[cause].append(f"{first}-{rest[-1]}" if rest else str(first))
-    for cause, found in ranges.items():
-        numbers = ", ".join(found)
-        yield f"{'page' if numbers.isdecimal() else 'pages'} {numbers}: {cause}"

@@ -2,14 +2,14 @@
 
 import re
 
+from scout_agent.sources.formats.symbols import DINGBATS, PRIVATE, signs
+
 # These draw Indian and other scripts at the places of Latin letters.
 LEGACY = re.compile(
     r"kruti|devlys|chanakya|shusha|shivaji|shree-?(dev|lipi)|dvb?w?-?tt|aps-?dv|akruti|preeti"
     r"|kantipur|sutonny|bamini|anmollipi|gurbaniakhar|ml-?tt|nudi\b|fm-?abhaya|zawgyi",
     re.IGNORECASE,
 )
-DINGBATS = re.compile(r"wingdings|webdings|dingbats", re.IGNORECASE)
-BOXES = {**dict.fromkeys("xýþRST", "☒"), **dict.fromkeys("o¨q£", "☐"), "ü": "✓", "û": "✗"}
 NO_CHARACTER = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
 RARE_SIGN = re.compile(r"[!\"#&'*;<>@\[\\\]^`{|}~]")
 SHORTEST_SAMPLE = 30  # characters; fewer are a bullet, a formula or a logo
@@ -39,13 +39,9 @@ def _is_noise(text: str) -> bool:
 def as_shown(text: str, font: str) -> str:
     """Dingbats as the signs that they show, and an unknown glyph as U+FFFD."""
     if len(text) <= 3 and DINGBATS.search(font):
-        return "".join(map(_dingbat, text))
+        return signs(font, text)
     if not NO_CHARACTER.search(text):
         return text
+    if "symbol" in font.lower():
+        text = PRIVATE.sub(lambda sign: signs(font, sign[0]), text)
     return NO_CHARACTER.sub("\ufffd", re.sub("^[\uf000-\uf0ff](?= |$)", "•", text))
-
-
-def _dingbat(sign: str) -> str:
-    if "\u2000" < sign < "\ue000" or sign.isspace():
-        return sign
-    return BOXES.get(chr(ord(sign) & 0xFF), "•")

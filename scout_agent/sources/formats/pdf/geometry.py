@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple
 
+from scout_agent.sources.formats.document import Picture
+
 BY_LEFT, BY_BASELINE = attrgetter("left"), attrgetter("baseline")
 
 
@@ -14,6 +16,10 @@ class Box(NamedTuple):
     bottom: float
     right: float
     top: float
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.top - self.bottom)
 
 
 @dataclass(slots=True)
@@ -40,7 +46,9 @@ class Page:
     rules: list[Box] = field(default_factory=list)  # horizontal lines
     frame: Box = field(default=Box(0, 0, 0, 0))
     turned: str = ""  # text that runs in another direction, such as a stamp in the margin
-    unread: str = ""  # why some or all of it could not be read
+    picture: Picture | None = None  # what only OCR can read of it
+    is_ocr: bool = False  # its text is what some program has recognised in a scan
+    is_damaged: bool = False
 
 
 def rows_of(spans: Iterable[Span], tolerance: float = 0.4) -> list[Row]:

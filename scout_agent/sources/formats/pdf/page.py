@@ -5,7 +5,7 @@ from itertools import groupby
 
 import pypdfium2 as pdfium
 
-from scout_agent.sources.formats.pdf import fonts
+from scout_agent.sources.formats.pdf import fonts, shaped
 from scout_agent.sources.formats.pdf.characters import Characters
 from scout_agent.sources.formats.pdf.drawings import Drawings, drawings_on
 from scout_agent.sources.formats.pdf.geometry import (
@@ -14,14 +14,15 @@ from scout_agent.sources.formats.pdf.geometry import (
     Page,
     Span,
     overlap,
+    rows_of,
     standing_between,
+    text_of,
 )
 from scout_agent.sources.formats.pdf.hidden import hidden_characters
 from scout_agent.sources.formats.pdf.lines import END_STRUCK, STRUCK
+from scout_agent.sources.formats.pdf.pictures import picture_on
 
-SCANNED, BROKEN = "scanned images with no text", "a broken font encoding"
-LONGEST_STAMP = 100  # characters; a scan may bear a page number or a date stamp as text
-SHAPES_OF_A_TEXT = 300  # a page with no text and this many shapes has its letters drawn as curves
+LONGEST_STAMP = 100  # characters; a scan with more hidden text has been through OCR already
 
 
 def read_page(source: pdfium.PdfPage) -> Page:
@@ -32,21 +33,57 @@ def read_page(source: pdfium.PdfPage) -> Page:
     if hidden := hidden_characters(spans, characters, drawings, frame):
         characters.erase(hidden)
         spans, turned = _spans(characters)
-    page = Page(spans, drawings.rules, frame, turned)
-    if broken := _broken_fonts(page.spans, characters):
-        page.spans = [span for span in page.spans if span.font not in broken]
-        page.turned, page.unread = "", BROKEN
-    elif len(characters.text) < LONGEST_STAMP and _is_scan(drawings, frame, bool(page.spans)):
-        page.unread = SCANNED
-    strikes = _strikes(page.spans, drawings)
-    for span in page.spans:
+    is_ocr = bool(drawings.pictures) and _is_recognised(spans, characters)
+    broken_fonts = _broken_fonts(spans, characters)
+    broken = [span for span in spans if span.font in broken_fonts]
+    if not (broken or is_ocr) and shaped.LETTER.search(characters.text):
+        spans, broken = _in_indian_script(source, characters, spans)
+    broken_text = ""
+    if broken:
+        spans, broken_text, turned = *_without_lines_of(broken, spans), ""
+    strikes = _strikes(spans, drawings)
+    for span in spans:
         shown = fonts.as_shown(span.text, span.font)
         if span.order in strikes:
             shown = _mark_struck(shown, characters.middles(span), strikes[span.order])
         span.text = " ".join(shown.split())
-    page.turned = fonts.as_shown(" ".join(page.turned.split()), "")
-    page.spans += drawings.values
+    turned = fonts.as_shown(" ".join(turned.split()), "")
+    page = Page(spans + drawings.values, drawings.rules, frame, turned, is_ocr=is_ocr)
+    if broken or not is_ocr:
+        page.picture = picture_on(page, drawings, broken_text, characters.upright)
     return page
+
+
+def _is_recognised(spans: list[Span], characters: Characters) -> bool:
+    unpainted = (span.text for span in spans if characters.is_unpainted(span.order))
+    return sum(map(len, unpainted)) > LONGEST_STAMP
+
+
+def _in_indian_script(
+    source: pdfium.PdfPage, characters: Characters, spans: list[Span]
+) -> tuple[list[Span], list[Span]]:
+    """The page's spans, and those of them whose letters cannot be trusted."""
+    spelt = shaped.spelt_out(source, characters)
+    spans = spelt or spans
+    if shaped.is_misspelt(text_of(spelt) or characters.text) or (
+        not spelt and shaped.shares_letters(characters)
+    ):
+        return spans, [span for span in spans if shaped.LETTER.search(span.text)]
+    return spans, []
+
+
+def _without_lines_of(broken: list[Span], spans: list[Span]) -> tuple[list[Span], str]:
+    """OCR reads those lines whole, so that a figure in another font stays in its sentence."""
+    orders = {span.order for span in broken}
+    kept, text = [], ""
+    for row in rows_of(spans):
+        if any(span.order in orders for span in row):
+            text += f"{text_of(row)}\n"
+        else:
+            kept += row
+    if len(text_of(kept)) < len(text) / 4:  # a few stray lines would lose their places
+        return [], f"{text}{text_of(kept)}"
+    return kept, text
 
 
 def _spans(characters: Characters) -> tuple[list[Span], str]:
@@ -77,17 +114,6 @@ def _broken_fonts(spans: list[Span], characters: Characters) -> set[str]:
             all(characters.is_unmapped(span.order) for span in same),
         )
     }
-
-
-def _is_scan(drawings: Drawings, frame: Box, has_text: bool) -> bool:
-    covered = sum(map(_area, drawings.pictures)) / (_area(frame) or 1)
-    if has_text:
-        return covered > 0.6
-    return covered > 0.1 or len(drawings.fills) > SHAPES_OF_A_TEXT
-
-
-def _area(box: Box) -> float:
-    return (box.right - box.left) * (box.top - box.bottom)
 
 
 def _strikes(spans: list[Span], drawings: Drawings) -> dict[int, list[Box]]:

@@ -1,0 +1,1 @@
+"""Pictures of text. `pictures` sends each to `tesseract` or to a model, through the `cache`."""
