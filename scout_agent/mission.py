@@ -97,7 +97,7 @@ class Mission:
         adds_private = bool(docs or sources or pasted)
         if adds_private or web:
             typed = typed.strip() or ABOUT_NEW_SOURCES
-        elif instructions.line_to_remember(typed):
+        elif instructions.line_to_remember(text):
             return cls._remember(id, typed, settings)
         turn = MissionRequest(
             typed,

@@ -15,7 +15,9 @@ LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s")
 THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{2,3})+(?![\d,])")
 RULE = re.compile(r"[\s|:-]+")
 NUMBER = re.compile(r"\W?[\d.]+%?")
-LONGEST_TYPED = 400  # a longer message of several lines is taken to hold pasted text
+# A message of several lines that goes beyond either is taken to hold pasted text.
+TYPED_LINES, LONGEST_TYPED = 4, 400
+GAP = re.compile(r"(?<=[^\s.?!]) {2,}(?=\S)")  # between columns that are lined up with spaces
 Rows = list[list[str]]
 
 
@@ -64,32 +66,31 @@ def store(texts: Iterable[str], folder: Path, earlier: Sequence[str]) -> list[st
 
 def _without_prose(message: str, is_introduced: bool) -> tuple[str, str]:
     """The request stands on the first line or the last. A list after it is part of it."""
-    lines = message.splitlines()
-    if len(lines) < 2 or all(LIST_ITEM.match(line) for line in filter(None, lines[1:])):
+    first, *rest = lines = message.splitlines() or [""]
+    if all(LIST_ITEM.match(line) for line in rest if line.strip()):
         return message, ""
-    first, *middle, last = lines
     introduces = first.rstrip().endswith(":") and not is_introduced
-    if len(message) <= LONGEST_TYPED and not introduces:
+    if not introduces and len(rest) <= TYPED_LINES and len(message) <= LONGEST_TYPED:
         return message, ""
-    # A closing line stands apart, which a letter's own last question does not.
-    closes = bool(middle) and not middle[-1].strip() and len(last) <= LONGEST_TYPED
-    if introduces and closes and last.endswith("?") and any(middle):
-        return f"{first}\n{last}", "\n".join(middle).strip()
-    opens = len(first) <= LONGEST_TYPED and not first.rstrip().endswith(",")
-    if introduces or (
-        opens and (first.rstrip().endswith("?") or not (closes and last.endswith("?")))
-    ):
-        return first, "\n".join(lines[1:]).strip()
-    if closes:
-        return last, "\n".join(lines[:-1]).strip()
-    return "", message
+    opens = introduces or _stands_apart(lines) or first.rstrip().endswith("?")
+    opens = opens and len(first) <= LONGEST_TYPED and not first.rstrip().endswith(",")
+    closes = _stands_apart(lines[::-1]) and any(rest[:-1])
+    # After an opening request, a last line is most likely the end of what was pasted.
+    if opens and not (first.rstrip().endswith((":", ".")) and lines[-1].endswith("?")):
+        closes = False
+    start, end = int(opens), len(lines) - closes
+    return "\n".join(lines[:start] + lines[end:]), "\n".join(lines[start:end]).strip()
+
+
+def _stands_apart(lines: Sequence[str]) -> bool:
+    return len(lines[0]) <= LONGEST_TYPED and not lines[1].strip()
 
 
 def _separator(line: str) -> str:
     """What parts the line's cells, should it be a table's row."""
-    if line.lstrip().startswith("|"):
+    if line.lstrip().startswith("|") or " | " in line or re.fullmatch(r"[\s:-]+\|[\s|:-]+", line):
         return "|"
-    if re.search(r"\S\t|\t\S.*\t", line):
+    if re.search(r"\S\t|\t\S.*\t", line) or GAP.search(line):
         return "\t"
     if " " in line:
         line = THOUSANDS.sub("", line)
@@ -104,6 +105,8 @@ def _rows(text: str) -> Rows:
     separators = set(map(_separator, lines))
     if len(lines) < 2 or len(separators) > 1 or not (separator := separators.pop()):
         return []
+    if separator == "\t" and "\t" not in text:
+        lines = [GAP.sub("\t", line) for line in lines]
     if separator == "|":
         lines = [
             line.strip().removeprefix("|").removesuffix("|")

@@ -16,7 +16,6 @@ import typer
 from scout_agent.errors import Exit, ScoutError, UsageError
 from scout_agent.export.data import to_data
 from scout_agent.export.files import check_format, check_target, export, format_of
-from scout_agent.export.markdown import to_markdown
 from scout_agent.instructions import with_instructions, with_project_sources
 from scout_agent.journal.events import to_json
 from scout_agent.journal.request import MissionRequest
@@ -112,23 +111,18 @@ class Delivery:
 
     def _deliver(self, mission: Mission) -> None:
         state = mission.state
-        markdown = to_markdown(state.report) if state.report and state.status != "stopped" else ""
+        report = state.report if state.status != "stopped" else None
         if self.as_json:
             output.print_json(to_data(state))
-        elif markdown and not (self.file or self.events):
-            output.print_markdown(markdown)
-        if self.file and markdown:
+        elif report and not (self.file or self.events):
+            output.print_report(report)
+        if self.file and report:
+            format = format_of(self.file)
             try:
-                export(
-                    state,
-                    format_of(self.file),
-                    self.file,
-                    citations=self.citations,
-                    title=self.title,
-                )
+                export(state, format, self.file, citations=self.citations, title=self.title)
             except ScoutError:
                 if not (self.as_json or self.events):
-                    output.print_markdown(markdown)
+                    output.print_report(report)
                 raise
 
     def _hand_over(self, mission: Mission) -> None:

@@ -12,6 +12,8 @@ from scout_agent.errors import ScoutError
 from scout_agent.text.cleaning import clean
 
 if TYPE_CHECKING:
+    from scout_agent.export.captions import Citations
+    from scout_agent.report.report import Report
     from scout_agent.settings import Settings
 
 COMPLETIONS = 50
@@ -63,14 +65,14 @@ def print_json(data: object) -> None:
     print_line(json.dumps(data, ensure_ascii=False))
 
 
-def print_markdown(markdown: str) -> None:
-    """Rendered on a terminal, and byte for byte in a pipe."""
-    if not sys.stdout.isatty():
-        sys.stdout.buffer.write(markdown.encode())
-        sys.stdout.flush()
-        return
-    from rich.console import Console
-    from rich.markdown import Markdown
+def print_report(report: "Report", citations: "Citations" = "brief") -> None:
+    """Drawn on a terminal, and as Markdown, byte for byte, in a pipe."""
+    if sys.stdout.isatty():
+        from scout_tui.cli.printing import draw_report
 
-    console = Console()
-    console.print(Markdown(markdown), width=min(console.width, 100))
+        draw_report(report, citations)
+    else:
+        from scout_agent.export.markdown import to_markdown
+
+        sys.stdout.buffer.write(to_markdown(report, citations).encode())
+        sys.stdout.flush()

@@ -6,7 +6,7 @@ import typer
 
 from scout_agent.errors import Exit
 from scout_agent.text.wording import count
-from scout_tui.cli.output import Json, MissionId, print_json, print_markdown, say
+from scout_tui.cli.output import Json, MissionId, print_json, print_report, say
 from scout_tui.cli.stored import open_library
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ def register(app: typer.Typer) -> None:
 def show(id: MissionId, json: Json = False) -> None:
     """Print a stored mission's report."""
     from scout_agent.export.data import to_data
-    from scout_agent.export.markdown import to_markdown
 
     with open_library() as library:
         state, _ = library.load(id)
@@ -35,7 +34,7 @@ def show(id: MissionId, json: Json = False) -> None:
     if not state.report:
         say(_unfinished(state))
         raise typer.Exit(Exit.NO_REPORT)
-    print_markdown(to_markdown(state.report))
+    print_report(state.report)
     if state.status != "done":
         say(_unfinished(state))
 
