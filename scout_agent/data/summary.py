@@ -1,6 +1,7 @@
 """What a whole table holds, in a few lines, so that no sample has to stand for it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
@@ -17,7 +18,7 @@ class ColumnSummary:
     kind: str
     unit: str
     filled: int
-    distinct: int = 0  # of text
+    distinct: int | None = 0  # of text; None if there are too many to count
     commonest: tuple[tuple[str, int], ...] = ()  # of text, each with its number of rows
     least: str = ""
     most: str = ""
@@ -26,19 +27,19 @@ class ColumnSummary:
     def holds(self, rows: int) -> str:
         if not self.filled:
             return "empty"
-        if self.distinct:
-            values = [f"{abridged(text, 40)} ({times:,})" for text, times in self.commonest]
+        values = [abridged(text, 40) + f" ({n:,})" * (n > 1) for text, n in self.commonest]
+        if self.distinct == len(values) > 0:
             parts = [", ".join(values)]
-            if self.distinct > len(values):
-                examples = f", such as {', '.join(values[:3])}" if values else ""
-                parts = [count(self.distinct, "different value") + examples]
+        elif self.distinct != 0:
+            many = count(self.distinct, "different value") if self.distinct else "many values"
+            parts = [f"{many}, such as {', '.join(values[:3])}" if values else many]
         else:
             parts = [f"from {self.least} to {self.most}", self.total and f"total {self.total}"]
         blank = f"{rows - self.filled:,} blank" if self.filled < rows else ""
         return "; ".join(filter(None, [*parts, blank]))
 
 
-def summary_text(name: str, rows: int, columns: list[ColumnSummary], doubts: list[str]) -> str:
+def summary_text(name: str, rows: int, columns: Sequence[ColumnSummary], doubts: Sequence[str]) -> str:
     size = f"The table {name} has {count(rows, 'row')} and {count(len(columns), 'column')}."
     lines = [
         f"- {column.name}{column.unit and f' ({column.unit})'}: {column.holds(rows)}."
@@ -79,7 +80,8 @@ def in_full(value: object) -> str:
         case float():
             return in_full(Decimal(f"{value:.15g}"))
         case Decimal():
-            return f"{value.normalize() + 0:f}"
+            digits = f"{value:f}" if value else "0"
+            return digits.rstrip("0").rstrip(".") if "." in digits else digits
         case timedelta():
             minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
             return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"

@@ -1,8 +1,10 @@
 """Tell the rows that sum others up, so that nothing is counted twice."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from statistics import median_high
 
 from scout_agent.data.table import Column, Row
 from scout_agent.text.wording import abridged, count
@@ -36,42 +38,63 @@ def listed(rows: Sequence[Row]) -> str:
     return ", ".join(shown) + (f" and {count(len(rows) - 3, 'other')}" if len(rows) > 3 else "")
 
 
+class _Sums:
+    def __init__(self, rows: Iterable[Row] = ()) -> None:
+        self.rows = 0
+        self.by_column: dict[int, Decimal] = defaultdict(Decimal)
+        for row in rows:
+            self.add(row)
+
+    def add(self, row: Row) -> None:
+        self.rows += 1
+        for place, cell in enumerate(row.cells):
+            if isinstance(cell.value, Decimal):
+                self.by_column[place] += cell.value
+
+    def found_in(self, row: Row) -> int:
+        """How many of the row's figures are these sums, as far as they are rounded."""
+        found = 0
+        for place, cell in enumerate(row.cells):
+            if isinstance(cell.value, Decimal) and cell.value:
+                last_digit = Decimal(1).scaleb(min(0, int(cell.value.as_tuple().exponent)))
+                slack = min(last_digit, abs(cell.value) / 10_000)
+                found += abs(self.by_column[place] - cell.value) <= slack
+        return found
+
+
 def _verdicts(rows: Sequence[Row]) -> Iterator[tuple[Row, bool]]:
     """Each row that may be a total, and whether it is."""
     mentions = re.compile(MENTIONS_TOTAL).search
     labelled = {row.number for row in rows if any(map(mentions, _labels(row)))}
-    last = next((row for row in reversed(rows) if row.number not in labelled), rows[-1])
-    usual_labels = len(_labels(rows[len(rows) // 2 - 1]))
-    marks = [0]  # where each group of `counted` begins
-    counted: list[Row] = []
-    for place, row in enumerate(rows):
-        verdict = None
+    others = [row for row in rows if row.number not in labelled] or rows
+    usual_labels = median_high(len(_labels(row)) for row in others[:100])
+    group, above = _Sums(), _Sums()
+    for row in rows:
+        labels, verdict = _labels(row), None
+        lacks_labels = len(labels) < usual_labels
         if row.number in labelled:
-            is_bare = all(map(SAYS_TOTAL.fullmatch, _labels(row)))
-            stands_apart = row.number >= last.number or len(_labels(row)) < usual_labels
-            below = [r for r in rows if r.number not in labelled] if place == 0 else []
-            groups = [counted[marks[-1] :], counted, below] if len(marks) < 1_000 else []
-            verdict = (is_bare and stands_apart) or any(_matches(row, g) for g in groups)
-        elif row is last or (usual_labels and not _labels(row)):
-            verdict = _unlabelled_verdict(row, counted[marks[-1] :], usual_labels)
-            if verdict is None and row is last:
-                verdict = _unlabelled_verdict(row, counted, usual_labels)
+            stands_apart = lacks_labels or row.number > others[-1].number
+            summed = [_Sums(others)] if row is rows[0] else [group, above]
+            verdict = any(sums.found_in(row) for sums in summed) or (
+                stands_apart and all(map(SAYS_TOTAL.fullmatch, labels))
+            )
+        elif row is others[-1] or (lacks_labels and not labels):
+            verdict = _unlabelled_verdict(row, [group, above], lacks_labels)
         if verdict is not None:
             yield row, verdict
         if verdict:
-            marks.append(len(counted))
+            group = _Sums()
         else:
-            counted.append(row)
+            group.add(row)
+            above.add(row)
 
 
-def _unlabelled_verdict(row: Row, above: Sequence[Row], usual_labels: int) -> bool | None:
-    """One column may add up by chance, as in 1, 2, 3."""
-    matches = _matches(row, above) if len(above) > 1 else 0
-    if matches and len(_labels(row)) < usual_labels:
-        return True
-    if matches and len(above) > 2:
-        return matches > 1
-    return None
+def _unlabelled_verdict(row: Row, summed: list[_Sums], lacks_labels: bool) -> bool | None:
+    """A few figures may add up by chance, as 1, 2 and 3 do."""
+    found = max(sums.found_in(row) if sums.rows > 2 - lacks_labels else 0 for sums in summed)
+    if not found:
+        return None
+    return found > 1 or (lacks_labels and not _labels(row))
 
 
 def _labels(row: Row) -> list[str]:
@@ -80,15 +103,3 @@ def _labels(row: Row) -> list[str]:
         for cell in row.cells
         if cell.text and not isinstance(cell.value, Decimal) and cell.text != "-"
     ]
-
-
-def _matches(row: Row, group: Sequence[Row]) -> int:
-    """How many of its figures are the group's sums, as far as they are rounded."""
-    found = 0
-    for place, cell in enumerate(row.cells):
-        if isinstance(cell.value, Decimal) and cell.value:
-            figures = [v for other in group if isinstance(v := other.cells[place].value, Decimal)]
-            last_digit = Decimal(1).scaleb(min(0, int(cell.value.as_tuple().exponent)))
-            slack = min(last_digit, abs(cell.value) / 10_000)
-            found += abs(sum(figures) - cell.value) <= slack
-    return found

@@ -39,7 +39,9 @@ def canonical(url: str) -> str:
     path = re.sub(r"/(?:index\.html?)?$", "", unquote(parts.path))
     fields = parse_qsl(parts.query, keep_blank_values=True)
     query = urlencode(sorted(field for field in fields if not TRACKING.fullmatch(field[0])))
-    return f"https://{host}{path}?{query}".removesuffix("?")
+    # The result of a query is a source apart from its data file.
+    sql = f"#{parts.fragment}" if parts.fragment.startswith("sql=") else ""
+    return f"https://{host}{path}?{query}".removesuffix("?") + sql
 
 
 def addresses_in(text: str, pattern: re.Pattern[str] = WEB_ADDRESS) -> list[str]:

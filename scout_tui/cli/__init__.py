@@ -21,6 +21,7 @@ MODULES = (
     "memory",
     "forget",
     "read",
+    "query",
     "verify",
     "doctor",
     "mcp",

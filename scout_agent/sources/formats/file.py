@@ -50,9 +50,14 @@ class File:
 
 
 def decode(body: bytes, content_type: str = "") -> str:
+    body = COLOUR_CODE.sub(b"", body)
+    text = body.decode(encoding_of(body, content_type), "replace")
+    return within_limit(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+
+
+def encoding_of(body: bytes, content_type: str = "") -> str:
     import chardet
 
-    body = COLOUR_CODE.sub(b"", body)
     # Were the Mac encodings always tried, "€55" in a short Windows file would be taken for "Ä55".
     era = chardet.EncodingEra.MODERN_WEB
     guess = chardet.detect(
@@ -64,8 +69,7 @@ def decode(body: bytes, content_type: str = "") -> str:
     declared = not body.startswith((codecs.BOM_LE, codecs.BOM_BE)) and CHARSET.search(content_type)
     if not guess["encoding"]:
         raise NotADocument
-    text = body.decode(declared[1] if declared else guess["encoding"], "replace")
-    return within_limit(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+    return declared[1] if declared else guess["encoding"]
 
 
 def within_limit(text: str) -> str:

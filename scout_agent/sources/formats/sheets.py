@@ -44,7 +44,7 @@ def _summary(table: DataTable, tables_in_sheet: int) -> str:
     name = " ".join(table.sheet.split())
     if tables_in_sheet > 1:
         name += f" ({table.titles[-1] if table.titles else table.columns[0].name})"
-    return summary_text(name, len(table.rows), summarised(table), list(table.doubts))
+    return summary_text(name, len(table.rows), summarised(table), table.doubts)
 
 
 def _lines(sheet: str, tables: Sequence[DataTable]) -> Iterator[str]:

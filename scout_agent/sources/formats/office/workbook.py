@@ -23,6 +23,7 @@ from scout_agent.sources.formats.office.runs import rewrite_ooxml_runs, rewrite_
 
 MOST_CELLS = 20_000_000  # in the rectangle that holds a sheet's values
 TOO_WIDE = "a sheet whose cells lie millions of places apart"
+UNSEEN_IN_XLS = "units, and hidden, struck or raised text, unless it is saved as .xlsx"
 TRUE = ("1", "true")
 BUILT_IN_FORMATS = {"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
 LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|([$€£¥₹])|\[[^\]]*\]|[_*].')
@@ -69,7 +70,7 @@ def sheets_of(body: bytes) -> list[Sheet]:
 
 def _sheet(book: calamine.CalamineWorkbook, name: str, looks: Looks | None) -> Sheet:
     sheet = book.get_sheet_by_name(name, load_merged_cells=looks is None)
-    looks = looks or Looks(merged=sheet.merged_cell_ranges)
+    looks = looks or Looks(merged=sheet.merged_cell_ranges, unread=(UNSEEN_IN_XLS,))
     grid: Grid = {}
     for row, values in enumerate(sheet.to_python(skip_empty_area=False, preserve_errors=True)):
         cells = [_cell(value, (row, column), looks) for column, value in enumerate(values)]

@@ -1,0 +1,279 @@
+"""Tables too large to go through Python: a sample decides how each column is read, and DuckDB
+reads every row in just that way. Its own sniffer is never asked, as it guesses in silence."""
+
+import csv
+import re
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from scout_agent.data.columns import CODE, DURATION, typed, unconverted, value_of
+from scout_agent.data.database import (
+    AS_WRITTEN,
+    Connection,
+    decimals_in,
+    described,
+    literal,
+    names_of,
+    type_of,
+    unglobbed,
+)
+from scout_agent.data.delimited import DECLARED_SEPARATOR, cell_of, records_in, separator_of
+from scout_agent.data.files import LoadedTable, quoted
+from scout_agent.data.layout import NOTE, layouts
+from scout_agent.data.spelling import amount_in, date_format, digits_pattern, is_negative
+from scout_agent.data.summary import in_full
+from scout_agent.data.table import Cell, Column, Row
+from scout_agent.data.totals import MENTIONS_TOTAL, totals_among
+from scout_agent.errors import SourceError
+
+HEAD = 200_000  # characters in which the header is sought
+SAMPLE_CELLS, SAMPLE_STRAYS = 12_000, 30
+MOST_READINGS = 4
+LAST_ROWS = 10  # among which notes and an unlabelled total are sought
+MOST_TOTALS = 20_000
+
+
+class SeveralTables(Exception):
+    """The file does not begin as one table does, so it must be read cell by cell."""
+
+
+def write_delimited(connection: Connection, file: Path, encoding: str, scratch: Path) -> LoadedTable:
+    with file.open(encoding=encoding, errors="replace") as text:
+        head = text.read(HEAD).removeprefix("\ufeff").rpartition("\n")[0]
+        separator = separator_of(head)
+        records = list(records_in(head, separator))[:-1]
+        start = 1 if DECLARED_SEPARATOR.match(head) else 0
+        rows = {n: [cell_of(cell).text for cell in row] for n, row in enumerate(records, 1)}
+        found = list(layouts({n: row for n, row in rows.items() if any(row) and n > start}))
+        if len(found) != 1 or not found[0].body:
+            raise SeveralTables
+        layout, skipped = found[0], found[0].body[0] - 1
+        text.seek(0)
+        list(islice(csv.reader(text, delimiter=separator), skipped))
+        with scratch.open("w", encoding="utf-8", newline="") as body:
+            shutil.copyfileobj(text, body)
+    source = _csv(scratch, separator, max(map(len, records)), is_quoted=_has_quotes(scratch))
+    cells = ", ".join(f"nullif(trim(c{p}), '') AS c{n}" for n, p in enumerate(layout.places))
+    columns = [Column(name, place=place) for place, name in enumerate(layout.names)]
+    is_header = " AND ".join(
+        f"c{column.place} IS NOT DISTINCT FROM {literal(column.name)}" for column in columns
+    )
+    is_blank = " AND ".join(f"c{column.place} IS NULL" for column in columns)
+    texts = f"SELECT * FROM (SELECT {cells} FROM {source}) WHERE NOT ({is_header} OR {is_blank})"
+    mark = "." if separator == "," else ""
+    return _write(connection, "t0", "", texts, columns, mark, first_row=skipped + 1)
+
+
+def _has_quotes(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return any(b'"' in block for block in iter(lambda: stream.read(2**20), b""))
+
+
+def _csv(file: Path, separator: str, width: int, is_quoted: bool = True) -> str:
+    """DuckDB cannot pad short rows in parallel where a cell may hold a line break."""
+    columns = ", ".join(f"c{place}: 'VARCHAR'" for place in range(width))
+    return (
+        f"read_csv({literal(unglobbed(file))}, auto_detect = false, header = false,"
+        f" delim = {literal(separator)}, quote = '\"', escape = '\"', columns = {{{columns}}},"
+        f" null_padding = true, parallel = {not is_quoted}, hive_partitioning = false)"
+    )
+
+
+def write_json_lines(connection: Connection, file: Path) -> LoadedTable:
+    source = f"read_ndjson_objects({literal(unglobbed(file))}, hive_partitioning = false)"
+    keys = connection.sql(
+        f"SELECT key FROM (SELECT unnest(k) AS key, generate_subscripts(k, 1) AS place"
+        f" FROM (SELECT DISTINCT json_keys(json) AS k FROM {source}))"
+        " GROUP BY key ORDER BY min(place), key LIMIT 1001"
+    ).fetchall()
+    if not 0 < len(keys) <= 1_000:
+        raise SourceError("its lines are not records with up to 1,000 fields")
+    paths = ", ".join(literal("/" + key.replace("~", "~0").replace("/", "~1")) for (key,) in keys)
+    cells = ", ".join(f"nullif(fields[{n + 1}], '') AS c{n}" for n in range(len(keys)))
+    fields = f"SELECT json_extract_string(json, [{paths}]) AS fields FROM {source}"
+    texts = f"SELECT {cells} FROM ({fields})"
+    columns = [Column(key, place=place) for place, (key,) in enumerate(keys)]
+    return _write(connection, "t0", "", texts, columns, ".", first_row=None)
+
+
+def write_sqlite(connection: Connection, file: Path, scratch: Path) -> Iterator[LoadedTable]:
+    """DuckDB would have to download its reader for SQLite, so the rows go through a CSV file."""
+    try:
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
+            database.text_factory = lambda text: text.decode(errors="replace")
+            listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+            names = database.execute(f"{listing} AND name NOT GLOB 'sqlite_*'").fetchall()
+            for number, (name,) in enumerate(names):
+                rows = database.execute(f"SELECT * FROM {quoted(name)}")
+                with scratch.open("w", encoding="utf-8", newline="") as text:
+                    csv.writer(text, lineterminator="\n").writerows(rows)
+                columns = [Column(about[0], place=n) for n, about in enumerate(rows.description)]
+                texts = f"FROM {_csv(scratch, ',', len(columns))}"
+                yield _write(connection, f"t{number}", name, texts, columns, ".", first_row=None)
+    except sqlite3.Error as error:
+        raise SourceError(f"not an SQLite database that can be opened ({error})") from None
+
+
+def _write(
+    connection: Connection,
+    key: str,
+    sheet: str,
+    texts: str,
+    untyped: list[Column],
+    usual_mark: str,
+    first_row: int | None,
+) -> LoadedTable:
+    """`texts` selects c0, c1… as text. Only a sheet has a `first_row`, and may have totals.
+
+    Values that the sample did not foresee join it, and the rows are read again if that matters.
+    """
+    size = max(200, SAMPLE_CELLS // len(untyped))
+    sampled = connection.sql(f"FROM ({texts}) USING SAMPLE reservoir({size} ROWS) REPEATABLE (1)")
+    sample = [Row(0, [cell_of(text or "") for text in row]) for row in sampled.fetchall()]
+    columns, doubts = typed(untyped, sample, usual_mark)
+    written = ""
+    for _ in range(MOST_READINGS):
+        conversions = _conversions(columns, sample)
+        if conversions == written:
+            break
+        connection.execute(f"CREATE OR REPLACE TABLE {key} AS SELECT {conversions} FROM ({texts})")
+        written, used, used_doubts = conversions, columns, doubts
+        sample += _strays(connection, key, columns)
+        columns, doubts = typed(untyped, sample, usual_mark)
+    if first_row:
+        used_doubts += _drop_totals(connection, key, used, first_row)
+    names = names_of(used)
+    used_doubts += _name_columns(connection, key, used, names)
+    units = {name: column.unit for name, column in zip(names, used, strict=True)}
+    return described(connection, key, sheet, units, used_doubts)
+
+
+def _conversions(columns: Sequence[Column], sample: Sequence[Row]) -> str:
+    """Column vN holds the value of cN, and sN its text if it has no value."""
+    selected = []
+    for n, column in enumerate(columns):
+        if column.kind == "text":
+            selected += [f"nfc_normalize(c{n}) AS v{n}", f"NULL::VARCHAR AS s{n}"]
+            continue
+        values = {row.cells[n].text: value_of(row.cells[n], column) for row in sample}
+        values = {text: value for text, value in values.items() if value is not None}
+        selected.append(f"{_conversion(f'c{n}', column, values)} AS v{n}")
+        selected.append(f"CASE WHEN v{n} IS NULL THEN c{n} END AS s{n}")
+    return ", ".join(selected)
+
+
+def _conversion(text: str, column: Column, seen: dict[str, Any]) -> str:
+    """It accepts only the spellings that were seen, and gives NULL for any other."""
+    type = type_of(column, seen.values())
+    if column.kind == "number":
+        return _number(text, column.decimal_mark, type, seen)
+    if column.kind in ("boolean", "duration"):
+        pattern = DURATION.pattern if column.kind == "duration" else "(?i)true|false"
+        return f"CASE WHEN regexp_full_match({text}, '{pattern}') THEN {text}::{type} END"
+    # DuckDB reads the year 24 where %Y meets "24", so two-digit years are tried first.
+    formats = sorted({date_format(each, column.is_day_first) for each in seen}, key=str.swapcase)
+    spaced = f"regexp_replace({text}, '\\s+', ' ', 'g')" if "  " in "".join(formats) else text
+    listed = ", ".join(literal(" ".join(format.split())) for format in formats)
+    return f"try_strptime({spaced}, [{listed}])::TIMESTAMP::{type}"
+
+
+def _number(text: str, mark: str, type: str, seen: dict[str, Decimal]) -> str:
+    amounts = [amount for each in seen if (amount := amount_in(each, mark))]
+    decimals = rf"\d{{0,{decimals_in(seen.values())}}}0*"
+    digits = digits_pattern(mark, r"\d*" if type == "DOUBLE" else decimals)
+    if mark == "." and all(re.fullmatch(r"-?[\d.eE+-]+", each) for each in seen):
+        exponent = r"(?:[eE][-+]?\d\d?)?" if "e" in "".join(seen).lower() else ""
+        digits, plain = rf"-?{digits}{exponent}", text
+        spellings = {("", "")}
+    else:
+        plain = rf"replace(regexp_replace({text}, 'Rs\.|kr\.|[^\d{mark}]', '', 'g'), ',', '.')"
+        spellings = {(amount.before, amount.after) for amount in amounts}
+    cases = [f"WHEN regexp_full_match({text}, {literal(CODE)}) THEN NULL"]
+    for before, after in sorted(spellings):
+        pattern = literal(rf"\Q{before}\E{digits}\Q{after}\E")
+        sign = "-" if is_negative(before, after) else ""
+        cases.append(f"WHEN regexp_full_match({text}, {pattern}) THEN {sign}try_cast({plain} AS {type})")
+    return f"CASE {' '.join(cases)} END"
+
+
+def _strays(connection: Connection, key: str, columns: Sequence[Column]) -> Iterator[Row]:
+    """One of each shape, as rows that hold nothing else."""
+    for n in range(len(columns)):
+        shape = rf"regexp_replace(regexp_replace(s{n}, '\d', '0', 'g'), '\pL{{4,}}', 'a', 'g')"
+        shapes = connection.sql(
+            f"SELECT min(s{n}) FROM {key} WHERE s{n} IS NOT NULL"
+            f" GROUP BY {shape} ORDER BY count(*) DESC, 1 LIMIT {SAMPLE_STRAYS}"
+        ).fetchall()
+        for (text,) in shapes:
+            yield Row(0, [cell_of(text if place == n else "") for place in range(len(columns))])
+
+
+def _drop_totals(
+    connection: Connection, key: str, columns: Sequence[Column], first_row: int
+) -> list[str]:
+    """The rows between those that may be totals are summed into a few, which stand in for them."""
+    labels = [f"v{c.place}" if c.kind == "text" else f"s{c.place}" for c in columns[:3]]
+    mentions = " OR ".join(f"regexp_matches({label}, {literal(MENTIONS_TOTAL)})" for label in labels)
+    connection.execute(
+        f"CREATE TEMP TABLE suspects AS SELECT rowid AS place FROM {key}"
+        f" WHERE {mentions} OR rowid >= (SELECT count(*) FROM {key}) - {LAST_ROWS}"
+        f" ORDER BY rowid DESC LIMIT {MOST_TOTALS}"
+    )
+    cells = ", ".join(
+        f"{'sum' if column.kind == 'number' else 'any_value'}(v{n}), any_value(s{n})"
+        for n, column in enumerate(columns)
+    )
+    groups = connection.sql(
+        f"SELECT min(t.rowid), count(*), {cells} FROM {key} t"
+        " ASOF JOIN suspects ON t.rowid <= place"
+        " GROUP BY place, CASE WHEN t.rowid < place THEN t.rowid % 3 END ORDER BY 1"
+    ).fetchall()
+    rows = [_stand_in(first_row + group[0], group[2:]) for group in groups]
+    notes = []
+    while rows and len(columns) > 1 and _is_note(rows[-1]):
+        notes.append(rows.pop())
+    totals, doubts = totals_among(rows, columns)
+    single = {first_row + place for place, size, *_ in groups if size == 1}
+    places = [row.number - first_row for row in (*totals, *notes) if row.number in single]
+    connection.execute(f"DELETE FROM {key} WHERE rowid IN (SELECT unnest(?::BIGINT[]))", [places])
+    if len(connection.table("suspects").fetchall()) == MOST_TOTALS:
+        doubts.append(f"Only the last {MOST_TOTALS:,} rows that may be totals were checked.")
+    return doubts + [f"Left out as a note: “{row.cells[0].text[:100]}”." for row in notes]
+
+
+def _stand_in(number: int, values_and_strays: Sequence[Any]) -> Row:
+    cells = []
+    for value, stray in zip(values_and_strays[::2], values_and_strays[1::2], strict=True):
+        is_number = type(value) in (int, float, Decimal)
+        text = in_full(value) or stray or ""
+        cells.append(Cell(text, Decimal(text) if is_number else None))
+    return Row(number, cells)
+
+
+def _is_note(row: Row) -> bool:
+    first, *rest = (cell.text for cell in row.cells)
+    return not any(rest) and row.cells[0].value is None and bool(NOTE.match(first))
+
+
+def _name_columns(
+    connection: Connection, key: str, columns: Sequence[Column], names: Sequence[str]
+) -> list[str]:
+    """Makes the view `key` of its rows, and says what was not converted."""
+    doubts, selected = [], []
+    for n, (name, column) in enumerate(zip(names, columns, strict=True)):
+        selected.append(f"v{n} AS {quoted(name)}")
+        strays = connection.sql(f"SELECT s{n} FROM {key} WHERE s{n} IS NOT NULL")
+        [(how_many,)] = strays.count("*").fetchall()
+        if how_many:
+            selected.append(f"s{n} AS {quoted(name + AS_WRITTEN)}")
+            examples = [text for (text,) in strays.limit(100).fetchall()]
+            doubts.append(unconverted(column, how_many, examples))
+    connection.execute(f"ALTER TABLE {key} RENAME TO {key}_rows")
+    connection.execute(f"CREATE VIEW {key} AS SELECT {', '.join(selected)} FROM {key}_rows")
+    return doubts
