@@ -139,7 +139,9 @@ def _summary(connection: Connection, key: str, name: str, type: str, unit: str) 
             f"SELECT {column}::VARCHAR, count(*), count(*) OVER () {present}"
             f" GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {COMMONEST}"
         ).fetchall()
-        return ColumnSummary(name, kind, unit, filled, filled and counted[0][2], _shortened(counted))
+        return ColumnSummary(
+            name, kind, unit, filled, filled and counted[0][2], _shortened(counted)
+        )
     is_number = kind in ("DECIMAL", "DOUBLE", "FLOAT") or kind.endswith(("INT", "INTEGER"))
     total = f"sum({column})" if is_number else "NULL"
     [(filled, *figures)] = connection.sql(

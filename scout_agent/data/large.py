@@ -43,7 +43,9 @@ class SeveralTables(Exception):
     """The file does not begin as one table does, so it must be read cell by cell."""
 
 
-def write_delimited(connection: Connection, file: Path, encoding: str, scratch: Path) -> LoadedTable:
+def write_delimited(
+    connection: Connection, file: Path, encoding: str, scratch: Path
+) -> LoadedTable:
     with file.open(encoding=encoding, errors="replace") as text:
         head = text.read(HEAD).removeprefix("\ufeff").rpartition("\n")[0]
         separator = separator_of(head)
@@ -198,7 +200,9 @@ def _number(text: str, mark: str, type: str, seen: dict[str, Decimal]) -> str:
     for before, after in sorted(spellings):
         pattern = literal(rf"\Q{before}\E{digits}\Q{after}\E")
         sign = "-" if is_negative(before, after) else ""
-        cases.append(f"WHEN regexp_full_match({text}, {pattern}) THEN {sign}try_cast({plain} AS {type})")
+        cases.append(
+            f"WHEN regexp_full_match({text}, {pattern}) THEN {sign}try_cast({plain} AS {type})"
+        )
     return f"CASE {' '.join(cases)} END"
 
 
@@ -219,7 +223,9 @@ def _drop_totals(
 ) -> list[str]:
     """The rows between those that may be totals are summed into a few, which stand in for them."""
     labels = [f"v{c.place}" if c.kind == "text" else f"s{c.place}" for c in columns[:3]]
-    mentions = " OR ".join(f"regexp_matches({label}, {literal(MENTIONS_TOTAL)})" for label in labels)
+    mentions = " OR ".join(
+        f"regexp_matches({label}, {literal(MENTIONS_TOTAL)})" for label in labels
+    )
     connection.execute(
         f"CREATE TEMP TABLE suspects AS SELECT rowid AS place FROM {key}"
         f" WHERE {mentions} OR rowid >= (SELECT count(*) FROM {key}) - {LAST_ROWS}"

@@ -39,7 +39,9 @@ class ColumnSummary:
         return "; ".join(filter(None, [*parts, blank]))
 
 
-def summary_text(name: str, rows: int, columns: Sequence[ColumnSummary], doubts: Sequence[str]) -> str:
+def summary_text(
+    name: str, rows: int, columns: Sequence[ColumnSummary], doubts: Sequence[str]
+) -> str:
     size = f"The table {name} has {count(rows, 'row')} and {count(len(columns), 'column')}."
     lines = [
         f"- {column.name}{column.unit and f' ({column.unit})'}: {column.holds(rows)}."

@@ -20,7 +20,8 @@ def register(app: typer.Typer) -> None:
 
 def query(
     docs: Annotated[
-        list[str], typer.Option(metavar="PATH", help="A data file, or a folder of them. Repeatable.")
+        list[str],
+        typer.Option(metavar="PATH", help="A data file, or a folder of them. Repeatable."),
     ],
     words: Annotated[
         list[str] | None,
@@ -59,7 +60,9 @@ def _print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> No
 
     from scout_agent.data.summary import in_full
 
-    texts = [[" ".join(in_full(c).split()).replace("|", "\\|") for c in r] for r in (columns, *rows)]
+    texts = [
+        [" ".join(in_full(c).split()).replace("|", "\\|") for c in r] for r in (columns, *rows)
+    ]
     widths = [min(WIDEST, max(3, *map(cell_len, column))) for column in zip(*texts, strict=True)]
     is_figure = [any(type(row[n]) in (int, float) for row in rows) for n in range(len(columns))]
     texts.insert(1, ["-" * width for width in widths])

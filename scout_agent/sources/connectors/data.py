@@ -24,7 +24,7 @@ from scout_agent.sources.formats.document import Document
 from scout_agent.sources.formats.file import LONGEST_TEXT
 from scout_agent.sources.formats.marks import pipe_row
 from scout_agent.sources.formats.names import name_of
-from scout_agent.sources.formats.secrets import withheld
+from scout_agent.sources.formats.secrets import without_tokens
 from scout_agent.sources.reader import Reader
 from scout_agent.text.cleaning import clean
 from scout_agent.text.terms import terms
@@ -83,7 +83,7 @@ class Data(Connector):
             self._emit(ev.Noticed(fault, changes_answer=True))
 
     async def close(self) -> None:
-        await cancel(self._loading)
+        await cancel(*self._loading)
         self._tables.close()
         if self._downloads:
             self._downloads.cleanup()
@@ -111,11 +111,13 @@ class Data(Connector):
         shown = tables[: OVERVIEW_CHARS // share]
         lines = ["Tables for the `query` tool:"]
         lines += [_described(name, file.path.name, table, share) for name, file, table in shown]
-        others = [name for name, *_ in tables[len(shown) :]] + [f.stem for f in files if not f.loaded]
+        others = [name for name, *_ in tables[len(shown) :]] + [
+            f.stem for f in files if not f.loaded
+        ]
         if others:
             names = abridged(", ".join(map(quoted, others)), NAMES_CHARS)
             lines.append(f"{len(others)} more, whose columns `DESCRIBE name` gives: {names}")
-        return withheld(clean("\n".join(lines)))
+        return _safe("\n".join(lines))
 
     def actions(self) -> Sequence[Action]:
         return [QUERY] if any(not file.fault for file in self._tables.files) else []
@@ -146,8 +148,13 @@ class Data(Connector):
             return self._results[hit.url]
         if not (asked := _query_in(hit.url)):
             file = await self._required(hit.url.removesuffix(SUMMARY))
-            return Document(clean(file.path.name), withheld(clean(_summary(file))))
+            return Document(clean(file.path.name), _safe(_summary(file)))
         urls, sql, title = asked
+        # An address that a model has made up comes with no result, and must fetch nothing.
+        for url in urls if hit.metadata.query else ():
+            if url.startswith("http") and not self._file_at(url):
+                with suppress(SourceError):  # it may have no text, and still hold tables
+                    await self.reader.open(url, archived=False)
         files = [await self._required(url) for url in urls]
         read, document = await self._result(sql, title)
         if set(read) != {file.url for file in files}:
@@ -158,9 +165,6 @@ class Data(Connector):
         return next((file for file in self._tables.files if file.url == url), None)
 
     async def _required(self, url: str) -> DataFile:
-        if not self._file_at(url) and url.startswith("http"):
-            with suppress(SourceError):  # it may have no text, and still hold tables
-                await self.reader.open(url, archived=False)
         if not (file := self._file_at(url)):
             raise SourceError("its data file is gone")
         await self._tables.load([file])
@@ -175,19 +179,23 @@ class Data(Connector):
             raise SourceError("a query must read a table")
         rows, lines, room = [], [pipe_row(list(query.columns))], RESULT_CHARS
         for row in query.rows:
-            cells = [withheld(abridged(c, LONGEST_CELL)) if isinstance(c, str) else c for c in row]
+            cells = [_safe(abridged(c, LONGEST_CELL)) if isinstance(c, str) else c for c in row]
             line = pipe_row(list(map(in_full, cells)))
             if (room := room - len(line)) < 0 and rows:
                 is_cut = True
                 break
             rows.append(tuple(cells))
             lines.append(line)
-        remarks = [*_about_size(len(rows), is_cut), *map(withheld, doubts[:8])]
+        remarks = [*_about_size(len(rows), is_cut), *map(_safe, doubts[:8])]
         title = f"{', '.join(file.path.name for file in files)}: {title}"
         metadata = Metadata(query=Query(sql, query.columns, tuple(rows), query.tables))
         text = "\n\n".join(["\n".join(lines), *remarks])
         urls = sorted((file.url for file in files), key=lambda url: not url.startswith("file:"))
         return urls, Document(clean(title), clean(text), metadata=metadata)
+
+
+def _safe(text: str) -> str:
+    return without_tokens(Document("", clean(text))).text
 
 
 def _about_size(rows: int, is_cut: bool) -> Iterator[str]:

@@ -109,7 +109,9 @@ class Tables:
     def _hint(self, message: str, meant: Sequence[DataFile]) -> str:
         if not message.startswith("there is no table"):
             return ""
-        faults = [f"{file.path.name} could not be loaded: {file.fault}" for file in meant if file.fault]
+        faults = [
+            f"{file.path.name} could not be loaded: {file.fault}" for file in meant if file.fault
+        ]
         names = [name for file in self.files for name in file.tables or [file.stem]]
         return clean(f"({'; '.join(faults) or 'there are: ' + abridged(', '.join(names), 500)})")
 
@@ -130,7 +132,9 @@ def local_files(paths: Sequence[str], cache_dir: Path) -> list[DataFile]:
     found = list(dict.fromkeys(_data_under(paths)))
     stems = dict.fromkeys(found, "")
     for naming in NAMINGS:
-        wanted = {path: stem or naming.format(path, path.suffix[1:]) for path, stem in stems.items()}
+        wanted = {
+            path: stem or naming.format(path, path.suffix[1:]) for path, stem in stems.items()
+        }
         times = Counter(map(plain_name, wanted.values()))
         stems = {p: s if stems[p] or times[plain_name(s)] == 1 else "" for p, s in wanted.items()}
     cache = cache_dir / "data"
