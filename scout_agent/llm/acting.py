@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from scout_agent.errors import ModelError
-from scout_agent.llm.client import Model, ToolsRefused
+from scout_agent.llm.caller import ToolsRefused
+from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import is_whole, parse, whole_items
 from scout_agent.llm.reply import Json, Reply, ToolCall
 from scout_agent.llm.request import Request, tokens_in

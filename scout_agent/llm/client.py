@@ -1,11 +1,7 @@
 """The model client: always streaming, retried in view, and accounted for."""
 
-import asyncio
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import partial
-from itertools import count
-from time import monotonic
 from typing import Self, TypeVar
 
 from pydantic import ValidationError
@@ -13,37 +9,17 @@ from pydantic import ValidationError
 from scout_agent.errors import ModelError, TooLong
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Emit
-from scout_agent.llm.account import Account
-from scout_agent.llm.connection import Connection
+from scout_agent.llm.caller import Caller, Shared
 from scout_agent.llm.continuation import joined, request_for_rest
-from scout_agent.llm.dialect import Call, Dialect, ToolMode
-from scout_agent.llm.ledger import LIMIT_REACHED, Ledger
+from scout_agent.llm.dialect import Dialect, ToolMode
 from scout_agent.llm.parsing import Shape, is_whole, parse, schema_of
-from scout_agent.llm.refusal import Refusal
-from scout_agent.llm.reply import Json, Reply
-from scout_agent.llm.request import Request, has_picture
-from scout_agent.llm.thinking import COSTLY
-from scout_agent.llm.watching import Arrival, Watcher
-from scout_agent.pacing import Service, Transient, in_thread
+from scout_agent.llm.reply import Reply
+from scout_agent.llm.request import Request
+from scout_agent.llm.watching import Watcher
 from scout_agent.settings import Settings
 
 S = TypeVar("S", bound=Shape)
-AT_ONCE, TRIES = 24, 5
-MOST_FORMS = 12  # of one request, as the server's ways are learned
 MOST_CONTINUATIONS = 4
-PADDING = " 1 2 3"  # a token at the least
-
-
-class Adapted(Exception):
-    """Scout has learned something from this attempt, and the next will differ."""
-
-
-class ThoughtTooLong(Exception):
-    """The attempt was given up to thinking, and the next is to do without."""
-
-
-class ToolsRefused(ModelError):
-    pass
 
 
 class Model:
@@ -52,25 +28,20 @@ class Model:
     def __init__(self, settings: Settings, emit: Emit) -> None:
         settings.require_model()
         self.settings, self.emit = settings, emit
-        rpm = settings.preset.rpm if settings.rpm is None else settings.rpm
-        self._service = Service("model", emit, AT_ONCE, rpm, TRIES)
-        self._ledger = Ledger(settings.prices, emit)
-        self._dialects: dict[str, Dialect] = {}
+        self._shared = Shared(settings, emit)
+        self._ledger = self._shared.ledger
+        self._callers: dict[str, Caller] = {}  # by model
         self._noticed: set[str] = set()
-        self._numbers = count(1)
-        self._account = Account(settings)
-        self._probing = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
-        self._connection = in_thread(Connection, self.settings)
+        self._shared.open()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        if not self._connection.cancel() and not self._connection.exception():
-            await self._connection.result().close()
+        await self._shared.close()
 
-    async def connected(self) -> Connection:
-        return await asyncio.shield(self._connection)
+    async def connected(self) -> None:
+        await self._shared.connected()
 
     @property
     def allowance(self) -> float:
@@ -91,10 +62,7 @@ class Model:
         return self._ledger.charging(role, cost)
 
     def dialect_for(self, role: str) -> Dialect:
-        name = self.settings.model_for(role)
-        if name not in self._dialects:
-            self._dialects[name] = Dialect(self.settings, name, self.emit, self.notice)
-        return self._dialects[name]
+        return self._caller(role).dialect
 
     def room(self, role: str) -> int:
         """The tokens that this role's prompt may take, as far as is known."""
@@ -106,7 +74,7 @@ class Model:
 
         Plain text that runs out of room is continued. Any reply may still end `is_cut`.
         """
-        reply = await self._answer(request, watch)
+        reply = await self._caller(request.role).answer(request, watch)
         if request.schema or request.tools:
             return reply
         for _ in range(MOST_CONTINUATIONS):
@@ -141,140 +109,22 @@ class Model:
                 watch(whole(rest))
 
         try:
-            longer = whole(await self._answer(request_for_rest(request, text), watch_whole))
+            for_rest = request_for_rest(request, text)
+            longer = whole(await self._caller(request.role).answer(for_rest, watch_whole))
         except ModelError as error:
             self.notice(f"A reply that ran out of room could not be continued. {error}")
             return None
         return None if longer.is_cut and longer.text == text else longer
 
-    async def _answer(self, request: Request, watch: Watcher | None) -> Reply:
-        was_empty = False
-        for _ in range(MOST_FORMS):
-            try:
-                reply = await self._call(request, watch)
-            except Adapted:
-                continue
-            except ThoughtTooLong:
-                request = replace(request, reasoning=None)
-                continue
-            if not reply.is_empty:
-                return reply
-            only_thinks = not request.reasoning and reply.thinking_tokens > COSTLY
-            if was_empty or only_thinks:
-                raise ModelError(_why_empty(reply))
-            request, was_empty = replace(request, reasoning=None), True
-        raise ModelError("The server refused every form of the request.")
-
-    async def _call(self, request: Request, watch: Watcher | None) -> Reply:
-        """One form of the request: within the allowance and the rate limits, and with retries."""
-        await self.connected()  # before its turn, or it would arrive later than the limiter thinks
-        dialect = self.dialect_for(request.role)
-        self._check_can_send(request, dialect)
-        try:
-            return await self._service.call(partial(self._attempt, request, dialect, watch))
-        except Transient as failure:
-            raise self._account.gave_up(failure) from None
-
-    def _check_can_send(self, request: Request, dialect: Dialect) -> None:
-        self._account.check()
-        if request.tools and "tools" in dialect.refused:
-            raise ToolsRefused("The server takes no tools.")
-
-    async def _attempt(self, request: Request, dialect: Dialect, watch: Watcher | None) -> Reply:
-        # Again, since other calls have taught Scout things while this one waited.
-        self._check_can_send(request, dialect)
-        call = dialect.call_for(request)
-        arrival = await self._send(request, call, dialect, watch)
-        reply = arrival.reply
-        if reply.finish in ("", "error") and not arrival.thought_too_long:
-            raise Transient("its reply was cut off")
-        self._account.answered(dialect.model)
-        await self._check_was_read_whole(request, call, dialect, reply.input_tokens)
-        arrival.report()
-        dialect.thinking.learn(call.effort, reply.thinking_tokens)
-        if arrival.thought_too_long:
-            raise ThoughtTooLong
-        if _is_lost(request, reply) and dialect.call_for(request).effort != call.effort:
-            raise ThoughtTooLong
-        return reply
-
-    async def _check_was_read_whole(
-        self, request: Request, call: Call, dialect: Dialect, counted: int
-    ) -> None:
-        """Ollama drops what does not fit and says nothing. Its count then cannot be made larger."""
-        async with self._probing:
-            if not (window := dialect.suspected_window(call, counted)):
-                return
-            if dialect.window > window:
-                *earlier, last = call.body["messages"]
-                padded = last | {"content": f"{last['content']}{PADDING * (window - counted + 64)}"}
-                probe = replace(call, body=call.body | {"messages": [*earlier, padded]})
-                arrival = await self._send(request, replace(probe, max_tokens=1), dialect, None)
-                dialect.most_read = max(dialect.most_read, arrival.reply.input_tokens)
-            if dialect.most_read <= window:
-                dialect.shrink(window)
-                raise Adapted
-
-    async def _send(
-        self, request: Request, call: Call, dialect: Dialect, watch: Watcher | None
-    ) -> Arrival:
-        async with self._ledger.reserving(call) as affordable:
-            sent = replace(call, max_tokens=affordable)
-            body = dialect.body_of(sent)
-            tokens = await dialect.tokens.take(sent.prompt_tokens + affordable)
-            try:
-                arrival = await self._stream(request, call, body, dialect, watch)
-            except Refusal as refusal:
-                dialect.tokens.give_back(tokens)
-                raise self._failure(refusal, sent, body, dialect) from None
-        reply = arrival.reply
-        if reply.finish in ("stop", "tool_calls") and reply.output_tokens == affordable:
-            reply.finish = "length"  # some servers do not own up to it
-        if affordable < call.max_tokens and _is_lost(request, reply):
-            raise ModelError(LIMIT_REACHED)
-        return arrival
-
-    def _failure(self, refusal: Refusal, call: Call, body: Json, dialect: Dialect) -> Exception:
-        self._account.raise_if_fatal(refusal)
-        self._service.requests.lower_to(refusal.stated_limit("requests"))
-        if has_picture(body) and not (refusal.is_transient or refusal.names_a_field):
-            return ModelError(f"The model refused a picture: {self._account.reason(refusal)}.")
-        if not refusal.is_bad_generation and dialect.learn(call, body, refusal):
-            return Adapted()
-        return self._account.error_for(refusal, dialect.model)
-
-    async def _stream(
-        self, request: Request, call: Call, body: Json, dialect: Dialect, watch: Watcher | None
-    ) -> Arrival:
-        connection, number, start = await self.connected(), next(self._numbers), monotonic()
-
-        def show_thought(text: str) -> None:
-            self.emit(ev.Thought(number, request.role, request.step, text))
-
-        with Arrival(watch, show_thought, call.effort.limit) as arrival:
-            reply = arrival.reply
-            try:
-                dialect.learn_plan(await connection.stream(body, request.role, arrival.receive))
-            finally:
-                if reply.size or reply.finish:
-                    self._ledger.record(request, call.prompt_tokens, reply, monotonic() - start)
-        return arrival
+    def _caller(self, role: str) -> Caller:
+        name = self.settings.model_for(role)
+        if name not in self._callers:
+            dialect = Dialect(self.settings, name, self.emit, self.notice)
+            self._callers[name] = Caller(dialect, self._shared)
+        return self._callers[name]
 
     def notice(self, text: str) -> None:
         """Tell of a downgrade, once."""
         if text not in self._noticed:
             self._noticed.add(text)
             self.emit(ev.Noticed(text))
-
-
-def _is_lost(request: Request, reply: Reply) -> bool:
-    """Text and tool calls that ran out of room can be continued, but nothing or JSON cannot."""
-    return reply.finish == "length" and (reply.is_empty or bool(request.schema))
-
-
-def _why_empty(reply: Reply) -> str:
-    if reply.finish == "length":
-        return "The model spent all the room that the server allows for a reply on thinking."
-    if reply.finish == "content_filter":
-        return "The provider's content filter withheld the model's reply."
-    return "The model's replies were empty."

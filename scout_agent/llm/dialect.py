@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from scout_agent.errors import TooLong
@@ -88,6 +88,8 @@ class Dialect:
         prompt_tokens = tokens_in(body["messages"]) + tools
         wanted = min(self._longest_reply, self.window // 4) + effort.room
         max_tokens = min(wanted, self._output_cap, self.window - prompt_tokens)
+        if not effort.room:
+            effort = replace(effort, limit=min(effort.limit, max_tokens // 2))
         for name in self.refused & OPTIONAL_FIELDS.keys():
             body.pop(name, None)
         return Call(body, effort, prompt_tokens, max_tokens)

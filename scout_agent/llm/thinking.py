@@ -72,13 +72,13 @@ class Thinking:
         learned = self._learned
         if effort.room and thought > effort.room:
             learned.room = max(learned.room, min(2 * thought, MOST_ROOM))
-        elif thought <= (COSTLY if effort.is_asked else effort.limit):
-            return
-        elif self._mode != "always" or not effort.is_asked:
+        elif thought > effort.limit:
             learned.is_costly = True
             self._notice_costly()
             if not effort.is_asked and effort.fields not in learned.ignored_switches:
                 learned.ignored_switches.append(effort.fields)
+        else:
+            return
         # Unsaved, it only has to be learned again.
         with suppress(OSError):
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

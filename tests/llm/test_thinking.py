@@ -124,3 +124,8 @@ async def test_always_leaves_claude_its_own_way():
     with rig.Anthropic() as server:
         await ask(request(reasoning="low"), **server.settings, reasoning="always")
     assert "thinking" not in server.bodies()[0]
+
+
+async def test_thinking_that_fills_a_small_reply_is_switched_off():
+    with rig.Sarvam(thinking=3000) as server:
+        await mission(server, provider="generic", context_tokens=4096)
