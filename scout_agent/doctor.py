@@ -11,13 +11,16 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
 from scout_agent.llm import trials
 from scout_agent.llm.client import Model
+from scout_agent.llm.pictures import can_read_pictures
 from scout_agent.memory import Memory
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings, variable_for
 from scout_agent.settings.servers import server_names, servers_named
 from scout_agent.sources.connectors.connector import Connector, Hit
+from scout_agent.sources.connectors.data import Data
 from scout_agent.sources.connectors.papers.index import Index
 from scout_agent.sources.connectors.registry import connect
+from scout_agent.sources.ocr.pictures import describe
 from scout_agent.sources.reader import Reader
 
 PATIENCE, MODEL_PATIENCE = 60, 180  # seconds
@@ -39,7 +42,7 @@ async def check_all(settings: Settings) -> list[Check]:
         _check_servers(settings),
         _check("memory", _memory(settings)),
     )
-    checks = [*models, *sources, *servers, memory]
+    checks = [*models, *sources, *servers, await in_thread(_check_ocr, settings), memory]
     return [Check(check.name, check.ok, settings.redact(check.detail)) for check in checks]
 
 
@@ -120,7 +123,7 @@ async def _try_connectors(connectors: list[Connector]) -> list[Check]:
             raise SourceError(error.message, error.hint or _hint(connector, web)) from None
         return f"{connector.name} gave {len(found[connector])} results"
 
-    web, *others = connectors
+    web, *others = (c for c in connectors if not isinstance(c, Data))
     checks = await asyncio.gather(
         _check("search", search(web)),
         *(_check(connector.name.lower(), search(connector)) for connector in others),
@@ -172,6 +175,12 @@ async def _server(name: str, settings: Settings) -> str:
             return f"it answers, and Scout may call {', '.join(await source.check())}"
         finally:
             await source.close()
+
+
+def _check_ocr(settings: Settings) -> Check:
+    """Never a failure, since most missions meet no picture."""
+    _, how = describe(settings.ocr, can_read_pictures(settings))
+    return Check("ocr", True, f"pictures of text: {how}")
 
 
 async def _memory(settings: Settings) -> str:

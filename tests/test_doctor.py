@@ -27,7 +27,7 @@ def test_the_command_tries_everything_that_a_mission_uses(web, monkeypatch):
     details = {check["name"]: check["detail"] for check in json.loads(done.stdout)}
     assert done.returncode == 0 and server.refused == []
     assert list(details) == [
-        *("model", "thinking", "tools", "json", "search", "wikipedia", "page", "memory")
+        *("model", "thinking", "tools", "json", "search", "wikipedia", "page", "ocr", "memory")
     ]
     assert "300 tokens" in details["thinking"] and "natively" in details["tools"]
     assert any(body["messages"][-1]["role"] == "tool" for body in server.bodies())

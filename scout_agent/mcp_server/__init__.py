@@ -57,6 +57,13 @@ def build(settings: Settings) -> MCPServer:
 
     add(tools.research, tools.table, tools.ask, tools.resume, only_reads=False, goes_out=True)
     add(tools.verify, only_reads=True, goes_out=True)
-    add(tools.result, tools.history, tools.memory_search, only_reads=True, goes_out=False)
+    add(
+        tools.result,
+        tools.history,
+        tools.query,
+        tools.memory_search,
+        only_reads=True,
+        goes_out=False,
+    )
     add(tools.stop, only_reads=False, goes_out=False)
     return server

@@ -18,6 +18,8 @@ Columns = Annotated[
         description='Each is "NAME", "NAME: question", or "NAME = SQL expression" over the others'
     ),
 ]
+DataFiles = Annotated[Names, Field(description="Spreadsheets, CSV files, or folders of them")]
+Sql = Annotated[str, Field(description="One SELECT, in DuckDB's SQL; empty lists the tables")]
 Markdown = Annotated[str, Field(description="The report, with its links or its source list")]
 Search = Annotated[str, Field(description="The words to look for")]
 Limit = Annotated[int, Field(description="The most results to return")]

@@ -25,9 +25,11 @@ from scout_agent.memory import Memory
 from scout_agent.mission import Mission
 from scout_agent.pacing import cancel, in_thread
 from scout_agent.settings import Settings
+from scout_agent.sources.query import run_query
 from scout_agent.workflows import verify as verifier
 
 USUAL_WAIT = 45
+MOST_ROWS = 1000
 WITH_QUOTES_ONLY = ("claims", "reasoning", "code", "removed", "changes", "rows")
 STILL_RUNNING = "It goes on in the background. Call `result` with this id to wait for it."
 
@@ -192,6 +194,13 @@ class Tools:
         except asyncio.CancelledError:
             self._audits[id].cancel()
             raise
+
+    async def query(self, docs: p.DataFiles, sql: p.Sql = "") -> Json:
+        """Run SQL on the tables in local files, with no model."""
+        with _explained():
+            found = await run_query(sql, docs, self._settings.cache_dir, most_rows=MOST_ROWS)
+        notices = [{"text": text} for text in found.notices]
+        return {"columns": found.columns, "rows": found.rows, "notices": notices}
 
     async def memory_search(self, query: p.Search, limit: p.Limit = 10) -> Json:
         """Search what earlier web research found: claims with their quotes, addresses and dates."""

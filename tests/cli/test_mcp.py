@@ -92,3 +92,13 @@ async def test_a_slow_audit_gives_its_id_in_time_and_goes_on(web):
         begun = (await client.call_tool("verify", asked)).structured_content
         ended = (await client.call_tool("result", {"id": begun["id"]})).structured_content
     assert begun["status"] == "running" and ended["summary"]["unsupported"] == 1
+
+
+async def test_tables_are_queried(tmp_path):
+    (orders := tmp_path / "orders.csv").write_text("Region,Amount\nNorth,4\nNorth,5.5\nSouth,1\n")
+    asked = {"sql": "SELECT Region, sum(Amount) FROM orders GROUP BY 1 ORDER BY 1"}
+    async with Client(build(Settings.load())) as client:
+        found = await client.call_tool("query", asked | {"docs": [str(orders)]})
+        refused = [await client.call_tool("query", {"docs": docs}) for docs in ([], [""])]
+    assert found.structured_content["rows"] == [["North", 9.5], ["South", 1]]
+    assert all(result.is_error for result in refused)

@@ -38,7 +38,7 @@ async def connected(settings=None, **options):
     async with Reader(settings, sites.permits, events.append) as reader:
         reader.workers = WORKERS
         async with connect(request, settings, reader, events.append) as connectors:
-            named = {connector.name: connector for connector in connectors}
+            named = {connector.name: connector for connector in connectors[:-1]}  # less the data
             yield Session(reader=reader, web=connectors[0], named=named, events=events)
 
 

@@ -61,7 +61,7 @@ async def read(connector, tool, **arguments):
 async def test_a_wiki_is_searched_and_only_its_listed_tools_are_called(configure):
     configure(description="Our plant's notes.")
     async with source() as session:
-        (wiki,) = session.named.values()
+        wiki = session.web
         await wiki.prepare()
         (hit,) = await wiki.search("How many pumps")
         page = await wiki.open(hit)

@@ -8,6 +8,7 @@ from scout_agent.journal.request import MissionRequest
 from scout_agent.settings import Settings
 from scout_agent.settings.servers import servers_named
 from scout_agent.sources.connectors.connector import Connector
+from scout_agent.sources.connectors.data import Data
 from scout_agent.sources.connectors.documents import LocalDocuments
 from scout_agent.sources.connectors.papers.arxiv import Arxiv
 from scout_agent.sources.connectors.papers.catalogue import Catalogue, WebWithPapers
@@ -62,7 +63,10 @@ async def connect(
                 connectors.append(web)
             if settings.wikipedia_url and reader.permits(settings.wikipedia_url):
                 connectors.append(Wikipedia(reader))
-        yield connectors
+        # Last, and always: without documents it holds the data files that the web gives.
+        data = Data(request.docs, settings.cache_dir, reader, emit)
+        stack.push_async_callback(data.close)
+        yield [*connectors, data]
 
 
 def _with_papers(web: WebSearch, crossref: Crossref) -> list[Connector]:

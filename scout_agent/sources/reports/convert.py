@@ -5,10 +5,12 @@ from pathlib import Path
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.folders import type_of
+from scout_agent.sources.formats.document import Document
 from scout_agent.sources.formats.extract import decode, extract, is_html, is_pdf
 from scout_agent.sources.formats.html.tree import Element, parse
 from scout_agent.sources.reports.markup import from_tree
 from scout_agent.sources.workers import Workers
+from scout_agent.text.wording import count
 
 SECONDS_TO_CONVERT = 60
 ZIP = b"PK\x03\x04"
@@ -50,7 +52,7 @@ def _convert(body: bytes, name: Path) -> Converted:
         return _from_tree(to_tree(body))
     document = extract(body, type_of(name), name.absolute().as_uri())
     lost = "In this format only addresses that are written out are followed. Save it as .docx."
-    return Converted(document.text, (lost, *_unread(document.unread)))
+    return Converted(document.text, (lost, *_unread(document)))
 
 
 def _from_tree(tree: Element) -> Converted:
@@ -64,9 +66,9 @@ def _from_pdf(body: bytes) -> Converted:
     from scout_agent.sources.reports.pdf_tags import to_html
 
     document = read(body)
-    notices = _unread(document.unread)
-    if "Scout" in makers(body) and not notices and (html := to_html(body)):
+    if "Scout" in makers(body) and not document.unread and (html := to_html(body)):
         return _from_tree(parse(html))
+    notices = _unread(document)
     text, unplaced = with_links(body, document.text)
     if unplaced:
         links = ", ".join(dict.fromkeys(unplaced))
@@ -74,5 +76,10 @@ def _from_pdf(body: bytes) -> Converted:
     return Converted(text, tuple(notices))
 
 
-def _unread(parts: tuple[str, ...]) -> list[str]:
+def _unread(document: Document) -> list[str]:
+    parts = list(document.unread)
+    if document.pictures:
+        if not document.text.strip():
+            raise SourceError("it is a picture of text, which keeps no citations")
+        parts.append(f"{count(len(document.pictures), 'picture')} of text")
     return [f"Part of the report was not read, and so not checked: {part}." for part in parts]
