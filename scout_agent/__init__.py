@@ -53,6 +53,23 @@ def table(
     return research(goal, settings, kind="table", columns=_listed(columns), **options)
 
 
+def query(
+    sql: str = "", docs: File | Iterable[File] = (), settings: "Settings | None" = None
+) -> Data:
+    """Run SQL on the tables in `docs`, or with none list them, as `scout query --json` does."""
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    from scout_agent.settings import Settings
+    from scout_agent.sources.query import run_query
+
+    paths, cache_dir = list(map(fspath, _listed(docs))), (settings or Settings.load()).cache_dir
+    with ThreadPoolExecutor(1) as thread:
+        found = thread.submit(asyncio.run, run_query(sql, paths, cache_dir)).result()
+    rows, notices = list(map(list, found.rows)), [{"text": text} for text in found.notices]
+    return {"columns": list(found.columns), "rows": rows, "notices": notices}
+
+
 def events(goal: str, settings: "Settings | None" = None, **options: Any) -> "AsyncIterator[Event]":
     """Run a mission, yielding each event as it happens."""
     return _start(goal, settings, options).events()

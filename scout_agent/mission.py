@@ -15,7 +15,7 @@ from scout_agent.journal.plan import Step
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
 from scout_agent.journal.table import Column, Row
-from scout_agent.library import Library
+from scout_agent.library import Library, folders
 from scout_agent.pacing import in_thread
 from scout_agent.settings import Settings
 from scout_agent.sources.access import Secrets
@@ -352,7 +352,7 @@ class Mission:
             self._place.leave()
         if memory.record_state(self.id).is_forgotten:
             memory.warn("Its thread was forgotten meanwhile, so this turn is not kept.")
-            self.library.erase(self.journal.folder)
+            folders.erase(self.journal.folder, memory)
 
 
 def _first(error: Exception) -> Exception:

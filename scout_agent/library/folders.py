@@ -50,9 +50,16 @@ def forget_documents(folder: MissionFolder, memory: Memory) -> None:
         memory.warn(f"{error} Any documents that it read stay in their index.")
         return
     if paths:
-        from scout_agent.sources.connectors import documents
+        from scout_agent.sources.connectors import data_cache, documents
 
         documents.forget_documents(paths, memory.settings.cache_dir)
+        data_cache.forget_data(paths, memory.settings.cache_dir)
+
+
+def erase(folder: MissionFolder, memory: Memory) -> None:
+    """What is left here of a mission that has a tombstone."""
+    forget_documents(folder, memory)
+    delete(folder)
 
 
 def delete(folder: MissionFolder) -> None:

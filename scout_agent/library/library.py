@@ -161,11 +161,6 @@ class Library:
             folders.delete(folder)
         return ids[0]
 
-    def erase(self, folder: MissionFolder) -> None:
-        """What is left here of a mission that has a tombstone."""
-        folders.forget_documents(folder, self.memory)
-        folders.delete(folder)
-
     def close(self) -> None:
         self.memory.close()
 

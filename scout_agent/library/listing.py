@@ -117,8 +117,7 @@ class MissionList:
         try:
             if known.is_forgotten:
                 if not folder.is_running():
-                    folders.forget_documents(folder, self._memory)
-                    folders.delete(folder)
+                    folders.erase(folder, self._memory)
                 return None
             state, _ = folders.load(folder)
         except StorageError as error:

@@ -1,6 +1,5 @@
 """The shared store: one MongoDB document per record, with the mission's journal packed into it."""
 
-import atexit
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +12,6 @@ from urllib.parse import parse_qsl
 import pymongo
 from pymongo import errors
 from pymongo.database import Database
-from pymongo.synchronous import monitor
 
 from scout_agent.errors import StorageError
 from scout_agent.memory.records import FORMAT, WITHDRAWN, Record, refuse_newer
@@ -46,9 +44,6 @@ class MongoStore:
         self._settings = settings
         self._client: pymongo.MongoClient[Document] | None = None
         self._failed_at: float | None = None
-        # At exit the driver would wait half a second for its daemon threads to wake and stop.
-        if hook := getattr(monitor, "_shutdown_resources", None):
-            atexit.unregister(hook)
 
     @property
     def is_worth_trying(self) -> bool:

@@ -4,14 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from itertools import count, groupby
+from itertools import count
 from pathlib import Path
 
 from scout_agent.memory.local import save
 
 FENCED = re.compile(r'^(```|""")[\w-]*[ \t]*\n(.*?)\n\1[ \t]*$', re.MULTILINE | re.DOTALL)
 QUOTED = re.compile(r"(?:^>.*\n?)+", re.MULTILINE)
-LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s")
+LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s|[^\d.,:?!]{1,40}$")  # marked, or a bare name
 THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{2,3})+(?![\d,])")
 RULE = re.compile(r"[\s|:-]+")
 NUMBER = re.compile(r"\W?[\d.]+%?")
@@ -23,13 +23,15 @@ Rows = list[list[str]]
 
 def without_tables(message: str) -> tuple[str, list[str]]:
     """The message's other lines, and its tables."""
-    typed, tables = [], []
-    for separator, run in groupby(message.splitlines(), _separator):
-        text = "\n".join(run)
-        if separator and _rows(text):
+    typed, tables, lines, start = [], [], message.splitlines(), 0
+    while start < len(lines):
+        end = _end_of_rows(lines, start)
+        text = "\n".join(lines[start:end])
+        if _rows(text):
             tables.append(text)
         else:
             typed.append(text)
+        start = end
     if not tables:
         return message, []
     return re.sub(r"^```\w*\n```$", "", "\n".join(typed), flags=re.MULTILINE).strip(), tables
@@ -86,6 +88,18 @@ def _stands_apart(lines: Sequence[str]) -> bool:
     return len(lines[0]) <= LONGEST_TYPED and not lines[1].strip()
 
 
+def _end_of_rows(lines: Sequence[str], start: int) -> int:
+    """Two lines that are parted alike begin a table, whose later cells may hold anything."""
+    separator, end = _separator(lines[start]), start + 1
+    while separator and end < len(lines):
+        line = lines[end]
+        goes_on = end > start + 1 and separator in line and not line.rstrip().endswith("?")
+        if not (goes_on or _separator(line) == separator):
+            break
+        end += 1
+    return end
+
+
 def _separator(line: str) -> str:
     """What parts the line's cells, should it be a table's row."""
     if line.lstrip().startswith("|") or " | " in line or re.fullmatch(r"[\s:-]+\|[\s|:-]+", line):
@@ -102,9 +116,9 @@ def _separator(line: str) -> str:
 def _rows(text: str) -> Rows:
     """The cells of a text that is one table; otherwise nothing."""
     lines = text.strip("\n").splitlines()
-    separators = set(map(_separator, lines))
-    if len(lines) < 2 or len(separators) > 1 or not (separator := separators.pop()):
+    if len(lines) < 2 or _end_of_rows(lines, 0) < len(lines):
         return []
+    separator = _separator(lines[0])
     if separator == "\t" and "\t" not in text:
         lines = [GAP.sub("\t", line) for line in lines]
     if separator == "|":

@@ -36,6 +36,11 @@ def test_a_table_is_parted_from_the_words_round_it(table, split, tmp_path):
     assert list(csv.reader(Path(file).read_text().splitlines())) == CELLS
 
 
+def test_a_row_with_odd_cells_stays_in_its_table():
+    table = 'Name,Terms\nAlder,net 30\nBirch,net 60;  no | refund\nCedar, "a, b"\nElm,'
+    assert without_tables(f"Rank these\n{table}\nWhich is best, and why?")[1] == [table]
+
+
 @pytest.mark.parametrize(
     ("message", "typed"),
     [
@@ -59,6 +64,7 @@ def test_a_pasted_block_is_parted_from_the_request(message, typed):
     "message",
     [
         "Make these changes:\n- shorten the opening\n- add costs, in euros",
+        "Add these rows:\nAlder Pumps\nBirch Valves",
         "Shorten it.\nThen add costs.",
         "Shorten it.\n\nThen add costs.",
         "Compare Paris, France\nwith Lyon, France\nand Nice, France",
