@@ -11,7 +11,9 @@ from urllib.request import url2pathname
 
 from pathspec import GitIgnoreSpec
 
+from scout_agent.data.files import is_data
 from scout_agent.errors import SourceError
+from scout_agent.sources.archives import is_archive, member_bytes, member_size, members, on_disk
 from scout_agent.sources.formats.document import Document, NotADocument
 from scout_agent.sources.formats.extract import LARGEST_FILE, extract, is_document, is_secret
 
@@ -28,12 +30,12 @@ class Skipped(NamedTuple):
 
 
 def walk(root: Path) -> Iterator[Path | Skipped]:
-    """Each document under `root`, and each file or folder that is passed over.
+    """Each document or data file under `root`, and each file or folder that is passed over.
 
     A file that is named outright is taken even if it is hidden or ignored, but never a secret.
     """
     if not root.is_dir():
-        yield Skipped(root, SECRET) if is_secret(root.name) else root
+        yield from [Skipped(root, SECRET)] if is_secret(root.name) else _unpacked(root)
         return
     pending = [(root, _inherited(root))]
     while pending:
@@ -51,7 +53,32 @@ def walk(root: Path) -> Iterator[Path | Skipped]:
             elif entry.is_dir():
                 pending.append((path, rules))
             else:
-                yield path
+                yield from _unpacked(path)
+
+
+def _unpacked(file: Path) -> list[Path | Skipped]:
+    if not is_archive(file.name):
+        return [file]
+    try:
+        return [_member(path, file) for path in members(file)]
+    except SourceError as error:
+        return [Skipped(file, str(error), is_loss=True)]
+    except OSError as error:
+        return [Skipped(file, _cause(error), is_loss=True)]
+
+
+def _member(path: Path, archive: Path) -> Path | Skipped:
+    if is_secret(path.name):
+        return Skipped(path, SECRET)
+    if any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(archive).parts):
+        return Skipped(path, "hidden")
+    if is_archive(path.name):
+        return Skipped(path, "an archive inside an archive", is_loss=True)
+    return path if _is_wanted(path.name) else Skipped(path, str(NotADocument()))
+
+
+def _is_wanted(name: str) -> bool:
+    return is_document(name) or is_data(name) or is_archive(name)
 
 
 def _why_skipped(entry: os.DirEntry[str], root: Path, rules: Rules) -> str:
@@ -67,7 +94,7 @@ def _why_skipped(entry: os.DirEntry[str], root: Path, rules: Rules) -> str:
         return "a link, which is not followed"
     if entry.name.startswith("~$"):
         return "an editor's lock file"
-    if is_folder or (entry.is_file() and is_document(entry.name)):
+    if is_folder or (entry.is_file() and _is_wanted(entry.name)):
         return ""
     return str(NotADocument())
 
@@ -80,13 +107,17 @@ def read_file(path: Path) -> Document:
 
 def bytes_of(path: Path) -> bytes:
     try:
-        if not path.is_file():
+        if not on_disk(path).is_file():
             raise SourceError("not a file" if path.exists() else "no such file")
-        if path.stat().st_size > LARGEST_FILE:
+        if size_of(path) > LARGEST_FILE:
             raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
-        return path.read_bytes()
+        return path.read_bytes() if path.is_file() else member_bytes(path)
     except OSError as error:
         raise SourceError(_cause(error)) from None
+
+
+def size_of(path: Path) -> int:
+    return path.stat().st_size if on_disk(path) == path else member_size(path)
 
 
 def path_of(address: str) -> Path:

@@ -4,11 +4,11 @@ import math
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from scout_agent.text.outline import Place, Section, Unit, sections
+from scout_agent.text.outline import UNCLEAR, Place, Section, Unit, sections
 from scout_agent.text.sentences import STRUCK_OUT, sentence_spans
 from scout_agent.text.terms import terms
 
@@ -17,10 +17,12 @@ LONGEST_WHOLE = 2_400  # a code sample or a row is cut only past this
 SOURCE_FILE = re.compile(r"(`{4,})\w*\n(.*)\n\1\n", re.DOTALL)
 TOP_LEVEL_CODE = re.compile(r"^[^\S\n]*+\S.*(?:\n++[^\S\n].*|\n.+)*+", re.MULTILINE)
 LONG_ITEM = re.compile(r"(?:-|\d+\.) .* $")  # its first sentence, and the space before a second
+MARKED = re.compile(f"{STRUCK_OUT.pattern}|{UNCLEAR.pattern}")
 ANNOUNCES = re.compile(r"\b(?:table|follow(?:s|ing)|below)\b", re.IGNORECASE)
 
 KIN = 5  # terms that begin with this many same letters are probably forms of one word
-KIN_WEIGHT, NEIGHBOUR_WEIGHT = 0.4, 0.3
+KIN_WEIGHT = 0.4
+SATURATION, LENGTH_SHARE = 1.2, 0.75  # BM25's k1 and b, at their usual values
 LEAD_BONUS, LEAD_LENGTH = 0.7, 6_000  # a page opens with its summary
 LEAST_WEIGHT = 0.6  # of a list of titles, and of a passage without the kind of answer asked for
 ANSWER_KINDS = [
@@ -55,11 +57,9 @@ class Passage:
 
     @cached_property
     def borrowed(self) -> frozenset[str]:
-        """The beginnings of terms that it has only from a statement which stands above it."""
+        """The terms that it has only from a statement which stands above it."""
         lent = Counter(terms(" ".join(_statements(self.lead_in))))
-        if not lent:
-            return frozenset()
-        return frozenset({t[:KIN] for t in lent} - {t[:KIN] for t in self.counts - lent})
+        return frozenset(term for term in lent if lent[term] >= self.counts[term])
 
     @cached_property
     def kin(self) -> frozenset[str]:
@@ -110,6 +110,7 @@ def cut(text: str) -> list[Passage]:
             section.place.page,
             lines.locator(unit, section.place),
             unit.lead_in,
+            section.place.is_ocr,
         )
         for section in outline
         for unit in _pack(text, section.units)
@@ -181,37 +182,35 @@ def _best_gap(text: str, start: int, limit: int) -> int:
         text.rfind(gap, start + SHORTEST, limit) for gap in ("\n\n", "\n", "; ", ", ", "，", " ")
     )
     stop = next((gap + 1 for gap in gaps if gap > 0), limit)
-    for struck in STRUCK_OUT.finditer(text, start, start + LONGEST):
-        if struck.start() < stop < struck.end():  # its second half would pass for current
-            return struck.start() if struck.start() > start else struck.end()
+    for marked in MARKED.finditer(text, start, start + LONGEST):
+        if marked.start() < stop < marked.end():  # its second half would pass for plain text
+            return marked.start() if marked.start() > start else marked.end()
     return stop
 
 
 def rank(passages: Sequence[Passage], question: str) -> list[tuple[int, float]]:
     """The index and score of each passage that shares a term with the question, best first."""
-    scores, nearby = defaultdict[int, float](float), defaultdict[int, float](float)
-    lengths = [passage.end - passage.start for passage in passages]
-    usual = sum(lengths) / max(len(lengths), 1)
-    for term in dict.fromkeys(terms(question)):
-        counts = _occurrences(term, passages)
-        rarity = math.log(1 + (len(passages) - len(counts) + 0.5) / (len(counts) + 0.5))
-        # BM25, and a share of it for the passages around, which often say "it" for the term.
-        own = {i: rarity * n / (n + 0.5 + 0.5 * lengths[i] / usual) for i, n in counts.items()}
-        for index, gain in own.items():
-            # A table is only the neighbour of a statement above it, and must not outrank it.
-            is_borrowed = term[:KIN] in passages[index].borrowed
-            scores[index] += NEIGHBOUR_WEIGHT * gain if is_borrowed else gain
-        for index in {i + step for i in own for step in (-1, 1, 2)} - own.keys():
-            nearby[index] += max(
-                own.get(index - 1, 0), 0.6 * own.get(index + 1, 0), 0.5 * own.get(index - 2, 0)
-            )
+    counts = (_occurrences(term, passages) for term in dict.fromkeys(terms(question)))
+    scores = bm25(counts, [passage.end - passage.start for passage in passages])
     answer = next((kind for asking, kind in ANSWER_KINDS if asking.search(question)), None)
 
     def score(index: int) -> float:
         fits = 1 if not answer or answer.search(passages[index].text) else LEAST_WEIGHT
-        return (scores[index] + NEIGHBOUR_WEIGHT * nearby[index]) * passages[index].weight * fits
+        return scores[index] * passages[index].weight * fits
 
     return sorted(((index, score(index)) for index in sorted(scores)), key=lambda pair: -pair[1])
+
+
+def bm25(counts: Iterable[Mapping[int, float]], lengths: Sequence[int]) -> dict[int, float]:
+    """`counts` gives, for each term of a query, how often the texts that have it do, by index."""
+    usual = sum(lengths) / max(len(lengths), 1)
+    scores: dict[int, float] = defaultdict(float)
+    for having in counts:
+        rarity = math.log(1 + (len(lengths) - len(having) + 0.5) / (len(having) + 0.5))
+        for index, count in having.items():
+            length = 1 - LENGTH_SHARE + LENGTH_SHARE * lengths[index] / usual
+            scores[index] += rarity * count / (count + SATURATION * length)
+    return scores
 
 
 def pick(passages: Sequence[Passage], question: str, chars: int) -> list[int]:
@@ -227,7 +226,7 @@ def pick(passages: Sequence[Passage], question: str, chars: int) -> list[int]:
 def _occurrences(term: str, passages: Sequence[Passage]) -> dict[int, float]:
     beginning = term[:KIN]
     return {
-        index: passage.counts.get(term, KIN_WEIGHT)
+        index: KIN_WEIGHT if term in passage.borrowed else passage.counts.get(term, KIN_WEIGHT)
         for index, passage in enumerate(passages)
         if term in passage.counts or beginning in passage.kin
     }

@@ -13,7 +13,20 @@ MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0971-\u0dff\u200c\u200d"
 WORD = re.compile(rf"[{UNSPACED}]+|\d+(?:[.,]\d+)*|(?:[^\W\d_{UNSPACED}]+|[{MARKS}]+)+")
 IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u064b-\u065f\u093c\u200c\u200d,]")
-STEMMERS = {"DEVANAGARI": "hindi", "CYRILLIC": "russian", "ARABIC": "arabic", "TAMIL": "tamil"}
+STEMMERS = {"DEVANAGARI": "hindi", "CYRILLIC": "russian", "ARABIC": "arabic"}
+# Endings of case and number, the letters that join them on, and doubled letters, each without its
+# last vowel sign. Snowball's Tamil gives அரசு and அரசின் two stems, and it has none of the others.
+ENDING = re.compile(
+    "(?:க்காக|க்கள|ங்கள|ிருந்த|ுடைய|க்க|ற்க|த்த|ிடம|ுடன|\u0bc7\u0bbeட|கள|ில|ின|ால|ம|ய|வ"  # Tamil
+    "|ಲ್ಲ|ನ್ನ|ಿಂದ|ಕ್ಕ|ಗಳ|ಗ|ದ|ನ|ಯ|ವ|ರ"  # Kannada
+    "|ల|క|న|త"  # Telugu
+    "|ത്ത|ക്ക|ന്റ|ങ്ങൾ|ങ്ങള|കൾ|കള|ുട|ിൽ|ില|ിന|യ|വ"  # Malayalam
+    "|গুল|দের|র|ক|ত|য|ট"  # Bengali
+    r"|(?<=(\w))[்್్്]\1)$"
+)
+AGGLUTINATIVE = ("TAMIL", "KANNADA", "TELUGU", "MALAYALAM", "BENGALI")
+LAST_SIGNS = re.compile(r"\W+$")
+LETTER = re.compile(r"\w")
 STOP_WORDS = frozenset(
     WORD.findall("""
     a about after all also am an and any are as at be because been before being between both but by
@@ -47,5 +60,17 @@ def _terms_of(word: str) -> tuple[str, ...]:
     if plain[0].isdecimal():
         return ("".join(str(unicodedata.decimal(sign, ".")) for sign in plain),)
     script = unicodedata.name(plain[0], "").partition(" ")[0]
+    if script in AGGLUTINATIVE:
+        return (_without_endings(plain),)
     # A stemmer holds state, so threads must not share one; making one is cheap.
     return (snowballstemmer.stemmer(STEMMERS.get(script, "english")).stemWord(plain),)
+
+
+def _without_endings(word: str) -> str:
+    """All that look like one go, so that a word's forms meet even where its stem ends alike."""
+    stem = LAST_SIGNS.sub("", word)
+    while True:
+        shorter = LAST_SIGNS.sub("", ENDING.sub("", stem))
+        if shorter == stem or len(LETTER.findall(shorter)) < 2:
+            return stem or word
+        stem = shorter

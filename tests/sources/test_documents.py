@@ -3,24 +3,26 @@ import io
 import json
 import os
 import zipfile
-from types import SimpleNamespace
+from datetime import date
 
 import pytest
 
 from scout_agent.errors import SourceError, UsageError
 from scout_agent.journal import events as ev
+from scout_agent.settings import Settings
 from scout_agent.sources.connectors import documents as module
 from scout_agent.sources.connectors.connector import Hit
 from scout_agent.sources.connectors.documents import LocalDocuments, forget_documents
-from scout_agent.sources.workers import Workers
-from tests.sources.pdfs import LOCK, SCAN, at, drawn, pdf
+from scout_agent.sources.reader import Reader
+from tests.sources.connecting import WORKERS
+from tests.sources.pdfs import LOCK, at, drawn, pdf
 
 
-@pytest.fixture(scope="module")
-def reader():
-    workers = Workers()
-    yield SimpleNamespace(workers=workers)
-    workers.close()
+@pytest.fixture
+async def reader():
+    async with Reader(Settings.load(ocr="off")) as reader:
+        reader.workers = WORKERS
+        yield reader
 
 
 @pytest.fixture
@@ -34,19 +36,31 @@ def cache(tmp_path):
 
 
 @pytest.fixture
-def indexed(folder, cache, reader):
+async def indexed(folder, cache, reader):
+    made = []
+
     async def index(files, paths=(folder,)):
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         events = []
-        documents = LocalDocuments(list(map(str, paths)), cache, reader, events.append)
+        notices = {}
+
+        def emit(event):
+            events.append(event)
+            if isinstance(event, ev.Noticed):
+                notices[event.text] = event.changes_answer
+
+        documents = LocalDocuments(list(map(str, paths)), cache, reader, emit)
+        made.append(documents)
         await documents.prepare()
         documents.read = max((e.done for e in events if isinstance(e, ev.Indexing)), default=0)
-        documents.notices = {e.text: e.changes_answer for e in events if isinstance(e, ev.Noticed)}
+        documents.notices = notices
         return documents
 
-    return index
+    yield index
+    for documents in made:
+        await documents.close()
 
 
 async def names(documents, query):
@@ -68,10 +82,10 @@ async def test_each_format_is_found_and_read(indexed):
         }
     )
     [hit] = await documents.search("checking a buoy")
-    assert (hit.title, hit.pages) == ("Moorings", ())
+    assert (hit.title, hit.pages) == ("Moorings (a b.md)", ())
     assert (await documents.open(hit)).text == "# Moorings\n\nBuoys are checked yearly."
     [hit] = await documents.search("crane")
-    assert hit.title == "Pier & quay"
+    assert hit.title == "Pier & quay (c.HTML)"
     assert "Cranes lift." in (await documents.open(hit)).text
     assert await names(documents, "ऊर्जा") == await names(documents, "潮汐") == ["b.txt"]
     assert await names(documents, 'dredge" OR NEAR( * -x') == ["d.pdf"]
@@ -111,9 +125,9 @@ async def test_only_changed_files_are_read_again(indexed, folder):
 async def test_kept_text_is_opened_until_the_file_is_edited(indexed, folder, reader):
     documents = await indexed({"a.pdf": pdf("Old rate.")})
     [hit] = documents.all()
-    documents.reader = None  # no worker is needed
+    reader.workers = None  # none is needed
     assert (await documents.open(hit)).text == "Old rate.\f"
-    documents.reader = reader
+    reader.workers = WORKERS
     (folder / "a.pdf").write_bytes(pdf("A new rate."))
     assert (await documents.open(hit)).text == "A new rate.\f"
 
@@ -148,19 +162,15 @@ async def test_all_that_is_passed_over_is_named_every_time(indexed):
         "blank.txt": "",
         "id_rsa": "otter",
         "locked.pdf": pdf("otter", trailer=LOCK),
-        "mixed.pdf": drawn(at(50, 700, "Cover"), SCAN),
-        "scan.pdf": drawn(SCAN),
-        **{f"{n:02}.png": b"\x89PNG" for n in range(22)},
+        **{f"{n:02}.mp3": b"ID3" for n in range(22)},
     }
-    pictures = ", ".join(f"{n:02}.png" for n in range(20))
+    recordings = ", ".join(f"{n:02}.mp3" for n in range(20))
     for written in (files, {}):
         assert (await indexed(written)).notices == {
-            f"Skipped {pictures} and 2 more: not text or a document.": False,
+            f"Skipped {recordings} and 2 more: not text or a document.": False,
             "Skipped id_rsa: may hold keys or passwords.": False,
             "Skipped blank.txt: empty.": False,
             "Could not read locked.pdf: an encrypted PDF.": True,
-            "Could not read scan.pdf: a PDF with scanned images with no text.": True,
-            "Could not read all of mixed.pdf (page 2: scanned images with no text).": True,
         }
 
 
@@ -256,3 +266,134 @@ async def test_a_stopped_index_goes_on_where_it_was(indexed, folder, cache, read
     again = await indexed({})
     assert 0 < again.read < 300
     assert len(again.all()) == 300
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+async def test_namesakes_are_told_apart_and_opened_by_name(indexed):
+    stale = {"trailer": "/Info 3 0 R", "more": ["<</Title(Acme 2023 Proxy)>>"]}
+    documents = await indexed(
+        {
+            "2024/invoice.pdf": pdf("Pay 40."),
+            "2025/invoice.pdf": pdf("Pay 50."),
+            "ACME_10K.pdf": drawn(at(50, 700, "Sales rose."), **stale),
+            "x/cover.md": "# UNITED STATES\n\nA form.",
+        }
+    )
+    titles = ["2024/invoice.pdf", "2025/invoice.pdf", "ACME_10K.pdf", "x/cover.md"]
+    assert [hit.title for hit in documents.all()] == titles
+    opened = await documents.open(documents.named("2025/Invoice"))
+    assert (opened.title, opened.text) == ("2025/invoice.pdf", "Pay 50.\f")
+    last = documents.all()[-1]
+    assert documents.named("cover.md") == documents.named(last.url) == last
+    for name in ("invoice.pdf", "over.md", "", "../docs/x/cover.md"):
+        assert documents.named(name) is None
+
+
+async def test_the_overview_gives_names_dates_and_languages(indexed):
+    documents = await indexed(
+        {
+            "hi/खेती.txt": "किसान खेती करते हैं और फ़सल बेचते हैं।",
+            "de/Vertrag.txt": "Der Vertrag und die Frist.",
+            "memo.html": "<title>Plans</title><p>The cost of the pier.</p>",
+            "minutes.pdf": drawn(at(50, 700, "5 March 2024"), at(50, 700, "The end of it.")),
+            "locked.pdf": pdf("otter", trailer=LOCK),
+        }
+    )
+    assert documents.overview().splitlines() == [
+        "The user's documents: 5 in all.",
+        "Languages: en (2), de (1), hi (1).",
+        "- de/Vertrag.txt, de",
+        "- hi/खेती.txt, hi",
+        "- locked.pdf, cannot be read",
+        "- Plans (memo.html), en",
+        "- minutes.pdf, 2024-03-05, en, 2 pages",
+    ]
+
+
+async def test_a_long_overview_counts_what_it_leaves_out(indexed):
+    files = {f"site {n % 2}/inspection of pump {n}.txt": "Fine." for n in range(500)}
+    overview = (await indexed(files)).overview()
+    assert len(overview) < 6_500
+    assert "Folders: site 0 (250), site 1 (250)." in overview
+    assert f"\n{500 - overview.count('.txt')} more are not listed" in overview
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%Y%m%d", "%Y/%m/%d", "%d.%m.%Y", "%d %B %Y", "%b_%d_%Y", "note %j"]
+)
+async def test_a_day_finds_its_note(indexed, form):
+    days = [date(year, 3, day) for year in (2023, 2024) for day in (4, 5, 6, 15)]
+    heading = "%A, %d %B %Y" if form == "note %j" else "Today"
+    documents = await indexed(
+        {f"{day:{form}}.md": f"# {day:{heading}}\n\nWe met {day.toordinal()}." for day in days}
+        | {"plans.md": "In March we met 5 of them, and in 2024 we meet on the 5th."}
+    )
+    for asked in ("March 5th, 2024", "the 5th of Mar 2024", "2024-03-05"):
+        best, *_ = await documents.search(f"Whom did we meet on {asked}?")
+        assert str(date(2024, 3, 5).toordinal()) in (await documents.open(best)).text
+
+
+async def test_an_archive_is_read_as_a_folder(indexed, folder):
+    inside = {
+        "in/a.pdf": pdf("otter"),
+        "../../up.txt": "otter",
+        "id_rsa": "otter",
+        "__MACOSX/._a.pdf": "otter",
+        "more.zip": zipped({"b.txt": "otter"}),
+    }
+    documents = await indexed(
+        {
+            "good.zip": zipped(inside),
+            "bomb.zip": zipped({"a.txt": b" " * 51_000_000}),
+            "cut.zip": zipped(inside)[:60],
+            "odd.zip": zipped({"a.txt": "otter"}, zipfile.ZIP_BZIP2),
+        }
+    )
+    hits = await documents.search("otter")
+    assert sorted(hit.title for hit in hits) == ["good.zip/in/a.pdf", "good.zip/up.txt"]
+    assert (await documents.open(documents.named("a.pdf"))).text == "otter\f"
+    assert documents.notices == {
+        "Could not read bomb.zip: an archive that unpacks to over 100 times its size.": True,
+        "Could not read cut.zip: a damaged archive.": True,
+        "Could not read good.zip/more.zip: an archive inside an archive.": True,
+        "Could not read odd.zip/a.txt: packed by a method other than Deflate.": True,
+        "Skipped good.zip/__MACOSX/._a.pdf: hidden.": False,
+        "Skipped good.zip/id_rsa: may hold keys or passwords.": False,
+    }
+    assert len((await indexed({}, paths=[folder / "good.zip"])).all()) == 2
+
+
+async def test_long_files_are_put_off_only_for_a_question_that_names_others(indexed, monkeypatch):
+    monkeypatch.setattr(module, "FEW_PAGES", 30)
+    pages = ["Nothing here."] * 24
+    documents = await indexed(
+        {"ACME.pdf": pdf(*pages, "Dredging cost 4."), "BIRCH.pdf": pdf(*pages, "Dredging cost 5.")}
+    )
+    [hit] = await documents.search("What did dredging cost Acme?")
+    assert (hit.title, hit.pages) == ("ACME.pdf", (25,))
+    assert (await documents.open(hit)).text.endswith("\fDredging cost 4.")
+    assert documents.notices == {
+        "Searched only in part, since other files fit better: BIRCH.pdf.": False
+    }
+    assert sorted(await names(documents, "What did dredging cost?")) == ["ACME.pdf", "BIRCH.pdf"]
+
+
+async def test_an_unreadable_file_among_many_matters_only_to_some_questions(indexed):
+    files = {f"{n}.txt": "Rent is due." for n in range(12)}
+    files |= {"Acme.txt": "Rent is 40.", "Birch.pdf": pdf("Rent is 50.", trailer=LOCK)}
+    for query, matters in [("Acme's rent", False), ("Acme and birch", True), ("the rent", True)]:
+        documents = await indexed(files)
+        await documents.search(query)
+        assert documents.notices == {"Could not read Birch.pdf: an encrypted PDF.": matters}
+
+
+async def test_a_folder_of_data_alone_is_left_to_the_tables(indexed):
+    documents = await indexed({"sales.parquet": b"PAR1", "shop.sqlite": b"SQLite format 3"})
+    assert (documents.all(), documents.overview(), documents.notices) == ([], "", {})

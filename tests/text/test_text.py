@@ -68,3 +68,27 @@ def test_cjk_stops_rows_and_items_end_a_sentence():
 def test_sentences_lose_nothing(text):
     kept = "".join(text[a:b] for a, b in sentence_spans(text))
     assert "".join(kept.split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "அரசு அரசின் அரசுக்கு அரசால்",
+        "மதுரை மதுரையில் மதுரைக்கு மதுரையிலிருந்து",
+        "கடன் கடனை கடனுக்கு கடன்கள் கடனோடு",
+        "திட்டம் திட்டத்தின் திட்டங்கள் திட்டத்திற்கு",
+        "விவசாயி விவசாயிகளுக்கு விவசாயிகளின்",
+        "வீடு வீட்டில் வீடுகள்",
+        "ಬೆಂಗಳೂರು ಬೆಂಗಳೂರಿನಲ್ಲಿ ಬೆಂಗಳೂರಿಗೆ",
+        "రైతు రైతులు రైతులకు",
+        "കേരളം കേരളത്തിൽ കേരളത്തിന്റെ",
+        "কৃষক কৃষকের কৃষকদের",
+    ],
+)
+def test_a_word_is_one_term_whatever_its_case_ending(forms):
+    assert len(set(terms(forms))) == 1
+
+
+def test_words_that_differ_before_their_endings_stay_apart():
+    words = "அரசு அரிசி மதுரை மழை கடன் கடல் திட்டம் வீடு பள்ளி பணம் ಮನೆ ಮಳೆ రైతు రైలు"
+    assert len(set(terms(words))) == len(words.split())

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,21 +13,35 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from scout_agent.errors import SourceError
+from scout_agent.report.labels import tag_for
+from scout_agent.sources.connectors.document_ranking import Part, labels_in
 from scout_agent.sources.folders import bytes_of
 from scout_agent.sources.formats import pdf
-from scout_agent.sources.formats.document import Document, NotADocument, Redirected
-from scout_agent.sources.formats.extract import decode, extract
+from scout_agent.sources.formats.document import Document, NotADocument, Photograph, Redirected
+from scout_agent.sources.formats.extract import decode, extract, is_pdf
+from scout_agent.sources.formats.pdf.plain import count_pages, plain_pages
 from scout_agent.text.cleaning import clean
 from scout_agent.text.terms import terms
 
 SECTION = re.compile(r".{1,3000}(?:\s|\Z)|.{3000}", re.DOTALL)
 OPENING_LENGTH = 1500  # characters, in which a document says what it is and whose
-# A heading, or one of the short lines that stand directly above a table.
-HEADING = re.compile(r"^#+ .*|^[^|\n].{0,120}+(?=(?:\n[^|\n].{0,120}+){0,3}\n\|)", re.MULTILINE)
+LONG_PDF, OPENING_PAGES = 20, 2
+# One that is marked, or a short line with no figure and no full stop.
+HEADING = re.compile(r"^#+ .*|^[^\d|\n]{1,60}(?<!\.)$", re.MULTILINE)
 HTML_TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.IGNORECASE)
 MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
+COMMON_WORDS = {
+    "en": "the and of to with that for",
+    "de": "der die und das mit ist für",
+    "es": "el los las y del con para",
+    "fr": "le les et des est une pour",
+    "id": "yang dan untuk dengan dari ini pada",
+    "it": "il che della per gli sono di",
+    "nl": "het een van voor niet zijn op",
+    "pt": "os não uma com ao são em",
+}
 
-# A key inside a file, or a picture attached to it, is passed over like a file of that kind.
+# A key inside a file, or a recording attached to it, is passed over like a file of that kind.
 HARMLESS_CAUSES = (": withheld", f": {NotADocument()}")
 
 OWN_REPORT = "written by Scout, so not evidence"
@@ -39,59 +53,114 @@ OWN_KEYS = (b'"goal":', b'"markdown":', b'"claims":')
 OWN_CREATOR = re.compile(rb"<dc:creator\b[^>]*>Scout</dc:creator>")
 
 
-class Part(NamedTuple):
-    """The search terms of a PDF's page, or of a section of any other document."""
+class Summary(NamedTuple):
+    """What is known of a file without looking at its text."""
 
-    headings: str
-    body: str
-
-
-@dataclass(frozen=True)
-class IndexedFile:
     title: str = ""
-    opening: str = ""  # as search terms
-    parts: tuple[Part, ...] = ()
-    has_pages: bool = False
-    packed: bytes = b""  # the document; empty if it is extracted only when it is opened
+    published: str = ""
+    language: str = ""
+    opening: str = ""  # its labels, with those of the title
+    pages: int = 0
+    is_begun: bool = False  # only its first pages are indexed so far
+    pictures: int = 0  # of text, which are not indexed so far
+    is_readable: bool = False
     fault: str = ""  # why it was not read, or which parts were not
     is_loss: bool = False  # the fault may keep an answer from the user, whatever the question
 
 
-def entries_of(paths: list[Path]) -> list[IndexedFile]:
-    return [_entry_of(path) for path in paths]
+@dataclass(frozen=True)
+class Entry:
+    summary: Summary
+    parts: tuple[Part, ...] = ()
+    packed: bytes = b""  # the document; empty if it is extracted only when it is opened
+
+
+def first_entries(paths: list[Path]) -> list[Entry]:
+    return [_first_entry(path) for path in paths]
+
+
+def _first_entry(path: Path) -> Entry:
+    try:
+        body = _evidence_in(path)
+        if is_pdf(body) and (pages := count_pages(body)) > LONG_PDF:
+            return _begun(body, path.as_uri(), pages)
+        if path.suffix.lower() in (".html", ".htm", ".xhtml") and (page := _skimmed(body)):
+            return _entry(page)
+        return whole_entry(extract(body, "", path.as_uri()))
+    except SourceError as error:
+        return failed_entry(error)
+
+
+def _begun(body: bytes, url: str, pages: int) -> Entry:
+    try:
+        entry = _entry(extract(body, "", url, most_pages=OPENING_PAGES))
+    except SourceError:  # its first pages are blank, or the whole file will give the cause
+        return whole_entry(extract(body, "", url))
+    # Few long files are scanned in their first pages alone.
+    pictures = pages if entry.summary.pictures == OPENING_PAGES else 0
+    summary = entry.summary._replace(pages=pages, pictures=pictures, is_begun=not pictures)
+    return replace(entry, summary=summary)
+
+
+def plain_entry(path: Path, begun: Summary) -> Entry:
+    """A long PDF's words, which take a fifth of the time of its layout and are never quoted."""
+    if begun.language not in ("", *COMMON_WORDS):  # other scripts come out in pieces
+        return whole_entry(read_evidence(path))
+    try:
+        pages = plain_pages(bytes_of(path))
+    except SourceError:  # the layout passes over a damaged page
+        return whole_entry(read_evidence(path))
+    summary = begun._replace(is_begun=False, pictures=sum(page.is_scan for page in pages))
+    return Entry(summary, tuple(_part(page.text) for page in pages))
+
+
+def whole_entry(document: Document) -> Entry:
+    return replace(_entry(document), packed=b"" if document.pictures else pack(document))
+
+
+def failed_entry(error: SourceError) -> Entry:
+    if isinstance(error, Photograph):  # nobody expects it to be read
+        return Entry(Summary())
+    is_loss = not isinstance(error, NotADocument | Redirected)
+    return Entry(Summary(fault=str(error), is_loss=is_loss))
 
 
 def read_evidence(path: Path) -> Document:
     return extract(_evidence_in(path), "", path.as_uri())
 
 
+def pack(document: Document) -> bytes:
+    return zlib.compress(TypeAdapter(Document).dump_json(document), level=1)
+
+
 def unpack(packed: bytes) -> Document:
     return TypeAdapter(Document).validate_json(zlib.decompress(packed))
 
 
-def _entry_of(path: Path) -> IndexedFile:
-    try:
-        if path.suffix.lower() in (".html", ".htm", ".xhtml") and (page := _skim(path)):
-            document, packed = page, b""
-        else:
-            document = read_evidence(path)
-            packed = zlib.compress(TypeAdapter(Document).dump_json(document), level=1)
-    except SourceError as error:
-        return IndexedFile(
-            fault=str(error), is_loss=not isinstance(error, NotADocument | Redirected)
-        )
-    has_pages = "\f" in document.text
-    texts = document.text.split("\f") if has_pages else SECTION.findall(document.text)
+def _entry(document: Document) -> Entry:
+    text, opening = document.text, document.text[:OPENING_LENGTH]
+    has_pages = "\f" in text
+    pieces = text.removesuffix("\f").split("\f") if has_pages else SECTION.findall(text)
     is_harmless = all(part.endswith(HARMLESS_CAUSES) for part in document.unread)
-    return IndexedFile(
-        document.title,
-        _terms(document.text[:OPENING_LENGTH]),
-        tuple(Part(_terms("\n".join(HEADING.findall(text))), _terms(text)) for text in texts),
-        has_pages,
-        packed,
+    # A PDF's properties may be left over from another document.
+    is_title_sound = not has_pages or set(terms(document.title)) <= set(terms(opening))
+    title = document.title if is_title_sound else ""
+    summary = Summary(
+        title,
+        document.published,
+        _language_of(text[: 10 * OPENING_LENGTH]),
+        " ".join(dict.fromkeys(labels_in(f"{title} {document.published} {opening}"))),
+        pages=len(pieces) if has_pages else 0,
+        pictures=len(document.pictures),
+        is_readable=True,
         fault="; ".join(document.unread),
         is_loss=not (is_harmless or document.is_nearly_whole),
     )
+    return Entry(summary, tuple(map(_part, pieces)))
+
+
+def _part(text: str) -> Part:
+    return Part(_terms("\n".join(HEADING.findall(text))), _terms(text))
 
 
 def _terms(text: str) -> str:
@@ -103,18 +172,26 @@ def _terms_of_word(word: str) -> str:
     return " ".join(terms(word))
 
 
-def _skim(path: Path) -> Document | None:
+def _language_of(text: str) -> str:
+    if tag := tag_for("", text):
+        return tag
+    words = set(text.lower().split())
+    found = {tag: len(words.intersection(common.split())) for tag, common in COMMON_WORDS.items()}
+    likeliest = max(found, key=found.__getitem__)
+    return likeliest if found[likeliest] >= 2 else ""
+
+
+def _skimmed(body: bytes) -> Document | None:
     """Finding a web page's main text is slow, and the index can do without it."""
-    body = _evidence_in(path)
-    if b"</" not in body or body.startswith(b"%PDF-"):
+    if b"</" not in body or is_pdf(body):
         return None
     markup = decode(body)
-    text = html.unescape(MARKUP.sub(" ", markup))
+    text = " ".join(html.unescape(MARKUP.sub(" ", markup)).split())
     named = HTML_TITLE.search(markup)
     title = " ".join(html.unescape(named[1]).split()) if named else ""
-    if len(text.split()) <= len(title.split()):  # a stub or an empty shell: extraction says which
+    if len(text) <= len(title):  # a stub or an empty shell: extraction says which
         return None
-    return Document(clean(title or path.name), text.replace("\f", " "))
+    return Document(clean(title), text)
 
 
 def _evidence_in(path: Path) -> bytes:

@@ -1,37 +1,25 @@
 """The extracted text and search terms of local documents, kept in SQLite between missions."""
 
 import hashlib
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from scout_agent.errors import StorageError
-from scout_agent.sources.connectors.document_entries import IndexedFile, Part
+from scout_agent.sources.connectors.document_entries import Entry, Summary
+from scout_agent.sources.connectors.document_ranking import HEADING_WEIGHT, Part
 
-FORMAT = 3  # part of the file's name; raise it when extraction, `terms` or the tables change
+FORMAT = 4  # part of the file's name; raise it when extraction, `terms` or the tables change
 PARTS_PER_FILE = 2**20  # a part's rowid is its file's id times this, plus its number from 1
-HEADING_WEIGHT = 3
 SCHEMA = """
-    CREATE TABLE IF NOT EXISTS files (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, url UNIQUE, stamp,
-        title, opening, has_pages, is_readable, fault, is_loss, packed
-    );
+    CREATE TABLE IF NOT EXISTS files
+        (id INTEGER PRIMARY KEY AUTOINCREMENT, url UNIQUE, stamp, summary, packed);
     CREATE VIRTUAL TABLE IF NOT EXISTS parts
         USING fts5(headings, body, tokenize = "ascii tokenchars '.'");
 """
-
-
-class File(NamedTuple):
-    url: str
-    title: str
-    opening: str
-    has_pages: bool
-    is_readable: bool
-    fault: str
-    is_loss: bool
 
 
 class Index:
@@ -48,29 +36,39 @@ class Index:
                 earlier.unlink(missing_ok=True)
             database.executescript(SCHEMA)
             known = dict(database.execute("SELECT url, stamp FROM files"))
-            _delete(database, [url for url, stamp in known.items() if stamps.get(url) != stamp])
+            if _delete(database, [url for url, stamp in known.items() if stamps.get(url) != stamp]):
+                # FTS5 only marks words as deleted, until its segments are merged.
+                database.execute("INSERT INTO parts (parts) VALUES ('optimize')")
         return [url for url, stamp in stamps.items() if known.get(url) != stamp]
 
-    def store(self, entries: Mapping[str, IndexedFile], stamps: Mapping[str, str]) -> None:
+    def store(self, entries: Mapping[str, Entry], stamps: Mapping[str, str]) -> None:
+        """In place of any that are there, unless another mission has got further with the file."""
         with self._database() as database:
             database.execute("BEGIN IMMEDIATE")
             for url, entry in entries.items():
-                about = (entry.title, entry.opening, entry.has_pages, bool(entry.parts))
-                added = database.execute(
-                    "INSERT OR IGNORE INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    (url, stamps[url], *about, entry.fault, entry.is_loss, entry.packed),
+                is_there = database.execute("SELECT 1 FROM files WHERE url = ?", (url,)).fetchone()
+                if is_there and entry.summary.is_begun:
+                    continue
+                _delete(database, [url])
+                (file,) = database.execute(
+                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+                    (url, stamps[url], json.dumps(entry.summary), entry.packed),
+                ).fetchone()
+                numbered = enumerate(entry.parts, file * PARTS_PER_FILE + 1)
+                database.executemany(
+                    "INSERT INTO parts (rowid, headings, body) VALUES (?, ?, ?)",
+                    ((rowid, *part) for rowid, part in numbered),
                 )
-                if added.rowcount and added.lastrowid:  # or another mission was quicker
-                    first = added.lastrowid * PARTS_PER_FILE + 1
-                    database.executemany(
-                        "INSERT INTO parts (rowid, headings, body) VALUES (?, ?, ?)",
-                        ((rowid, *part) for rowid, part in enumerate(entry.parts, first)),
-                    )
 
-    def files(self) -> list[File]:
+    def summaries(self) -> dict[str, Summary]:
         with self._database() as database:
-            rows = database.execute(f"SELECT {', '.join(File._fields)} FROM files ORDER BY url")
-            return [File(*row) for row in rows]
+            rows = database.execute("SELECT url, summary FROM files ORDER BY url")
+            return {url: Summary(*json.loads(summary)) for url, summary in rows}
+
+    def keep(self, url: str, stamp: str, packed: bytes) -> None:
+        with self._database() as database:
+            query = "UPDATE files SET packed = ? WHERE url = ? AND stamp = ?"
+            database.execute(query, (packed, url, stamp))
 
     def packed(self, url: str, stamp: str) -> bytes:
         """The kept document, or nothing if none was kept of the file as it is now."""
@@ -79,22 +77,26 @@ class Index:
             row = database.execute(query, (url, stamp)).fetchone()
         return bytes(row[0]) if row else b""
 
-    def scores(self, phrases: Iterable[str], within: str = "") -> dict[str, float]:
+    def scores(self, phrases: Iterable[str]) -> dict[str, float]:
         """Of each file that has one of the phrases, the BM25 score of its best part."""
         wanted = " OR ".join(f'"{phrase}"' for phrase in phrases) or '""'
         found: dict[str, float] = defaultdict(float)
         with self._database() as database:
-            query = "SELECT id, url FROM files WHERE ?1 IN ('', url)"
-            urls = dict(database.execute(query, (within,)))
-            first, last = min(urls, default=0), max(urls, default=0)
-            for rowid, score in database.execute(
-                f"SELECT rowid, -bm25(parts, {HEADING_WEIGHT}, 1) FROM parts"
-                " WHERE parts MATCH ? AND rowid > ? AND rowid < ?",
-                (wanted, first * PARTS_PER_FILE, (last + 1) * PARTS_PER_FILE),
-            ):
-                if url := urls.get(rowid // PARTS_PER_FILE):  # or another mission just added it
-                    found[url] = max(found[url], score)
+            database.execute("BEGIN")  # a file that is read further gets a new id
+            urls = dict(database.execute("SELECT id, url FROM files"))
+            query = (
+                f"SELECT rowid, -bm25(parts, {HEADING_WEIGHT}, 1) FROM parts WHERE parts MATCH ?"
+            )
+            for rowid, score in database.execute(query, (wanted,)):
+                url = urls[rowid // PARTS_PER_FILE]
+                found[url] = max(found[url], score)
         return found
+
+    def has_part_with(self, wanted: Iterable[str]) -> bool:
+        query = "SELECT 1 FROM parts WHERE parts MATCH ? LIMIT 1"
+        every_term = " AND ".join(f'"{term}"' for term in wanted) or '""'
+        with self._database() as database:
+            return bool(database.execute(query, (every_term,)).fetchone())
 
     def parts(self, url: str) -> list[Part]:
         with self._database() as database:
@@ -119,9 +121,8 @@ class Index:
             raise StorageError(f"Cannot use the index {self._path}: {error}.") from None
 
 
-def remove_indexes(roots: Sequence[Path], cache_dir: Path) -> None:
-    """Remove every index, of any format, that holds a file at or under one of the roots."""
-    prefixes = tuple(root.as_uri().rstrip("/") + "/" for root in roots)
+def remove_indexes(prefixes: tuple[str, ...], cache_dir: Path) -> None:
+    """Remove every index, of any format, that holds a file at or under these addresses."""
     for path in (cache_dir / "documents").glob("*.sqlite"):
         try:
             with closing(sqlite3.connect(path, timeout=30)) as database:
@@ -137,7 +138,7 @@ def remove_indexes(roots: Sequence[Path], cache_dir: Path) -> None:
             raise StorageError(f"Cannot remove the index {path}: {error.strerror}.") from None
 
 
-def _delete(database: sqlite3.Connection, urls: list[str]) -> None:
+def _delete(database: sqlite3.Connection, urls: list[str]) -> int:
     deleted_parts = 0
     for url in urls:
         for (file,) in database.execute(
@@ -147,6 +148,4 @@ def _delete(database: sqlite3.Connection, urls: list[str]) -> None:
                 "DELETE FROM parts WHERE rowid > ? AND rowid < ?",
                 (file * PARTS_PER_FILE, (file + 1) * PARTS_PER_FILE),
             ).rowcount
-    if deleted_parts:
-        # FTS5 only marks words as deleted, until its segments are merged.
-        database.execute("INSERT INTO parts (parts) VALUES ('optimize')")
+    return deleted_parts

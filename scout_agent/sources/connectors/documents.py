@@ -2,39 +2,40 @@
 
 import asyncio
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
+from scout_agent.data.files import is_data
 from scout_agent.errors import SourceError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Emit
 from scout_agent.pacing import in_thread
 from scout_agent.sources.connectors.connector import Connector, Hit
-from scout_agent.sources.connectors.document_entries import (
-    IndexedFile,
-    entries_of,
-    read_evidence,
-    unpack,
+from scout_agent.sources.connectors.document_index import Index, remove_indexes
+from scout_agent.sources.connectors.document_indexer import Indexer, LocalFile, look_at
+from scout_agent.sources.connectors.document_listing import (
+    Fault,
+    listed,
+    overview_of,
+    shown,
+    title_of,
+    told,
 )
-from scout_agent.sources.connectors.document_index import File, Index, remove_indexes
-from scout_agent.sources.connectors.document_ranking import Ranking
-from scout_agent.sources.folders import SECONDS_TO_READ, Skipped, walk
+from scout_agent.sources.connectors.document_ranking import Cover, Ranking, best_pages, phrases_in
+from scout_agent.sources.folders import Skipped, walk
 from scout_agent.sources.formats.document import Document
+from scout_agent.sources.formats.extract import is_document
+from scout_agent.sources.formats.file import LONGEST_TEXT
+from scout_agent.sources.ocr.cache import forget_pictures
 from scout_agent.sources.reader import Reader
 from scout_agent.text.cleaning import clean
+from scout_agent.text.terms import terms
 
-MOST_DOCUMENTS = 50_000
-BATCH_FILES, BATCH_BYTES = 32, 500_000
-MOST_NAMED = 20  # in one notice
-
-
-class LocalFile(NamedTuple):
-    path: Path
-    size: int
-    stamp: str  # changes whenever the file does
+MOST_DOCUMENTS, MOST_HITS = 50_000, 10
+# So few that they are all taken to bear on any question. The last two take seconds to read.
+FEW_FILES, FEW_PAGES, FEW_PICTURES = 10, 2_000, 8
 
 
 class LocalDocuments(Connector):
@@ -43,122 +44,181 @@ class LocalDocuments(Connector):
 
     def __init__(self, paths: Sequence[str], cache_dir: Path, reader: Reader, emit: Emit) -> None:
         super().__init__(reader)
-        for path in paths:
-            if not (path and os.path.exists(Path(path).expanduser())):  # noqa: PTH110
-                raise UsageError(f"There is no file or folder {clean(path)!r}.", "Check --docs.")
+        if not all(paths):  # it would stand for the working folder
+            raise UsageError("There is no file or folder ''.", "Check --docs.")
         self._roots, self._emit = _roots(paths), emit
         self._index = Index(self._roots, cache_dir)
         self._found: dict[str, LocalFile] = {}
-        self._readable: list[File] = []
-        self._ranking = Ranking(self._index, [], {})
+        self._names: dict[str, Path] = {}  # by address, also of what is skipped
+        self._skipped: dict[str, Skipped] = {}
+        self._has_data = False
+        self._indexer = Indexer(self._index, self._found, reader, emit)
+        self._ranking = Ranking({})
+        self._told: dict[str, bool] = {}  # each file's fault, and whether as changing the answer
+        self._put_off: set[str] = set()
 
     async def prepare(self) -> None:
-        """Read the new and changed files, and name all that cannot or may not be read."""
-        skipped = await self._survey()
-        stamps = {url: found.stamp for url, found in self._found.items()}
-        await self._read(await asyncio.to_thread(self._index.drop_outdated, stamps))
-        files = [file for file in await in_thread(self._index.files) if file.url in self._found]
-        self._readable = [file for file in files if file.is_readable]
-        notices = list(self._notices(files, skipped))
-        if not self._readable:
+        """Read what is quick to read, and name all that cannot or may not be read."""
+        await self._survey()
+        indexer = self._indexer
+        await indexer.begin()
+        if sum(indexer.summaries[url].pictures for url in indexer.pictured) <= FEW_PICTURES:
+            await indexer.recognise(indexer.pictured)
+        if not (self.all() or self._has_data):
             where = clean(", ".join(map(str, self._roots)))
-            causes = " ".join(notice.text for notice in notices)
+            causes = " ".join(told(self._faults().values()))
             raise UsageError(f"There is no readable document in {where}.", causes)
-        for notice in notices:
-            self._emit(notice)
-        names = {url: self._name_of(found.path) for url, found in self._found.items()}
-        self._ranking = await in_thread(Ranking, self._index, self._readable, names)
+        self._tell_faults(self._names if len(self._found) <= FEW_FILES else ())
+        await self._rank()
+
+    async def close(self) -> None:
+        await self._indexer.close()
+
+    def overview(self) -> str:
+        summaries = self._indexer.summaries.items()
+        files = {
+            self._names[url]: file for url, file in summaries if file.is_readable or file.is_loss
+        }
+        return overview_of(files) if files else ""
 
     def all(self) -> list[Hit]:
-        return [Hit(file.url, file.title) for file in self._readable]
+        return [self._hit(url) for url, file in self._indexer.summaries.items() if file.is_readable]
+
+    def named(self, name: str) -> Hit | None:
+        """The end of a name will do, with or without its suffix, if only one file's ends so."""
+        if name in self._indexer.summaries:
+            return self._hit(name)
+        wanted = "/" + " ".join(name.replace("\\", "/").split()).removeprefix("./").casefold()
+        whole, endings = [], []
+        for hit in map(self._hit, self._indexer.summaries):
+            path = self._names[hit.url]
+            forms = (shown(path), shown(path.with_suffix("")), hit.title)
+            spellings = [f"/{form}".casefold() for form in forms]
+            if wanted in spellings or name == str(self._found[hit.url].path):
+                whole.append(hit)
+            elif any(spelling.endswith(wanted) for spelling in spellings):
+                endings.append(hit)
+        hits = whole or endings
+        return hits[0] if len(hits) == 1 else None
 
     async def search(self, query: str, within: str = "") -> list[Hit]:
         """The best files, each with its best pages. `within` is the only address to look at."""
-        return await in_thread(self._ranking.search, query, within)
+        if within:
+            await self._read_whole(within)
+            self._tell_faults([within])
+            return await in_thread(self._hits, [within], query)
+        named = self._ranking.named_by(query)
+        await self._read_for(query, named)
+        contents = await in_thread(self._index.scores, phrases_in(query))
+        urls = self._ranking.best_first(query, contents)
+        hits = await in_thread(self._hits, urls, query)
+        bearing = self._ranking.suggested_by(query) | {hit.url for hit in hits[:1]}
+        self._tell_faults(bearing if named and len(self._found) > FEW_FILES else self._names)
+        return hits
 
     async def open(self, hit: Hit) -> Document:
         url = hit.url.partition("#")[0]
         found = self._found.get(url)
         if not found or found.path.resolve() != found.path:
             raise SourceError("it is gone, or is not one of the documents")
-        if packed := await in_thread(self._index.packed, url, _look_at(found.path).stamp):
-            return await in_thread(unpack, packed)
-        return await self.reader.workers.run(SECONDS_TO_READ, read_evidence, found.path)
+        try:
+            document = await self._indexer.document(url)
+        finally:
+            self._tell_faults([url])
+        return replace(document, title=self._hit(url).title)
 
-    async def _survey(self) -> list[Skipped]:
+    async def _survey(self) -> None:
         """Walk in slices, so that a stop never waits for a huge or slow folder."""
-        skipped = []
         walked = chain.from_iterable(map(walk, self._roots))
-        items = (_look_at(item) if isinstance(item, Path) else item for item in walked)
+        items = (look_at(item) if isinstance(item, Path) else item for item in walked)
         while some := await asyncio.to_thread(list, islice(items, 200)):
             for item in some:
+                url = item.path.as_uri()
+                self._names[url] = self._name_of(item.path)
                 if isinstance(item, Skipped):
-                    skipped.append(item)
+                    self._skipped[url] = item
+                elif _is_only_data(item):
+                    self._has_data = True
                 else:
-                    self._found[item.path.as_uri()] = item
+                    self._found[url] = item
             if len(self._found) > MOST_DOCUMENTS:
                 raise UsageError(
                     f"There are more than {MOST_DOCUMENTS:,} documents.", "Name a smaller folder."
                 )
+
+    async def _rank(self) -> None:
+        lost = (url for url, skipped in self._skipped.items() if skipped.is_loss)
+        covers = {url: Cover(self._names[url], "", "") for url in lost}
+        for url, file in self._indexer.summaries.items():
+            covers[url] = Cover(self._names[url], file.title, file.opening)
+        self._ranking = await in_thread(Ranking, covers)
+
+    async def _read_for(self, query: str, named: Collection[str]) -> None:
+        """Long PDFs and scans are put off only where other files plainly fit the query."""
+        indexer, suggested = self._indexer, self._ranking.suggested_by(query)
+        long = indexer.begun
+        if named and sum(indexer.summaries[url].pages for url in long) > FEW_PAGES:
+            long = [url for url in long if url in suggested]
+        await indexer.skim(long)
+        scans = indexer.pictured
+        if scans and (named or await self._is_answered(query)):
+            scans = [url for url in scans if url in suggested]
+        if scans:
+            await indexer.recognise(scans)
+            await self._rank()
+        if new := [url for url in indexer.begun + indexer.pictured if url not in self._put_off]:
+            self._put_off.update(new)
+            names = listed([shown(self._names[url]) for url in new], most=3)
+            self._emit(ev.Noticed(f"Searched only in part, since other files fit better: {names}."))
+
+    async def _is_answered(self, query: str) -> bool:
+        return await in_thread(self._index.has_part_with, terms(query))
+
+    async def _read_whole(self, url: str) -> None:
+        if url in self._indexer.begun:
+            await self._indexer.skim([url])
+        if url in self._indexer.pictured:
+            await self._indexer.recognise([url])
+
+    def _hits(self, urls: list[str], query: str) -> list[Hit]:
+        summaries, hits = self._indexer.summaries, []
+        readable = (url for url in urls if url in summaries and summaries[url].is_readable)
+        # To open one that was put off would be to wait for it after all.
+        indexed = (url for url in readable if not summaries[url].is_begun)
+        for url in islice(indexed, MOST_HITS):
+            has_pages = summaries[url].pages and not summaries[url].pictures
+            pages = best_pages(self._index.parts(url), query) if has_pages else ()
+            hits.append(replace(self._hit(url), pages=pages))
+        return hits
+
+    def _hit(self, url: str) -> Hit:
+        file = self._indexer.summaries[url]
+        return Hit(url, title_of(self._names[url], file.title), published=file.published)
+
+    def _faults(self) -> dict[str, Fault]:
         # What one root passes over may be named outright as another.
-        return [item for item in skipped if item.path.as_uri() not in self._found]
+        faults = {
+            url: Fault(shown(self._names[url]), cause, is_loss)
+            for url, (_, cause, is_loss) in self._skipped.items()
+            if url not in self._found
+        }
+        for url, file in self._indexer.summaries.items():
+            if file.fault:
+                name = shown(self._names[url])
+                faults[url] = Fault(name, file.fault, file.is_loss, is_partial=file.is_readable)
+        return faults
 
-    async def _read(self, urls: list[str]) -> None:
-        batches = _batches(self._found[url] for url in urls)
-        done = told = 0
-
-        async def work() -> None:
-            nonlocal done, told
-            for batch in batches:
-                await self._store(batch)
-                done += len(batch)
-                if done == len(urls) or done - told >= len(urls) / 50:
-                    told = done
-                    self._emit(ev.Indexing(done, len(urls)))
-
-        # One more than there are workers, so that none idles while a batch is stored.
-        tasks = [asyncio.create_task(work()) for _ in range(self.reader.workers.count + 1)]
-        try:
-            await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-
-    async def _store(self, batch: list[LocalFile]) -> None:
-        stamps = {found.path.as_uri(): found.stamp for found in batch}
-        paths = [found.path for found in batch]
-        try:
-            entries = await self.reader.workers.run(SECONDS_TO_READ, entries_of, paths)
-        except SourceError as error:
-            if len(batch) > 1:
-                for found in batch:
-                    await self._store([found])
-                return
-            # The machine may only have been busy, so the next mission tries again.
-            entries = [IndexedFile(fault=str(error), is_loss=True)]
-            stamps = dict.fromkeys(stamps, "unfinished")
-        await asyncio.to_thread(self._index.store, dict(zip(stamps, entries, strict=True)), stamps)
-
-    def _notices(self, files: list[File], skipped: list[Skipped]) -> Iterator[ev.Noticed]:
-        """One for each cause, and others for the files that were read in part."""
-        by_cause: dict[tuple[str, bool], list[str]] = defaultdict(list)
-        in_part: dict[bool, list[str]] = defaultdict(list)
-        for path, cause, is_loss in skipped:
-            by_cause[cause, is_loss].append(str(self._name_of(path)))
-        for file in files:
-            name = self._name_of(self._found[file.url].path)
-            if not file.is_readable:
-                by_cause[file.fault, bool(file.is_loss)].append(str(name))
-            elif file.fault:
-                in_part[bool(file.is_loss)].append(f"{name} ({file.fault})")
-        for (cause, is_loss), names in by_cause.items():
-            verb = "Could not read" if is_loss else "Skipped"
-            text = clean(f"{verb} {_listed(names)}: {cause}.")
-            yield ev.Noticed(text, changes_answer=is_loss, resumable=is_loss)
-        for is_loss, names in in_part.items():
-            verb = "Could not read all of" if is_loss else "Skipped part of"
-            text = clean(f"{verb} {_listed(names)}.")
-            yield ev.Noticed(text, changes_answer=is_loss, resumable=is_loss)
+    def _tell_faults(self, bearing: Collection[str]) -> None:
+        """Each is told at once, but changes the answer only when its file may bear on it."""
+        new: dict[bool, list[Fault]] = {True: [], False: []}
+        for url, fault in self._faults().items():
+            matters = fault.is_loss and url in bearing
+            if url not in self._told or matters > self._told[url]:
+                self._told[url] = matters
+                new[matters].append(fault)
+        for matters, faults in new.items():
+            for text in told(faults):
+                self._emit(ev.Noticed(text, changes_answer=matters, resumable=matters))
 
     def _name_of(self, path: Path) -> Path:
         """Its path below the folder named, so that a shared report does not show where that is."""
@@ -170,36 +230,16 @@ class LocalDocuments(Connector):
 
 def forget_documents(paths: Sequence[str], cache_dir: Path) -> None:
     """Drop all that is cached of the files at or under these `--docs` paths."""
-    remove_indexes(_roots(paths), cache_dir)
+    prefixes = tuple(root.as_uri().rstrip("/") + "/" for root in _roots(paths))
+    remove_indexes(prefixes, cache_dir)
+    forget_pictures(prefixes, cache_dir)
 
 
 def _roots(paths: Sequence[str]) -> list[Path]:
     return sorted({Path(os.path.realpath(Path(path).expanduser())) for path in paths})
 
 
-def _look_at(path: Path) -> LocalFile:
-    try:
-        status = path.stat()
-    except OSError:
-        return LocalFile(path, 0, "")  # reading it will give the cause
-    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return LocalFile(path, status.st_size, stamp)
-
-
-def _batches(files: Iterable[LocalFile]) -> Iterator[list[LocalFile]]:
-    """Large files go first and alone, so that the workers end together."""
-    batch: list[LocalFile] = []
-    for found in sorted(files, key=lambda found: -found.size):
-        batch.append(found)
-        if len(batch) == BATCH_FILES or sum(each.size for each in batch) >= BATCH_BYTES:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
-
-
-def _listed(names: list[str]) -> str:
-    listed = ", ".join(names[:MOST_NAMED])
-    if rest := names[MOST_NAMED:]:
-        return f"{listed} and {len(rest):,} more"
-    return listed
+def _is_only_data(file: LocalFile) -> bool:
+    """It is left to the connector that queries tables."""
+    name = file.path.name
+    return is_data(name) and (file.size > LONGEST_TEXT or not is_document(name))

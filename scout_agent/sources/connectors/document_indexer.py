@@ -1,0 +1,183 @@
+"""Bring the index up to date: first all that is quick to read, then what a search needs."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from scout_agent.errors import SourceError
+from scout_agent.journal import events as ev
+from scout_agent.journal.files import Emit
+from scout_agent.pacing import cancel, in_thread
+from scout_agent.sources.archives import on_disk
+from scout_agent.sources.connectors import document_entries as entries
+from scout_agent.sources.connectors.document_entries import Entry, Summary
+from scout_agent.sources.connectors.document_index import Index
+from scout_agent.sources.folders import SECONDS_TO_READ, size_of
+from scout_agent.sources.formats.document import Document
+from scout_agent.sources.reader import Reader
+
+BATCH_FILES, BATCH_BYTES = 32, 500_000
+
+
+class LocalFile(NamedTuple):
+    path: Path
+    size: int
+    stamp: str  # changes whenever the file does
+
+
+def look_at(path: Path) -> LocalFile:
+    try:
+        status = on_disk(path).stat()
+        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return LocalFile(path, size_of(path), stamp)
+    except (OSError, SourceError):
+        return LocalFile(path, 0, "")  # reading it will give the cause
+
+
+class Indexer:
+    def __init__(
+        self, index: Index, found: Mapping[str, LocalFile], reader: Reader, emit: Emit
+    ) -> None:
+        self._index, self._found, self._reader, self._emit = index, found, reader, emit
+        self.summaries: dict[str, Summary] = {}
+        self._skims: dict[str, asyncio.Task[None]] = {}
+        self._recognitions: dict[str, asyncio.Task[None]] = {}
+        self._background: list[asyncio.Task[None]] = []
+
+    @property
+    def begun(self) -> list[str]:
+        return [url for url, summary in self.summaries.items() if summary.is_begun]
+
+    @property
+    def pictured(self) -> list[str]:
+        return [url for url, summary in self.summaries.items() if summary.pictures]
+
+    async def begin(self) -> None:
+        """Read the new and changed files, but of a long PDF only the first pages."""
+        stamps = {url: found.stamp for url, found in self._found.items()}
+        outdated = await asyncio.to_thread(self._index.drop_outdated, stamps)
+        await self._in_view(self._read_first, list(self._batches(outdated)))
+        summaries = await in_thread(self._index.summaries)
+        self.summaries = {url: summary for url, summary in summaries.items() if url in self._found}
+
+    async def skim(self, urls: Sequence[str]) -> None:
+        """Index the other pages of these files now, and those of the rest in the background."""
+        await self._in_view(self._skim, [[url] for url in urls])
+        if not self._background:
+            self._background.append(asyncio.create_task(self._skim(self.begun)))
+
+    async def recognise(self, urls: Iterable[str]) -> None:
+        """Index the text in these files' pictures."""
+        await self._in_view(self._recognise, [[url] for url in urls])
+
+    async def document(self, url: str) -> Document:
+        """As the file is now."""
+        if self.summaries[url].pictures:
+            await self._recognise([url])
+        found = look_at(self._found[url].path)
+        if packed := await in_thread(self._index.packed, url, found.stamp):
+            return await in_thread(entries.unpack, packed)
+        typed = await self._typed(url)
+        whole = await self._reader.read_pictures(typed, url)
+        if whole.unread == typed.unread:
+            await in_thread(lambda: self._index.keep(url, found.stamp, entries.pack(whole)))
+        return whole
+
+    async def close(self) -> None:
+        await cancel(*self._background, *self._skims.values(), *self._recognitions.values())
+
+    async def _in_view(
+        self, read: Callable[[list[str]], Awaitable[None]], batches: list[list[str]]
+    ) -> None:
+        waiting, total = iter(batches), sum(map(len, batches))
+        done = told = 0
+
+        async def work() -> None:
+            nonlocal done, told
+            for batch in waiting:
+                await read(batch)
+                done += len(batch)
+                if done == total or done - told >= total / 50:
+                    told = done
+                    self._emit(ev.Indexing(done, total))
+
+        # One more than there are workers, so that none idles while a batch is stored.
+        tasks = [asyncio.create_task(work()) for _ in range(self._reader.workers.count + 1)]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def _batches(self, urls: list[str]) -> Iterator[list[str]]:
+        """Large files go first and alone, so that the workers end together."""
+        batch: list[str] = []
+        for url in sorted(urls, key=lambda url: -self._found[url].size):
+            batch.append(url)
+            size = sum(self._found[each].size for each in batch)
+            if len(batch) == BATCH_FILES or size >= BATCH_BYTES:
+                yield batch
+                batch = []
+        if batch:
+            yield batch
+
+    async def _read_first(self, urls: list[str]) -> None:
+        paths = [self._found[url].path for url in urls]
+        try:
+            read = await self._reader.workers.run(SECONDS_TO_READ, entries.first_entries, paths)
+        except SourceError as error:
+            if len(urls) == 1:
+                return await self._give_up(urls[0], error)
+            for url in urls:
+                await self._read_first([url])
+        else:
+            await self._store(dict(zip(urls, read, strict=True)))
+
+    async def _skim(self, urls: list[str]) -> None:
+        for url in urls:
+            if url not in self._skims:
+                self._skims[url] = asyncio.create_task(self._read_plain(url))
+            await asyncio.shield(self._skims[url])
+
+    async def _read_plain(self, url: str) -> None:
+        path, begun = self._found[url].path, self.summaries[url]
+        try:
+            entry = await self._reader.workers.run(
+                SECONDS_TO_READ, entries.plain_entry, path, begun
+            )
+        except SourceError as error:
+            await self._give_up(url, error)
+        else:
+            await self._store({url: entry})
+
+    async def _recognise(self, urls: list[str]) -> None:
+        for url in urls:
+            if url not in self._recognitions:
+                self._recognitions[url] = asyncio.create_task(self._read_pictures(url))
+            await asyncio.shield(self._recognitions[url])
+
+    async def _read_pictures(self, url: str) -> None:
+        try:
+            typed = await self._typed(url)
+            whole = await self._reader.read_pictures(typed, url)
+        except SourceError as error:
+            await self._give_up(url, error)
+        else:
+            entry = await in_thread(entries.whole_entry, whole)
+            # By the next mission there may be a way to read the rest.
+            await self._store({url: entry}, is_final=whole.unread == typed.unread)
+
+    async def _typed(self, url: str) -> Document:
+        path = self._found[url].path
+        return await self._reader.workers.run(SECONDS_TO_READ, entries.read_evidence, path)
+
+    async def _give_up(self, url: str, error: SourceError) -> None:
+        """The machine may only have been busy, so the next mission tries again."""
+        entry = entries.failed_entry(error)
+        await self._store({url: entry}, is_final=not entry.summary.is_loss)
+
+    async def _store(self, read: Mapping[str, Entry], is_final: bool = True) -> None:
+        stamps = {url: self._found[url].stamp if is_final else "unfinished" for url in read}
+        await asyncio.to_thread(self._index.store, read, stamps)
+        self.summaries.update({url: entry.summary for url, entry in read.items()})
