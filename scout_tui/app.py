@@ -48,6 +48,8 @@ class ScoutApp(MissionRunner):
         Binding("ctrl+r", "go('history')", "History", tooltip="Every stored mission"),
         Binding("ctrl+l", "go('memory')", "Memory", tooltip="What Scout has learned"),
         Binding("f2", "go('setup')", "Set-up", show=False, tooltip="Choose a model and a key"),
+        Binding("f6", "go('instructions')", "Instructions", show=False, tooltip="Edit SCOUT.md"),
+        Binding("f7", "query", "Query", show=False, tooltip="Run SQL on your files, with no model"),
         Binding("f8", "verify", "Verify", tooltip="Check anyone's report against its sources"),
         Binding("ctrl+p", "command_palette", "Commands", priority=True, tooltip="And themes"),
         Binding("ctrl+q", "quit", "Quit", priority=True),
@@ -105,6 +107,8 @@ class ScoutApp(MissionRunner):
                 self.warn(f"The theme will not be kept: {error.strerror}.")
 
     def action_go(self, place: str) -> None:
+        if not self.main_screen.may_close():
+            return
         while len(self.screen_stack) > 1:
             self.pop_screen()
         if isinstance(self.screen, LaunchScreen):
@@ -129,6 +133,11 @@ class ScoutApp(MissionRunner):
 
         self.show(demo())
 
+    def action_query(self) -> None:
+        from scout_tui.screens.query import QueryScreen
+
+        self.push_screen(QueryScreen(*self.main_screen.query_in_sight()))
+
     def action_verify(self) -> None:
         from scout_tui.screens.audit import AuditScreen
 
@@ -147,6 +156,8 @@ class ScoutApp(MissionRunner):
             self.main_screen.reload()
 
     async def action_quit(self) -> None:
+        if not self.main_screen.may_close():
+            return
         unstopped = [feed for feed in self.running if not feed.stopping]
         outcome = "stops the mission and quits; it can resume"
         if unstopped and not self.main_screen.confirm("^q", outcome):

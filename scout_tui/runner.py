@@ -10,6 +10,7 @@ from textual.app import App
 
 from scout_agent.errors import ScoutError
 from scout_agent.settings import Settings
+from scout_agent.settings.servers import server_names
 from scout_tui import terminal
 from scout_tui.look import ink
 from scout_tui.widgets.bars import KeyBar
@@ -44,6 +45,15 @@ class MissionRunner(App[None]):
         from scout_agent.library import Library
 
         return Library(self.settings)
+
+    @cached_property
+    def servers(self) -> list[str]:
+        """The names in mcp.json."""
+        try:
+            return server_names(self.settings)
+        except ScoutError as error:
+            self.warn(error)
+            return []
 
     @property
     def running(self) -> list["Live"]:

@@ -1,7 +1,7 @@
 """What screens share: help, feedback, work off the screen's thread, and panes."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
@@ -50,6 +50,14 @@ class ScoutScreen(Screen[None]):
 
     def reload(self) -> None:
         """The stored missions have changed."""
+
+    def may_close(self) -> bool:
+        """False, once, if that would lose what the user has typed."""
+        return True
+
+    def query_in_sight(self) -> tuple[Sequence[str], str]:
+        """The files and the SQL that the Query screen opens with."""
+        return (), ""
 
     def shows(self, feed: "Feed") -> bool:
         return False

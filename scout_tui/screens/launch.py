@@ -2,20 +2,21 @@
 
 import getpass
 import platform
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widget import Widget
-from textual.widgets import Static, TextArea
+from textual.widgets import Static
 
 from scout_agent.errors import UsageError
 from scout_tui import terminal
-from scout_tui.look import BLANK, GOOD, MUTED, WARN, dotted, ink, keys
+from scout_tui.look import BLANK, FAINT, GOOD, KEY, MUTED, WARN, dotted, ink, keys
 from scout_tui.screens.base import ScoutScreen
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar, wordmark
+from scout_tui.widgets.message_box import MessageBox
 from scout_tui.widgets.missions import Threads
 from scout_tui.widgets.options import MissionOptions
 
@@ -27,23 +28,20 @@ if TYPE_CHECKING:
 RECENT = 20
 
 
-class Goal(TextArea):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "screen.start", "Start"),
-        # Most terminals, and tmux, cannot tell shift+enter from enter.
-        Binding("ctrl+j,shift+enter", "new_line", "New line"),
-    ]
+class Goal(MessageBox):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.start", "Start")]
 
     def __init__(self) -> None:
-        super().__init__(placeholder="What do you want to find out?", highlight_cursor_line=False)
-        self.cursor_blink = False
+        super().__init__("What do you want to find out?")
         self.border_title = "Question"
 
-    def action_new_line(self) -> None:
-        self.insert("\n")
+    def on_mount(self) -> None:
+        self.on_text_area_changed()
 
-    def on_paste(self, event: events.Paste) -> None:
-        event.text = ink(event.text.replace("\r\n", "\n").replace("\r", "\n")).plain
+    def on_text_area_changed(self) -> None:
+        names = ", ".join(f"@{name}" for name in self.app.servers[:3]) or "@name"
+        hint = ink((f"a path or {names} adds a source", FAINT))
+        self.border_subtitle = self.additions() or hint
 
 
 class LaunchScreen(ScoutScreen):
@@ -55,6 +53,8 @@ class LaunchScreen(ScoutScreen):
         Binding("f4", "edit", "Editor", show=False, tooltip="Write the question in $EDITOR"),
         Binding("f5", "app.demo", "Demo", show=False, tooltip="Replay a made-up mission"),
     ]
+
+    _follows = False  # whether there is a SCOUT.md
 
     def compose(self) -> ComposeResult:
         yield TitleBar()
@@ -79,19 +79,24 @@ class LaunchScreen(ScoutScreen):
             self.call_after_refresh(self.reload)
 
     def reload(self) -> None:
-        def look() -> tuple[list["Thread"], str]:
-            library = self.app.library
-            missions = library.threads(limit=RECENT)
+        def look() -> tuple[list["Thread"], str, str]:
+            from scout_agent.instructions import current_project, personal_file
+
+            library, project = self.app.library, current_project(self.app.settings)
+            missions = library.threads(limit=RECENT, project=project)
             for warning in library.memory.take_warnings():
                 self.app.warn(warning)
-            return missions, library.memory.name
+            self._follows = bool(project) or personal_file(self.app.settings).is_file()
+            return missions, library.memory.name, project
 
         self._name_services()
         self.attempt(look, lambda found: self._list(*found), "recent")
 
-    def _list(self, missions: list["Thread"], memory: str) -> None:
+    def _list(self, missions: list["Thread"], memory: str, project: str) -> None:
         recent = self.query_one(Threads)
         recent.empty = ink(("No missions yet. ", MUTED), keys(("f5", "plays a demo.")))
+        recent.retitle(ink(f"Recent in {Path(project).name}" if project else "Recent"))
+        recent.border_subtitle = keys(("^r", "all missions")) if project else None
         recent.show(missions)
         self._name_services(memory)
 
@@ -103,7 +108,8 @@ class LaunchScreen(ScoutScreen):
         line = dotted(
             model, ink(("search ", MUTED), settings.search), ink(("memory ", MUTED), memory)
         )
-        self.query_one("#services", Line).show(line)
+        follows = ink(("f6 ", KEY), "follows SCOUT.md") if self._follows else BLANK
+        self.query_one("#services", Line).show(dotted(follows, line))
 
     def field_for_stray_text(self) -> Widget:
         return self.query_one(Goal)
@@ -133,12 +139,12 @@ class LaunchScreen(ScoutScreen):
 
     def action_start(self, as_table: bool = False) -> None:
         goal, settings = self.query_one(Goal), self.app.settings
-        if not goal.text.strip():
+        if not (message := goal.message).text:
             self.focus_question()
             self.flash("Type a question first.")
             return
         try:
-            request = self.query_one(MissionOptions).request(goal.text.strip(), settings.has_model)
+            request = self.query_one(MissionOptions).request(message, settings.has_model)
         except UsageError as error:
             self.app.warn(error)
             return
@@ -153,10 +159,11 @@ class LaunchScreen(ScoutScreen):
         goal, settings = self.query_one(Goal), self.app.settings
         if not request:
             return
+        pasted = goal.message.pasted
 
         def prepare(missions: type["Mission"]) -> "Mission":
-            mission = missions.start(request, settings)
-            goal.call_later(goal.clear)
+            mission = missions.start(request, settings, pasted)
+            goal.call_later(goal.empty)
             return mission
 
         self.app.start(prepare)

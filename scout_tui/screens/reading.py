@@ -17,9 +17,10 @@ from scout_tui.screens.evidence import EvidenceScreen
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
 from scout_tui.widgets.document import Document
 from scout_tui.widgets.evidence import Pinned
-from scout_tui.widgets.fields import SEARCH, AskBar, Field
+from scout_tui.widgets.fields import SEARCH, Editor, Field
 from scout_tui.widgets.finding import FindBar
 from scout_tui.widgets.marks import Mark
+from scout_tui.widgets.message_box import AskBar
 from scout_tui.widgets.rows import Listing, Row, TextPane
 from scout_tui.widgets.sidebar import outline_rows, source_rows
 from scout_tui.widgets.typeset import Piece
@@ -146,7 +147,7 @@ class ReadingScreen(EvidenceScreen):
             bar.display = not for_popover
 
     def on_document_pointed(self, event: Document.Pointed) -> None:
-        if isinstance(self.focused, Field) and not event.clicked:
+        if isinstance(self.focused, Field | Editor) and not event.clicked:
             return  # it would take the focus, and the next letters would act as keys
         if event.mark and event.mark in self.document.marks:
             # A docked popover can open under the mouse, so it has to outstay the mouse's leaving.

@@ -1,8 +1,9 @@
 """The Report screen: a report and its thread on one page, with a line to ask for more."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -14,16 +15,14 @@ from scout_tui.feeds import Feed, Live, Replay, Watched
 from scout_tui.look import BLANK, ink, keys
 from scout_tui.screens.reading import CITE, ReadingScreen
 from scout_tui.widgets.bars import Line, TitleBar
-from scout_tui.widgets.fields import AskBar
+from scout_tui.widgets.message_box import AskBar
 from scout_tui.widgets.progress import activity, services, telemetry
 from scout_tui.widgets.sidebar import check_rows, critic_rows, headline, notice_rows
-from scout_tui.widgets.thread import Turn, thread_pieces
+from scout_tui.widgets.thread import WAITING, Turn, thread_pieces
 from scout_tui.widgets.typeset import Piece
 
-if TYPE_CHECKING:
-    from scout_agent.mission import Mission
-
 FRAME_SECONDS = 0.1
+HINT = "Ask a question or for a change. A path or @web adds a source."
 
 
 class ReportScreen(ReadingScreen):
@@ -70,7 +69,7 @@ class ReportScreen(ReadingScreen):
 
     def foot(self) -> ComposeResult:
         yield Line(id="progress")
-        yield AskBar(self.document)
+        yield AskBar(self.document, HINT, self._thread_to_ask)
 
     def on_mount(self) -> None:
         self._clock = self.set_interval(FRAME_SECONDS, self._catch_up, pause=True)
@@ -103,7 +102,9 @@ class ReportScreen(ReadingScreen):
         if self.shows(feed):
             return True
         ids = [turn.feed.id for turn in self.turns]
-        if isinstance(feed, Replay) or not (feed.id in ids or feed.request.parent in ids):
+        if isinstance(feed, Replay) or not (
+            feed.id in ids or feed.request.thread == self.turns[0].state.thread
+        ):
             return False
         if not feed.is_turn and feed.is_moving:
             return False
@@ -160,8 +161,9 @@ class ReportScreen(ReadingScreen):
         self.show_page(self._ended + drafts)
         progress = self.query_one("#progress", Line)
         progress.display = bool(drafts)
-        for turn in self.running:
-            progress.show(activity(turn.state), keys(("t", "trace")))
+        for turn in [turn for turn in self.running if not turn.is_waiting] or self.running:
+            doing = WAITING if turn.is_waiting else activity(turn.state)
+            progress.show(doing, keys(("t", "trace")))
             is_answering = bool(turn.state.drafts) and not turn.is_change
             if is_answering and not self._is_drafting and not self.opened:
                 self._is_drafting = True
@@ -187,13 +189,13 @@ class ReportScreen(ReadingScreen):
             self._clock.pause()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        may_ask = not (self.feed.is_demo or self.running)
+        may_ask = not self.feed.is_demo
         versions = self.versions
         return {
             "stop": bool(self._stoppable()) and not (self.opened or self.pinned.items),
             "challenge": may_ask and bool(self.opened or self.pinned.items),
             "export": self.report is not None,
-            "resume": may_ask and self._latest().state.status != "done",
+            "resume": may_ask and self._latest().state.status not in ("done", "running"),
             "version": len(versions) > 1,
             "compare": self.shown in versions[1:],
             "restore": may_ask and self.shown in versions[:-1],
@@ -219,21 +221,11 @@ class ReportScreen(ReadingScreen):
         self.turn_to("report")
         self.query_one(AskBar).begin()
 
-    def on_ask_bar_asked(self, event: AskBar.Asked) -> None:
-        bar, settings = self.query_one(AskBar), self.app.settings
-
-        def ask(missions: type["Mission"]) -> "Mission":
-            mission = missions.ask(self.feed.id, event.text, settings, settings.has_model)
-            bar.call_later(bar.clear)
-            return mission
-
+    def _thread_to_ask(self) -> str | None:
         if self.feed.is_demo:
             self.flash("The demo's web is made up, so it takes no questions. ^n starts a mission.")
-        elif self.running or self.app.is_starting:
-            self.flash("A turn is still running. Press enter again when it has ended.")
-        else:
-            bar.action_leave()
-            self.app.start(ask)
+            return None
+        return self.feed.id
 
     def action_challenge(self) -> None:
         if self.mark:
@@ -261,6 +253,11 @@ class ReportScreen(ReadingScreen):
         from scout_tui.screens.export import ExportDialog
 
         self.app.push_screen(ExportDialog(self._exportable()))
+
+    def query_in_sight(self) -> tuple[Sequence[str], str]:
+        source = self.mark.source if self.mark else None
+        query = source.metadata.query if source else None
+        return self.turns[-1].state.request.docs, query.sql if query else ""
 
     def report_in_sight(self) -> Report | None:
         return next((state.report for state in self._exportable().values()), None)

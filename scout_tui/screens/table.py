@@ -1,7 +1,7 @@
 """The Table screen: a grid that fills in as a table is researched, with a line to add to it."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -10,8 +10,9 @@ from textual.widgets import Static
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
+from scout_agent.text.wording import count
 from scout_tui.feeds import Feed, Live, Replay, Watched
-from scout_tui.look import dotted, ink
+from scout_tui.look import MUTED, dotted, ink
 from scout_tui.screens.evidence import EvidenceScreen
 from scout_tui.screens.mission import BATCH
 from scout_tui.screens.report import ReportScreen
@@ -20,14 +21,11 @@ from scout_tui.widgets.bars import KeyBar, Line, TitleBar
 from scout_tui.widgets.cards import title_of
 from scout_tui.widgets.cells import Cells
 from scout_tui.widgets.evidence import Pinned
-from scout_tui.widgets.fields import AskBar, Field
 from scout_tui.widgets.grid import Grid
 from scout_tui.widgets.marks import Mark, Records
+from scout_tui.widgets.message_box import AskBar
 from scout_tui.widgets.progress import services, telemetry
 from scout_tui.widgets.table_status import ending_line, progress_line
-
-if TYPE_CHECKING:
-    from scout_agent.mission import Mission
 
 FRAME_SECONDS = 0.5  # each frame measures whole columns, and keys must not wait for that
 RESHAPING = (ev.TablePlanned, ev.RowsListed, ev.PlanReopened)
@@ -71,6 +69,7 @@ class TableScreen(EvidenceScreen):
         # The mission in the grid. It stays there while a turn has no table of its own.
         self.shown, self._shown_feed = self.state, feed
         self._records = Records()
+        self._queued: list[Feed] = []  # turns that wait for the one in sight
         self._stage: object = None  # the keys that work change only with this
         self._is_reshaped = self._is_filled = False  # since the grid was last drawn
         self._reviewed: int | None = None  # how many remarks lay behind the last plan reviewed
@@ -81,11 +80,10 @@ class TableScreen(EvidenceScreen):
         yield Horizontal(self.grid, self.pinned.add_class("-absent"), id="panes")
         yield self.popover
         yield Static(id="status")
-        yield AskBar(self.grid)
+        yield AskBar(self.grid, "Add a column or rows, or ask a question…", lambda: self.feed.id)
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.query_one("#ask", Field).placeholder = "Add a column or rows, or ask a question…"
         self.turn_to("table")
         self._clock = self.set_interval(FRAME_SECONDS, self._catch_up)
         self._follow(self.feed)
@@ -104,7 +102,10 @@ class TableScreen(EvidenceScreen):
             is_next = feed.is_moving and feed.request.thread == self.state.thread
             if isinstance(feed, Replay) or not (feed.id == self.feed.id or is_next):
                 return False
-            self._follow(feed)
+            if self.feed.is_moving and feed.id != self.feed.id:
+                self._queued.append(feed)
+            else:
+                self._follow(feed)
         return True
 
     def _follow(self, feed: Feed) -> None:
@@ -136,6 +137,8 @@ class TableScreen(EvidenceScreen):
             self._show_answer()
         self._draw_frame()
         self._review()
+        if is_over and self._queued:
+            self._follow(self._queued.pop(0))
 
     def _draw_grid(self, is_over: bool) -> None:
         cells, state = self.grid.cells, self.state
@@ -166,6 +169,8 @@ class TableScreen(EvidenceScreen):
             )
         else:
             line = progress_line(state, telemetry(state, seconds, (), self.size.width - 50))
+        if self._queued:
+            line = dotted((f"{count(len(self._queued), 'turn')} waiting", MUTED), line)
         status.update(line, layout=status.size.height > 1 or len(line) > status.size.width)
         if (stage := (self.feed, self.feed.is_over, bool(state.table.cells))) != self._stage:
             self._stage = stage
@@ -225,7 +230,6 @@ class TableScreen(EvidenceScreen):
             "stop": is_own and not (self.opened or self.pinned.items),
             "wrap_up": is_own and bool(self.state.table.cells),
             "resume": is_over and self.state.status != "done",
-            "ask": is_over and bool(self.shown.report),
             "export": is_over and bool(self.shown.report),
             "report": is_over and bool(self.shown.report),
         }.get(action, True)
@@ -270,20 +274,6 @@ class TableScreen(EvidenceScreen):
     def action_ask(self) -> None:
         self.close_popover()
         self.query_one(AskBar).begin()
-
-    def on_ask_bar_asked(self, event: AskBar.Asked) -> None:
-        line, settings = self.query_one(AskBar), self.app.settings
-
-        def ask(missions: type["Mission"]) -> "Mission":
-            mission = missions.ask(self.feed.id, event.text, settings, settings.has_model)
-            line.call_later(line.clear)
-            return mission
-
-        if self.check_action("ask", ()):
-            line.action_leave()
-            self.app.start(ask)
-        else:
-            self.flash("There is no finished table yet. Press enter again when there is.")
 
     def action_export(self) -> None:
         from scout_tui.screens.export import ExportDialog

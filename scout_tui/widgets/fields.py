@@ -1,10 +1,7 @@
-"""One-row inputs. No cursor blinks, so an idle screen writes nothing."""
+"""Inputs. No cursor blinks, so an idle screen writes nothing."""
 
 import asyncio
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
 from typing import ClassVar
 
 from textual import events
@@ -17,9 +14,10 @@ from textual.message import Message
 from textual.reactive import reactive
 from textual.suggester import Suggester
 from textual.widget import Widget
-from textual.widgets import Input, Label
+from textual.widgets import Input, Label, TextArea
 
 from scout_tui.look import KEY, MUTED, ink
+from scout_tui.message import rest_of_path
 
 SEARCH = Binding("slash", "search", "Search")
 SHORT_NAMES = ("slash", "backslash", "plus", "minus", "at", "underscore")  # of keys that type
@@ -49,21 +47,8 @@ class PathSuggester(Suggester):
 
     async def get_suggestion(self, value: str) -> str | None:
         typed = value.rpartition(",")[2].lstrip()
-        rest = await asyncio.to_thread(_completion, typed) if typed else ""
-        return value + rest if rest else None
-
-
-def _completion(typed: str) -> str:
-    folder, separator, start = typed.rpartition(os.sep)
-    try:
-        entries = Path(folder + separator).expanduser().iterdir()
-        paths = [path for path in entries if path.name.startswith(start)]
-    except (OSError, RuntimeError, ValueError):
-        return ""  # the mission names what is wrong with a path, once it is whole
-    shared = os.path.commonprefix([path.name for path in paths])  # noqa: RUF071 - letter by letter
-    if len(paths) == 1 and paths[0].is_dir():
-        shared += os.sep
-    return ink(shared[len(start) :]).plain
+        rest = await asyncio.to_thread(rest_of_path, typed) if typed else ""
+        return value + ink(rest).plain if rest else None
 
 
 class PathField(Field):
@@ -92,38 +77,16 @@ class Search(Field):
         self.action_leave()
 
 
-class AskBar(HorizontalGroup):
-    """The line at a thread's foot. What is typed stays there until a turn has really begun."""
+class Editor(TextArea):
+    def __init__(self, placeholder: str, classes: str = "") -> None:
+        super().__init__(placeholder=placeholder, highlight_cursor_line=False, classes=classes)
+        self.cursor_blink = False
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "send", "Send", priority=True),
-        Binding("escape,up", "leave", "To the report"),
-    ]
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        return key in SHORT_NAMES or super().check_consume_key(key, character)
 
-    @dataclass
-    class Asked(Message):
-        text: str
-
-    def __init__(self, page: Widget) -> None:
-        super().__init__()
-        self._page = page
-        self._field = Field("Ask a question, or ask for a change: shorter, as a table…", id="ask")
-
-    def compose(self) -> ComposeResult:
-        yield from (Label("› ", id="sign"), self._field)
-
-    def begin(self) -> None:
-        self.screen.set_focus(self._field)
-
-    def clear(self) -> None:
-        self._field.clear()
-
-    def action_send(self) -> None:
-        if text := ink(self._field.value).plain.strip():
-            self.post_message(self.Asked(text))
-
-    def action_leave(self) -> None:
-        self.screen.set_focus(self._page)
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = ink("\n".join(event.text.splitlines())).plain
 
 
 class Options(Widget, can_focus=True):

@@ -9,6 +9,7 @@ from textual.widgets import Static
 
 from scout_agent.errors import UsageError
 from scout_tui.look import ACCENT, MUTED, ink
+from scout_tui.message import Message
 from scout_tui.widgets.fields import Field, Labelled, Options, PathField
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ DEPTHS = {depth: depth for depth in ("quick", "standard", "deep")}
 PLANS = {"": "start at once", "review": "let me review it"}
 READS = {"": "documents only", "web": "the web too"}
 PAPERS = {"": "no", "papers": "search scholarly indexes too"}
+STRICT = {"": "no", "strict": "leave out what no source confirms"}
 RECENCIES = {"": "any time"} | {span: span for span in ("day", "week", "month", "year")}
 # By id: the label, the hint, and how a value is summed up while the row is folded away.
 FOLDED = {
@@ -52,6 +54,7 @@ class MissionOptions(VerticalGroup):
             yield Labelled("Documents", PathField(hint, id="docs"))
             yield Labelled("Read", Options(READS, "", id="web")).add_class("-absent")
         yield Labelled("Papers", Options(PAPERS, "", id="papers"))
+        yield Labelled("Strict", Options(STRICT, "", id="strict"))
         with VerticalGroup():
             yield Labelled("More", Fold(id="fold"))
             with VerticalGroup(id="folded", classes="-absent"):
@@ -99,16 +102,17 @@ class MissionOptions(VerticalGroup):
             problem = f"{FOLDED[id][0]} must be a plain number, such as {example}, not {text!r}."
             raise UsageError(problem) from None
 
-    def request(self, goal: str, use_model: bool) -> "MissionRequest":
+    def request(self, message: Message, use_model: bool) -> "MissionRequest":
         from scout_agent.journal.request import MissionRequest
 
         sites = self._text("sites").replace(",", " ").split()
         return MissionRequest(
-            goal,
+            message.text,
             cast("Depth", self._choice("depth")),
             words=self._number("words", int),
-            docs=self._documents(),
-            web=bool(self._choice("web")),
+            docs=(*self._documents(), *message.docs),
+            sources=tuple(message.sources),
+            web=bool(self._choice("web")) or message.web,
             sites=tuple(site for site in sites if not site.startswith("-")),
             exclude_sites=tuple(site[1:] for site in sites if site.startswith("-")),
             recent=cast("Recent | None", self._choice("recency") or None),
@@ -116,6 +120,7 @@ class MissionOptions(VerticalGroup):
             max_cost=self._number("cost", float),
             max_time=self._number("seconds", float),
             papers=bool(self._choice("papers")),
+            strict=bool(self._choice("strict")),
             use_model=use_model,
             review_plan=bool(self._choice("review")),
         )

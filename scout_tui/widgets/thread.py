@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
+from scout_agent.journal.events import Waiting
 from scout_agent.journal.state import AgentState
 from scout_agent.report.blocks import Statement, statements_in
 from scout_agent.report.report import Report
@@ -20,6 +21,8 @@ from scout_tui.widgets.marks import Records
 from scout_tui.widgets.quoting import caveats
 from scout_tui.widgets.sidebar import notice_rows
 from scout_tui.widgets.typeset import Piece
+
+WAITING = ink(("○ Waiting for the turn before it", MUTED))
 
 
 class Turn:
@@ -43,6 +46,11 @@ class Turn:
     def is_change(self) -> bool:
         return bool(self.state.turn and self.state.turn.is_change)
 
+    @property
+    def is_waiting(self) -> bool:
+        last = self.feed.events[self.state.events - 1] if self.state.events else None
+        return self.is_running and isinstance(last, Waiting) and last.service == "thread"
+
     def catch_up(self) -> bool:
         """Take in the events that have come; returns whether anything is new."""
         # Asked in this order, a feed that has come to rest has handed over every event.
@@ -60,6 +68,8 @@ class Turn:
 
     def draft(self) -> Iterator[Piece]:
         """Only what this turn writes: the sections that it keeps are on the page already."""
+        if self.is_waiting:
+            yield Piece(WAITING, ink("  "), tight=True)
         for section in planned_sections(self.state):
             if section.id in self.state.drafts:
                 yield from self._draft.of(self.state, section)
