@@ -104,6 +104,7 @@ class Live(Running):
         super().__init__(mission.journal.folder)
         self.mission, self.finished = mission, threading.Event()
         self.stopping = self._unattended = False
+        self.reviewed: int | None = None  # how many remarks lay behind the plan last reviewed
 
     @property
     def request(self) -> MissionRequest:
@@ -127,6 +128,15 @@ class Live(Running):
     def stop(self) -> None:
         self.stopping = True
         self.mission.stop()
+
+    def take_review(self, seen: AgentState) -> bool:
+        """True once for each plan that waits. A resumed mission's old events pass through some."""
+        now = self.mission.state
+        waits = seen.plan == now.plan == "proposed" and seen.heard == now.heard
+        if not (waits and self.is_moving) or self.reviewed == seen.heard:
+            return False
+        self.reviewed = seen.heard
+        return True
 
     def go_on_alone(self) -> None:
         """With nobody left to ask, a plan under review counts as approved."""

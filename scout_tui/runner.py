@@ -81,6 +81,7 @@ class MissionRunner(App[None]):
         from scout_tui.feeds import stored
 
         if (live := self.missions.get(id)) and live.is_moving and not replay:
+            live.reviewed = None  # its review may have been left open, and closed with its screen
             return live
         return stored(self.library, id, replay)
 

@@ -26,7 +26,6 @@ class LiveScreen(MissionScreen):
         Binding("escape", "stop", "Stop", tooltip="Press twice; the notes are kept"),
         Binding("escape", "back", "Back"),
     ]
-    _reviewed: int | None = None  # how many remarks lay behind the plan that was last reviewed
 
     def redraw(self, everything: bool) -> None:
         super().redraw(everything)
@@ -35,13 +34,9 @@ class LiveScreen(MissionScreen):
             if not any(isinstance(s, TableScreen) for s in self.app.screen_stack):
                 self.call_later(self.app.show, self.feed)
             return
-        # A resumed mission's old events pass through a review that is long over.
-        seen, now = self.state, self.feed.mission.state
-        waits = seen.plan == now.plan == "proposed" and seen.heard == now.heard
-        if waits and self.feed.is_moving and self._reviewed != seen.heard:
-            self._reviewed = seen.heard
+        if self.feed.take_review(self.state):
             self.app.bell()
-            self.app.push_screen(Review(seen), self._settle)
+            self.app.push_screen(Review(self.state), self._settle)
 
     def _settle(self, answer: list[Step] | str | None) -> None:
         if isinstance(answer, str):

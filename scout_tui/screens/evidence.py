@@ -10,14 +10,15 @@ from scout_tui import terminal
 from scout_tui.look import ink, keys
 from scout_tui.screens.base import NARROW, PanedScreen
 from scout_tui.screens.source import SourceScreen
-from scout_tui.widgets.evidence import MOST_KEYED_GROUNDS, Popover
+from scout_tui.widgets.cards import title_of
+from scout_tui.widgets.evidence import MOST_KEYED_GROUNDS, Pinned, Popover
 from scout_tui.widgets.marks import Mark
 
 DOCKED_SHARE = 0.42  # of a narrow screen's rows
 
 
 class EvidenceScreen(PanedScreen):
-    """Yield `self.popover` below the panes, and call `open_popover` on a statement's mark."""
+    """Yield `self.pinned` among the panes and `self.popover` below them."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("v", "page", "Stored page", show=False, tooltip="The whole page, at the quote"),
@@ -33,7 +34,8 @@ class EvidenceScreen(PanedScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self.popover = Popover()
+        self.popover, self.pinned = Popover(), Pinned("Pinned", id="pinned").add_class("-absent")
+        self.pinned.border_subtitle = keys(("v", "page"), ("esc", "unpin"))
         self.opened: Mark | None = None  # the mark that the popover was opened on
         self.ground: Mark | None = None  # a premise or an input, shown in its place
         self._place = Region(), Region()
@@ -41,7 +43,7 @@ class EvidenceScreen(PanedScreen):
     @property
     def mark(self) -> Mark | None:
         """What `v`, `o` and `y` act on."""
-        return self.ground or self.opened
+        return self.ground or self.opened or self.pinned.current
 
     @property
     def popover_docks(self) -> bool:
@@ -64,6 +66,15 @@ class EvidenceScreen(PanedScreen):
         else:
             self.popover.float_beside(mark, *self._place)
 
+    def pin(self, mark: Mark | None) -> None:
+        self.close_popover()
+        self.pinned.show([mark] if mark else [])
+        self.set_present("pinned", mark is not None)
+        if mark:
+            self.pinned.retitle(title_of(mark))
+            self.pinned.scroll_line(0)
+            self.turn_to("pinned")
+
     def action_ground(self, number: int) -> None:
         if self.opened and number <= len(self.opened.grounds):
             self.ground = self.opened.grounds[number - 1]
@@ -75,6 +86,8 @@ class EvidenceScreen(PanedScreen):
             self._draw_popover(self.opened)
         elif self.opened:
             self.close_popover()
+        elif self.pinned.items:
+            self.pin(None)
         else:
             super().action_back()
 

@@ -52,8 +52,7 @@ class MissionScreen(PanedScreen):
         self.plan = Listing("Plan", "The steps appear here.", id="plan")
         self.sources = TextPane("Sources", "Pages appear here as they are read.", id="sources")
         self.memory = TextPane("Memory", id="memory")
-        self._tokens: list[int] = []
-        self._wait: ev.Indexing | ev.Waiting | None = None
+        self._last: ev.Event | None = None
         self._changed, self._was_moving, self._concluding = True, feed.is_moving, False
 
     def compose(self) -> ComposeResult:
@@ -114,7 +113,7 @@ class MissionScreen(PanedScreen):
     def _take_up_to(self, due: int) -> bool:
         """One batch of events, from the start again if a replay has gone back."""
         if due < self.state.events:
-            self.state, self._tokens, self._changed = AgentState(), [], True
+            self.state, self._changed = AgentState(), True
             self.trace.clear()
         events = self.feed.events[self.state.events : min(due, self.state.events + BATCH)]
         for event in events:
@@ -136,9 +135,7 @@ class MissionScreen(PanedScreen):
         self.trace.add(event, self.state)
         is_first_word = isinstance(event, ev.Drafted) and not self.draft.items
         self._changed |= is_first_word or not isinstance(event, STREAMED)
-        self._wait = event if isinstance(event, ev.Indexing | ev.Waiting) else None
-        if isinstance(event, ev.ModelCalled):
-            self._tokens.append(event.input_tokens + event.output_tokens)
+        self._last = event
 
     def redraw(self, everything: bool) -> None:
         state, self._changed = self.state, False
@@ -189,16 +186,18 @@ class MissionScreen(PanedScreen):
 
     def _draw_telemetry(self) -> None:
         seconds = self.state.usage.seconds + self.feed.quiet()
-        figures = telemetry(self.state, seconds, self._tokens, self.app.size.width)
+        figures = telemetry(self.state, seconds, self.app.size.width)
         waiting = self._waiting_for(seconds) if self.feed.is_moving else BLANK
         self.query_one("#telemetry", Line).show(figures, waiting)
 
     def _waiting_for(self, now: float) -> Content:
         if not isinstance(self.feed, Running):
             return BLANK
-        match self._wait:
+        match self._last:
             case ev.Indexing(done, total):
                 return ink((f"reading documents, {done:,} of {total:,}", MUTED))
+            case ev.ReadingPictures(done, total):
+                return ink((f"reading pictures of text, {done:,} of {total:,}", MUTED))
             case ev.Waiting(service):
                 return ink((f"waiting for {service}", WARN))
         name, since = "the model", self.state.usage.seconds

@@ -11,12 +11,10 @@ from textual.geometry import Region
 
 from scout_agent.export.markdown import to_markdown
 from scout_agent.report.report import Report
-from scout_tui.look import ink, keys
 from scout_tui.screens.base import BACK
 from scout_tui.screens.evidence import EvidenceScreen
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
 from scout_tui.widgets.document import Document
-from scout_tui.widgets.evidence import Pinned
 from scout_tui.widgets.fields import SEARCH, Editor, Field
 from scout_tui.widgets.finding import FindBar
 from scout_tui.widgets.marks import Mark
@@ -47,7 +45,7 @@ class ReadingScreen(EvidenceScreen):
     def __init__(self) -> None:
         super().__init__()
         self.report: Report | None = None  # the one that the side panes tell of
-        self.document, self.pinned = Document("Report", id="report"), Pinned("Pinned", id="pinned")
+        self.document = Document("Report", id="report")
         self.outline = Listing("Outline", id="outline")
         self.sources = Listing("Sources", id="sources")
         self.checks = TextPane("Checks", id="checks")
@@ -61,8 +59,7 @@ class ReadingScreen(EvidenceScreen):
         with Horizontal(id="panes"):
             yield self.document
             with Vertical(id="side", classes="column"):
-                yield self.pinned.add_class("-absent")
-                yield from (self.outline, self.sources, self.checks)
+                yield from (self.pinned, self.outline, self.sources, self.checks)
         yield self.popover
         yield FindBar(self.document)
         yield from self.foot()
@@ -72,7 +69,6 @@ class ReadingScreen(EvidenceScreen):
         yield from ()
 
     def on_mount(self) -> None:
-        self.pinned.border_subtitle = keys(("v", "page"), ("esc", "unpin"))
         self.turn_to("report")
 
     def show_page(self, pieces: Sequence[Piece]) -> None:
@@ -91,7 +87,7 @@ class ReadingScreen(EvidenceScreen):
     def mark(self) -> Mark | None:
         if self.current == "sources":
             return self._first_use(self.sources.key)[1]
-        return super().mark or next(iter(self.pinned.items), None)
+        return super().mark
 
     def _first_use(self, n: object) -> tuple[Mark | None, Mark | None]:
         """Where source `n` is first used, and the mark that cites it: that one, or its premise."""
@@ -154,7 +150,7 @@ class ReadingScreen(EvidenceScreen):
             self._hovering = not self.popover_docks
             self.cite(event.mark, scroll=False)
             if event.clicked:
-                self._set_pin(event.mark)
+                self.pin(event.mark)
         elif self._hovering or event.clicked:
             self.close_popover()
 
@@ -189,30 +185,16 @@ class ReadingScreen(EvidenceScreen):
             if use := self._first_use(self.sources.key)[0]:
                 self.cite(use)
         elif self.opened:
-            self._set_pin(self.mark)
+            self.pin(self.mark)
         else:
             self.action_cite(1)
 
-    def _set_pin(self, mark: Mark | None) -> None:
+    def pin(self, mark: Mark | None) -> None:
         self._pin = self.opened if mark else None
-        self.close_popover()
-        self.set_present("pinned", mark is not None)
-        if mark:
-            self.pinned.border_title = ink(f"Pinned · {mark.label}")
-            self.pinned.show([mark])
-            self.pinned.scroll_line(0)
-            self.turn_to("pinned")
-        else:
-            self.pinned.show([])
+        super().pin(mark)
         self.query_one("#side").set_class(mark is not None, "-pinned")
         for id in SIDE_PANES:
             self.set_present(id, mark is None)
-
-    def action_back(self) -> None:
-        if self.pinned.items and not self.opened:
-            self._set_pin(None)
-        else:
-            super().action_back()
 
     def action_search(self) -> None:
         self.close_popover()

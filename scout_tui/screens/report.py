@@ -172,7 +172,7 @@ class ReportScreen(ReadingScreen):
 
     def _draw_telemetry(self) -> None:
         room = self.size.width - 6 if self.popover_docks else self.size.width * 2 // 3 - 6
-        figures = telemetry(self.state, self.state.usage.seconds, (), room)
+        figures = telemetry(self.state, self.state.usage.seconds, room)
         self.document.border_subtitle = figures if self.state.report else BLANK
 
     def on_resize(self) -> None:

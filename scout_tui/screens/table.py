@@ -18,9 +18,7 @@ from scout_tui.screens.mission import BATCH
 from scout_tui.screens.report import ReportScreen
 from scout_tui.screens.table_plan import TableReview, Verdict
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
-from scout_tui.widgets.cards import title_of
 from scout_tui.widgets.cells import Cells
-from scout_tui.widgets.evidence import Pinned
 from scout_tui.widgets.grid import Grid
 from scout_tui.widgets.marks import Mark, Records
 from scout_tui.widgets.message_box import AskBar
@@ -64,7 +62,7 @@ class TableScreen(EvidenceScreen):
 
     def __init__(self, feed: Feed) -> None:
         super().__init__()
-        self.grid, self.pinned = Grid("table"), Pinned("Pinned", id="pinned")
+        self.grid = Grid("table")
         self.feed, self.state = feed, AgentState()
         # The mission in the grid. It stays there while a turn has no table of its own.
         self.shown, self._shown_feed = self.state, feed
@@ -72,12 +70,11 @@ class TableScreen(EvidenceScreen):
         self._queued: list[Feed] = []  # turns that wait for the one in sight
         self._stage: object = None  # the keys that work change only with this
         self._is_reshaped = self._is_filled = False  # since the grid was last drawn
-        self._reviewed: int | None = None  # how many remarks lay behind the last plan reviewed
 
     def compose(self) -> ComposeResult:
         yield TitleBar()
         yield Line(id="tabs")
-        yield Horizontal(self.grid, self.pinned.add_class("-absent"), id="panes")
+        yield Horizontal(self.grid, self.pinned, id="panes")
         yield self.popover
         yield Static(id="status")
         yield AskBar(self.grid, "Add a column or rows, or ask a question…", lambda: self.feed.id)
@@ -163,12 +160,12 @@ class TableScreen(EvidenceScreen):
         status, seconds = self.query_one("#status", Static), state.usage.seconds + self.feed.quiet()
         # A border that changes repaints the whole grid, so it gets the figures only at the end.
         if self.feed.is_over:
-            self.grid.border_subtitle = telemetry(state, seconds, (), self.size.width - 6)
+            self.grid.border_subtitle = telemetry(state, seconds, self.size.width - 6)
             line = ending_line(
                 state, self.app.settings.redact(str(self.feed.error or state.reason))
             )
         else:
-            line = progress_line(state, telemetry(state, seconds, (), self.size.width - 50))
+            line = progress_line(state, telemetry(state, seconds, self.size.width - 50))
         if self._queued:
             line = dotted((f"{count(len(self._queued), 'turn')} waiting", MUTED), line)
         status.update(line, layout=status.size.height > 1 or len(line) > status.size.width)
@@ -177,10 +174,9 @@ class TableScreen(EvidenceScreen):
             self.refresh_bindings()
 
     def _review(self) -> None:
-        if not (isinstance(self.feed, Live) and self.feed.is_moving):
+        feed = self.feed
+        if not (isinstance(feed, Live) and feed.take_review(self.state)):
             return
-        # A resumed mission's old events pass through a review that is long over.
-        feed, seen, now = self.feed, self.state, self.feed.mission.state
 
         def settle(verdict: Verdict | str | None) -> None:
             if isinstance(verdict, str):
@@ -190,11 +186,8 @@ class TableScreen(EvidenceScreen):
             else:
                 feed.stop()
 
-        waits = seen.plan == now.plan == "proposed" and seen.heard == now.heard
-        if waits and self._reviewed != seen.heard:
-            self._reviewed = seen.heard
-            self.app.bell()
-            self.app.push_screen(TableReview(seen, self.app.settings.prices), settle)
+        self.app.bell()
+        self.app.push_screen(TableReview(self.state, self.app.settings.prices), settle)
 
     def _mark(self) -> Mark | None:
         entry = self.grid.current
@@ -235,24 +228,13 @@ class TableScreen(EvidenceScreen):
         }.get(action, True)
 
     def action_quote(self) -> None:
-        if mark := self.opened:
-            self.close_popover()
-            self.pinned.retitle(title_of(mark))
-            self.pinned.show([mark])
-            self.set_present("pinned", True)
-            self.turn_to("pinned")
+        if self.opened:
+            self.pin(self.mark)
         elif self._mark():
             self._open()
         elif entry := self.grid.current:
             why = entry.cell.failure if entry.cell else ""
             self.flash(dotted(entry.statement.text, why or "This cell has no quote."))
-
-    def action_back(self) -> None:
-        if self.pinned.items and not self.opened:
-            self.pinned.show([])
-            self.set_present("pinned", False)
-        else:
-            super().action_back()
 
     def action_copy(self) -> None:
         if self.mark:

@@ -1,7 +1,6 @@
 """A mission's state in words: its plan, what it recalled, and what it has used."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from textual.content import Content
 
@@ -10,7 +9,6 @@ from scout_agent.text.wording import count
 from scout_tui.look import (
     ACCENT,
     BAD,
-    BLANK,
     FAINT,
     GOOD,
     MUTED,
@@ -24,7 +22,6 @@ from scout_tui.look import (
 from scout_tui.widgets.rows import Row
 
 ORIGINS = {"plan": "", "replan": "+ replanned", "critic": "+ critic's gap", "user": "+ yours"}
-LEVELS = "▁▂▃▄▅▆▇█"
 
 
 def services(state: AgentState, is_demo: bool) -> Content:
@@ -102,8 +99,8 @@ def reading_rows(state: AgentState) -> list[Row]:
     ]
 
 
-def telemetry(state: AgentState, seconds: float, calls: Sequence[int], width: int) -> Content:
-    """`calls` holds the tokens of each model call. The less room, the fewer words."""
+def telemetry(state: AgentState, seconds: float, width: int) -> Content:
+    """The less room, the fewer words."""
     usage, short, tight = state.usage, width < 100, width < 70
     tokens = usage.input_tokens + usage.output_tokens
     total = ink(f"{tokens / 1000:.1f}k" if tokens >= 1000 else str(tokens), (" tokens", MUTED))
@@ -112,7 +109,7 @@ def telemetry(state: AgentState, seconds: float, calls: Sequence[int], width: in
         ink(duration(seconds)).highlight_regex("[a-z]+", style=MUTED),
         _figure(usage.model_calls, "call" if short else "model call") if state.model else "",
         "" if tight else _figure(usage.tool_calls, "tool" if short else "tool call"),
-        ink(total, BLANK if short else _sparkline(calls[-10:])) if state.model else "",
+        total if state.model else "",
         _figure(len(state.read), "source"),
         ink(("~" if short else "about ", MUTED), cost) if usage.cost else "",
     )
@@ -120,8 +117,3 @@ def telemetry(state: AgentState, seconds: float, calls: Sequence[int], width: in
 
 def _figure(number: int, noun: str) -> Content:
     return ink(count(number, noun)).highlight_regex("[a-z]+", style=MUTED)
-
-
-def _sparkline(values: Sequence[int]) -> Content:
-    top = max(values, default=0)
-    return ink(" ", ("".join(LEVELS[v * 7 // top] for v in values), ACCENT)) if top else BLANK

@@ -64,7 +64,7 @@ async def test_the_mouse_opens_and_pins_a_citation_without_moving_the_report(off
         await user.type("at next?")
         await user.sees("› what next?")
         await user.pilot.click(offset=spot)
-        await user.sees("Pinned · [1]", "https://")
+        await user.sees("esc unpin", "https://")
 
 
 async def test_escape_closes_the_page_then_the_pin_then_the_report(offline):
@@ -72,7 +72,7 @@ async def test_escape_closes_the_page_then_the_pin_then_the_report(offline):
         await user.press("n", "n", "enter", "v")
         await user.sees("to the quote", "▌ ")
         await user.press("escape")
-        await user.sees("Pinned · [1]")
+        await user.sees("esc unpin")
         await user.press("escape")
         await user.sees("claims supported")
         await user.press("escape")
