@@ -13,6 +13,7 @@ WEB = "web"
 WORD = re.compile(r"""`[^`]*`|(?<!\w)@?(?:"[^"\n]+"|'[^'\n]+')(?!\w)|(?:\\ |[^\s(])+""")
 # These are taken by name alone. "README.md" or "package.json" is as often a question's subject.
 PAPERWORK = (".pdf", ".docx", ".pptx", ".xlsx", ".xls", ".ods", ".csv", ".tsv", ".parquet")
+SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/", "/var/")  # asked about, as a rule
 
 
 @dataclass
@@ -65,12 +66,12 @@ def _path_in(word: str) -> Path | None:
         return None  # too long, or with a character that no path can hold
     if word.startswith("@"):
         return path
-    if any(part.startswith(".") for part in path.parts) or is_secret(path.name):
+    is_hidden = any(part.startswith(".") for part in path.parts)
+    if is_hidden or is_secret(path.name) or name.startswith(SYSTEM):
         return None
     if path.is_dir():
-        is_own = path.is_relative_to(Path.home()) or not Path(name).is_absolute()
-        is_meant = word.endswith((os.sep, "'", '"')) or is_own
-        return path if os.sep in name and is_meant else None
+        is_named = Path(name).name not in ("", "..", "~") and len(path.parts) > 2
+        return path if os.sep in name and is_named else None
     is_named = os.sep in name and bool(path.suffix) and is_document(path.name)
     return path if is_named or path.suffix.lower() in PAPERWORK else None
 

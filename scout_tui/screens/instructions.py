@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import ClassVar
 
-from scout_agent.instructions import personal_file, project_file
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from scout_agent.errors import ScoutError, UsageError
 from scout_agent.files import write_atomically
+from scout_agent.instructions import personal_file, project_file
 from scout_tui.look import MUTED, WARN, ink
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.widgets.bars import KeyBar, TitleBar

@@ -108,7 +108,7 @@ class LaunchScreen(ScoutScreen):
         line = dotted(
             model, ink(("search ", MUTED), settings.search), ink(("memory ", MUTED), memory)
         )
-        follows = ink(("f6 ", KEY), "follows SCOUT.md") if self._follows else BLANK
+        follows = ink(("f6 ", KEY), "following SCOUT.md") if self._follows else BLANK
         self.query_one("#services", Line).show(dotted(follows, line))
 
     def field_for_stray_text(self) -> Widget:

@@ -21,7 +21,6 @@ ZOOM = 1.4
 
 
 class Picture(ScrollView, can_focus=True):
-    DEFAULT_CSS = "Picture.pane { overflow: auto auto; scrollbar-size: 1 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "pan(1)", "Move", key_display="←→"),
         Binding("left,h", "pan(-1)", show=False),
@@ -60,7 +59,6 @@ class PictureScreen(ScoutScreen):
     ABOUT = "The picture that the quote was read from."
     AUTO_FOCUS = "Picture"
     BINDINGS: ClassVar[list[BindingType]] = [BACK]
-    DEFAULT_CSS = "PictureScreen Static { padding: 0 2; max-height: 5; }"
     shows_a_mission = True
 
     def __init__(self, title: str, words: str, png: bytes) -> None:

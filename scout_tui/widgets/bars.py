@@ -55,7 +55,8 @@ def working_keys(screen: Screen[Any]) -> list[tuple[DOMNode, Binding]]:
         if binding.description and not _is_textuals_own(node, binding):
             found.setdefault((id(node), binding.action), (node, binding))
     # Textual lists what a class inherits first; here a class's own keys lead.
-    classes = (kind for node, _ in found.values() for kind in type(node).__mro__)
+    nodes = (screen.focused or screen).ancestors_with_self
+    classes = (kind for node in (*nodes, screen.app) for kind in type(node).__mro__)
     order = [
         b.action for kind in classes for b in vars(kind).get("BINDINGS", ()) if type(b) is Binding
     ]

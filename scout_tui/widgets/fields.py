@@ -58,6 +58,10 @@ class PathField(Field):
         super().__init__(placeholder, id=id)
         self.suggester = PathSuggester()
 
+    @property
+    def paths(self) -> list[str]:
+        return [path for part in self.value.split(",") if (path := part.strip(" '\""))]
+
 
 class Search(Field):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -78,6 +82,11 @@ class Search(Field):
 
 
 class Editor(TextArea):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        # Most terminals, and tmux, cannot tell shift+enter from enter.
+        Binding("ctrl+j,shift+enter", "new_line", "New line"),
+    ]
+
     def __init__(self, placeholder: str, classes: str = "") -> None:
         super().__init__(placeholder=placeholder, highlight_cursor_line=False, classes=classes)
         self.cursor_blink = False
@@ -85,8 +94,11 @@ class Editor(TextArea):
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
         return key in SHORT_NAMES or super().check_consume_key(key, character)
 
+    def action_new_line(self) -> None:
+        self.insert("\n")
+
     def on_paste(self, event: events.Paste) -> None:
-        event.text = ink("\n".join(event.text.splitlines())).plain
+        event.text = ink(event.text.replace("\r\n", "\n").replace("\r", "\n")).plain
 
 
 class Options(Widget, can_focus=True):

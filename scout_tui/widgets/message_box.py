@@ -29,8 +29,6 @@ class MessageBox(Editor):
     app: MissionRunner
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "complete", "Complete"),
-        # Most terminals, and tmux, cannot tell shift+enter from enter.
-        Binding("ctrl+j,shift+enter", "new_line", "New line"),
     ]
 
     def __init__(self, placeholder: str) -> None:
@@ -48,9 +46,14 @@ class MessageBox(Editor):
         names += ["what you pasted"] if message.pasted else []
         if not names:
             return BLANK
-        hint = "a path in `backticks` is not read" if message.docs else ""
-        hint = "paste it again to make it part of the message" if message.pasted else hint
-        return ink(("+ ", ACCENT), dotted(*((name, ACCENT) for name in names), (hint, MUTED)))
+        hints = (
+            "" if message.web else "@web adds the web",
+            "paste again to edit" if message.pasted else "`…` is not read",
+        )
+        return ink(
+            ("+ ", ACCENT),
+            dotted(*((name, ACCENT) for name in names), *((hint, MUTED) for hint in hints)),
+        )
 
     def update_suggestion(self) -> None:
         is_at_end = self.is_mounted and self.cursor_at_end_of_line
@@ -65,9 +68,6 @@ class MessageBox(Editor):
 
     def action_complete(self) -> None:
         self.insert(self.suggestion)
-
-    def action_new_line(self) -> None:
-        self.insert("\n")
 
     def on_paste(self, event: events.Paste) -> None:
         """A block of text is kept aside, tabs and all, and a few words stand for it."""

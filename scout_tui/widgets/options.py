@@ -89,8 +89,8 @@ class MissionOptions(VerticalGroup):
     def _choice(self, id: str) -> str:
         return self.query_one(f"#{id}", Options).value
 
-    def _documents(self) -> tuple[str, ...]:
-        return tuple(path for part in self._text("docs").split(",") if (path := part.strip(" '\"")))
+    def _documents(self) -> list[str]:
+        return self.query_one(PathField).paths
 
     def _number(self, id: str, kind: type[Number]) -> Number | None:
         if not (text := self._text(id)):

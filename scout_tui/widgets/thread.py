@@ -49,7 +49,7 @@ class Turn:
     @property
     def is_waiting(self) -> bool:
         last = self.feed.events[self.state.events - 1] if self.state.events else None
-        return self.is_running and isinstance(last, Waiting) and last.service == "thread"
+        return self.is_running and isinstance(last, Waiting) and last.service == "the thread"
 
     def catch_up(self) -> bool:
         """Take in the events that have come; returns whether anything is new."""

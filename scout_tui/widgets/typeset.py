@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from textual.content import Content
 from textual.style import Style
 
+from scout_agent.export.captions import chart_title
 from scout_agent.report.blocks import Chart, Code, Drawn, Heading, Prose, Statement, Table, runs
 from scout_tui.charts import BARS, POINTS, chart_lines
 from scout_tui.look import (
@@ -19,7 +20,6 @@ from scout_tui.look import (
     RULE,
     SECOND,
     WARN,
-    dotted,
     fit,
     hang,
     ink,
@@ -182,7 +182,7 @@ def _table(piece: Piece, table: Ruled) -> list[Content]:
 
 
 def _chart(chart: Chart, marks: Content, width: int) -> list[Content]:
-    title = dotted(with_code(chart.title.text).stylize_before("bold"), (chart.unit, MUTED))
+    title = with_code(chart_title(chart)).stylize_before("bold")
     drawing = ink("\n".join(chart_lines(chart, width))).highlight_regex("[─-╋]+", style=RULE)
     drawing = drawing.highlight_regex("[▀-▟]+", style=ACCENT).highlight_regex("·+", style=MUTED)
     for bar, point, tone in zip(BARS, POINTS, SERIES, strict=True):

@@ -196,7 +196,8 @@ async def test_every_sign_can_be_typed_in_a_field(offline, keys):
     async with driving(offline, feed_of(runbook(offline))) as user:
         await user.press(*keys)
         await user.type(string.punctuation)
-        assert user.app.focused.value == string.punctuation
+        field = user.app.focused
+        assert (field.text if keys == ["a"] else field.value) == string.punctuation
 
 
 async def test_the_trace_key_shows_the_trace_where_one_pane_fits(offline):
