@@ -83,7 +83,7 @@ async def test_a_question_and_a_turn_bring_their_sources(files, web):
         await user.press("tab", "tab")
         await user.sees("+ tide.md")
         await user.press("tab", "tab", "tab", "tab", "tab", "tab", "right", "enter")
-        await user.sees("Digest", "310 MWh")
+        await user.sees("claims supported", "310 MWh")
         request = user.app.screen.state.request
         assert (request.goal, request.strict) == ("What did the turbine give? tide.md", True)
         await user.press("a", *"Hours of Alder?", "ctrl+j", *"orders.csv ")
@@ -154,6 +154,6 @@ async def test_a_quote_from_a_scan_opens_onto_its_picture(tmp_path):
     scan.save(tmp_path / "lease.png")
     async with driving(Settings.load(), size=(80, 24)) as user:
         await user.press("escape", *"What is the rent of the depot? @lease.png", "enter")
-        await user.sees("Digest", "61,800")
+        await user.sees("claims supported", "61,800")
         await user.press("n", "i")
         await user.sees("Read as: “The rent", "▀▀▀▀")
