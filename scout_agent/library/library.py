@@ -33,24 +33,14 @@ class Library:
 
     def folder(self, id: str) -> MissionFolder:
         """The mission's folder, brought up to date from MongoDB."""
-        folder = self._folder_of(self._resolve(id))
-        known = self.memory.record_state(folder.path.name)
-        if not (known.shared and self.memory.sharing):
-            return folder
-        if not folder.journal.exists():
-            self.memory.sharing.download(folder)
-            return folder
-        with folders.reading(folder):
-            is_behind = folder.journal.read_bytes().count(b"\n") < known.version
-        if is_behind and not folder.is_running():
-            try:
-                self.memory.sharing.download(folder)
-            except StorageError as error:
-                self.memory.warn(f"{error} This machine's copy of the mission is an older one.")
-        return folder
+        return self._fetch(self._resolve(id))
 
     def load(self, id: str) -> tuple[AgentState, list[Event]]:
         return folders.load(self.folder(id))
+
+    def state_of(self, mission: Summary) -> AgentState:
+        """Of a mission that was just listed, so that MongoDB need not be asked for news again."""
+        return folders.load(self._fetch(mission.id))[0]
 
     def history(self, search: str = "", limit: int | None = None) -> list[Summary]:
         """Missions whose goal, title or report holds every word of `search`; newest first."""
@@ -78,7 +68,7 @@ class Library:
                 unreported += 1
             else:
                 try:
-                    yield self.load(thread.version)[0]
+                    yield self.state_of(thread.version)
                 except StorageError as error:
                     self.memory.warn(f"Skipped: {error}")
         if private:
@@ -102,16 +92,16 @@ class Library:
         if not (latest := threads.latest_version(thread)):
             return id
         if rivals := threads.rival_versions(thread):
-            known = self.load(latest)[0].request.rivals
+            known = self.state_of(latest).request.rivals
             for rival in rivals:
                 if rival not in known:
                     self.memory.warn(threads.RIVAL.format(rival))
-        return latest
+        return latest.id
 
     def inputs(self, id: str) -> list[str]:
         """The user's files and folders in all of the thread, which no export may overwrite."""
-        private = (mission.id for mission in self.thread(id) if mission.is_local)
-        return list({path for id in private for path in self.load(id)[0].request.inputs})
+        private = (self.state_of(mission) for mission in self.thread(id) if mission.is_local)
+        return list({path for state in private for path in state.request.inputs})
 
     async def follow(self, id: str) -> AsyncIterator[Event]:
         """Every event so far, then each new one until the mission ends or its process dies."""
@@ -163,6 +153,23 @@ class Library:
 
     def close(self) -> None:
         self.memory.close()
+
+    def _fetch(self, id: str) -> MissionFolder:
+        folder = self._folder_of(id)
+        known = self.memory.record_state(folder.path.name)
+        if not (known.shared and self.memory.sharing):
+            return folder
+        if not folder.journal.exists():
+            self.memory.sharing.download(folder)
+            return folder
+        with folders.reading(folder):
+            is_behind = folder.journal.read_bytes().count(b"\n") < known.version
+        if is_behind and not folder.is_running():
+            try:
+                self.memory.sharing.download(folder)
+            except StorageError as error:
+                self.memory.warn(f"{error} This machine's copy of the mission is an older one.")
+        return folder
 
     def _folder_of(self, id: str) -> MissionFolder:
         return MissionFolder(self.memory.missions / id)

@@ -22,7 +22,7 @@ class Thread:
     turns: int  # its missions, the first included
     changed: bool | None  # what its latest refresh found
     match: str = ""  # the line that matched the search
-    version: str | None = None  # the latest
+    version: Summary | None = None  # the latest
     is_private: bool = False
 
     @classmethod
@@ -81,21 +81,22 @@ def versions(thread: Sequence[Summary]) -> list[Summary]:
     return found
 
 
-def latest_version(thread: Sequence[Summary]) -> str | None:
-    return found[-1].id if (found := versions(thread)) else None
+def latest_version(thread: Sequence[Summary]) -> Summary | None:
+    return found[-1] if (found := versions(thread)) else None
 
 
 def rival_versions(thread: Sequence[Summary]) -> list[str]:
     """The versions since the last restore that the latest one does not build on."""
     parents = {mission.id: mission.parent for mission in thread}
-    line, id = set(), latest_version(thread)
+    made = versions(thread)
+    line, id = set(), made[-1].id if made else ""
     while id in parents:
         line.add(id)
         id = parents.pop(id)
     if id:  # a mission between them is missing here, so nothing can be told
         return []
     rivals: list[str] = []
-    for version in versions(thread):
+    for version in made:
         if version.id not in line:
             rivals.append(version.id)
         elif version.kind == "restore":

@@ -108,12 +108,13 @@ class MongoStore:
                 db.records.update_one({"_id": id, "version": version}, marker).matched_count
             )
 
-    def lease(self, thread: str, machine: str) -> bool:
+    def lease(self, thread: str, machine: str, mission: str) -> bool:
         """Take or keep the right to run a thread's next turn, unless another machine has it."""
         is_free = {"$or": [{"$eq": ["$machine", machine]}, {"$lt": ["$until", "$$NOW"]}]}
         ours = {
             "_id": thread,
             "machine": machine,
+            "mission": mission,
             "until": {"$add": ["$$NOW", LEASE_SECONDS * 1000]},
         }
         take = [{"$replaceWith": {"$cond": [is_free, ours, "$$ROOT"]}}]
@@ -123,9 +124,9 @@ class MongoStore:
             )
         return bool(held and held["machine"] == machine)
 
-    def release(self, thread: str, machine: str) -> None:
+    def release(self, thread: str, mission: str) -> None:
         with self._reaching() as db:
-            db.scout_leases.delete_one({"_id": thread, "machine": machine})
+            db.scout_leases.delete_one({"_id": thread, "mission": mission})
 
     def journals(self, ids: list[str]) -> dict[str, bytes]:
         with self._reaching() as db, pymongo.timeout(TRANSFER_SECONDS):

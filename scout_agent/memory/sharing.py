@@ -54,17 +54,17 @@ class Sharing:
             self._push({mission.id for mission in private}, until=monotonic() + seconds)
             self._synced_at = monotonic()
 
-    def lease(self, thread: str) -> bool:
+    def lease(self, thread: str, mission: str) -> bool:
         """False while another machine takes a turn in it. Without MongoDB, work goes on."""
         with self._optional():
             if self._mongo.is_worth_trying:
-                return self._mongo.lease(thread, self._machine)
+                return self._mongo.lease(thread, self._machine, mission)
         return True
 
-    def release(self, thread: str) -> None:
+    def release(self, thread: str, mission: str) -> None:
         with self._optional():
             if self._mongo.is_worth_trying:
-                self._mongo.release(thread, self._machine)
+                self._mongo.release(thread, mission)
 
     def send_unsaved(self, record: Record, events: Sequence[Event]) -> None:
         """Send a mission that the disk could not take."""

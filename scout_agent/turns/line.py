@@ -39,7 +39,7 @@ class Place:
 
     def leave(self) -> None:
         if self._renewing and self._memory.sharing:
-            self._memory.sharing.release(self._thread)
+            self._memory.sharing.release(self._thread, self._id)
 
     def _hindrance(self) -> str:
         for id in self._ahead():
@@ -60,7 +60,7 @@ class Place:
         sharing = self._memory.sharing
         if not (sharing and self._memory.record_state(self._thread).shared):
             return True
-        return sharing.lease(self._thread)
+        return sharing.lease(self._thread, self._id)
 
     async def _renew(self) -> None:
         while True:

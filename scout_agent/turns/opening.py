@@ -58,6 +58,8 @@ def beginning(
 def tell_what_is_used(journal: Journal, settings: Settings) -> None:
     if notice := instructions.in_use(journal.state.request, settings):
         journal.notice(notice)
+    if journal.state.request.shuns_model:
+        journal.notice("No model is used, since this thread was given private sources without one.")
     for file in sorted((journal.folder.path / PASTED).glob("*")):
         lines = count(len(file.read_bytes().splitlines()), "line")
         journal.notice(f"What you pasted is kept as the private source “{file.stem}” ({lines}).")

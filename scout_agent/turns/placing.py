@@ -24,8 +24,8 @@ def place(turn: MissionRequest, id: str, library: Library) -> tuple[MissionReque
     is_private = any(mission.is_local for mission in thread)
     if turn.thread:
         thread = [mission for mission in thread if mission.id != id] or thread
-    first = library.load(thread[0].id)[0]
-    version = library.load(threads.latest_version(thread) or first.id)[0]
+    first = library.state_of(thread[0])
+    version = library.state_of(threads.latest_version(thread) or thread[0])
     latest = _latest_on(version, thread, library)
     parent = {"ask": latest.id, "refresh": version.id, "restore": turn.parent}[turn.kind]
     before = latest.request
@@ -58,7 +58,8 @@ def place(turn: MissionRequest, id: str, library: Library) -> tuple[MissionReque
         originals=(),
     )
     if turn.kind == "refresh":
-        if not (version.report or any(mission.status == "running" for mission in thread)):
+        will_wait = not turn.thread and any(mission.status == "running" for mission in thread)
+        if not (version.report or will_wait):
             hint = f'Finish it with "scout resume {version.id}".'
             raise UsageError("That mission has no report to compare with.", hint)
         use_model = request.use_model and first.request.use_model
@@ -85,8 +86,8 @@ async def catch_up(journal: Journal, library: Library) -> None:
         journal.emit(beginning(ev.TurnPlaced, state.id, placed, is_private, library))
         if had_begun:
             journal.notice("The thread has gone on since, so this turn begins anew from there.")
-    parent, _ = await in_thread(library.load, placed.parent)
     for rival in placed.rivals:
+        parent, _ = await in_thread(library.load, placed.parent)
         if rival not in parent.request.rivals:
             journal.notice(threads.RIVAL.format(rival))
 
@@ -101,7 +102,7 @@ def _latest_on(version: AgentState, thread: Sequence[Summary], library: Library)
     for mission in reversed(thread):
         if mission.id == version.id:
             break
-        answer = library.load(mission.id)[0]
+        answer = library.state_of(mission)
         if answer.report and answer.inherited and _is_same(answer.inherited.report, version.report):
             return answer
     return version

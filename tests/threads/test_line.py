@@ -82,14 +82,14 @@ async def test_a_turn_waits_for_another_machine(machine, mongo_uri, monkeypatch,
     monkeypatch.setattr(mongo, "LEASE_SECONDS", 1 if dies else 60)
     one, two = machine("one", mongo_uri), machine("two", mongo_uri)
     first = mission(one)
-    assert one.memory.sharing.lease(first)
+    assert one.memory.sharing.lease(first, "elsewhere")
     refresh = Mission.refresh(first, two.settings, use_model=False)
     waiting = await until_waiting(refresh)
     later = turn(one, first, "refresh")
     if not dies:
-        one.memory.sharing.release(first)
+        one.memory.sharing.release(first, "elsewhere")
     assert (await waiting).request.parent == later
-    assert one.memory.sharing.lease(first)
+    assert one.memory.sharing.lease(first, "elsewhere")
 
 
 async def test_versions_made_out_of_each_others_sight_are_both_kept_and_told(machine, mongo_uri):
@@ -101,7 +101,9 @@ async def test_versions_made_out_of_each_others_sight_are_both_kept_and_told(mac
     two.history()
     assert one.latest_version(first) == ours and one.load(theirs)[0].report
     assert f"scout show {theirs}" in one.memory.take_warnings()[0]
-    told = [(await ask(first, "What does the array deliver?", one.settings).run()).notices for _ in "12"]
+    told = [
+        (await ask(first, "What does the array deliver?", one.settings).run()).notices for _ in "12"
+    ]
     assert [theirs in str(notices) for notices in told] == [True, False]
 
 
