@@ -14,6 +14,7 @@ from scout_agent.data.spelling import (
     Amount,
     amount_in,
     date_format,
+    is_number_or_date,
     moment_in,
 )
 from scout_agent.data.table import Cell, Column, Kind, Row, Value
@@ -23,6 +24,7 @@ T = TypeVar("T")
 CODE = r"0\d+|\+\d{8,}|\d{19,}"
 VERSION = re.compile(r"\d\d?\.(?:\d|[12]\d)")
 NAMES_VERSIONS = re.compile(r"(?i)\b(version|release)$")
+NAMES_DATES = re.compile(r"(?i)(?<![a-z])(date|datum|fecha)(?![a-z])")
 DURATION = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d)")
 BOOLEANS = {"true": True, "false": False}
 MOST_STRAYS = 0.1  # the share of a column's values that may be of another kind
@@ -56,6 +58,8 @@ def typed(
             )
         except Ambiguous as why:
             doubts.append(f"{named(column)} is kept as text: {why}.")
+        if column.kind == "number" and NAMES_DATES.search(column.name) and _are_days(own):
+            doubts.append(f"{named(column)} may count days from 1899-12-30, as spreadsheets do.")
         found.append(column)
     return found, doubts
 
@@ -87,6 +91,10 @@ def unconverted(column: Column, how_many: int, examples: Iterable[str]) -> str:
 
 def named(column: Column) -> str:
     return f"“{abridged(column.name, 60)}”" if column.name else f"Column {column.place + 1}"
+
+
+def _are_days(cells: Sequence[Cell]) -> bool:
+    return all(re.fullmatch(r"[2-5]\d{4}([.,]\d+)?", cell.text) for cell in cells)
 
 
 def _is_written(cell: Cell) -> bool:
@@ -179,8 +187,7 @@ def _as_other(column: Column, cells: list[Cell]) -> Column:
         return replace(column, kind="duration")
     if cells and all(cell.text.lower() in BOOLEANS for cell in cells):
         return replace(column, kind="boolean")
-    for read, ways in ((amount_in, ".,"), (moment_in, (True, False))):
-        readable = (any(read(cell.text, way) for way in ways) for cell in cells)  # type: ignore[arg-type]
-        if cells and all(readable) and not _holds_codes(column, cells):
-            raise Ambiguous("its numbers or dates are written in ways that contradict each other")
+    is_readable = cells and all(is_number_or_date(cell.text) for cell in cells)
+    if is_readable and not _holds_codes(column, cells):
+        raise Ambiguous("its numbers or dates are not all written in one way")
     return column

@@ -17,6 +17,7 @@ NO_SEPARATOR = "\x1f"
 DECLARED_SEPARATOR = re.compile(r'"?sep=([,;|\t:])"?[,;]*\n', re.IGNORECASE)
 FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.DOTALL)
 KEPT_AS_TEXT = re.compile(r'="(.*)"')  # so that a spreadsheet leaves a code's zeros alone
+INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u200b")  # they would defeat a comparison
 SAMPLE_ROWS = 200
 END = "END"
 
@@ -38,7 +39,7 @@ def delimited_sheet(text: str, name: str) -> Sheet:
 
 def cell_of(text: str) -> Cell:
     if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", clean(text)).replace("\u200b", "")
+        text = unicodedata.normalize("NFC", clean(text)).translate(INVISIBLE)
     if text.startswith("=") and (kept := KEPT_AS_TEXT.fullmatch(text)):
         text = kept[1]
     return Cell(text.strip())

@@ -64,9 +64,9 @@ def _unconverted(rows: Sequence[Row], columns: Sequence[Column]) -> Iterator[str
 def _about_layout(layout: Layout, rows: Sequence[Row], columns: Sequence[Column]) -> Iterator[str]:
     if not layout.header_row:
         yield "Its first row looks like data, so its columns have no names."
-    elif columns[0].name and not columns[-1].name:
-        if len(overlong := [row for row in rows if row.cells[-1].text]) < len(rows):
-            yield f"More cells than the header has, which may be misplaced: {listed(overlong)}."
+    overlong = [row for row in rows if row.cells[-1].text and not columns[-1].name]
+    if columns[0].name and 0 < len(overlong) < len(rows):
+        yield f"More cells than the header has, which may be misplaced: {listed(overlong)}."
     if hidden := sum(row.is_hidden for row in rows):
         yield f"It includes {count(hidden, 'hidden row')}."
     if names := [named(column) for column in columns if column.is_hidden]:

@@ -3,16 +3,15 @@ reads every row in just that way. Its own sniffer is never asked, as it guesses 
 
 import csv
 import re
-import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
-from scout_agent.data.columns import CODE, DURATION, typed, unconverted, value_of
+from scout_agent.data.columns import DURATION, typed, unconverted, value_of
 from scout_agent.data.database import (
     AS_WRITTEN,
     Connection,
@@ -26,17 +25,17 @@ from scout_agent.data.database import (
 from scout_agent.data.delimited import DECLARED_SEPARATOR, cell_of, records_in, separator_of
 from scout_agent.data.files import LoadedTable, quoted
 from scout_agent.data.layout import NOTE, layouts
-from scout_agent.data.spelling import amount_in, date_format, digits_pattern, is_negative
+from scout_agent.data.spelling import SPACES, is_number_or_date, amount_in, date_format, digits_pattern, is_negative
 from scout_agent.data.summary import in_full
 from scout_agent.data.table import Cell, Column, Row
 from scout_agent.data.totals import MENTIONS_TOTAL, totals_among
 from scout_agent.errors import SourceError
 
 HEAD = 200_000  # characters in which the header is sought
-SAMPLE_CELLS, SAMPLE_STRAYS = 12_000, 30
+SAMPLE_CELLS, MOST_SHAPES = 12_000, 200
 MOST_READINGS = 4
 LAST_ROWS = 10  # among which notes and an unlabelled total are sought
-MOST_TOTALS = 20_000
+MOST_TOTALS, BLOCK = 20_000, 256
 
 
 class SeveralTables(Exception):
@@ -58,23 +57,25 @@ def write_delimited(
         layout, skipped = found[0], found[0].body[0] - 1
         text.seek(0)
         list(islice(csv.reader(text, delimiter=separator), skipped))
-        with scratch.open("w", encoding="utf-8", newline="") as body:
-            shutil.copyfileobj(text, body)
-    source = _csv(scratch, separator, max(map(len, records)), is_quoted=_has_quotes(scratch))
-    cells = ", ".join(f"nullif(trim(c{p}), '') AS c{n}" for n, p in enumerate(layout.places))
+        is_quoted = _copy(text, separator, scratch)
+    source = _csv(scratch, separator, max(map(len, records)), is_quoted)
+    cells = ", ".join(f"c{place} AS c{n}" for n, place in enumerate(layout.places))
+    texts = f"SELECT {cells} FROM {source}"
     columns = [Column(name, place=place) for place, name in enumerate(layout.names)]
-    is_header = " AND ".join(
-        f"c{column.place} IS NOT DISTINCT FROM {literal(column.name)}" for column in columns
-    )
-    is_blank = " AND ".join(f"c{column.place} IS NULL" for column in columns)
-    texts = f"SELECT * FROM (SELECT {cells} FROM {source}) WHERE NOT ({is_header} OR {is_blank})"
     mark = "." if separator == "," else ""
     return _write(connection, "t0", "", texts, columns, mark, first_row=skipped + 1)
 
 
-def _has_quotes(file: Path) -> bool:
-    with file.open("rb") as stream:
-        return any(b'"' in block for block in iter(lambda: stream.read(2**20), b""))
+def _copy(text: TextIO, separator: str, file: Path) -> bool:
+    """As UTF-8 with plain spaces and line ends. Says whether it has quotes."""
+    has_quotes = False
+    with file.open("w", encoding="utf-8", newline="") as copy:
+        while block := text.read(2**20):
+            for space in set(SPACES + "\t") - {separator, " "}:
+                block = block.replace(space, " ")
+            has_quotes |= '"' in block
+            copy.write(block)
+    return has_quotes
 
 
 def _csv(file: Path, separator: str, width: int, is_quoted: bool = True) -> str:
@@ -97,7 +98,7 @@ def write_json_lines(connection: Connection, file: Path) -> LoadedTable:
     if not 0 < len(keys) <= 1_000:
         raise SourceError("its lines are not records with up to 1,000 fields")
     paths = ", ".join(literal("/" + key.replace("~", "~0").replace("/", "~1")) for (key,) in keys)
-    cells = ", ".join(f"nullif(fields[{n + 1}], '') AS c{n}" for n in range(len(keys)))
+    cells = ", ".join(f"fields[{n + 1}] AS c{n}" for n in range(len(keys)))
     fields = f"SELECT json_extract_string(json, [{paths}]) AS fields FROM {source}"
     texts = f"SELECT {cells} FROM ({fields})"
     columns = [Column(key, place=place) for place, (key,) in enumerate(keys)]
@@ -139,14 +140,14 @@ def _write(
     sampled = connection.sql(f"FROM ({texts}) USING SAMPLE reservoir({size} ROWS) REPEATABLE (1)")
     sample = [Row(0, [cell_of(text or "") for text in row]) for row in sampled.fetchall()]
     columns, doubts = typed(untyped, sample, usual_mark)
-    written = ""
+    rows, written = _trimmed(texts, untyped, is_sheet=bool(first_row)), ""
     for _ in range(MOST_READINGS):
         conversions = _conversions(columns, sample)
         if conversions == written:
             break
-        connection.execute(f"CREATE OR REPLACE TABLE {key} AS SELECT {conversions} FROM ({texts})")
+        connection.execute(f"CREATE OR REPLACE TABLE {key} AS SELECT {conversions} FROM ({rows})")
         written, used, used_doubts = conversions, columns, doubts
-        sample += _strays(connection, key, columns)
+        sample += list(_unforeseen(connection, key, columns, sample))
         columns, doubts = typed(untyped, sample, usual_mark)
     if first_row:
         used_doubts += _drop_totals(connection, key, used, first_row)
@@ -154,6 +155,17 @@ def _write(
     used_doubts += _name_columns(connection, key, used, names)
     units = {name: column.unit for name, column in zip(names, used, strict=True)}
     return described(connection, key, sheet, units, used_doubts)
+
+
+def _trimmed(texts: str, columns: Sequence[Column], is_sheet: bool) -> str:
+    """A sheet also loses its blank rows and the repeats of its header."""
+    cells = ", ".join(f"nullif(trim(c{n}), '') AS c{n}" for n in range(len(columns)))
+    is_blank = " AND ".join(f"coalesce(trim(c{n}), '') = ''" for n in range(len(columns)))
+    is_header = " AND ".join(
+        f"coalesce(c{n}, '') = {literal(column.name)}" for n, column in enumerate(columns)
+    )
+    kept = f"CASE WHEN {is_header} THEN false WHEN c0 >= '!' THEN true ELSE NOT ({is_blank}) END"
+    return f"SELECT {cells} FROM ({texts}) WHERE {kept if is_sheet else 'true'}"
 
 
 def _conversions(columns: Sequence[Column], sample: Sequence[Row]) -> str:
@@ -187,16 +199,18 @@ def _conversion(text: str, column: Column, seen: dict[str, Any]) -> str:
 
 def _number(text: str, mark: str, type: str, seen: dict[str, Decimal]) -> str:
     amounts = [amount for each in seen if (amount := amount_in(each, mark))]
+    exponent = r"(?:[eE][-+]?\d\d?)?" if any("e" in a.digits.lower() for a in amounts) else ""
+    type = "DOUBLE" if exponent else type
     decimals = rf"\d{{0,{decimals_in(seen.values())}}}0*"
-    digits = digits_pattern(mark, r"\d*" if type == "DOUBLE" else decimals)
-    if mark == "." and all(re.fullmatch(r"-?[\d.eE+-]+", each) for each in seen):
-        exponent = r"(?:[eE][-+]?\d\d?)?" if "e" in "".join(seen).lower() else ""
+    # A leading zero or a great length may make the column one of codes, so neither is accepted.
+    digits = digits_pattern(mark, r"0|[1-9]\d{0,17}", r"\d*" if type == "DOUBLE" else decimals)
+    if mark == "." and all(re.fullmatch(r"-?[\d.]+([eE].*\d)?", each) for each in seen):
         digits, plain = rf"-?{digits}{exponent}", text
         spellings = {("", "")}
     else:
         plain = rf"replace(regexp_replace({text}, 'Rs\.|kr\.|[^\d{mark}]', '', 'g'), ',', '.')"
         spellings = {(amount.before, amount.after) for amount in amounts}
-    cases = [f"WHEN regexp_full_match({text}, {literal(CODE)}) THEN NULL"]
+    cases = []
     for before, after in sorted(spellings):
         pattern = literal(rf"\Q{before}\E{digits}\Q{after}\E")
         sign = "-" if is_negative(before, after) else ""
@@ -206,16 +220,21 @@ def _number(text: str, mark: str, type: str, seen: dict[str, Decimal]) -> str:
     return f"CASE {' '.join(cases)} END"
 
 
-def _strays(connection: Connection, key: str, columns: Sequence[Column]) -> Iterator[Row]:
-    """One of each shape, as rows that hold nothing else."""
+def _unforeseen(
+    connection: Connection, key: str, columns: Sequence[Column], sample: Sequence[Row]
+) -> Iterator[Row]:
+    """Numbers and dates that were not converted, one of each shape, as rows of their own.
+
+    A column that is blank throughout the sample gives its first values instead.
+    """
     for n in range(len(columns)):
-        shape = rf"regexp_replace(regexp_replace(s{n}, '\d', '0', 'g'), '\pL{{4,}}', 'a', 'g')"
-        shapes = connection.sql(
-            f"SELECT min(s{n}) FROM {key} WHERE s{n} IS NOT NULL"
-            f" GROUP BY {shape} ORDER BY count(*) DESC, 1 LIMIT {SAMPLE_STRAYS}"
-        ).fetchall()
-        for (text,) in shapes:
-            yield Row(0, [cell_of(text if place == n else "") for place in range(len(columns))])
+        seen = {row.cells[n].text for row in sample} - {""}
+        shape = rf"regexp_replace(s{n}, '\d', '0', 'g')"
+        strays = f"SELECT min(s{n}) FROM {key} WHERE s{n} IS NOT NULL GROUP BY {shape} ORDER BY 1"
+        first = f"SELECT v{n} FROM {key} WHERE v{n} IS NOT NULL"
+        for (text,) in connection.sql(strays if seen else first).limit(MOST_SHAPES).fetchall():
+            if not seen or (text not in seen and is_number_or_date(text)):
+                yield Row(0, [cell_of(text if place == n else "") for place in range(len(columns))])
 
 
 def _drop_totals(
@@ -232,20 +251,24 @@ def _drop_totals(
         f" ORDER BY rowid DESC LIMIT {MOST_TOTALS}"
     )
     cells = ", ".join(
-        f"{'sum' if column.kind == 'number' else 'any_value'}(v{n}), any_value(s{n})"
+        f"{'sum' if column.kind == 'number' else 'any_value'}(v{n}) AS v{n}, any_value(s{n}) AS s{n}"
         for n, column in enumerate(columns)
     )
+    # Joining every row would take longer than loading it, so blocks with no suspect go as one.
+    block = f"rowid - rowid % {BLOCK}"
+    has_suspect = f"{block} IN (SELECT place - place % {BLOCK} FROM suspects)"
+    blocks = f"SELECT CASE WHEN {has_suspect} THEN rowid ELSE {block} END AS first, {cells}"
     groups = connection.sql(
-        f"SELECT min(t.rowid), count(*), {cells} FROM {key} t"
-        " ASOF JOIN suspects ON t.rowid <= place"
-        " GROUP BY place, CASE WHEN t.rowid < place THEN t.rowid % 3 END ORDER BY 1"
+        f"SELECT min(first), min(first) = place, {cells} FROM ({blocks} FROM {key} GROUP BY 1)"
+        " ASOF JOIN suspects ON first <= place"
+        " GROUP BY place, CASE WHEN first < place THEN first % 3 END ORDER BY 1"
     ).fetchall()
     rows = [_stand_in(first_row + group[0], group[2:]) for group in groups]
     notes = []
     while rows and len(columns) > 1 and _is_note(rows[-1]):
         notes.append(rows.pop())
     totals, doubts = totals_among(rows, columns)
-    single = {first_row + place for place, size, *_ in groups if size == 1}
+    single = {first_row + place for place, is_suspect, *_ in groups if is_suspect}
     places = [row.number - first_row for row in (*totals, *notes) if row.number in single]
     connection.execute(f"DELETE FROM {key} WHERE rowid IN (SELECT unnest(?::BIGINT[]))", [places])
     if len(connection.table("suspects").fetchall()) == MOST_TOTALS:

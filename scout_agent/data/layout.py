@@ -179,16 +179,17 @@ def _is_data(row: list[str], following: list[str]) -> bool:
 def _groups_columns(upper: list[str], lower: list[str]) -> bool:
     """A merged cell over some of the columns is the top of their header, not a title."""
     is_title = _filled(upper) == 1 and (bool(upper[0]) or sum(map(bool, upper)) == 1)
-    return not is_title and not _has_figure(upper) and _share_first_name(upper, lower)
+    is_needed = len(set(lower)) < len(lower) or _share_first_name(upper, lower)
+    return is_needed and not is_title and not _has_figure(upper)
 
 
 def _goes_on(upper: list[str], lower: list[str], figures: list[int]) -> bool:
     """A row of words over the columns of figures names them, or gives their units."""
     words = [lower[p] for p in figures if lower[p] and not MISSING.fullmatch(lower[p])]
-    names_figures = len(words) > len(figures) / 2 and not _has_figure(lower)
-    return (names_figures and _share_first_name(upper, lower)) or names_columns_of_groups(
-        upper, lower
-    )
+    if _has_figure(lower) or not words:
+        return names_columns_of_groups(upper, lower)
+    is_grouped = len(set(upper)) < len(upper)
+    return is_grouped or _share_first_name(upper, lower)
 
 
 def names_columns_of_groups(groups: list[str], below: list[str]) -> bool:
@@ -201,12 +202,12 @@ def names_columns_of_groups(groups: list[str], below: list[str]) -> bool:
 
 def _share_first_name(upper: list[str], lower: list[str]) -> bool:
     """The first column has its name in one of the rows; two names there mean a row of values."""
-    return len({upper[0], lower[0]} - {""}) < 2
+    return len({upper[0], lower[0]} - {"", "-"}) < 2
 
 
 def one_header(rows: list[list[str]]) -> list[str]:
-    columns = zip_longest(*rows, fillvalue="")
-    return [" ".join(" ".join(dict.fromkeys(column)).split()) for column in columns]
+    columns = (dict.fromkeys(column) for column in zip_longest(*rows, fillvalue=""))
+    return [" ".join(" ".join(name for name in names if name != "-").split()) for names in columns]
 
 
 def _spread(groups: list[str]) -> list[str]:

@@ -33,10 +33,10 @@ DATE_PART = re.compile(r"\d+|[^\W\d_]+|%")
 VERSION = re.compile(r"(\d\.\d\d?|\d\d?\.\d)\.\d\d")
 
 
-def digits_pattern(mark: str, decimals: str = r"\d*") -> str:
+def digits_pattern(mark: str, ungrouped: str = r"\d+", decimals: str = r"\d*") -> str:
     """Grouped in thousands, in lakhs or not at all."""
     group = f"[{'.' if mark == ',' else ','}'’{SPACES}]"
-    whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}|\d+"
+    whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}|{ungrouped}"
     return rf"(?:(?:{whole})(?:[{mark}]{decimals})?|[{mark}]\d{decimals})"
 
 
@@ -44,6 +44,7 @@ NUMBERS = {
     mark: re.compile(rf"(\D*?(?:Rs\.)?)({digits_pattern(mark)}(?:[eE][-+]?\d{{1,2}})?)(\D*)")
     for mark in ".,"
 }
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 UNGROUPED = {
     ".": str.maketrans("", "", f",'’{SPACES}"),
     ",": str.maketrans(",", ".", f".'’{SPACES}"),
@@ -61,7 +62,7 @@ class Amount(NamedTuple):
 @lru_cache(maxsize=100_000)
 def amount_in(text: str, mark: str) -> Amount | None:
     """`mark` is the decimal mark."""
-    found = NUMBERS[mark].fullmatch(text) if len(text) < 50 else None
+    found = NUMBERS[mark].fullmatch(text.translate(FULL_WIDTH)) if len(text) < 50 else None
     if not found or (unit := _unit(found[1], found[3])) is None:
         return None
     before, digits, after = found.groups()
@@ -95,6 +96,11 @@ def moment_in(text: str, is_day_first: bool) -> datetime | None:
         return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
     except (ValueError, OverflowError):
         return None
+
+
+def is_number_or_date(text: str) -> bool:
+    readings = (amount_in(text, "."), amount_in(text, ","))
+    return any(readings) or any(moment_in(text, order) for order in (True, False))
 
 
 def date_format(text: str, is_day_first: bool) -> str:
