@@ -1,15 +1,10 @@
 """Tables too large to go through Python: a sample decides how each column is read, and DuckDB
 reads every row in just that way. Its own sniffer is never asked, as it guesses in silence."""
 
-import csv
 import re
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from decimal import Decimal
-from itertools import islice
-from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from scout_agent.data.columns import DURATION, typed, unconverted, value_of
 from scout_agent.data.database import (
@@ -20,110 +15,28 @@ from scout_agent.data.database import (
     literal,
     names_of,
     type_of,
-    unglobbed,
 )
-from scout_agent.data.delimited import DECLARED_SEPARATOR, cell_of, records_in, separator_of
+from scout_agent.data.delimited import cell_of
 from scout_agent.data.files import LoadedTable, quoted
-from scout_agent.data.layout import NOTE, layouts
-from scout_agent.data.spelling import SPACES, is_number_or_date, amount_in, date_format, digits_pattern, is_negative
+from scout_agent.data.layout import NOTE
+from scout_agent.data.spelling import (
+    amount_in,
+    date_format,
+    digits_pattern,
+    is_negative,
+    is_number_or_date,
+)
 from scout_agent.data.summary import in_full
 from scout_agent.data.table import Cell, Column, Row
 from scout_agent.data.totals import MENTIONS_TOTAL, totals_among
-from scout_agent.errors import SourceError
 
-HEAD = 200_000  # characters in which the header is sought
 SAMPLE_CELLS, MOST_SHAPES = 12_000, 200
 MOST_READINGS = 4
 LAST_ROWS = 10  # among which notes and an unlabelled total are sought
 MOST_TOTALS, BLOCK = 20_000, 256
 
 
-class SeveralTables(Exception):
-    """The file does not begin as one table does, so it must be read cell by cell."""
-
-
-def write_delimited(
-    connection: Connection, file: Path, encoding: str, scratch: Path
-) -> LoadedTable:
-    with file.open(encoding=encoding, errors="replace") as text:
-        head = text.read(HEAD).removeprefix("\ufeff").rpartition("\n")[0]
-        separator = separator_of(head)
-        records = list(records_in(head, separator))[:-1]
-        start = 1 if DECLARED_SEPARATOR.match(head) else 0
-        rows = {n: [cell_of(cell).text for cell in row] for n, row in enumerate(records, 1)}
-        found = list(layouts({n: row for n, row in rows.items() if any(row) and n > start}))
-        if len(found) != 1 or not found[0].body:
-            raise SeveralTables
-        layout, skipped = found[0], found[0].body[0] - 1
-        text.seek(0)
-        list(islice(csv.reader(text, delimiter=separator), skipped))
-        is_quoted = _copy(text, separator, scratch)
-    source = _csv(scratch, separator, max(map(len, records)), is_quoted)
-    cells = ", ".join(f"c{place} AS c{n}" for n, place in enumerate(layout.places))
-    texts = f"SELECT {cells} FROM {source}"
-    columns = [Column(name, place=place) for place, name in enumerate(layout.names)]
-    mark = "." if separator == "," else ""
-    return _write(connection, "t0", "", texts, columns, mark, first_row=skipped + 1)
-
-
-def _copy(text: TextIO, separator: str, file: Path) -> bool:
-    """As UTF-8 with plain spaces and line ends. Says whether it has quotes."""
-    has_quotes = False
-    with file.open("w", encoding="utf-8", newline="") as copy:
-        while block := text.read(2**20):
-            for space in set(SPACES + "\t") - {separator, " "}:
-                block = block.replace(space, " ")
-            has_quotes |= '"' in block
-            copy.write(block)
-    return has_quotes
-
-
-def _csv(file: Path, separator: str, width: int, is_quoted: bool = True) -> str:
-    """DuckDB cannot pad short rows in parallel where a cell may hold a line break."""
-    columns = ", ".join(f"c{place}: 'VARCHAR'" for place in range(width))
-    return (
-        f"read_csv({literal(unglobbed(file))}, auto_detect = false, header = false,"
-        f" delim = {literal(separator)}, quote = '\"', escape = '\"', columns = {{{columns}}},"
-        f" null_padding = true, parallel = {not is_quoted}, hive_partitioning = false)"
-    )
-
-
-def write_json_lines(connection: Connection, file: Path) -> LoadedTable:
-    source = f"read_ndjson_objects({literal(unglobbed(file))}, hive_partitioning = false)"
-    keys = connection.sql(
-        f"SELECT key FROM (SELECT unnest(k) AS key, generate_subscripts(k, 1) AS place"
-        f" FROM (SELECT DISTINCT json_keys(json) AS k FROM {source}))"
-        " GROUP BY key ORDER BY min(place), key LIMIT 1001"
-    ).fetchall()
-    if not 0 < len(keys) <= 1_000:
-        raise SourceError("its lines are not records with up to 1,000 fields")
-    paths = ", ".join(literal("/" + key.replace("~", "~0").replace("/", "~1")) for (key,) in keys)
-    cells = ", ".join(f"fields[{n + 1}] AS c{n}" for n in range(len(keys)))
-    fields = f"SELECT json_extract_string(json, [{paths}]) AS fields FROM {source}"
-    texts = f"SELECT {cells} FROM ({fields})"
-    columns = [Column(key, place=place) for place, (key,) in enumerate(keys)]
-    return _write(connection, "t0", "", texts, columns, ".", first_row=None)
-
-
-def write_sqlite(connection: Connection, file: Path, scratch: Path) -> Iterator[LoadedTable]:
-    """DuckDB would have to download its reader for SQLite, so the rows go through a CSV file."""
-    try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
-            database.text_factory = lambda text: text.decode(errors="replace")
-            listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
-            names = database.execute(f"{listing} AND name NOT GLOB 'sqlite_*'").fetchall()
-            for number, (name,) in enumerate(names):
-                rows = database.execute(f"SELECT * FROM {quoted(name)}")
-                with scratch.open("w", encoding="utf-8", newline="") as text:
-                    csv.writer(text, lineterminator="\n").writerows(rows)
-                columns = [Column(about[0], place=n) for n, about in enumerate(rows.description)]
-                texts = f"FROM {_csv(scratch, ',', len(columns))}"
-                yield _write(connection, f"t{number}", name, texts, columns, ".", first_row=None)
-    except sqlite3.Error as error:
-        raise SourceError(f"not an SQLite database that can be opened ({error})") from None
-
-
-def _write(
+def write_texts(
     connection: Connection,
     key: str,
     sheet: str,
@@ -138,7 +51,9 @@ def _write(
     """
     size = max(200, SAMPLE_CELLS // len(untyped))
     sampled = connection.sql(f"FROM ({texts}) USING SAMPLE reservoir({size} ROWS) REPEATABLE (1)")
-    sample = [Row(0, [cell_of(text or "") for text in row]) for row in sampled.fetchall()]
+    header = [column.name for column in untyped]
+    records = ([text or "" for text in row] for row in sampled.fetchall())
+    sample = [Row(0, list(map(cell_of, record))) for record in records if record != header]
     columns, doubts = typed(untyped, sample, usual_mark)
     rows, written = _trimmed(texts, untyped, is_sheet=bool(first_row)), ""
     for _ in range(MOST_READINGS):
@@ -250,10 +165,8 @@ def _drop_totals(
         f" WHERE {mentions} OR rowid >= (SELECT count(*) FROM {key}) - {LAST_ROWS}"
         f" ORDER BY rowid DESC LIMIT {MOST_TOTALS}"
     )
-    cells = ", ".join(
-        f"{'sum' if column.kind == 'number' else 'any_value'}(v{n}) AS v{n}, any_value(s{n}) AS s{n}"
-        for n, column in enumerate(columns)
-    )
+    merges = ["sum" if column.kind == "number" else "any_value" for column in columns]
+    cells = ", ".join(f"{m}(v{n}) AS v{n}, any_value(s{n}) AS s{n}" for n, m in enumerate(merges))
     # Joining every row would take longer than loading it, so blocks with no suspect go as one.
     block = f"rowid - rowid % {BLOCK}"
     has_suspect = f"{block} IN (SELECT place - place % {BLOCK} FROM suspects)"

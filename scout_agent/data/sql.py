@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -27,7 +28,8 @@ def run(sql: str, tables: Mapping[str, tuple[str, str]], most_rows: int) -> Resu
     if sys.platform == "linux":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_DATA, (LARGEST_PROCESS, LARGEST_PROCESS))
+        with suppress(ValueError):  # it has a lower limit already
+            resource.setrlimit(resource.RLIMIT_DATA, (LARGEST_PROCESS, LARGEST_PROCESS))
     names = {plain_name(name): name for name in tables} | {name.lower(): name for name in tables}
     try:
         with connected(None, MEMORY) as connection:

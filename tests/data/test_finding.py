@@ -86,7 +86,7 @@ def test_dates_in_any_spelling(cells, expected):
         (["01/02/2024", "03/04/2024"], "may be 2024-01-02 or 2024-02-01"),
         (["13/01/2024", "01/13/2024"], "not all written in one way"),
         (["£25", "€30"], "not all in one unit"),
-        (["5%", "0.05", "0.07"], "not all in one unit"),
+        (["5%", "6%", "0.05", "0.07"], "not all in one unit"),
         (["3.1", "3.10"], "as versions do"),
         (["00501", "10115"], ""),
         (["+441234567890", "+491234567890"], ""),
@@ -143,14 +143,17 @@ def test_a_total_with_any_label_is_known_by_its_sums():
     [
         ("Review\n\nFirm,Founded,Owner\nA,,\nB,,\nC,,", ["Firm", "Founded", "Owner"]),
         ("Account:,12\nBy:,Us\n\nFirm,In,Out\nA,1,2\nB,5,9", ["Firm", "In", "Out"]),
-        ("Firm,2023,,2024,\n,H1,H2,H1,H2\nA,1,2,3,4", ["Firm", "2023 H1", "2023 H2", "2024 H1", "2024 H2"]),
+        (
+            "Firm,2023,,2024,\n,H1,H2,H1,H2\nA,1,2,3,4",
+            ["Firm", "2023 H1", "2023 H2", "2024 H1", "2024 H2"],
+        ),
         ("Firm,Weight\n,kg\nA,1\nB,5", ["Firm", "Weight kg"]),
         ("Firm,Weight\nA,unknown\nB,5\nC,7", ["Firm", "Weight"]),
         ("Firm,31.01.2024,29.02.2024\nA,1,2\nB,5,9", ["Firm", "31.01.2024", "29.02.2024"]),
         ("Firm,Q1,,Q2,Q3\nA,1,,2,3\nB,5,,9,1", ["Firm", "Q1", "Q2", "Q3"]),
         ("A,7\nB,5", ["", ""]),
     ],
-)  # fmt: skip
+)
 def test_the_header_is_found(text, expected):
     assert names(table_in(text)) == expected
 
@@ -158,7 +161,11 @@ def test_the_header_is_found(text, expected):
 def test_tables_beside_and_below_each_other_are_kept_apart():
     text = b"Supplier,Price,,Customer,Discount\nA,100,,Z,5%\nB,200,,Y,9%\n\nPort,Ships\nAyr,4"
     tables = tables_in(text, "a.csv")
-    assert list(map(values, tables)) == [[["A", 100], ["B", 200]], [["Z", 5], ["Y", 9]], [["Ayr", 4]]]
+    assert list(map(values, tables)) == [
+        [["A", 100], ["B", 200]],
+        [["Z", 5], ["Y", 9]],
+        [["Ayr", 4]],
+    ]
     assert "| Customer | Discount |\n| Z | 5% |" in extract(text, "", "file:///a.csv").text
 
 

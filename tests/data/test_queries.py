@@ -129,7 +129,9 @@ async def test_sql_can_only_read_the_tables(docs, tmp_path, monkeypatch):
                 await data.act("query", {"sql": sql})
         monkeypatch.setattr(data_tables, "SECONDS_TO_QUERY", 0.3)
         with pytest.raises(SourceError, match="gave up"):
-            await data.act("query", {"sql": "SELECT sum(hash(range)) FROM orders, range(1e13::INT8)"})
+            await data.act(
+                "query", {"sql": "SELECT sum(hash(range)) FROM orders, range(1e13::INT8)"}
+            )
         monkeypatch.undo()
         assert await data.act("query", {"sql": BY_REGION})
 
@@ -158,8 +160,7 @@ async def test_the_overview_is_bounded_and_any_table_can_be_queried(docs, tmp_pa
         assert len(data.overview()) < 5_000
 
 
-async def test_a_data_file_from_the_web_is_public_and_never_hears_the_sql(tmp_path, monkeypatch):
-    monkeypatch.setenv("SCOUT_ALLOW_PRIVATE", "1")
+async def test_a_data_file_from_the_web_is_public_and_never_hears_the_sql(tmp_path):
     asked = []
 
     async def serve(request):
@@ -188,8 +189,12 @@ SPELLINGS = {
 
 @pytest.mark.parametrize(
     ("spelling", "dates", "encoding"),
-    [("plain", "%Y-%m-%d", "utf-8"), ("german", "%d.%m.%y", "cp1252"), ("accounts", "%b %d, %Y", "utf-16")],
-)  # fmt: skip
+    [
+        ("plain", "%Y-%m-%d", "utf-8"),
+        ("german", "%d.%m.%y", "cp1252"),
+        ("accounts", "%b %d, %Y", "utf-16"),
+    ],
+)
 def test_a_large_file_is_read_as_a_small_one_is(spelling, dates, encoding, tmp_path, monkeypatch):
     chance, spelled = random.Random(1), SPELLINGS[spelling]
     lines, total = ["Sales;;;;", "", "Place;Day;Amount;Code;Rare"], 0
@@ -209,5 +214,5 @@ def test_a_large_file_is_read_as_a_small_one_is(spelling, dates, encoding, tmp_p
     columns, rows, doubts = loaded(file, tmp_path / "large")
     assert columns == ["Place", "Day", "Day (as written)", "Amount", "Code", "Rare"]
     assert (len(rows), sum(row[3] or 0 for row in rows)) == (6_001, total)
-    assert (columns, rows) == small[:2]
+    assert [(row, other) for row, other in zip(rows, small[1], strict=True) if row != other] == []
     assert "“Day”: no date could be read in 1 cell (“soon”)." in doubts

@@ -85,7 +85,7 @@ def _stamp(path: Path) -> str:
 def _write(
     connection: "Connection", file: Path, scratch: Path
 ) -> tuple[list[LoadedTable], list[str]]:
-    from scout_agent.data import database, large
+    from scout_agent.data import database, streams
     from scout_agent.data.finding import tables_of
     from scout_agent.sources.folders import bytes_of
     from scout_agent.sources.formats.tables import sheets_in
@@ -94,12 +94,12 @@ def _write(
     if suffix == ".parquet":
         return [database.write_parquet(connection, "t0", file)], []
     if suffix in RECORDS:
-        return [large.write_json_lines(connection, file)], []
+        return [streams.write_json_lines(connection, file)], []
     if suffix in DATABASES:
-        return list(large.write_sqlite(connection, file, scratch)), []
+        return list(streams.write_sqlite(connection, file, scratch)), []
     if suffix in DELIMITED and file.stat().st_size > LARGEST_IN_PYTHON:
-        with suppress(large.SeveralTables):
-            return [large.write_delimited(connection, file, _encoding(file), scratch)], []
+        with suppress(streams.SeveralTables):
+            return [streams.write_delimited(connection, file, _encoding(file), scratch)], []
     sheets = sheets_in(bytes_of(file), file.name)
     found = [table for sheet in sheets for table in tables_of(sheet)]
     found = [table for table in found if table.rows] or found
