@@ -83,19 +83,19 @@ def _first_entry(path: Path) -> Entry:
     try:
         body = _evidence_in(path)
         if is_pdf(body) and (pages := count_pages(body)) > LONG_PDF:
-            return _begun(body, path.as_uri(), pages)
+            return _begun(body, path, pages)
         if path.suffix.lower() in (".html", ".htm", ".xhtml") and (page := _skimmed(body)):
             return _entry(page)
-        return whole_entry(extract(body, "", path.as_uri()))
+        return whole_entry(extract(body, "", path.as_uri()), path)
     except SourceError as error:
         return failed_entry(error)
 
 
-def _begun(body: bytes, url: str, pages: int) -> Entry:
+def _begun(body: bytes, path: Path, pages: int) -> Entry:
     try:
-        entry = _entry(extract(body, "", url, most_pages=OPENING_PAGES))
+        entry = _entry(extract(body, "", path.as_uri(), most_pages=OPENING_PAGES))
     except SourceError:  # its first pages are blank, or the whole file will give the cause
-        return whole_entry(extract(body, "", url))
+        return whole_entry(read_evidence(path), path)
     # Few long files are scanned in their first pages alone.
     pictures = pages if entry.summary.pictures == OPENING_PAGES else 0
     summary = entry.summary._replace(pages=pages, pictures=pictures, is_begun=not pictures)
@@ -105,17 +105,17 @@ def _begun(body: bytes, url: str, pages: int) -> Entry:
 def plain_entry(path: Path, begun: Summary) -> Entry:
     """A long PDF's words, which take a fifth of the time of its layout and are never quoted."""
     if begun.language not in ("", *COMMON_WORDS):  # other scripts come out in pieces
-        return whole_entry(read_evidence(path))
+        return whole_entry(read_evidence(path), path)
     try:
         pages = plain_pages(bytes_of(path))
     except SourceError:  # the layout passes over a damaged page
-        return whole_entry(read_evidence(path))
+        return whole_entry(read_evidence(path), path)
     summary = begun._replace(is_begun=False, pictures=sum(page.is_scan for page in pages))
     return Entry(summary, tuple(_part(page.text) for page in pages))
 
 
-def whole_entry(document: Document) -> Entry:
-    return replace(_entry(document), packed=b"" if document.pictures else pack(document))
+def whole_entry(document: Document, path: Path) -> Entry:
+    return replace(_entry(document), packed=pack(document, path))
 
 
 def failed_entry(error: SourceError) -> Entry:
@@ -129,12 +129,18 @@ def read_evidence(path: Path) -> Document:
     return extract(_evidence_in(path), "", path.as_uri())
 
 
-def pack(document: Document) -> bytes:
-    return zlib.compress(TypeAdapter(Document).dump_json(document), level=1)
+def pack(document: Document, path: Path) -> bytes:
+    """A PDF's pictures are places in the file itself. With any others, nothing is kept."""
+    if document.pictures and {p.body for p in document.pictures} != {bytes_of(path)}:
+        return b""
+    bare = replace(document, pictures=tuple(replace(p, body=b"") for p in document.pictures))
+    return zlib.compress(TypeAdapter(Document).dump_json(bare), level=1)
 
 
-def unpack(packed: bytes) -> Document:
-    return TypeAdapter(Document).validate_json(zlib.decompress(packed))
+def unpack(packed: bytes, path: Path) -> Document:
+    document = TypeAdapter(Document).validate_json(zlib.decompress(packed))
+    body = bytes_of(path) if document.pictures else b""
+    return replace(document, pictures=tuple(replace(p, body=body) for p in document.pictures))
 
 
 def _entry(document: Document) -> Entry:

@@ -72,20 +72,22 @@ class Indexer:
         await self._in_view(self._recognise, [[url] for url in urls])
 
     async def document(self, url: str) -> Document:
-        """As the file is now."""
+        """As the file is now. Its pictures are still to be read if the index did without them."""
         if self.summaries[url].pictures:
             await self._recognise([url])
-        found = look_at(self._found[url].path)
-        if packed := await in_thread(self._index.packed, url, found.stamp):
-            return await in_thread(entries.unpack, packed)
-        typed = await self._typed(url)
-        whole = await self._reader.read_pictures(typed, url)
-        if whole.unread == typed.unread:
-            await in_thread(lambda: self._index.keep(url, found.stamp, entries.pack(whole)))
-        return whole
+        return await self._kept(url)
 
     async def close(self) -> None:
         await cancel(*self._background, *self._skims.values(), *self._recognitions.values())
+
+    async def _kept(self, url: str) -> Document:
+        found = look_at(self._found[url].path)
+        if packed := await in_thread(self._index.packed, url, found.stamp):
+            return await in_thread(entries.unpack, packed, found.path)
+        typed = await self._reader.workers.run(SECONDS_TO_READ, entries.read_evidence, found.path)
+        packed = await in_thread(entries.pack, typed, found.path)
+        await asyncio.to_thread(self._index.keep, url, found.stamp, packed)
+        return typed
 
     async def _in_view(
         self, read: Callable[[list[str]], Awaitable[None]], batches: list[list[str]]
@@ -159,18 +161,14 @@ class Indexer:
 
     async def _read_pictures(self, url: str) -> None:
         try:
-            typed = await self._typed(url)
+            typed = await self._kept(url)
             whole = await self._reader.read_pictures(typed, url)
         except SourceError as error:
             await self._give_up(url, error)
         else:
-            entry = await in_thread(entries.whole_entry, whole)
+            entry = await in_thread(entries.whole_entry, whole, self._found[url].path)
             # By the next mission there may be a way to read the rest.
             await self._store({url: entry}, is_final=whole.unread == typed.unread)
-
-    async def _typed(self, url: str) -> Document:
-        path = self._found[url].path
-        return await self._reader.workers.run(SECONDS_TO_READ, entries.read_evidence, path)
 
     async def _give_up(self, url: str, error: SourceError) -> None:
         """The machine may only have been busy, so the next mission tries again."""

@@ -13,7 +13,7 @@ from scout_agent.text.passages import bm25
 from scout_agent.text.terms import terms
 
 MOST_PAGES = 8
-HEADING_WEIGHT = 3
+HEADING_WEIGHT = 5
 # Of the best opening. A word of one file's name alone counts 1, as does the folder's best page.
 OPENING_WEIGHT = 0.5
 NARROW = 0.25  # a word that is in a greater share of the names singles out no files
@@ -71,19 +71,25 @@ class Ranking:
             best = max(others.values(), default=0)
             for url, score in others.items():
                 scores[url] += weight * score / best
-        return sorted(scores, key=lambda url: (-scores[url], url))
+        ranked = sorted(scores, key=lambda url: (-scores[url], url))
+        # Of several subjects, each one's best file comes before any one's second.
+        best_of_each = {
+            max(sorted(group), key=scores.__getitem__) for group in self._groups(_proper(query))
+        }
+        return sorted(ranked, key=lambda url: url != ranked[0] and url not in best_of_each)
 
     def named_by(self, query: str) -> set[str]:
         """The files that it singles out by a proper name or a date, such as Nike's."""
-        proper = " ".join(word for word in query.split() if not word.islower())
-        return self.suggested_by(proper)
+        return self.suggested_by(_proper(query))
 
     def suggested_by(self, query: str) -> set[str]:
-        """The files whose names share an uncommon word or a date with it."""
+        return set().union(*self._groups(query))
+
+    def _groups(self, query: str) -> list[set[str]]:
+        """For each of its words and dates that is in only a few names, those files."""
         wanted = (label for label in self._wanted(query) if not label.isdecimal())
-        groups = (self._names.bearers.get(label, ()) for label in wanted)
-        most = max(1, NARROW * self._names.total)
-        return {url for group in groups if len(group) <= most for url in group}
+        groups = (self._names.bearers.get(label, set()) for label in wanted)
+        return [group for group in groups if 0 < len(group) <= max(1, NARROW * self._names.total)]
 
     def _wanted(self, query: str) -> set[str]:
         """File names run words together, and questions cut them short."""
@@ -111,6 +117,10 @@ def phrases_in(query: str) -> list[str]:
     """Each term, and each pair of neighbours."""
     wanted = terms(query)
     return list(dict.fromkeys([*wanted, *map(" ".join, pairwise(wanted))]))
+
+
+def _proper(query: str) -> str:
+    return " ".join(word for word in query.split() if not word.islower())
 
 
 def _labels_of_name(file: Cover) -> list[str]:

@@ -13,6 +13,7 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.files import Emit
 from scout_agent.pacing import in_thread
 from scout_agent.sources.connectors.connector import Connector, Hit
+from scout_agent.sources.connectors.document_entries import LONG_PDF
 from scout_agent.sources.connectors.document_index import Index, remove_indexes
 from scout_agent.sources.connectors.document_indexer import Indexer, LocalFile, look_at
 from scout_agent.sources.connectors.document_listing import (
@@ -28,6 +29,7 @@ from scout_agent.sources.folders import Skipped, walk
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.formats.extract import is_document
 from scout_agent.sources.formats.file import LONGEST_TEXT
+from scout_agent.sources.formats.marks import page_ranges
 from scout_agent.sources.ocr.cache import forget_pictures
 from scout_agent.sources.reader import Reader
 from scout_agent.text.cleaning import clean
@@ -125,7 +127,17 @@ class LocalDocuments(Connector):
             document = await self._indexer.document(url)
         finally:
             self._tell_faults([url])
+        document = await self.reader.read_pictures(self._near(hit, document), url)
         return replace(document, title=self._hit(url).title)
+
+    def _near(self, hit: Hit, document: Document) -> Document:
+        """A long PDF is not kept waiting for the charts on pages that no search has matched."""
+        far = [p for p in document.pictures if not (p.is_page or p.page + 1 in hit.pages)]
+        if not (far and hit.pages and document.text.count("\f") >= LONG_PDF):
+            return document
+        pages = page_ranges(sorted({picture.page + 1 for picture in far}))
+        self._emit(ev.Noticed(f"Skipped the pictures on {pages} of {hit.title}."))
+        return replace(document, pictures=tuple(p for p in document.pictures if p not in far))
 
     async def _survey(self) -> None:
         """Walk in slices, so that a stop never waits for a huge or slow folder."""
