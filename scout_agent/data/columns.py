@@ -79,7 +79,9 @@ def value_of(cell: Cell, column: Column) -> Value:
     moment = moment_in(cell.text, column.is_day_first)
     if not moment or (column.kind == "time") != (_date_kind(cell.text) == "time"):
         return None
-    return {"date": moment.date(), "time": moment.time(), "datetime": moment}[column.kind]
+    if column.kind == "datetime":
+        return moment
+    return moment.date() if column.kind == "date" else moment.time()
 
 
 def unconverted(column: Column, how_many: int, examples: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby, islice, pairwise, zip_longest
+from itertools import groupby, islice, pairwise, zip_longest
 from statistics import median_high
 
 from scout_agent.data.spelling import MISSING, amount_in, moment_in
@@ -212,7 +212,10 @@ def one_header(rows: list[list[str]]) -> list[str]:
 
 def _spread(groups: list[str]) -> list[str]:
     """Saved as CSV, a merged cell is blank but for its first column."""
-    return [groups[0], *accumulate(groups[1:], lambda last, text: text or last)]
+    spread = groups[:2]
+    for text in groups[2:]:
+        spread.append(text or spread[-1])
+    return spread
 
 
 def _notes(rows: Texts, header: int) -> set[int]:

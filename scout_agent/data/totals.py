@@ -21,9 +21,9 @@ def totals_among(rows: Sequence[Row], columns: Sequence[Column]) -> tuple[list[R
     """Those rows, and the doubts. A firm may be called Total, so the figures have their say."""
     if len(rows) < 2 or not any(column.kind == "number" for column in columns):
         return [], []
-    totals, suspects = [], []
-    for row, is_total in _verdicts(rows):
-        (totals if is_total else suspects).append(row)
+    verdicts = list(_verdicts(rows))
+    totals = [row for row, is_total in verdicts if is_total]
+    suspects = [row for row, is_total in verdicts if not is_total]
     doubts = [f"Left out as totals: {listed(totals)}."] if totals else []
     if suspects:
         doubts.append(f"Counted as data, but may be totals: {listed(suspects)}.")

@@ -1,5 +1,6 @@
 """SQL on the tables in some files, with no model: `scout query`, in Python and over MCP."""
 
+import os
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -25,6 +26,9 @@ async def run_query(
     sql: str, docs: Sequence[str], cache_dir: Path, most_rows: int = MOST_ROWS
 ) -> QueryResult:
     """Without SQL, a row for each column of each table. Raises ScoutError."""
+    for path in docs:
+        if not (path and os.path.exists(Path(path).expanduser())):  # noqa: PTH110
+            raise UsageError(f"There is no file or folder {path!r}.", "Check --docs.")
     with closing(Tables()) as tables:
         tables.files = local_files(docs, cache_dir)
         if not tables.files:

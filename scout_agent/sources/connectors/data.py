@@ -17,7 +17,7 @@ from scout_agent.errors import SourceError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Emit
 from scout_agent.pacing import cancel
-from scout_agent.report.evidence import Metadata, Query
+from scout_agent.report.evidence import Metadata, Query, Scalar
 from scout_agent.sources.connectors.connector import Action, Connector, Hit
 from scout_agent.sources.connectors.data_tables import DataFile, Tables, local_files
 from scout_agent.sources.formats.document import Document
@@ -177,7 +177,8 @@ class Data(Connector):
         query, is_cut, files, doubts = await self._tables.query(sql, MOST_ROWS)
         if not files:
             raise SourceError("a query must read a table")
-        rows, lines, room = [], [pipe_row(list(query.columns))], RESULT_CHARS
+        rows: list[tuple[Scalar, ...]] = []
+        lines, room = [pipe_row(list(query.columns))], RESULT_CHARS
         for row in query.rows:
             cells = [_safe(abridged(c, LONGEST_CELL)) if isinstance(c, str) else c for c in row]
             line = pipe_row(list(map(in_full, cells)))

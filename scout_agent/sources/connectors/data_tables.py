@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scout_agent.data.files import LoadedFile, LoadedTable, Result, is_data, plain_name, table_names
-from scout_agent.errors import SourceError, UsageError
+from scout_agent.errors import SourceError
 from scout_agent.report.evidence import QueriedTable, Query
 from scout_agent.sources.connectors.data_cache import cached, load
 from scout_agent.sources.folders import Skipped, bytes_of, walk
@@ -142,8 +142,6 @@ def local_files(paths: Sequence[str], cache_dir: Path) -> list[DataFile]:
 
 
 def _data_under(paths: Sequence[str]) -> Iterator[Path]:
-    for path in paths:
-        if not (path and os.path.exists(Path(path).expanduser())):  # noqa: PTH110
-            raise UsageError(f"There is no file or folder {clean(path)!r}.", "Check --docs.")
-        found = walk(Path(os.path.realpath(Path(path).expanduser())))
-        yield from (p for p in found if not isinstance(p, Skipped) and is_data(p.name))
+    roots = (Path(os.path.realpath(Path(path).expanduser())) for path in paths if path)
+    for root in filter(os.path.exists, roots):
+        yield from (p for p in walk(root) if not isinstance(p, Skipped) and is_data(p.name))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 from decimal import Decimal
 from itertools import product
+from typing import Any
 
 import python_calamine as calamine
 from lxml import etree
@@ -27,6 +28,7 @@ UNSEEN_IN_XLS = "units, and hidden, struck or raised text, unless it is saved as
 TRUE = ("1", "true")
 BUILT_IN_FORMATS = {"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
 LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|([$€£¥₹])|\[[^\]]*\]|[_*].')
+ODS_DURATION = re.compile(r"PT(\d+)H(\d\d)M(\d\d)S")
 UNCALCULATED = etree.XPath(
     "boolean(*/*/*[*[local-name()='f']][not(*[local-name()='v']/text())][not(@t='str')])"
 )
@@ -72,7 +74,8 @@ def _sheet(book: calamine.CalamineWorkbook, name: str, looks: Looks | None) -> S
     sheet = book.get_sheet_by_name(name, load_merged_cells=looks is None)
     looks = looks or Looks(merged=sheet.merged_cell_ranges, unread=(UNSEEN_IN_XLS,))
     grid: Grid = {}
-    for row, values in enumerate(sheet.to_python(skip_empty_area=False, preserve_errors=True)):
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for row, values in enumerate(rows):
         cells = [_cell(value, (row, column), looks) for column, value in enumerate(values)]
         if any(cell.text for cell in cells):
             grid[row + 1] = cells
@@ -105,6 +108,8 @@ def _cell(value: Stored | calamine.CellError, place: Place, looks: Looks) -> Cel
     if isinstance(value, int | float) and not isinstance(value, bool):
         value = float(value)
         text = _number_text(value, format)
+    elif isinstance(value, str) and (duration := ODS_DURATION.fullmatch(value)):
+        text = ":".join(duration.groups())
     elif isinstance(value, datetime) and value.time() == time():
         text = str(value.date())
     else:
@@ -206,6 +211,9 @@ def _ods_looks(package: Package) -> Iterator[tuple[str, Looks]]:
     }
     for table in content.iterfind("{*}body/{*}spreadsheet/{*}table"):
         looks = Looks()
+        for columns, column in _repeated(table.iter("{*}table-column"), "columns"):
+            if attribute(column, "visibility", "visible") != "visible":
+                looks.hidden_columns.update(columns[:16_384])
         for rows, row in _repeated(table.iter("{*}table-row"), "rows"):
             for columns, cell in _repeated(iter(row), "columns"):
                 if len(cell) and rows.stop * columns.stop > MOST_CELLS:
