@@ -4,11 +4,15 @@ from io import BytesIO
 
 import pytest
 import typst
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scout_agent.errors import SourceError, UsageError
 from scout_agent.report.blocks import statements_in
 from scout_agent.settings import Settings
 from scout_agent.sources.folders import cited_file
+from scout_agent.sources.formats.html.tree import parse
+from scout_agent.sources.reports.markup import from_tree
 from scout_agent.workflows import verify as module
 from scout_agent.workflows.verify import to_data, verify, verify_text
 from tests.rig.model import refusal
@@ -286,3 +290,16 @@ async def test_a_wrong_figure_is_shown_beside_the_source_s_own(tmp_path, claim, 
     )
     audit = await verify_text(f"{claim} [source](ferry.md)", tmp_path, Settings.load(), False)
     assert audit.claims[0].evidence[0].quote == rival
+
+
+SOUP = """<p> </p> <ol> <li> </ol> <table> <tr> <td> <th> </table> <pre> <code> <sup> <h2> <br> </a>
+<header> <figcaption> <blockquote> <details> <nav> <body|hidden> <html|hidden> <li|id=n> <div|id=n>
+<a|href=#n>1</a> <sup><a|href=#n>1</a></sup> <a|href=http://a.example> <b>1</b>
+<section|role=doc-endnotes>
+<a|role=doc-biblioref|href=#n>†</a> <a|role=doc-biblioref>[1]</a> <p|role=doc-biblioentry>[1] a_b"""
+
+
+@given(st.lists(st.sampled_from(SOUP.split()), max_size=14))
+def test_no_markup_loses_a_sentence_in_silence(tags):
+    page = from_tree(parse(f"<html>{''.join(tags)} Sentinel <p>.".replace("|", " ")))
+    assert "Sentinel" in " ".join([page.markdown, *page.asides]) or page.words_of_evidence

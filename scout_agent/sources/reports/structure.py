@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from lxml import html
 
-from scout_agent.sources.formats.html.tree import HEADINGS, Element, flat, replace_with
+from scout_agent.sources.formats.html.tree import BLOCKS, HEADINGS, Element, flat, replace_with
 
 MARK = ".//*[@role='doc-biblioref']"
 ENTRY = ".//*[@role='doc-biblioentry']"
@@ -67,10 +67,11 @@ def join_quotations(page: Element) -> None:
             caption.addprevious(quotation := new("blockquote", ""))
             quotation.extend([*reversed(parts), *caption.findall(MARK)])
     for quotation in page.xpath(f"//blockquote[{MARK}][.//table or .//pre]"):
-        for table in quotation.findall(".//table"):
-            rows = (" · ".join(map(_words, row.iter("th", "td"))) for row in table.iter("tr"))
-            _set_text(table, "; ".join(rows))
-        for part in quotation.iterdescendants(*QUOTED_PARTS, "code", "div", "p"):
+        rows = quotation.findall(".//tr")
+        for row in rows:
+            cells = " · ".join(map(_words, row))
+            _set_text(row, f"{row.text or ''}{cells}{'' if row is rows[-1] else ';'}")
+        for part in quotation.iterdescendants(*(BLOCKS - {"figcaption"}), "code"):
             part.tag, part.tail = "span", f" {part.tail or ''}"
 
 
