@@ -52,20 +52,17 @@ def _plotted(chart: Chart, plot: Plot, width: int) -> list[str]:
 
     is_numeric = None not in plot.positions
     places = [x or 0 for x in plot.positions] if is_numeric else list(range(len(plot.labels)))
-    signs = POINTS if len(plot.series) > 1 or chart.form == "scatter" else ["hd"]
+    is_one_line = chart.form == "line" and len(plot.series) == 1
+    signs = ["hd"] if is_one_line and len(places) > width // 3 else POINTS  # "hd": quarter cells
     plotext.clear_figure()
     plotext.limit_size(False, False)
     plotext.plot_size(width, HEIGHT)
-    drawn: list[float] = []
-    for sign, values in zip(cycle(signs), plot.series.values()):
-        points = [(x, y) for x, y in zip(places, values, strict=True) if y is not None]
-        if points and chart.form == "line":
-            # plotext breaks a line at None, so that a gap is not drawn as a value.
-            plotext.plot(places, values, marker=sign if sign == "hd" else "·")
-        drawn += (y for _, y in points)
+    # plotext breaks a line at None, so that a gap is not drawn as a value.
+    for values in plot.series.values() if chart.form == "line" else ():
+        plotext.plot(places, values, marker="hd" if is_one_line else "·")
     for sign, values in zip(cycle(signs), plot.series.values()):
         plotext.scatter(places, values, marker=sign)
-    ticks = _round_steps(drawn)
+    ticks = _round_steps([y for values in plot.series.values() for y in values if y is not None])
     plotext.ylim(ticks[0], ticks[-1])
     plotext.yticks(ticks, [f"{tick:,.12g}" for tick in ticks])
     if chart.form == "scatter" and is_numeric:

@@ -14,6 +14,7 @@ from scout_tui.widgets.cards import title_of
 from scout_tui.widgets.evidence import MOST_KEYED_GROUNDS, Pinned, Popover
 from scout_tui.widgets.marks import Mark
 
+VIEWED = (".pdf", ".png", ".jpg", ".jpeg")
 DOCKED_SHARE = 0.42  # of a narrow screen's rows
 
 
@@ -131,11 +132,10 @@ class EvidenceScreen(PanedScreen):
         if not ((mark := self._cited()) and mark.source):
             return
         url = mark.source.url
-        if (
-            terminal.has_browser()
-            and url.startswith(("http://", "https://"))
-            and not self.is_made_up
-        ):
+        # Any other file could be a program to whatever opens it.
+        is_viewed = url.startswith("file:///") and url.lower().endswith(VIEWED)
+        is_safe = is_viewed or url.startswith(("http://", "https://"))
+        if terminal.has_browser() and is_safe and not self.is_made_up:
             self.attempt(lambda: webbrowser.open(url), lambda _: self.flash(url), "browse")
         else:
             self.copy(url, url)

@@ -30,10 +30,12 @@ class Picture(ScrollView, can_focus=True):
 
     def __init__(self, png: bytes) -> None:
         super().__init__(classes="pane")
-        self._shown = self._original = Image.open(BytesIO(png)).convert("L")
+        scan = Image.open(BytesIO(png)).convert("L")
+        inked = scan.point(lambda grey: grey < 128).getbbox()
+        self._shown = self._original = scan.crop(inked)
 
     def on_mount(self) -> None:
-        self.action_zoom(0.5)  # print is still legible, and half as far to go
+        self.action_zoom(0.4)  # the smallest at which print is legible
 
     def action_zoom(self, by: float) -> None:
         width, height = self._original.size

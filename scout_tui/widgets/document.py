@@ -25,7 +25,9 @@ MOST_LIT_LINES = 5
 
 
 def body_pieces(report: Report, records: Records) -> Iterator[Piece]:
-    if report.notice:
+    if report.notice and report.mode == "digest" and not report.missing:
+        yield Piece(ink((report.notice, MUTED)), ink(" "), tight=True)
+    elif report.notice:
         yield Piece(ink((report.notice, WARN)), ink(("! ", f"bold {WARN}")))
     if report.unconfirmed:
         told = f"{count(len(report.unconfirmed), 'statement')} unconfirmed: from the model's memory"

@@ -185,9 +185,8 @@ def _chart(chart: Chart, marks: Content, width: int) -> list[Content]:
     title = with_code(chart_title(chart)).stylize_before("bold")
     drawing = ink("\n".join(chart_lines(chart, width))).highlight_regex("[─-╋]+", style=RULE)
     drawing = drawing.highlight_regex("[▀-▟]+", style=ACCENT).highlight_regex("·+", style=MUTED)
-    for bar, point, tone in zip(BARS, POINTS, SERIES, strict=True):
-        if len(chart.table.header) > 2 or chart.form == "scatter":
-            drawing = drawing.highlight_regex(f"[{bar}{point}]+", style=tone)
+    for bar, point, tone in zip(BARS, POINTS, SERIES[: len(chart.table.header) - 1], strict=False):
+        drawing = drawing.highlight_regex(f"[{bar}{point}]+", style=tone)
     caption = ink(("└ ", RULE), ("data ", MUTED), marks).stylize(LIT)
     return [*title.wrap(width), *drawing.split(), caption]
 
