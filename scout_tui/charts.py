@@ -48,12 +48,12 @@ def _bars(chart: Chart, plot: Plot, width: int) -> Iterator[str]:
 
 
 def _plotted(chart: Chart, plot: Plot, width: int) -> list[str]:
-    import plotext
+    import plotext  # type: ignore[import-untyped]
 
     is_numeric = None not in plot.positions
     places = [x or 0 for x in plot.positions] if is_numeric else list(range(len(plot.labels)))
     is_one_line = chart.form == "line" and len(plot.series) == 1
-    signs = ["hd"] if is_one_line and len(places) > width // 3 else POINTS  # "hd": quarter cells
+    signs = ["hd"] if is_one_line else POINTS  # "hd": quarter cells
     plotext.clear_figure()
     plotext.limit_size(False, False)
     plotext.plot_size(width, HEIGHT)
