@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from scout_agent.data.spelling import (
@@ -27,6 +27,7 @@ NAMES_VERSIONS = re.compile(r"(?i)\b(version|release)$")
 NAMES_DATES = re.compile(r"(?i)(?<![a-z])(date|datum|fecha)(?![a-z])")
 DURATION = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d)")
 BOOLEANS = {"true": True, "false": False}
+GLANCE = 200  # values; if none of these is of a kind, the others are not tried
 MOST_STRAYS = 0.1  # the share of a column's values that may be of another kind
 
 
@@ -101,7 +102,7 @@ def _are_days(cells: Sequence[Cell]) -> bool:
 
 def _is_written(cell: Cell) -> bool:
     """Unlike a workbook's own number, whose text is Scout's."""
-    return not isinstance(cell.stored, float)
+    return type(cell.stored) is not float
 
 
 def _amount(cell: Cell, mark: str) -> Amount | None:
@@ -110,12 +111,15 @@ def _amount(cell: Cell, mark: str) -> Amount | None:
 
 def _has_unit(amount: Amount, unit: str) -> bool:
     """A currency's sign is often left off, but 0.05 among percentages may be either."""
-    is_implied = not amount.unit and (not amount.number or bool(re.fullmatch(CURRENCY, unit)))
-    return amount.unit == unit or is_implied
+    if amount.unit or not unit:
+        return amount.unit == unit
+    return not amount.number or bool(re.fullmatch(CURRENCY, unit))
 
 
 def _fitting(texts: set[str], read: Callable[[str, T], object], *ways: T) -> list[T]:
     """The ways that read the most of them, if they are mostly of that kind."""
+    if not any(read(text, way) for text in islice(texts, GLANCE) for way in ways):
+        return list(ways)
     fits = {way: sum(read(text, way) is not None for text in texts) for way in ways}
     most = max(fits.values())
     return [way for way in ways if fits[way] == most or most <= len(texts) / 2]
@@ -130,9 +134,9 @@ def _is_nearly_all(part: int, whole: int) -> bool:
     return part > whole / 2 and whole - part <= max(1, whole * MOST_STRAYS)
 
 
-def _require_one_reading(cells: Iterable[Cell], readings: list[Callable[[Cell], object]]) -> None:
+def _require_one_reading(cells: Iterable[Cell], readings: list[Column]) -> None:
     for cell in cells if len(readings) > 1 else ():
-        first, second = (read(cell) for read in readings)
+        first, second = (value_of(cell, reading) for reading in readings)
         if first != second:
             choice = f"may be {first} or {second}" if first and second else "is unlike the rest"
             raise Ambiguous(f"“{cell.text}” {choice}")
@@ -142,12 +146,14 @@ def _as_numbers(column: Column, cells: list[Cell], marks: list[str]) -> Column |
     amounts = [amount for cell in cells if (amount := _amount(cell, marks[0]))]
     if not _is_nearly_all(len(amounts), len(cells)) or _holds_codes(column, cells):
         return None
-    units = Counter(amount.unit for amount in amounts if amount.unit)
-    unit = max(["", *units], key=lambda unit: sum(_has_unit(amount, unit) for amount in amounts))
-    if len(units) > 1 or not _is_nearly_all(sum(_has_unit(a, unit) for a in amounts), len(cells)):
-        raise Ambiguous(f"its values are not all in one unit ({', '.join(list(units)[:4])})")
+    units = sorted({amount.unit for amount in amounts} - {""})
+    fits = {unit: sum(_has_unit(amount, unit) for amount in amounts) for unit in ["", *units[:1]]}
+    unit = max(fits, key=fits.__getitem__)
+    if len(units) > 1 or not _is_nearly_all(fits[unit], len(cells)):
+        raise Ambiguous(f"its values are not all in one unit ({', '.join(units[:4])})")
     readings = [replace(column, kind="number", unit=unit, decimal_mark=m) for m in sorted(marks)]
-    _require_one_reading(cells, [partial(value_of, column=reading) for reading in readings])
+    marked = (cell for cell in cells if _is_written(cell) and not cell.text.isdigit())
+    _require_one_reading(marked, readings)
     return readings[-1]
 
 
@@ -169,7 +175,7 @@ def _as_dates(column: Column, cells: list[Cell], orders: list[bool]) -> Column |
     kind: Kind = "time" if kinds["time"] > days else "datetime" if kinds["datetime"] else "date"
     unit = "UTC" if any("%z" in date_format(cell.text, True) for cell in cells[:100]) else ""
     readings = [replace(column, kind=kind, unit=unit, is_day_first=way) for way in sorted(orders)]
-    _require_one_reading(cells, [partial(value_of, column=reading) for reading in readings])
+    _require_one_reading(dict.fromkeys(cells), readings)
     is_too_late = kind == "time" and kinds["time"] < sum(map(_is_duration, cells))
     return None if is_too_late else readings[0]
 

@@ -62,7 +62,11 @@ class Amount(NamedTuple):
 @lru_cache(maxsize=100_000)
 def amount_in(text: str, mark: str) -> Amount | None:
     """`mark` is the decimal mark."""
-    found = NUMBERS[mark].fullmatch(text.translate(FULL_WIDTH)) if len(text) < 50 else None
+    if len(text) > 50:
+        return None
+    if text.isdecimal():
+        return Amount(Decimal(text), "", "", text, "")
+    found = NUMBERS[mark].fullmatch(text if text.isascii() else text.translate(FULL_WIDTH))
     if not found or (unit := _unit(found[1], found[3])) is None:
         return None
     before, digits, after = found.groups()

@@ -58,6 +58,8 @@ def _tables_in(connection: Connection, sql: str, names: Mapping[str, str]) -> li
         if node.get("type") == "TABLE_FUNCTION":
             if (function := node["function"].get("function_name")) not in TABLE_FUNCTIONS:
                 raise SourceError(f"{function} is not allowed: only the loaded tables can be read")
+        elif node.get("type") == "SHOW_REF" and not node.get("query"):
+            raise SourceError("there is no table in it to describe")
         elif node.get("type") == "BASE_TABLE":
             name = ".".join(node["qualified_name"]["path"])
             if name.lower() in names:
@@ -94,6 +96,8 @@ def _scalar(value: object) -> Scalar:
     """A number that a float would round is given as text."""
     if value is None or isinstance(value, int):
         return value
+    if isinstance(value, list | dict):
+        return clean(json.dumps(value, ensure_ascii=False, default=in_full))
     text = clean(in_full(value))
     if not isinstance(value, float | Decimal) or not math.isfinite(value):
         return text

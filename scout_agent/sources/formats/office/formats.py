@@ -60,7 +60,7 @@ def _kind_of(file: File) -> anydoc.Format:
 
 def _read_older_format(file: File, kind: anydoc.Format) -> Document:
     if kind == "xlsx":
-        return document_of(sheets_of(file.body))
+        return replace(document_of(sheets_of(file.body)), is_nearly_whole=True)
     if kind == "rtf":
         return _read_text(runs.rewrite_rtf(file.body), kind, file.url)
     body = runs.strike_doc_deletions(file.body) if kind == "doc" else file.body

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -121,21 +122,27 @@ def _cell(value: Stored | calamine.CellError, place: Place, looks: Looks) -> Cel
 
 def _number_text(value: float, format: str) -> str:
     """With the format's unit and zeros, but never its rounding, scaling or colour for a sign."""
+    before, least_digits, least_decimals, after = _parts_of(format)
+    number = Decimal(f"{value:.15g}") * (100 if after == "%" else 1)
+    whole, _, decimals = in_full(abs(number)).partition(".")
+    digits = f"{whole.zfill(least_digits)}.{decimals.ljust(least_decimals, '0')}".rstrip(".")
+    return f"{'-' * (number < 0)}{before}{digits}{after}"
+
+
+@lru_cache
+def _parts_of(format: str) -> tuple[str, int, int, str]:
     first = format.partition(";")[0]
     pattern = LITERAL.sub("", first)
-    number = Decimal(f"{value:.15g}") * (100 if "%" in pattern else 1)
-    whole, _, decimals = in_full(abs(number)).partition(".")
-    if zeros := re.search(r"(0*)(?:\.(0*))?[^0]*$", pattern):
-        whole, decimals = whole.zfill(len(zeros[1])), decimals.ljust(len(zeros[2] or ""), "0")
-    sign, digits = "-" * (number < 0), f"{whole}.{decimals}".rstrip(".")
+    zeros = re.search(r"(0*)(?:\.(0*))?[^0]*$", pattern.partition("E")[0])
+    whole, decimals = map(len, zeros.groups("") if zeros else ("", ""))
     unit = "".join("".join(parts) for parts in LITERAL.findall(first)).strip(" ()-+")
-    if "%" in pattern or unit == "%":
-        return f"{sign}{digits}%"
+    if "%" in pattern:
+        return "", whole, decimals, "%"
     if len(unit) == 1 and re.fullmatch(CURRENCY, unit):
-        return f"{sign}{unit}{digits}"
+        return unit, whole, decimals, ""
     is_scaled = re.search(r"[0#],+(?![,0#])", pattern)
-    is_unit = not is_scaled and amount_in(f"1 {unit}", ".")
-    return f"{sign}{digits} {unit}".strip() if is_unit else f"{sign}{digits}"
+    is_unit = unit and not is_scaled and amount_in(f"1 {unit}", ".")
+    return "", whole, decimals, f" {unit}" if is_unit else ""
 
 
 def _looks(package: Package) -> Iterator[tuple[str, Looks]]:
