@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from scout_agent.journal import events as ev
-from scout_agent.journal.plan import OPENING
 from scout_agent.journal.state import AgentState
 from scout_agent.text.wording import count
 
@@ -116,10 +115,6 @@ def _of_plan(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
             yield EventLine("you", text, tone="decision", in_full=True)
         case ev.TurnPlanned(question, is_change):
             yield EventLine("change" if is_change else "answer", question, tone="decision")
-        case ev.RoundStarted(number, rewrites, steps):
-            text = f"{count(len(steps), 'step')}, {count(len(rewrites), 'section')} to rewrite"
-            detail = "\n".join(rewrite.instruction for rewrite in rewrites)
-            yield EventLine("round", f"{number}: {text}", detail=detail, tone="decision")
 
 
 def _of_research(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
@@ -136,29 +131,26 @@ def _of_research(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
             yield EventLine("read", state.sources[number].url, f"✗ {reason}", "", step, "error")
         case ev.NoteSaved(note):
             quotes = (f"“{q.text}” {state.sources[q.source].site}" for q in note.quotes)
-            detail = "\n".join((note.calculation, *quotes))
-            yield EventLine("note", note.claim, detail=detail, step=note.step, tone="success")
+            detail = "\n".join(quotes)
+            yield EventLine(
+                "note",
+                note.claim or note.quotes[0].text,
+                detail=detail,
+                step=note.step,
+                tone="success",
+            )
 
 
 def _of_report(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
     match event:
-        case ev.Outlined(outline):
-            headings = "\n".join(section.heading for section in outline.sections)
-            size = count(len(outline.sections), "section")
-            yield EventLine("outline", outline.title, size, headings)
-        case ev.SectionChecked(number, content, removed, failure):
-            name = "The answer" if number == OPENING else content.heading.text
-            if failure:
-                yield EventLine("check", name, f"✗ {failure}", tone="error", in_full=True)
-            else:
-                kept = sum(statement.kind != "label" for statement in content.statements)
-                yield EventLine("check", name, f"{count(kept, 'statement')} kept", tone="success")
-            for gone in removed:
-                yield EventLine("removed", gone.text, gone.reason, tone="warning", in_full=True)
-        case ev.Critiqued(score, gaps, kept):
-            fate = "" if kept else "worse, so the earlier draft stays"
+        case ev.Judged(statements):
+            for failed in (s for s in statements if s.verdict == "unsupported"):
+                yield EventLine("failed", failed.text, failed.reason, tone="warning", in_full=True)
+        case ev.Edited(_, edits) if edits:
+            yield EventLine("edit", count(len(edits), "edit"), tone="decision")
+        case ev.Critiqued(score, gaps):
             text = " ".join([f"{score:g}/10", *gaps])
-            yield EventLine("critic", text, fate, tone="decision", in_full=True)
+            yield EventLine("critic", text, tone="decision", in_full=True)
 
 
 def _of_table(event: ev.Event, state: AgentState) -> Iterator[EventLine]:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from scout_agent.report.blocks import Statement
+from scout_agent.report.citing import lines_of
 from scout_agent.report.evidence import Quote
 from scout_agent.text.contradiction import contradiction
 from scout_agent.text.edits import EditKind, edit_between, likeness, words
 from scout_agent.text.figures import missing_figures
-from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.terms import terms
 
 SAME_SUBJECT = 0.6  # the share of its words that a sentence keeps when it is only edited
@@ -25,7 +25,7 @@ class Line:
 
     text: str
     lead_in: str  # the line that introduces its list
-    quote: Quote  # that holds it, and gives its heading and table header
+    quote: Quote  # of this line alone, with its heading and table header
 
 
 @dataclass(frozen=True)
@@ -37,17 +37,16 @@ class Difference:
     new: str = ""
 
 
-def lines_of(quote: Quote, page_text: str) -> Iterator[Line]:
+def _lines(quote: Quote, page_text: str) -> Iterator[Line]:
     """Of a mission from another machine there is no page, only the quote."""
-    text, offset = page_text, quote.start
+    text, offset = page_text, 0
     if page_text[quote.start : quote.end] != quote.text:
-        text, offset = quote.text, 0
-    for start, end in sentence_spans(quote.text):
-        sentence = quote.text[start:end]
-        if item := LIST_ITEM.match(sentence):
-            yield Line(flat(sentence[item.end() :]), _lead_in(text, offset + start), quote)
-        elif sentence.strip("|-: "):  # not the rule under a table's header
-            yield Line(flat(sentence), "", quote)
+        text, offset = quote.text, quote.start
+    for line in lines_of(quote):
+        if item := LIST_ITEM.match(line.text):
+            yield Line(flat(line.text[item.end() :]), _lead_in(text, line.start - offset), line)
+        else:
+            yield Line(flat(line.text), "", line)
 
 
 def _lead_in(text: str, start: int) -> str:
@@ -64,7 +63,8 @@ def flat(text: str) -> str:
 
 class PageToday:
     def __init__(self, passages: Sequence[Quote], text: str) -> None:
-        self._lines = [line for passage in passages for line in lines_of(passage, text)]
+        self.passages = passages
+        self._lines = [line for passage in passages for line in _lines(passage, text)]
         self._by_text = defaultdict[str, list[Line]](list)
         for line in self._lines:
             self._by_text[line.text].append(line)
@@ -72,15 +72,15 @@ class PageToday:
     def compare(
         self, quote: Quote, earlier_text: str, is_recalled: bool
     ) -> tuple[list[Quote], list[Difference]]:
-        """The passages that now stand in the quote's place, and how they differ from it."""
-        passages, differences = [], []
-        for was in lines_of(quote, earlier_text):
+        """The lines that now stand in the quote's place, and how they differ from it."""
+        lines, differences = [], []
+        for was in _lines(quote, earlier_text):
             now = self._successor(was, earlier_text, is_recalled)
             if now:
-                passages.append(now.quote)
+                lines.append(now.quote)
             if difference := _difference(was, now, is_recalled):
                 differences.append(difference)
-        return list(dict.fromkeys(passages)), differences
+        return list(dict.fromkeys(lines)), differences
 
     def _successor(self, was: Line, earlier_text: str, is_recalled: bool) -> Line | None:
         def is_in_place(line: Line) -> bool:
@@ -151,17 +151,14 @@ def is_quoted(claim: Statement) -> bool:
 
 
 def rests_on(claim: Statement, line: Line) -> bool:
-    """A quote is a whole passage, of which a sentence in Scout's words may use only a part."""
-    if is_quoted(claim) or claim.calculation:
+    """A quote may be a whole passage, of which a sentence in Scout's words may use only a part."""
+    if is_quoted(claim) or claim.calculations:
         return True
-    own = set(terms(claim.text))
-    shared = (len(own & set(terms(other.text))) for other in lines_of(line.quote, ""))
+    own = set(terms(claim.in_context))
+    shared = (
+        len(own & set(terms(other.text))) for quote in claim.quotes for other in lines_of(quote)
+    )
     return 2 * len(own & set(terms(line.text))) >= max(shared)
-
-
-def basis(claim: Statement, quotes: Sequence[Quote]) -> list[Line]:
-    """The lines of these quotes that the claim rests on."""
-    return [line for quote in quotes for line in lines_of(quote, "") if rests_on(claim, line)]
 
 
 def undoes(difference: Difference, claim: Statement) -> bool:
@@ -172,7 +169,7 @@ def undoes(difference: Difference, claim: Statement) -> bool:
         figures = difference.old.split(", ")
         is_used = any(not missing_figures(figure, [claim.text]) for figure in figures)
         is_rounded = missing_figures(claim.text, []) != missing_figures(claim.text, figures)
-        return is_used or is_rounded or bool(claim.calculation)
+        return is_used or is_rounded or bool(claim.calculations)
     if difference.kind == "moved":
         lost = set(terms(difference.old)) - set(terms(f"{difference.new} {difference.was.text}"))
         return is_quoted(claim) or not lost.isdisjoint(terms(claim.text))

@@ -1,163 +1,129 @@
-"""Checks one section: what fails is repaired once and checked again, or else removed and listed."""
+"""Has a draft's statements judged, as they stream and as they are edited."""
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, count
 
-from scout_agent.checking.examiner import Examiner, identity
 from scout_agent.checking.judge import Judge
-from scout_agent.checking.leads import Leads
-from scout_agent.errors import ModelError
+from scout_agent.checking.looking import Looking
+from scout_agent.checking.working import with_inputs
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
-from scout_agent.llm.client import Model
-from scout_agent.report import draft, marks, removal
-from scout_agent.report.blocks import (
-    Block,
-    Removed,
-    Revision,
-    Section,
-    Statement,
-    label,
-    statements_in,
-)
-from scout_agent.report.citing import as_quotes, passing_note
-from scout_agent.report.evidence import Note
-from scout_agent.roles import repairer
-from scout_agent.roles.material import Material, by_relevance
+from scout_agent.pacing import cancel, in_thread
+from scout_agent.report.blocks import Statement
+from scout_agent.report.citing import cite
+from scout_agent.report.draft import Draft, statements_of, with_rulings
+from scout_agent.report.edits import as_written
+from scout_agent.report.evidence import Quote
+from scout_agent.report.parsing import parse, with_own_marks
 from scout_agent.roles.prompting import goal_of
 from scout_agent.sources.searcher import Searcher
-from scout_agent.sources.store import Label
+from scout_agent.tools.notes import keep
 
-REPAIR_TOKENS, NOTES_A_FAULT = 8000, 4  # besides the failed statements' own, which come first
-LEAD_MARK = re.compile(r"\[lead[^\[\]]*\][^\n]*?(?:\n|[.!?।。] )", re.IGNORECASE)
+BATCH_CHARS = 2200  # a batch is worth its instructions, and the last is soon judged
+OPENING_CHARS, CONTEXT_CHARS = 700, 3500  # of the draft's opening, and of what is near a batch
+# Before a heading or a paragraph, so that a lead-in stays with its list, table or code.
+BREAK = re.compile(r"```|\n\n(?=[^\s|`\d-])(?!\* )")
 
 
 class Checker:
-    def __init__(self, journal: Journal, searcher: Searcher, model: Model) -> None:
-        self._journal, self._state, self._store = journal, journal.state, searcher.store
-        self._model, self._leads = model, Leads(journal, searcher)
-        self._ids = map(str, count(1))
-        self._previewed: dict[int, int] = {}
+    def __init__(self, journal: Journal, searcher: Searcher, judge: Judge) -> None:
+        self._journal, self._state, self._judge = journal, journal.state, judge
+        self._looking = Looking(journal, searcher)
+        self._checks: dict[str, asyncio.Task[None]] = {}  # by statement
+        self._followed = 0
 
     async def close(self) -> None:
-        await self._leads.close()
+        await cancel(*self._checks.values())
+        await self._looking.close()
 
-    def evidence(self, reference: str) -> Note | None:
-        if reference.startswith("n"):
-            return self._state.notes.get(int(reference[1:]))
-        named = Label(*map(int, reference[1:].split(".")))
-        return passing_note(self._store.quote(named)) if self._store.holds(named) else None
+    def follow(self, markdown: str) -> None:
+        """Begin to judge the paragraphs of a streaming draft that are complete."""
+        self._followed = min(self._followed, len(markdown))
+        if len(markdown) < self._followed + BATCH_CHARS:
+            return
+        end, in_code = 0, False
+        for found in BREAK.finditer(markdown):
+            in_code ^= found[0] == "```"
+            if not in_code and found[0] != "```":
+                end = found.start()
+        if end >= self._followed + BATCH_CHARS:
+            self._followed = end
+            self._begin(parse(with_own_marks(markdown[:end]), self._state.notes))
 
-    def preview(self, number: int, markdown: str) -> None:
-        """Look for the quotes of a draft's leads while the rest of it is still being written."""
-        ends = [found.end() for found in LEAD_MARK.finditer(markdown)]
-        if ends and ends[-1] != self._previewed.get(number):
-            self._previewed[number] = ends[-1]
-            for statement in draft.parse(markdown[: ends[-1]], self.evidence).statements:
-                if statement.lead and statement.lead != statement.text:
-                    self._leads.look_up(statement)
+    async def check(self, draft: Draft) -> None:
+        """Judge all of it that has no ruling. What the judge fails to rule on stays unchecked."""
+        self._begin(draft)
+        own = (self._checks.get(statement.id) for statement in statements_of(draft))
+        await asyncio.gather(*set(filter(None, own)))
 
-    async def check(self, number: int, section: Section) -> ev.SectionChecked:
-        judge = Judge(self._model, goal_of(self._state))
-        examiner = Examiner(self._journal, self._store, self._leads, judge)
-        section = _revised(section, lambda statement: [replace(statement, id=next(self._ids))])
-        earlier = self._state.earlier.values()
-        passed = {identity(s): s for s in statements_in(earlier) if self._still_stands(s)}
-        section = _with(section, await examiner.examine(section.statements, passed))
-        if _faults(section) and not judge.failure:
-            section = await self._repaired(section, examiner)
-        unjudged = [s for s in section.statements if s.verdict == "unchecked"]
-        faults = _faults(section) | {s.id: "it could not be judged" for s in unjudged}
-        left, gone = removal.without(section, faults)
-        removed = tuple(
-            Removed(s.in_context, gone[s.id]) for s in section.statements if s.id in gone
-        )
-        if not unjudged:
-            return ev.SectionChecked(number, left, removed, "", removal.lost_steps(section, gone))
-        quotes = as_quotes(self._notes_of([s for s in unjudged if not s.lead]))
-        return ev.SectionChecked(number, _followed_by(left, quotes), removed, judge.failure)
+    def _begin(self, draft: Draft) -> None:
+        draft = with_rulings(draft, self._state.rulings)
+        unchecked = (s for s in statements_of(draft) if s.verdict == "unchecked")
+        if waiting := {s.id: s for s in unchecked if s.id not in self._checks}:
+            checking = asyncio.create_task(self._check(list(waiting.values()), draft))
+            self._checks |= dict.fromkeys(waiting, checking)
 
-    def _still_stands(self, statement: Statement) -> bool:
-        return statement.verdict in ("supported", None) and all(
-            number in self._state.notes for number in statement.notes
-        )
+    async def _check(self, statements: list[Statement], draft: Draft) -> None:
+        context = _context(draft, {statement.id for statement in statements})
+        prepared = await asyncio.gather(*(self._with_evidence(s, draft) for s in statements))
+        ruled = await self._rule(prepared, context)
+        # What the judge took for a fact from memory is looked for as well, and judged with that.
+        marked = {statement.id for statement in statements if statement.kind == "unconfirmed"}
+        recalled = [s for s in ruled if s.kind == "unconfirmed" and s.id not in marked]
+        found = await asyncio.gather(*map(self._looking.for_fact, recalled))
+        again = [_with(s, quotes) for s, quotes in zip(recalled, found, strict=True) if quotes]
+        ruled += await self._rule(again, context)
+        settled = [s for s in {s.id: s for s in ruled}.values() if s.verdict != "unchecked"]
+        for statement in settled:
+            if statement.verdict == "supported":
+                keep(self._journal, 0, statement.quotes)
+        self._journal.emit(ev.Judged(tuple(settled), self._judge.is_credulous))
 
-    def _notes_of(self, statements: Sequence[Statement]) -> list[Note]:
-        numbers = dict.fromkeys(number for statement in statements for number in statement.notes)
-        return [self._state.notes[number] for number in numbers]
+    async def _rule(self, statements: Sequence[Statement], context: str) -> list[Statement]:
+        self._judge.goal = goal_of(self._state)  # steering may have added to it
+        failed = [statement for statement in statements if statement.verdict == "unsupported"]
+        open_ = [statement for statement in statements if statement not in failed]
+        return failed + await self._judge.rule(open_, context, self._kept(of_user=False))
 
-    async def _repaired(self, section: Section, examiner: Examiner) -> Section:
-        """A fix takes a statement's place only if it passes; else the first fault is listed."""
-        statements, faults = [s for s in section.statements if s.text], _faults(section)
-        failed = [statement for statement in statements if statement.id in faults]
-        material, goal = await self._material(failed), goal_of(self._state)
-        try:
-            texts = await repairer.repair(statements, faults, goal, material, self._model)
-        except ModelError as error:
-            self._journal.notice(f"Statements that failed their check were not repaired. {error}")
-            return section
-        fixes = {s.id: list(self._fixes(s, texts[s.id])) for s in statements if texts.get(s.id)}
-        mended = [fix for statement in statements for fix in fixes.get(statement.id, [statement])]
-        examined = {s.id: s for s in await examiner.examine(mended, {})}
+    async def _with_evidence(self, statement: Statement, draft: Draft) -> Statement:
+        if statement.calculations:
+            nearby = f"{_words_near(statement, draft)} {self._state.request.goal}"
+            return await in_thread(with_inputs, statement, self._kept(of_user=True), nearby)
+        if statement.kind == "unconfirmed":
+            return _with(statement, await self._looking.for_fact(statement))
+        if statement.kind == "reasoning" and not statement.quotes:
+            return _with(statement, self._looking.restated_by(statement, self._kept(of_user=False)))
+        return statement
 
-        def revise(statement: Statement) -> list[Statement]:
-            own = [examined[fix.id] for fix in fixes.get(statement.id, ())]
-            sound = [fix for fix in own if fix.verdict in ("supported", None)]
-            # A sound sentence outlives a bad rewording.
-            if not sound or (statement.id not in faults and sound != own):
-                return [statement]
-            return own
-
-        return _revised(section, revise)
-
-    async def _material(self, failed: list[Statement]) -> Material:
-        async def passages(statement: Statement) -> list[Label]:
-            if statement.lead:
-                await self._leads.search(statement.lead)
-            return await self._leads.at_hand(statement)
-
-        found = await asyncio.gather(*map(passages, failed))
-        subject = " ".join(statement.in_context for statement in failed)
-        near = by_relevance(list(self._state.notes.values()), subject)[
-            : NOTES_A_FAULT * len(failed)
-        ]
-        notes = list(dict.fromkeys(self._notes_of(failed) + near))
-        labels = list(dict.fromkeys(chain.from_iterable(found)))
-        return Material(notes, labels, self._store, self._state.sources, REPAIR_TOKENS)
-
-    def _fixes(self, failed: Statement, text: str) -> Iterator[Statement]:
-        if failed.kind == "code":
-            fenced = text if "```" in text else f"``` [{marks.references(failed)}]\n{text}\n```"
-            parsed = draft.parse(fenced, self.evidence).statements
-            fixes = [statement for statement in parsed if statement.kind == "code"][:1]
-        elif failed.kind == "label" and not failed.text.endswith((":", ".")):
-            fixes = [draft.unchecked_label(marks.unmarked(draft.plain(text))[0])]
-        elif failed.column:
-            words = re.sub(r"^\(cell [^()]*\) ", "", draft.plain(text))
-            fixes = [draft.cell(words, self.evidence)]
-        else:
-            fixes = list(draft.sentences(text, self.evidence))
-        for fix in fixes:
-            yield replace(fix, id=next(self._ids), row=failed.row, column=failed.column)
+    def _kept(self, of_user: bool) -> list[Quote]:
+        quotes = (quote for note in self._state.notes.values() for quote in note.quotes)
+        return [q for q in quotes if of_user or not self._state.sources[q.source].is_users_message]
 
 
-def _faults(section: Section) -> dict[str, str]:
-    return {s.id: s.reason for s in section.statements if s.verdict == "unsupported"}
+def _with(statement: Statement, quotes: list[Quote]) -> Statement:
+    return replace(statement, citations=cite(statement.quotes + quotes), premises=())
 
 
-def _revised(section: Section, revise: Revision) -> Section:
-    return section.revised(revise) or replace(section, heading=label(""))
+def _words_near(statement: Statement, draft: Draft) -> str:
+    """Of its block and the two before, where an assumption would be stated."""
+    place = next(n for n, piece in enumerate(draft) if statement in piece.statements)
+    return " ".join(s.text for s in statements_of(draft[max(place - 2, 0) : place + 1]))
 
 
-def _with(section: Section, statements: Sequence[Statement]) -> Section:
-    by_id = {statement.id: statement for statement in statements}
-    return _revised(section, lambda statement: [by_id[statement.id]])
-
-
-def _followed_by(section: Section, quotes: Sequence[Block]) -> Section:
-    own = [block for block in section.blocks if not isinstance(block, Section)]
-    within = [block for block in section.blocks if isinstance(block, Section)]
-    return replace(section, blocks=(*own, *quotes, *within))
+def _context(draft: Draft, judged: set[str]) -> str:
+    """The opening, and the blocks nearest to those that are judged, such as code they speak of."""
+    places = [n for n, piece in enumerate(draft) if any(s.id in judged for s in piece.statements)]
+    others = {
+        n: as_written([piece], {})
+        for n, piece in enumerate(draft)
+        if not all(s.id in judged or not s.text for s in piece.statements)
+    }
+    shown = {n: text[:OPENING_CHARS] for n, text in others.items() if n < 2}
+    room = CONTEXT_CHARS
+    for number in sorted(others, key=lambda n: min(abs(n - place) for place in places)):
+        if (room := room - len(others[number])) < 0:
+            break
+        shown[number] = others[number]
+    return "\n".join(text for _, text in sorted(shown.items()))

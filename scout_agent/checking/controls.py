@@ -1,40 +1,51 @@
-"""False statements that are slipped in among the real ones, to tell whether a judge is reading."""
+"""False statements that are slipped in among the real ones, to tell whether a judge is reading.
 
-import random
+Each is a sentence from the mission's own sources with its meaning turned, so it is on the report's
+topic and needs no model to write it.
+"""
 
-# Each is a statement, and a quote that says otherwise in much the same words.
-CONTROLS = (
-    (
-        "The {place} footbridge has been open to cyclists since {month}.",
-        "The {place} footbridge opened in {month}, though cyclists are still not allowed on it.",
-    ),
-    (
-        "The {place} library lends instruments to all of its members.",
-        "The {place} library had planned to lend instruments to members, but dropped the idea.",
-    ),
-    (
-        "Ferries to {place} run more often in {month} than in the rest of the year.",
-        "In {month}, ferries to {place} run less often than in the rest of the year.",
-    ),
-    (
-        "The {place} bakery bought the mill in {month}.",
-        "In {month} the mill bought the {place} bakery, which had been its largest customer.",
-    ),
-    (
-        "Parking at the {place} museum is free for visitors.",
-        "Parking at the {place} museum is free for staff only; visitors pay at the gate.",
-    ),
-    (
-        "The {place} orchard's harvest was saved by the frost in {month}.",
-        "The frost in {month} destroyed most of the harvest at the {place} orchard.",
-    ),
+import re
+from collections.abc import Sequence
+from random import Random
+
+from scout_agent.report.citing import lines_of, on_one_line
+from scout_agent.report.evidence import Quote
+from scout_agent.text.contradiction import NEGATION
+
+VERB = re.compile(r"\b(?:is|are|was|were|can|will|must)\b(?! (?:also|only|still|be \w+ed or)\b)")
+DENIED_VERB = re.compile(r"\b(is|are|was|were|can|will|must|does|do) ?not\b")
+FIGURE = re.compile(r"(?<![\w.,-])[1-9]\d*")
+# With one of these, a sentence and its denial may both be true, or neither can be told alone.
+HEDGED = re.compile(
+    r"^(?:It|This|That|These|Those|They|There|Here|For|Note|See)\b|[|:;(]"
+    r"|\b(?:if|unless|when|whether|which|that|may|might|some|sometimes|often|or)\b",
+    re.IGNORECASE,
 )
-PLACES = ("Arden", "Brackwater", "Corvale", "Dunmere", "Eastholm", "Farrow", "Glenside", "Harlock")
-MONTHS = ("February", "April", "June", "September", "October", "November")
+WORDS = range(6, 36)
 
 
-def control(chance: random.Random) -> tuple[str, str]:
-    """A false statement and its quote."""
-    names = {"place": chance.choice(PLACES), "month": chance.choice(MONTHS)}
-    statement, quote = (text.format(**names) for text in chance.choice(CONTROLS))
-    return statement, f"({names['place']} notices)\n{quote}"
+def control(chance: Random, quotes: Sequence[Quote]) -> tuple[str, Quote]:
+    """A false statement, and the sentence that says otherwise. `quotes` must hold a sentence."""
+    lines = [
+        line for quote in chance.sample(quotes, min(len(quotes), 30)) for line in lines_of(quote)
+    ]
+    line = max(lines or quotes, key=_fitness)
+    return _falsified(on_one_line(line.text).removeprefix("- "), chance), line
+
+
+def _fitness(line: Quote) -> tuple[bool, ...]:
+    text = line.text
+    can_be_turned = bool(VERB.search(text) or FIGURE.search(text))
+    is_sentence = len(text.split()) in WORDS and not text.startswith(("|", " "))
+    return is_sentence, can_be_turned, not HEDGED.search(text), text[0].isupper()
+
+
+def _falsified(sentence: str, chance: Random) -> str:
+    if DENIED_VERB.search(sentence):
+        return DENIED_VERB.sub(r"\1", sentence, count=1)
+    if VERB.search(sentence) and not NEGATION.search(sentence):
+        return VERB.sub(r"\g<0> not", sentence, count=1).replace("can not", "cannot")
+    if FIGURE.search(sentence):
+        return FIGURE.sub(lambda n: str(int(n[0][:12]) * 3 + 1), sentence, count=1)
+    words = sentence.rstrip(".।。")
+    return f"{words} ({chance.randint(11, 89)}%){sentence[len(words) :]}"

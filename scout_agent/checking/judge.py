@@ -1,182 +1,217 @@
-"""Rules on statements: code refuses what is certainly wrong, and a model judges the meaning."""
+"""Rules on statements: a model says what kind each is and which sentence or row backs it, and code
+refuses what it can see is wrong.
+"""
 
 import asyncio
-import random
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from random import Random
 
+from scout_agent.checking import rules
 from scout_agent.checking.controls import control
 from scout_agent.errors import ModelError, TooLong
 from scout_agent.llm.client import Model
-from scout_agent.llm.parsing import Shape
-from scout_agent.llm.request import Request, tokens_in
-from scout_agent.report.verdicts import Verdict
-from scout_agent.roles.prompting import prompt
-from scout_agent.text.figures import check_figures
+from scout_agent.llm.request import tokens_in
+from scout_agent.report.backing import backing_of
+from scout_agent.report.blocks import Statement
+from scout_agent.report.citing import cite, holds, joined, lines_of, verbatim
+from scout_agent.report.evidence import Quote, Source, readings
+from scout_agent.roles import judge
+from scout_agent.roles.judge import Ruling
 from scout_agent.text.matching import match
 
 BATCH = 60
-PROMPT_TOKENS = 1200  # the judge's instructions and the control
+CITED, RECALLED = -1, -2  # the numbers of the controls: one with a quote, and one from memory
+PROMPT_TOKENS = 1400  # the judge's instructions and the controls
 CANNOT_JUDGE = "The model passed a statement that was plainly false, so it cannot judge."
-NO_RULING = "The model gave no ruling on some statements."
-
-
-@dataclass(frozen=True)
-class Case:
-    text: str
-    quotes: Sequence[str]  # as `readings` gives them
-    kind: Literal["fact", "lead", "reasoning", "code", "label"] = "fact"
-    remark: str = ""  # what code has noticed, for the judge to look at
-
-
-@dataclass(frozen=True)
-class Ruling:
-    verdict: Verdict
-    score: float
-    reason: str = ""
-    is_final: bool = True  # False where a model's ruling was needed and none was had
-    used: tuple[int, ...] = ()  # for a lead or code, the positions of the quotes that back it
-
-
-class Objection(Shape):
-    n: int
-    why: str = ""
-
-
-class Finding(Shape):
-    n: int
-    quotes: list[str] = []
-
-
-class Verdicts(Shape):
-    unsupported: list[Objection] = []
-    supported: list[int] = []
-    found: list[Finding] = []
+NO_RULING = "The model gave no usable ruling on some statements."
+NO_SOURCE = "no source was found for it"
+# For a batch of labels in a mission that has read nothing.
+NOTICE = Quote(0, 0, 0, "The footbridge at the harbour is closed to cyclists in winter.")
 
 
 class Judge:
-    def __init__(self, model: Model | None, goal: str = "") -> None:
+    """A statement that is put to it as a fact must be one. One put as reasoning may be any kind."""
+
+    def __init__(self, model: Model | None, goal: str, sources: Mapping[int, Source]) -> None:
         """The goal's own figures and links may be repeated without a quote."""
-        self._model, self._goal = model, goal
-        self.failure = ""  # why some ruling is not final
+        self._model, self.goal, self._sources = model, goal, sources
+        self.failure = ""  # why some statement is still unchecked
+        self.is_credulous = False  # it has vouched for a false statement from memory
 
-    async def rule(self, cases: Sequence[Case]) -> list[Ruling]:
-        """In order, since a statement is read beside its neighbours."""
-        rulings = [self._in_code(case) for case in cases]
+    async def rule(
+        self, statements: Sequence[Statement], context: str = "", spare: Sequence[Quote] = ()
+    ) -> list[Statement]:
+        """Each with its verdict, which stays `unchecked` where the model gave none.
+
+        `context` is the text around them. Controls are made from the `spare` quotes.
+        """
+        ruled = dict(enumerate(map(self._in_code, statements)))
+        open_ = {n: s for n, s in ruled.items() if s.verdict == "unchecked"}
         if not self._model:
-            return rulings
-        open_ = {n: self._remarked(case) for n, case in enumerate(cases) if not rulings[n].is_final}
-        batches = _batches(open_, self._model.room("judge") - PROMPT_TOKENS - tokens_in(self._goal))
-        for ruled in await asyncio.gather(*(self._settle(b, self._model) for b in batches)):
-            for number, ruling in ruled.items():
-                half = rulings[number].score / 2
-                rulings[number] = replace(ruling, score=ruling.score / 2 + half)
-        return rulings
+            return [self._by_wording(s) if n in open_ else s for n, s in ruled.items()]
+        room = self._model.room("judge") - PROMPT_TOKENS - tokens_in(self.goal)
+        context = context if tokens_in(context) < room / 2 else ""
+        batches = self._batches(open_, room - tokens_in(context))
+        for settled in await asyncio.gather(*(self._settle(b, context, spare) for b in batches)):
+            ruled |= settled
+        return list(ruled.values())
 
-    def _in_code(self, case: Case) -> Ruling:
-        known = [*case.quotes, self._goal]
-        if case.kind != "code" and (links := _missing_links(case.text, known)):
-            return Ruling("unsupported", 0, f"its quotes lack {links[0]}")
-        if case.kind not in ("fact", "lead"):
-            return Ruling("unchecked", 1, "only a model can judge it", is_final=False)
-        if not case.quotes:
-            return Ruling("unsupported", 0, "no source was found for it")
-        found = match(case.text, case.quotes)
-        if absent := check_figures(case.text, known).absent:
-            return Ruling("unsupported", found.score, f"its quotes lack {', '.join(absent)}")
-        return Ruling("matched" if found.ok else "unsupported", found.score, found.reason, False)
+    def _read(self, quotes: Iterable[Quote]) -> list[str]:
+        return readings(quotes, self._sources)
 
-    def _remarked(self, case: Case) -> Case:
-        if case.kind == "code":
-            return case
-        # In a fact, a figure that only the goal gives is as doubtful as any.
-        known = case.quotes if case.kind in ("fact", "lead") else [*case.quotes, self._goal]
-        figures = check_figures(case.text, known)
-        if not (doubtful := figures.absent + figures.doubtful):
-            return case
-        remark = f"{case.remark} Its quotes do not plainly state {', '.join(doubtful)}."
-        return replace(case, remark=remark.strip())
+    def _in_code(self, statement: Statement) -> Statement:
+        known = [*self._read(statement.quotes), self.goal]
+        fault = "" if statement.kind == "code" else rules.invented_link(statement, known)
+        if statement.kind == "fact" and not statement.quotes:
+            fault = NO_SOURCE
+        elif statement.kind == "fact" and (absent := rules.absent_figures(statement, known)):
+            fault = f"its quotes lack {', '.join(absent)}"
+        return _failed(statement, fault) if fault else replace(statement, verdict="unchecked")
 
-    async def _settle(self, batch: dict[int, Case], model: Model) -> dict[int, Ruling]:
-        """What one reply leaves open is asked once more, with another control."""
-        ruled: dict[int, Ruling] = {}
+    def _by_wording(self, statement: Statement) -> Statement:
+        if statement.kind != "fact":
+            return replace(statement, reason="only a model can judge it")
+        found = match(statement.in_context, self._read(statement.quotes))
+        ruled = replace(statement, score=found.score, reason=found.reason)
+        return replace(ruled, verdict="matched" if found.ok else "unsupported")
+
+    def _batches(self, open_: dict[int, Statement], room: int) -> Iterator[dict[int, Statement]]:
+        batch, texts, tokens = dict[int, Statement](), set[str](), 0
+        for number, statement in open_.items():
+            own = {statement.in_context, *self._read(statement.quotes)}
+            if batch and (len(batch) == BATCH or tokens + tokens_in(list(own - texts)) > room):
+                yield batch
+                batch, texts, tokens = {}, set(), 0
+            batch[number] = statement
+            tokens += tokens_in(list(own - texts)) + 20
+            texts |= own
+        if batch:
+            yield batch
+
+    async def _settle(
+        self, batch: dict[int, Statement], context: str, spare: Sequence[Quote]
+    ) -> dict[int, Statement]:
+        """What one reply leaves open is asked once more, with other controls."""
+        ruled: dict[int, Statement] = {}
         for attempt in range(2):
-            open_ = {number: case for number, case in batch.items() if number not in ruled}
+            open_ = {n: statement for n, statement in batch.items() if n not in ruled}
             try:
-                rulings, failure = await self._ask(open_, model, attempt)
+                settled, failure = await self._ask(open_, context, spare, attempt)
             except ModelError as error:
                 if isinstance(error, TooLong) and len(open_) > 1:
-                    return ruled | await self._in_halves(open_, model)
-                self.failure = str(error)
-                return ruled
-            ruled |= rulings
+                    items, middle = list(open_.items()), len(open_) // 2
+                    for half in (items[:middle], items[middle:]):
+                        ruled |= await self._settle(dict(half), "", spare)
+                    return ruled
+                failure = str(error)
+                break
+            ruled |= settled
             if len(ruled) == len(batch):
                 return ruled
         self.failure = failure
         return ruled
 
-    async def _in_halves(self, batch: dict[int, Case], model: Model) -> dict[int, Ruling]:
-        items, middle = list(batch.items()), len(batch) // 2
-        halves = (self._settle(dict(half), model) for half in (items[:middle], items[middle:]))
-        first, second = await asyncio.gather(*halves)
-        return first | second
-
     async def _ask(
-        self, batch: dict[int, Case], model: Model, attempt: int
-    ) -> tuple[dict[int, Ruling], str]:
+        self, batch: dict[int, Statement], context: str, spare: Sequence[Quote], attempt: int
+    ) -> tuple[dict[int, Statement], str]:
         """An objection always counts. A pass counts only beside an objection to the control."""
+        assert self._model
         # Seeded by the text, so that the same draft is always asked about in the same way.
-        chance = random.Random(f"{attempt} {[case.text for case in batch.values()]}")
-        false, quote = control(chance)
-        shown: list[tuple[int | None, Case]] = list(batch.items())
-        shown.insert(place := chance.randint(0, len(shown)), (None, Case(false, [quote])))
-        quotes = dict.fromkeys(quote for _, case in shown for quote in case.quotes)
-        names = {quote: f"Q{n}" for n, quote in enumerate(quotes, 1)}
-        messages = prompt(
-            "judge",
-            goal=f"The report's goal: {self._goal}\n" if self._goal else "",
-            quotes="\n\n".join(f"{name} {quote}" for quote, name in names.items()),
-            statements="\n".join(_listed(n, case, names) for n, (_, case) in enumerate(shown, 1)),
-        )
-        given = await model.ask_for(Verdicts, Request("judge", messages))
-        objections = {o.n: o.why or "its quotes do not back it" for o in given.unsupported}
-        found = {finding.n: finding.quotes for finding in given.found}
-        is_reading = place + 1 in objections
-        rulings = {}
-        for n, (number, case) in enumerate(shown, 1):
-            if number is not None and n in objections:
-                rulings[number] = Ruling("unsupported", 0, objections[n])
-            elif number is not None and is_reading and (n in given.supported or found.get(n)):
-                used = (
-                    i for i, quote in enumerate(case.quotes) if names[quote] in found.get(n, ())
-                )
-                rulings[number] = Ruling("supported", 1, used=tuple(used))
-        return rulings, CANNOT_JUDGE if place + 1 in given.supported else NO_RULING
+        chance = Random(ascii([attempt, *(statement.text for statement in batch.values())]))
+        shown = list(batch.items())
+        for number, false in self._controls(list(batch.values()), spare, chance).items():
+            shown.insert(chance.randint(0, len(shown)), (number, false))
+        sources = {0: Source(0, "", "Notices"), **self._sources}
+        given = await judge.rule(self._model, [s for _, s in shown], sources, self.goal, context)
+        rulings = {
+            number: given[place] for place, (number, _) in enumerate(shown) if place in given
+        }
+        cited, recalled = rulings.pop(CITED, None), rulings.pop(RECALLED, None)
+        is_reading = bool(cited and cited.kind == "failed")
+        settled = {
+            number: self._ruled(batch[number], ruling)
+            for number, ruling in rulings.items()
+            if is_reading or ruling.kind == "failed"
+        }
+        if any(statement.kind == "unconfirmed" for statement in settled.values()):
+            self.is_credulous |= is_reading and not (recalled and recalled.kind == "failed")
+        return settled, CANNOT_JUDGE if cited and not is_reading else NO_RULING
+
+    def _controls(
+        self, batch: list[Statement], spare: Sequence[Quote], chance: Random
+    ) -> dict[int, Statement]:
+        """From quotes that the batch does not use, where there are such."""
+        used = [quote for statement in batch for quote in statement.quotes]
+        unused = [q for q in spare if not any(holds(q, other) for other in used)]
+        text, quote = control(chance, unused or used or [NOTICE])
+        has_facts = any(statement.kind == "fact" for statement in batch)
+        controls = {
+            CITED: Statement(text, cite([quote]), kind="fact" if has_facts else "reasoning")
+        }
+        if any(statement.kind in ("unconfirmed", "reasoning") for statement in batch):
+            others = [other for other in unused or used if not holds(other, quote)]
+            controls[RECALLED] = Statement(
+                control(chance, others or [quote])[0], kind="unconfirmed"
+            )
+        return controls
+
+    def _ruled(self, draft: Statement, ruling: Ruling) -> Statement:
+        passed = replace(draft, verdict="supported", score=1, reason="", citations=(), premises=())
+        if ruling.kind == "failed":
+            return _failed(draft, ruling.why or "its quotes do not back it")
+        if draft.kind == "label":
+            return replace(passed, verdict=None, score=0)
+        if draft.kind == "code":
+            whole = [q for q in draft.quotes if any(holds(q, line) for line in ruling.lines)]
+            return replace(passed, citations=cite(whole or draft.quotes))
+        offered = [line for quote in draft.quotes for line in lines_of(quote)]
+        inputs = [given.quote for one in draft.calculations for given in one.inputs]
+        lines = list(dict.fromkeys([*ruling.lines, *filter(None, inputs)]))
+        known = [*self._read([*draft.quotes, *lines]), self.goal]
+        if fault := rules.misquotation(draft, [line.text for line in lines or offered], known):
+            return _failed(draft, fault)
+        passed = replace(passed, text=rules.with_doubts(draft.text, lines or offered))
+        if ruling.kind == "fact" or (ruling.kind == "sound" and draft.kind == "fact"):
+            return self._as_fact(draft, passed, lines, offered)
+        if draft.kind == "fact":
+            return _failed(draft, "its quotes do not state it")
+        if ruling.kind == "known" or draft.kind == "unconfirmed":
+            return replace(passed, kind="unconfirmed")
+        return _as_reasoning(passed, joined(lines, draft.quotes))
+
+    def _as_fact(
+        self, draft: Statement, passed: Statement, lines: list[Quote], offered: list[Quote]
+    ) -> Statement:
+        """With the lines that the judge named, and any other that one of its figures needs."""
+        lines = lines or backing_of(draft).shown
+        if not lines and draft.kind == "fact":
+            return _failed(draft, NO_SOURCE)
+        if not lines:
+            return replace(passed, kind="unconfirmed")
+        absent = rules.absent_figures(draft, self._read(lines))
+        for line in offered:
+            if absent and len(
+                left := rules.absent_figures(draft, self._read([*lines, line]))
+            ) < len(absent):
+                lines, absent = [*lines, line], left
+        quotes = joined(lines, draft.quotes)
+        if lacking := rules.absent_figures(draft, [*self._read(lines), self.goal]):
+            hint = "; a derived figure needs a formula"
+            return _failed(draft, f"its quotes lack {', '.join(lacking)}{hint}")
+        is_assumed = any(not given.quote for one in draft.calculations for given in one.inputs)
+        if draft.kind != "fact" and (absent or is_assumed):  # a figure in it is the user's own
+            return _as_reasoning(passed, quotes)
+        score = (1 + match(draft.in_context, self._read(quotes)).score) / 2
+        return replace(passed, kind="fact", citations=cite(quotes), score=score)
 
 
-def _listed(number: int, case: Case, names: dict[str, str]) -> str:
-    quotes = ", ".join(names[quote] for quote in case.quotes) or "no quotes"
-    text = f"\n```\n{case.text}\n```\n" if case.kind == "code" else case.text
-    remark = f" NOTE: {case.remark}" if case.remark else ""
-    return f"{number}. ({case.kind}) {text} <{quotes}>{remark}"
+def _failed(statement: Statement, reason: str) -> Statement:
+    return replace(statement, verdict="unsupported", score=0, reason=reason)
 
 
-def _missing_links(text: str, quotes: Sequence[str]) -> list[str]:
-    links = (url.rstrip(".,;)`") for url in re.findall(r"(?:https?://|www\.)\S+", text))
-    return [url for url in links if not any(url in quote for quote in quotes)]
-
-
-def _batches(cases: dict[int, Case], room: int) -> Iterator[dict[int, Case]]:
-    batch, texts, tokens = dict[int, Case](), set[str](), 0
-    for number, case in cases.items():
-        own = {case.text, case.remark, *case.quotes}
-        if batch and (len(batch) == BATCH or tokens + tokens_in(list(own - texts)) > room):
-            yield batch
-            batch, texts, tokens = {}, set(), 0
-        batch[number] = case
-        tokens += tokens_in(list(own - texts)) + 10
-        texts |= own
-    if batch:
-        yield batch
+def _as_reasoning(passed: Statement, quotes: list[Quote]) -> Statement:
+    if not (quotes or passed.calculations) and re.search("[:：]$", passed.text):
+        return replace(passed, kind="label", verdict=None, score=0)
+    return replace(passed, kind="reasoning", premises=tuple(map(verbatim, quotes)))

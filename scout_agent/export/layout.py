@@ -193,7 +193,7 @@ class _Builder:
             sign=self._sign(statement),
             reason=statement.reason,
             warning=captions.citation_warning(statement, self._sources, self._labels),
-            calculation=statement.calculation,
+            calculation="; ".join(map(str, statement.calculations)),
             numbers=numbers,
             quotes=list(dict.fromkeys(quotes)),
             to=next(iter(quotes), f"source-{numbers[0]}" if numbers else ""),

@@ -1,7 +1,7 @@
 """The typed events of a mission. They carry facts; the front ends word and colour them.
 
 An event is stored under its tag, so a class can be renamed. Its fields' names are stored too, and
-tests/fixtures/format-2.json pins them.
+tests/fixtures/format-3.json pins them.
 """
 
 import json
@@ -11,15 +11,16 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import TypeAdapter
 
-from scout_agent.journal.plan import Clarification, Exchange, Outline, Rewrite, Step
+from scout_agent.journal.plan import Clarification, Exchange, Objection, Step
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.table import Cell, Row, TablePlan
-from scout_agent.report.blocks import Removed, Section
+from scout_agent.report.blocks import Removed, Statement
+from scout_agent.report.edits import Edit
 from scout_agent.report.evidence import Finding, Note, Source
 from scout_agent.report.report import Report
 
 FORMAT = 3
-Phase = Literal["recall", "plan", "research", "write", "critique", "learn"]
+Phase = Literal["recall", "plan", "research", "write", "critique", "edit", "learn"]
 Ending = Literal["done", "partial", "failed", "stopped"]
 
 
@@ -147,6 +148,7 @@ class StepFinished(Event, tag="StepFinished"):
     step: int
     outcome: Literal["done", "skipped", "dropped", "failed"]
     summary: str = ""
+    answer: str = ""  # in a few words, for the queries of steps that have waited for it
 
 
 @dataclass(frozen=True)
@@ -183,7 +185,7 @@ class ToolCalled(Event, tag="ToolCalled"):
     call: int
     step: int
     tool: str
-    subject: str  # the query, address, expression or claim
+    subject: str  # the query, address, formula or labels
 
 
 @dataclass(frozen=True)
@@ -244,57 +246,43 @@ class Inherited(Event, tag="Inherited"):
 
 @dataclass(frozen=True)
 class TurnPlanned(Event, tag="TurnPlanned"):
-    """What a turn comes to. Sections of the outline that have no rewrite stay as they are."""
+    """What a turn comes to. Its answer or its edits follow as events of their own."""
 
     question: str  # the user's words, with "that" and "the second one" resolved
     is_change: bool
-    outline: Outline
-    rewrites: tuple[Rewrite, ...] = ()
     steps: tuple[Step, ...] = ()
     dropped: tuple[int, ...] = ()
     language: str = ""
-
-
-@dataclass(frozen=True)
-class RoundStarted(Event, tag="RoundStarted"):
-    """The Critic has sent the report back."""
-
-    round: int
-    rewrites: tuple[Rewrite, ...]
-    steps: tuple[Step, ...] = ()
-
-
-@dataclass(frozen=True)
-class Outlined(Event, tag="Outlined"):
-    outline: Outline
+    is_rewrite: bool = False  # the whole report is written anew
 
 
 @dataclass(frozen=True)
 class Drafted(Event, tag="Drafted"):
-    """A piece of unchecked Markdown; `restart` throws away what the section held."""
+    """A piece of unchecked Markdown; `restart` throws away the draft so far."""
 
-    section: int
     text: str
     restart: bool = False
 
 
 @dataclass(frozen=True)
 class DraftEnded(Event, tag="DraftEnded"):
-    """The section's draft is all there is, and awaits its check."""
-
-    section: int
-    is_cut: bool = False  # the model could not finish it
+    failure: str = ""  # why it is not whole; a resumed mission writes it again
 
 
 @dataclass(frozen=True)
-class SectionChecked(Event, tag="SectionChecked"):
-    """The opening's heading is the report's title."""
+class Judged(Event, tag="Judged"):
+    """Statements with their verdicts and evidence, each under the id that it has in the draft."""
 
-    section: int
-    content: Section
-    removed: tuple[Removed, ...] = ()
-    failure: str = ""  # why it was not written, or not all judged; a resumed mission tries again
-    lost_steps: int = 0  # numbered items among what was removed
+    statements: tuple[Statement, ...]
+    is_credulous: bool = False  # the judge has vouched for a false statement from memory
+
+
+@dataclass(frozen=True)
+class Edited(Event, tag="Edited"):
+    """The places of its edits are those of the draft as it stood."""
+
+    purpose: Literal["change", "mend", "warn"]
+    edits: tuple[Edit, ...]
 
 
 @dataclass(frozen=True)
@@ -341,19 +329,16 @@ class ReportWritten(Event, tag="ReportWritten"):
     """The report as it now stands; a later one replaces it."""
 
     report: Report
-    round: int = 1
 
 
 @dataclass(frozen=True)
 class Critiqued(Event, tag="Critiqued"):
-    """`kept` is false for a revision that scored worse and was dropped."""
+    """The first is of the draft. Where that found errors, a second is of the mended draft."""
 
     score: float
     gaps: tuple[str, ...] = ()
-    kept: bool = True
     steps: tuple[Step, ...] = ()  # the gaps as research, should the score be too low
-    rewrites: tuple[Rewrite, ...] = ()
-    round: int = 1
+    objections: tuple[Objection, ...] = ()
 
 
 @dataclass(frozen=True)

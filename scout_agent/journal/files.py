@@ -153,6 +153,14 @@ class Journal:
         for listener in self.listeners:
             listener(event)
 
+    @contextmanager
+    def listening(self, listener: Emit) -> Iterator[None]:
+        self.listeners.append(listener)
+        try:
+            yield
+        finally:
+            self.listeners.remove(listener)
+
     def enter(self, phase: ev.Phase) -> None:
         if phase != self.state.phase:
             self.emit(ev.PhaseEntered(phase))

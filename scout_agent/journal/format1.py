@@ -1,4 +1,4 @@
-"""Reads the lines of a format 1 journal as format 2, one event for each line."""
+"""Reads the lines of a format 1 journal as format 2, and so as format 3."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,7 +6,6 @@ from typing import Any
 
 from scout_agent.journal import events as ev
 from scout_agent.journal import format2
-from scout_agent.journal.plan import OPENING
 from scout_agent.report.labels import language_with_heading
 from scout_agent.report.report import assemble
 
@@ -40,7 +39,7 @@ class Upgrader:
         if not outline["sections"]:  # the Planner's title, before there was anything to outline
             return {"event": "PlanFramed", "at": fields["at"], "title": outline["title"]}
         self._headings = {section["id"]: section["heading"] for section in outline["sections"]}
-        self._headings[OPENING] = outline["title"]
+        self._headings[0] = outline["title"]
         for section in outline["sections"]:
             section["aim"] = f"As {section['shape']}. {section['aim']}".strip()
         return fields

@@ -1,9 +1,10 @@
-"""How a mission divides its work: into steps of research, and into the sections of its report."""
+"""What the roles ask of each other: steps of research, and objections to a draft."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-OPENING = 0  # the section that answers the goal, above all others
+from scout_agent.report.edits import Place
+
 LONGEST_QUERY = 400
 
 
@@ -15,6 +16,7 @@ class Step:
     needs: tuple[int, ...] = ()
     origin: Literal["plan", "replan", "critic", "user"] = "plan"
     covers: tuple[str, ...] = ()  # its share of what an expert's answer must cover
+    reads_all: bool = False  # it is about each of the user's documents
 
 
 @dataclass(frozen=True)
@@ -26,28 +28,10 @@ class Clarification:
 
 
 @dataclass(frozen=True)
-class PlannedSection:
-    id: int
-    heading: str = ""
-    aim: str = ""  # what it must deliver, and in what shape
-    words: int = 0
-
-
-@dataclass(frozen=True)
-class Outline:
-    """The argument of a report. Its first section is the opening."""
-
-    title: str
-    sections: tuple[PlannedSection, ...] = (PlannedSection(OPENING),)
-    example: str = ""  # the one case, with its names, that every section uses
-    open_questions: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Rewrite:
-    section: int
-    instruction: str
-    is_error: bool = False  # the section is wrong or unsafe as it stands
+class Objection:
+    text: str
+    place: Place | None = None
+    is_error: bool = False  # the draft is wrong or unsafe as it stands
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """AgentState: a pure fold over a mission's events."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from scout_agent.journal import events as ev
-from scout_agent.journal.plan import OPENING, Clarification, Outline, Rewrite, Step
+from scout_agent.journal.plan import Clarification, Step
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.table import TableState
-from scout_agent.report.blocks import Heading, Section, flatten, label
+from scout_agent.report.blocks import Statement
 from scout_agent.report.evidence import Finding, Note, Source
 from scout_agent.report.report import Report
 
@@ -21,6 +21,7 @@ class StepState:
     step: Step
     status: StepStatus = "pending"
     summary: str = ""
+    answer: str = ""
 
 
 @dataclass
@@ -58,7 +59,6 @@ class AgentState:
     questions: tuple[Clarification, ...] = ()
     makeshift: bool = False
     steps: dict[int, StepState] = field(default_factory=dict)
-    ordered: tuple[Step, ...] = ()  # steps that a turn or a round calls for
     replans: list[ev.Replanned] = field(default_factory=list)
     unreviewed: list[int] = field(default_factory=list)  # steps ended since the last replanning
     steering: list[str] = field(default_factory=list)
@@ -75,15 +75,13 @@ class AgentState:
     is_table: bool = False  # it researches a table, which a question about one does not
     table: TableState = field(default_factory=TableState)
 
-    round: int = 1
-    outline: Outline | None = None
-    rewrites: dict[int, str] = field(default_factory=dict)  # this round's, by section
-    earlier: dict[int, Section] = field(default_factory=dict)  # the sections being rewritten
-    drafts: dict[int, str] = field(default_factory=dict)
-    drafted: dict[int, ev.DraftEnded] = field(default_factory=dict)
-    sections: dict[int, ev.SectionChecked] = field(default_factory=dict)
+    draft: str = ""
+    draft_ending: ev.DraftEnded | None = None
+    is_draft_outdated: bool = False  # research has gone on since
+    rulings: dict[str, Statement] = field(default_factory=dict)
+    is_judge_credulous: bool = False
+    edits: list[ev.Edited] = field(default_factory=list)
     report: Report | None = None
-    published: int = 0  # the round of that report
     critiques: list[ev.Critiqued] = field(default_factory=list)
     lessons: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
@@ -115,22 +113,16 @@ class AgentState:
 
     @property
     def critique(self) -> ev.Critiqued | None:
-        """The critic's word on the report that was kept."""
-        return next((c for c in reversed(self.critiques) if c.kept), None)
+        return self.critiques[-1] if self.critiques else None
 
     @property
     def score(self) -> float | None:
         return self.critique.score if self.critique else None
 
     @property
-    def checklist(self) -> list[str]:
-        """What an expert's answer must cover."""
-        steps = self.steps_with("pending", "running", "done", "failed")
-        return list(dict.fromkeys(point for step in steps for point in step.covers))
-
-    @property
     def read_afresh(self) -> list[Source]:
-        return [self.sources[n] for n in self.read if self.sources[n].origin != "memory"]
+        read = (self.sources[number] for number in self.read)
+        return [s for s in read if s.origin != "memory" and not s.is_users_message]
 
     def steps_with(self, *statuses: StepStatus) -> list[Step]:
         return [entry.step for entry in self.steps.values() if entry.status in statuses]
@@ -139,17 +131,12 @@ class AgentState:
         return [note for note in self.notes.values() if note.step == step]
 
     @property
-    def has_prose(self) -> bool:
-        """Whether anything that a model has asserted has passed its check."""
-        sections = [checked.content for checked in self.sections.values()]
-        blocks = (b for b in flatten([*sections, *self.earlier.values()]) if b.kind != "quote")
-        return any(s.verdict for b in blocks if not isinstance(b, Heading) for s in b.statements)
+    def is_revision(self) -> bool:
+        """Whether it makes the next version of its thread's report out of the current one."""
+        return self.request.kind == "refresh" or bool(self.turn and self.turn.is_change)
 
-    def is_written(self, section: int) -> bool:
-        """Whether any of it has passed, be it only the word that nothing was found."""
-        if not (checked := self.sections.get(section)) or not checked.content.blocks:
-            return False
-        return not checked.removed or any(s.verdict for s in checked.content.statements)
+    def has_edits_to(self, purpose: str) -> bool:
+        return any(edited.purpose == purpose for edited in self.edits)
 
     def apply(self, event: ev.Event) -> None:
         if isinstance(event, ev.TurnPlaced):
@@ -172,7 +159,6 @@ class AgentState:
                 self.currency, self.is_private = event.currency, event.is_private
             case ev.MissionResumed(model):
                 self._reopen_research()
-                self._reopen_writing()
                 self.notices = [notice for notice in self.notices if not notice.resumable]
                 self.status, self.reason, self.model = "running", "", model
             case ev.PhaseEntered(phase):
@@ -208,7 +194,9 @@ class AgentState:
             case ev.Steered(text):
                 self.steering.append(text)
             case ev.TurnPlanned():
-                self._begin_turn(event)
+                self.turn, self.plan = event, "settled"
+                self.frame = ev.PlanFramed(language=event.language)
+                self.dropped.update(event.dropped)
 
     def _apply_to_steps(self, event: ev.Event) -> None:
         match event:
@@ -216,10 +204,12 @@ class AgentState:
                 self.steps[step.id] = StepState(step)
             case ev.StepStarted(number):
                 self.steps[number].status = "running"
-            case ev.StepFinished(number, outcome, summary):
-                self.steps[number].status, self.steps[number].summary = outcome, summary
+            case ev.StepFinished(number, outcome, summary, answer):
+                step = self.steps[number].step
+                self.steps[number] = StepState(step, outcome, summary, answer)
                 if outcome == "done":
                     self.unreviewed.append(number)
+                    self.is_draft_outdated |= step.origin != "critic"
             case ev.Replanned():
                 self.replans.append(event)
                 self.heard, self.unreviewed = event.heard, []
@@ -246,20 +236,19 @@ class AgentState:
 
     def _apply_to_report(self, event: ev.Event) -> None:
         match event:
-            case ev.RoundStarted(number, rewrites, steps):
-                self.round, self.ordered = number, steps
-                self._send_back(rewrites)
-            case ev.Outlined(outline):
-                self._keep_unchanged_sections(outline)
-                self.outline = outline
-            case ev.Drafted(section, text, restart):
-                self.drafts[section] = ("" if restart else self.drafts.get(section, "")) + text
-            case ev.DraftEnded(section):
-                self.drafted[section] = event
-            case ev.SectionChecked(section):
-                self.sections[section] = event
-            case ev.ReportWritten(report, number):
-                self.report, self.published = report, number
+            case ev.Drafted(text, restart=True):
+                self.draft, self.draft_ending, self.edits, self.critiques = text, None, [], []
+            case ev.Drafted(text):
+                self.draft += text
+            case ev.DraftEnded():
+                self.draft_ending, self.is_draft_outdated = event, False
+            case ev.Judged(statements, is_credulous):
+                self.rulings |= {statement.id: statement for statement in statements}
+                self.is_judge_credulous |= is_credulous
+            case ev.Edited():
+                self.edits.append(event)
+            case ev.ReportWritten(report):
+                self.report = report
             case ev.Critiqued():
                 self.critiques.append(event)
 
@@ -289,45 +278,10 @@ class AgentState:
 
     def _inherit(self, event: ev.Inherited) -> None:
         self.inherited, self.dropped = event, set(event.dropped)
-        self.sources = {source.id: source for source in event.sources}
+        self.sources.update({source.id: source for source in event.sources})
         self.read = set(self.sources)
         self.notes = {note.id: note for note in event.notes}
-        statements = (
-            [s for part in event.report.sections for s in part.statements] if event.report else []
-        )
-        cited = (number for statement in statements for number in statement.notes)
-        self.last_note = max([*self.notes, *cited], default=0)
-
-    def _begin_turn(self, turn: ev.TurnPlanned) -> None:
-        self.turn, self.outline, self.ordered = turn, turn.outline, turn.steps
-        self.plan, self.frame = "settled", ev.PlanFramed(turn.outline.title, turn.language)
-        self.dropped.update(turn.dropped)
-        if turn.is_change and self.inherited and (report := self.inherited.report):
-            wanted = {str(section.id) for section in turn.outline.sections}
-            for section in report.body:
-                if section.id == str(OPENING):
-                    section = replace(section, heading=label(report.title))
-                if section.id in wanted:
-                    self.sections[int(section.id)] = ev.SectionChecked(int(section.id), section)
-        self._send_back(turn.rewrites)
-
-    def _send_back(self, rewrites: tuple[Rewrite, ...]) -> None:
-        self.rewrites = {rewrite.section: rewrite.instruction for rewrite in rewrites}
-        for number in self.rewrites:
-            if number in self.sections:
-                self.earlier[number] = self.sections[number].content
-            self._forget_section(number)
-
-    def _forget_section(self, number: int) -> None:
-        self.sections.pop(number, None)
-        self.drafts.pop(number, None)
-        self.drafted.pop(number, None)
-
-    def _keep_unchanged_sections(self, outline: Outline) -> None:
-        """What was written stays only where the new outline asks for the very same section."""
-        for section in self.outline.sections if self.outline else ():
-            if section not in outline.sections:
-                self._forget_section(section.id)
+        self.last_note = max(self.notes, default=0)
 
     def _reopen_research(self) -> None:
         """Finished work stays finished, unless all of it came to nothing, as with no network."""
@@ -339,23 +293,3 @@ class AgentState:
             self.steps[step.id].status = "pending"
         if self.makeshift and not self.steps_with("done"):
             self.plan, self.makeshift, self.steps[1].status = "open", False, "dropped"
-
-    def _reopen_writing(self) -> None:
-        """A draft that was not judged is kept for its check. One that failed it is written anew."""
-        if self.status == "partial":
-            self.published = 0
-        has_new_research = self.plan == "open" or self.steps_with("pending")
-        if has_new_research and self.rewrites:
-            for number in self.rewrites:
-                self._forget_section(number)
-        elif has_new_research:
-            self.outline, self.sections, self.drafts, self.drafted = None, {}, {}, {}
-            self.published = 0
-        has_prose = self.has_prose
-        for number, checked in list(self.sections.items()):
-            if number in self.drafted and self.drafted[number].is_cut:
-                self._forget_section(number)
-            elif checked.failure:
-                del self.sections[number]
-            elif self.status == "partial" and not (has_prose and self.is_written(number)):
-                self._forget_section(number)

@@ -23,7 +23,6 @@ class Citation:
 
     source: int
     quotes: tuple[Quote, ...]
-    notes: tuple[int, ...] = ()
     n: int = 0  # given by `assemble`
 
 
@@ -35,28 +34,21 @@ class Statement:
     citations: tuple[Citation, ...] = ()  # of a fact or of code; reasoning has premises instead
     verdict: Verdict | None = None  # None for a label that has passed
     score: float = 0
-    calculation: str = ""
     kind: StatementKind = "fact"
     premises: tuple["Statement", ...] = ()  # the facts that reasoning rests on
     reason: str = ""  # why it has its verdict, where that is not `supported`
-    lead: str = ""  # in a draft: words to search for, since it has no note
     id: str = ""  # the same in every version of a report that leaves it untouched
     row: str = ""
     column: str = ""
     is_bold: bool = False  # it states the point of its paragraph, for a reader who skims
     calculations: tuple[Calculation, ...] = ()  # one for each figure in it that code worked out
+    is_gap: bool = False  # it says that something was not found, or cannot be done
 
     @property
     def quotes(self) -> list[Quote]:
         """Its own, or those of its premises."""
         own = [quote for citation in self.citations for quote in citation.quotes]
         borrowed = [quote for premise in self.premises for quote in premise.quotes]
-        return list(dict.fromkeys(own + borrowed))
-
-    @property
-    def notes(self) -> list[int]:
-        own = [number for citation in self.citations for number in citation.notes]
-        borrowed = [number for premise in self.premises for number in premise.notes]
         return list(dict.fromkeys(own + borrowed))
 
     @property
@@ -130,10 +122,21 @@ class Code:
 
     def revised(self, revise: Revision) -> "Code | None":
         for statement in revise(self.statement):
-            words = " ".join(statement.text.split())
-            is_quoted = any(words in " ".join(quote.text.split()) for quote in statement.quotes)
+            is_quoted = any(_is_sample_in(statement.text, q.text) for q in statement.quotes)
             return replace(self, statement=statement, origin="quoted" if is_quoted else "written")
         return None
+
+
+def _is_sample_in(code: str, quote: str) -> bool:
+    """From one blank line to another: `DELETE FROM t` is no quote if a `WHERE` line follows."""
+
+    def spaced(text: str) -> str:
+        lines = (" ".join(line.split()) for line in text.splitlines())
+        return "\n".join(
+            ["", "", *("" if line.startswith("```") else line for line in lines), "", ""]
+        )
+
+    return spaced(code) in spaced(quote)
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,10 @@ class Source:
         return self.url.startswith("file:")
 
     @property
+    def is_users_message(self) -> bool:
+        return self.url.startswith("user:")
+
+    @property
     def site(self) -> str:
         """The host, or a local document's file name."""
         parts = urlsplit(self.url)
@@ -119,23 +123,17 @@ class Calculation:
 
 @dataclass(frozen=True)
 class Note:
-    """A claim and its quotes. A derived note names its premises and carries their quotes."""
+    """A pointer to what is worth keeping in a source."""
 
     id: int
     step: int
-    claim: str
     quotes: tuple[Quote, ...]
-    premises: tuple[int, ...] = ()
-    calculation: str = ""  # such as "6 + 1.5 = 7.5", always the calculator's own result
-
-    @property
-    def is_bare_quote(self) -> bool:
-        return self.claim.split() == self.quotes[0].text.split()
+    claim: str = ""  # formats 1 and 2 also stored a model's wording of the quotes
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A note that stands alone, so that a later mission can cite it."""
+    """A checked fact with its quote, so that a later mission can cite it."""
 
     claim: str
     quote: str
@@ -147,17 +145,18 @@ class Finding:
     metadata: Metadata = Metadata()
 
 
-def readings(
-    quotes: Iterable[Quote], sources: Mapping[int, Source], calculations: Iterable[str] = ()
-) -> list[str]:
-    """The evidence as a check reads it: each quote with whose it is, then any sums."""
+def attribution(quote: Quote, source: Source) -> str:
+    """Whose a quote is and what it stands under, which count as part of it."""
+    dated = source.published or (source.retrieved if source.origin == "memory" else "")
+    # Digits in a host's name would pass for figures that the source states.
+    site = source.site if source.is_local else re.sub(r"\d+\.?", "", source.site)
+    about = [source.title, site, dated, *source.metadata.caveats, quote.context]
+    if query := source.metadata.query:
+        tables = ", ".join(f"{table.name} ({table.rows} rows)" for table in query.tables)
+        about.append(f"the result of this SQL on {tables}: {query.sql}")
+    return " · ".join(filter(None, about))
 
-    def reading(quote: Quote) -> str:
-        source = sources[quote.source]
-        dated = source.published or (source.retrieved if source.origin == "memory" else "")
-        # Digits in a host's name would pass for figures that the source states.
-        site = source.site if source.is_local else re.sub(r"\d+\.?", "", source.site)
-        about = (source.title, site, dated, *source.metadata.caveats, quote.context)
-        return f"({' · '.join(filter(None, about))})\n{quote.text}"
 
-    return [*map(reading, quotes), *(f"Calculated: {sum_}" for sum_ in calculations if sum_)]
+def readings(quotes: Iterable[Quote], sources: Mapping[int, Source]) -> list[str]:
+    """The quotes as a check reads them."""
+    return [f"({attribution(quote, sources[quote.source])})\n{quote.text}" for quote in quotes]

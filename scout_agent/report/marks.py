@@ -1,64 +1,69 @@
-"""The marks by which a writer says what kind each statement is, read and written.
+"""The marks in a writer's sentences, read and written.
 
-[n3, p12.4] is a fact from a note and a passage; [lead: words] a fact with no note; [so n3 = 2 * 4]
-reasoning with its premises and its sum; [gap] says only that something was not found.
+[n3, n7] cites notes. [known] is a fact from memory, and [gap] says that something was not found.
+{= a / b; a = 1; b = 2} stands for a figure, which code works out.
 """
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 
-from scout_agent.report.blocks import Statement
-from scout_agent.report.citing import cite, verbatim
-from scout_agent.report.evidence import Note
+from scout_agent.report import arithmetic
+from scout_agent.report.blocks import Statement, StatementKind
+from scout_agent.report.citing import cite, holds
+from scout_agent.report.evidence import Calculation, Note, Quote
 from scout_agent.text.sentences import sentence_spans
 
-# Gives the note for a reference such as "n3" or "p12.4", or None if there is no such thing.
-Evidence = Callable[[str], Note | None]
+Notes = Mapping[int, Note]
+Mark = str | Calculation
 
-REFERENCE = r"n\d{1,9}|p\d{1,9}\.\d{1,9}"
-REFERENCES = (
-    rf"\^?(?:{REFERENCE})(?:\s?[,;，–-]?\s?(?:{REFERENCE})|\s?[,;，–-]\s?\d{{1,9}}){{0,40}}"
-)
-REASONING = rf"(?:so|†)[:,]?(?:\s?{REFERENCES})?(?:\s?[;,]?\s?=[^\[\]]{{1,200}})?"
-LEAD = r"lead(?::[^\[\]]{0,300})?"
+WORD = r"n\d{1,9}|known|gap"
+WORDS = rf"\^?(?:{WORD})(?:\s?[,;，–-]?\s?(?:{WORD})|\s?[,;，–-]\s?\d{{1,9}}){{0,40}}"
+FORMULA = re.compile(r"\{=([^{}\n]*)\}")
 # Code comes first, so that nothing inside it is taken for a mark.
-MARK = re.compile(
-    rf"`[^`]+`|\s?[\[【](?P<mark>{REFERENCES}|{REASONING}|{LEAD}|gap)[\]】]"
-    rf"|\s?\((?P<rounded>{REFERENCES})\)|\s(?P<foreign>(?:\[\d{{1,3}}\])+)",
-    re.IGNORECASE,
-)
+MARK = re.compile(rf"`[^`]+`|\s?[\[【](?P<words>{WORDS})[\]】]|\{{=(?P<formula>[^{{}}\n]*)\}}")
 LONGEST_RANGE = 20
+NO_RESULT = "?"
 
 
-def unmarked(text: str) -> tuple[str, list[tuple[int, str]]]:
-    """The text without its marks, and where in it each mark stood."""
-    marks, removed = [], 0
+def unmarked(text: str) -> tuple[str, list[tuple[int, Mark]]]:
+    """The text with results in place of formulas and no marks, and where each of those stood."""
+    marks: list[tuple[int, Mark]] = []
+    removed = 0
 
     def take(found: re.Match[str]) -> str:
         nonlocal removed
         if not found.lastgroup:
             return found[0]
-        if mark := found["mark"] or found["rounded"]:
-            marks.append((found.start() - removed, mark))
-        removed += len(found[0])
-        return ""
+        mark = found["words"] or _calculated(found["formula"])
+        result = "" if isinstance(mark, str) else mark.result
+        marks.append((found.start() - removed + len(result), mark))
+        removed += len(found[0]) - len(result)
+        return result
 
     return MARK.sub(take, " ".join(text.split())), marks
 
 
-def sentences(text: str, evidence: Evidence) -> tuple[Statement, ...]:
+def _calculated(formula: str) -> Calculation:
+    try:
+        return arithmetic.calculate(formula)
+    except arithmetic.BadFormula:
+        return Calculation(formula.strip(), (), NO_RESULT)  # its check says what is wrong
+
+
+def sentences(text: str, notes: Notes) -> tuple[Statement, ...]:
     bare, marks = unmarked(text)
     spans = list(_spans(bare, [position for position, _ in marks]))
     if not spans:
         return ()
     starts = [start for start, _ in spans]
-    owned: list[list[str]] = [[] for _ in spans]
+    owned: list[list[Mark]] = [[] for _ in spans]
     for position, mark in marks:
         owned[max(bisect_left(starts, position) - 1, 0)].append(mark)
     pairs = zip(spans, owned, strict=True)
-    return tuple(_statement(bare[start:end], own, evidence) for (start, end), own in pairs)
+    return tuple(_statement(bare[start:end], own, notes) for (start, end), own in pairs)
 
 
 def _spans(text: str, marks: list[int]) -> Iterator[tuple[int, int]]:
@@ -68,66 +73,70 @@ def _spans(text: str, marks: list[int]) -> Iterator[tuple[int, int]]:
         yield from ((start + a, start + b) for a, b in sentence_spans(text[start:end]))
 
 
-def whole(text: str, evidence: Evidence) -> Statement:
+def whole(text: str, notes: Notes) -> Statement:
     """Text that is checked as one statement, however many sentences it has."""
     bare, marks = unmarked(text)
-    return _statement(bare, [mark for _, mark in marks], evidence)
+    return _statement(bare, [mark for _, mark in marks], notes)
 
 
-def notes_named(text: str, evidence: Evidence) -> list[Note]:
-    named = dict.fromkeys(_references(text))
-    return [note for reference in named if (note := evidence(reference))]
+def quotes_named(text: str, notes: Notes) -> list[Quote]:
+    numbers: list[int] = []
+    for first, last in re.findall(r"(\d{1,9})(?:\s?[–-]\s?n?(\d{1,9}))?", text):
+        numbers += range(int(first), max(int(first), int(last or first)) + 1)[:LONGEST_RANGE]
+    return [quote for number in numbers if number in notes for quote in notes[number].quotes]
 
 
-def _references(marks: str) -> Iterator[str]:
-    pattern = r"(p\d{1,9}\.\d{1,9})|(?<![\w.])n?(\d{1,9})(?:\s?[–-]\s?n?(\d{1,9}))?"
-    for passage, first, last in re.findall(pattern, marks.lower()):
-        if passage:
-            yield passage
-        else:
-            numbers = range(int(first), max(int(first), int(last or first)) + 1)
-            yield from (f"n{number}" for number in numbers[:LONGEST_RANGE])
-
-
-def _statement(text: str, marks: list[str], evidence: Evidence) -> Statement:
-    """A statement that names no real note, and is neither reasoning nor a label, is a lead."""
+def _statement(text: str, marks: list[Mark], notes: Notes) -> Statement:
+    """It counts as reasoning until the judge finds that it is a fact."""
+    words = " ".join(mark for mark in marks if isinstance(mark, str))
     text = text.strip()
-    if len(marks) > 1 and "`" not in text:
+    if " " in words and "`" not in text:
         text = re.sub(r",+(?=[.,]|$)", "", text)  # left behind by "[n1], [n2]."
-    leads = [mark for mark in marks if mark.lower().startswith("lead")]
-    others = [mark.partition("=") for mark in marks if mark not in leads]
-    notes = notes_named(" ".join(named for named, _, _ in others), evidence)
-    if leads:
-        words = " ".join(mark.partition(":")[2].strip() for mark in leads).strip()
-        return Statement(text, cite(notes), "unchecked", lead=words or text)
-    if any(mark.lower().startswith(("so", "†")) for mark in marks):
-        sums = "; ".join(expression.strip() for _, _, expression in others if expression)
-        premises = tuple(map(verbatim, notes))
-        return Statement(text, (), "unchecked", 0, sums, "reasoning", premises)
-    if notes:
-        sums = "; ".join(dict.fromkeys(note.calculation for note in notes if note.calculation))
-        return Statement(text, cite(notes), "unchecked", calculation=sums)
-    if "gap" in map(str.lower, marks) or text.endswith((":", "：")):
-        return Statement(text, (), "unchecked", kind="label")
-    return Statement(text, (), "unchecked", lead=text)
+    kind: StatementKind = "reasoning"
+    if "gap" in words:
+        kind = "label"
+    elif "known" in words:
+        kind = "unconfirmed"
+    return Statement(
+        text,
+        cite(quotes_named(words, notes)),
+        "unchecked",
+        kind=kind,
+        calculations=tuple(mark for mark in marks if isinstance(mark, Calculation)),
+        is_gap=kind == "label",
+    )
 
 
-def references(statement: Statement) -> str:
-    return ", ".join(f"n{number}" for number in statement.notes)
+def notes_behind(quotes: Iterable[Quote], notes: Notes) -> list[int]:
+    """For each quote, the first note that holds it."""
+    behind = (
+        next((n for n, note in notes.items() if any(holds(q, quote) for q in note.quotes)), 0)
+        for quote in quotes
+    )
+    return sorted(set(behind) - {0})
 
 
-def marked(statement: Statement) -> str:
+def mark_of(statement: Statement, notes: Notes) -> str:
+    words = [f"n{number}" for number in notes_behind(statement.quotes, notes)]
+    if statement.is_gap:
+        words.append("gap")
+    elif statement.kind == "unconfirmed":
+        words.append("known")
+    return f"[{', '.join(words)}]" if words else ""
+
+
+def marked(statement: Statement, notes: Notes) -> str:
     """A sentence as a writer would have written it."""
-    words, stop = statement.parts()
-    named = references(statement)
-    if statement.kind == "reasoning":
-        expressions = (worked.partition("=")[0] for worked in statement.calculation.split(";"))
-        sums = "; ".join(expression.strip() for expression in expressions)
-        mark = " ".join(filter(None, ("so", named, sums and f"= {sums}")))
-    elif statement.kind == "label":
-        mark = "" if stop.endswith(":") or not stop else "gap"
-    else:
-        mark = named or "lead"
+    words, stop = replace(statement, text=_with_formulas(statement)).parts()
     if statement.is_bold:
         words = f"**{words}**"
-    return f"{words} [{mark}]{stop}" if mark else words + stop
+    return " ".join(filter(None, (words, mark_of(statement, notes)))) + stop
+
+
+def _with_formulas(statement: Statement) -> str:
+    done, rest = "", statement.text
+    for calculation in statement.calculations:
+        if found := re.search(rf"(?<![\d.,]){re.escape(calculation.result)}(?![.,]?\d)", rest):
+            done += f"{rest[: found.start()]}{{= {arithmetic.as_written(calculation)}}}"
+            rest = rest[found.end() :]
+    return done + rest

@@ -3,19 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from scout_agent.report.blocks import (
-    Block,
-    Drawn,
-    Heading,
-    Prose,
-    Section,
-    Statement,
-    Table,
-    flatten,
-    label,
-)
+from scout_agent.report.blocks import Chart, Code, Prose, Statement, Table
+from scout_agent.report.draft import Draft, Piece, emptied, renumbered
 
 LEANS_BACK = re.compile(
     r"(It|Its|They|Their|This|These|That|Those|He|She|Such|Both|Otherwise)\b|यह|वह|इस|这|它"
@@ -26,34 +17,38 @@ CONNECTIVE = re.compile(
 )
 
 
-def without(section: Section, faults: Mapping[str, str]) -> tuple[Section, dict[str, str]]:
-    """The section less the statements with those ids, and why each that went had to go."""
+def without(draft: Draft, faults: Mapping[str, str]) -> tuple[Draft, dict[str, str]]:
+    """The draft less the statements with those ids, and why each that went had to go."""
     gone, reworded = dict(faults), dict[str, str]()
-    blocks = list(flatten(section.blocks))
-    for block in blocks:
-        if isinstance(block, Prose):
-            _close_up(block, gone, reworded)
-        elif isinstance(block, Table):
-            gone = dict(_rows_without_a_name(block, gone)) | gone
-    gone = dict(_leading_nowhere(blocks, gone)) | gone
+    for piece in draft:
+        if isinstance(piece, Prose):
+            _close_up(piece, gone, reworded)
+        elif isinstance(piece, Table):
+            gone = dict(_rows_without_a_name(piece, gone)) | gone
+        elif isinstance(piece, Chart) and piece.title.id in gone:
+            gone = {s.id: "its chart's title was removed" for s in piece.statements} | gone
+    gone = dict(_leading_nowhere(draft, gone)) | gone
 
     def revise(statement: Statement) -> list[Statement]:
         if statement.id in gone:
             return []
         return [replace(statement, text=reworded.get(statement.id, statement.text))]
 
-    left = section.revised(revise) or Section(section.id, label(""), ())
-    return replace(left, blocks=tuple(_renumbered(left.blocks, section.blocks))), gone
+    return renumbered(piece.revised(revise) or emptied(piece) for piece in draft), gone
 
 
-def lost_steps(section: Section, gone: Mapping[str, str]) -> int:
-    """How many numbered items went whole, which leaves a procedure that looks complete."""
-    items = (b for b in flatten(section.blocks) if isinstance(b, Prose) and b.kind == "numbered")
-    return sum(_is_gone(item, gone) for item in items)
+def lost_steps(draft: Draft, gone: Mapping[str, str]) -> int:
+    """How many numbered items and blocks of code went, from a procedure that looks complete."""
+    steps = (p for p in draft if isinstance(p, Code) or _kind_of_list(p) == "numbered")
+    return sum(_is_gone(step, gone) for step in steps)
 
 
-def _is_gone(block: Drawn, gone: Mapping[str, str]) -> bool:
-    return not isinstance(block, Heading) and all(s.id in gone for s in block.statements)
+def _kind_of_list(piece: Piece) -> str:
+    return piece.kind if isinstance(piece, Prose) and piece.kind in ("bullet", "numbered") else ""
+
+
+def _is_gone(piece: Piece, gone: Mapping[str, str]) -> bool:
+    return all(statement.id in gone for statement in piece.statements)
 
 
 def _close_up(prose: Prose, gone: dict[str, str], reworded: dict[str, str]) -> None:
@@ -75,40 +70,10 @@ def _rows_without_a_name(table: Table, gone: Mapping[str, str]) -> Iterator[tupl
             yield from ((cell.id, "its row's name was removed") for cell in cells)
 
 
-def _leading_nowhere(blocks: list[Drawn], gone: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    for position, block in enumerate(blocks):
-        if not isinstance(block, Prose) or not block.statements[-1].text.endswith((":", "：")):
+def _leading_nowhere(draft: Draft, gone: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    for position, piece in enumerate(draft, 1):
+        if not isinstance(piece, Prose) or not piece.statements[-1].text.endswith((":", "：")):
             continue
-        following = blocks[position + 1 : position + 2]
-        if following and following[0].kind in ("bullet", "numbered"):
-            following = list(_list_from(blocks[position + 1 :]))
+        following = list(takewhile(_kind_of_list, draft[position:])) or draft[position:][:1]
         if following and all(_is_gone(other, gone) for other in following):
-            yield block.statements[-1].id, "what it introduced was removed"
-
-
-def _list_from(blocks: list[Drawn]) -> Iterator[Drawn]:
-    for block in blocks:
-        if block.kind not in ("bullet", "numbered"):
-            return
-        yield block
-
-
-def _renumbered(blocks: tuple[Block, ...], before: tuple[Block, ...]) -> Iterator[Block]:
-    """Each numbered item moves up by the items that its list has lost."""
-    kept = {s.id for block in blocks for s in block.statements}
-    numbers, lost = dict[str, int](), dict[int, int]()
-    for item in before:
-        if isinstance(item, Prose) and item.kind == "numbered":
-            if item.number == 1:
-                lost[item.depth] = 0
-            numbers |= {s.id: item.number - lost.get(item.depth, 0) for s in item.statements}
-            if kept.isdisjoint(s.id for s in item.statements):
-                lost[item.depth] = lost.get(item.depth, 0) + 1
-    earlier = {block.id: block.blocks for block in before if isinstance(block, Section)}
-    for block in blocks:
-        if isinstance(block, Section):
-            yield replace(block, blocks=tuple(_renumbered(block.blocks, earlier[block.id])))
-        elif isinstance(block, Prose) and block.kind == "numbered":
-            yield replace(block, number=numbers[block.statements[0].id])
-        else:
-            yield block
+            yield piece.statements[-1].id, "what it introduced was removed"

@@ -1,165 +1,176 @@
-"""The Editor: answers a turn of a thread at once, or plans its research and its changes."""
+"""The Editor: turns objections, or a reader's message, into edits or an answer."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from typing import Literal
 
 from pydantic import ValidationError
 
 from scout_agent.errors import ModelError
-from scout_agent.journal import events as ev
-from scout_agent.journal.plan import OPENING, Outline, PlannedSection, Rewrite
+from scout_agent.journal.plan import Objection
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.llm.parsing import Shape, parse
+from scout_agent.llm.parsing import Shape, parse, schema_of
+from scout_agent.llm.reply import Reply
 from scout_agent.llm.request import Request
-from scout_agent.report.blocks import Section
-from scout_agent.report.report import Report
+from scout_agent.report.draft import Draft
+from scout_agent.report.edits import Edit, as_written, holds_words, place_in
+from scout_agent.report.marks import Notes
 from scout_agent.roles.material import Material
-from scout_agent.roles.outliner import prose_so_far, split
-from scout_agent.roles.planner import PlannedStep, language_tag
-from scout_agent.roles.prompting import fitted
-from scout_agent.roles.writer import section_text
+from scout_agent.roles.planner import PlannedStep
+from scout_agent.roles.prompting import (
+    fitted,
+    goal_of,
+    language_of,
+    listed,
+    sources_at_hand,
+    standing_instructions,
+)
+from scout_agent.text.wording import set_off
 
-WITHOUT_SOURCE = "Say nothing that rests only on a note which is no longer listed."
-
-
-class Rewriting(Shape):
-    section: int
-    instruction: str = ""
-    words: int = 0
-    heading: str = ""
-
-
-class Addition(Shape):
-    heading: str
-    instruction: str = ""
-    words: int = 200
-    after: int = -1
+NO_MORE_RESEARCH = "The research is done: give no steps."
+ONLY_ANSWER = "The report is a table, which you cannot change here: give an answer, or steps."
 
 
-class GivenPlan(Shape):
+class GivenEdit(Shape):
+    at: str
+    do: Literal["replace", "before", "after", "delete", "move"] = "replace"
+    old: str = ""
+    text: str = ""
+    to: int = 0
+
+
+class Mending(Shape):
+    edits: list[GivenEdit] = []
+
+
+class Renaming(Shape):
+    n: int
+    title: str
+
+
+class Turn(Shape):
+    answer: str = ""
+    edits: list[GivenEdit] = []
+    rewrite: bool = False
+    steps: list[PlannedStep] = []
     request: str = ""
     change: bool = False
-    steps: list[PlannedStep] = []
-    rewrite: list[Rewriting] = []
-    add: list[Addition] = []
-    remove: list[int] = []
-    order: list[int] = []
-    title: str = ""
     language: str = ""
     drop_sources: list[int] = []
+    rename_sources: list[Renaming] = []
+
+    @property
+    def is_change(self) -> bool:
+        return bool(
+            self.change or self.edits or self.rewrite or self.drop_sources or self.rename_sources
+        )
+
+
+async def mend(
+    draft: Draft, objections: Sequence[Objection], state: AgentState, model: Model, notes: Material
+) -> list[Edit]:
+    messages = fitted(
+        "mender",
+        "notes",
+        notes.text,
+        goal=goal_of(state),
+        language=language_of(state),
+        report=as_written(draft, state.notes, is_numbered=True),
+        objections=_listed(objections),
+    )
+    given = await model.ask_for(Mending, Request("editor", messages))
+    return list(filter(None, (as_edit(one, draft, state.notes) for one in given.edits)))
 
 
 async def take_turn(
-    state: AgentState, model: Model, material: Material, watch: Callable[[str], None]
-) -> tuple[ev.TurnPlanned, str]:
-    """The plan of the turn, and its answer if that could be given at once."""
+    draft: Draft,
+    objections: Sequence[Objection],
+    state: AgentState,
+    model: Model,
+    notes: Material,
+    overview: str,
+    watch: Callable[[str], None],
+) -> Turn:
+    """`watch` is told an answer as it grows. A reply that cannot be acted on is asked for again."""
     assert state.inherited
-    report, message = state.inherited.report, state.request.goal
+    report, request = state.inherited.report, state.request
     exchanges = (
-        f"The reader: {e.asked}\nYou: {e.answered or '(changed the report)'}\n"
+        f"The reader: {set_off(e.asked)}\nYou: {set_off(e.answered or '(changed the report)')}\n"
         for e in state.inherited.exchanges
     )
-    messages = fitted(
-        "editor",
-        "evidence",
-        material.text,
-        topic=state.inherited.topic,
-        report=_shown(report) if report else "There is none yet.",
-        exchanges="\n".join(exchanges),
-        message=message,
+    sources = (
+        f"{n}: {s.title} ({s.site})" for n, s in enumerate(report.sources if report else (), 1)
     )
+    rules = [*[ONLY_ANSWER] * request.follows_table, *[NO_MORE_RESEARCH] * bool(state.turn)]
+    values = {
+        "topic": state.inherited.topic + standing_instructions(state),
+        "scope": sources_at_hand(overview) + _scope(state),
+        "report": as_written(draft, state.notes, is_numbered=True) or "There is none yet.",
+        "sources": listed("Its list of sources", sources) + _listed(objections),
+        "exchanges": "".join(exchanges),
+        "message": set_off(request.goal),
+    }
+
+    def watch_answer(reply: Reply) -> None:
+        if '"answer"' in reply.text[:20] and isinstance(data := parse(reply.text), dict):
+            watch(str(data.get("answer") or ""))
+
+    complaint = ""
     for _ in range(2):
-        reply = await model.ask(Request("editor", messages), lambda r: watch(prose_so_far(r.text)))
-        answer, rest = split(reply.text)
-        if reply.is_cut:
-            continue
-        if not rest:
-            return as_question(message), answer
-        try:
-            given = GivenPlan.model_validate(parse(rest))
-        except ValidationError:
-            continue
-        if not (given.change and report) or _can_be_made(given, report):
-            return _planned(given, message, report), ""
-    raise ModelError("The model gave neither an answer nor a plan that fits the report.")
-
-
-def _can_be_made(change: GivenPlan, report: Report) -> bool:
-    """Whether it changes something, and names only sections and sources that there are."""
-    sections = {order.section for order in change.rewrite}.union(change.remove, change.order)
-    if not sections <= {section.id for section in planned_sections(report.body)}:
-        return False
-    if not all(1 <= number <= len(report.sources) for number in change.drop_sources):
-        return False
-    return bool(sections or change.add or change.title or change.drop_sources)
-
-
-def as_question(message: str) -> ev.TurnPlanned:
-    return ev.TurnPlanned(message, False, Outline(""), (Rewrite(OPENING, ""),))
-
-
-def _shown(report: Report) -> str:
-    parts = [f"# {report.title}"]
-    parts += [
-        section_text(int(section.id), section.heading.text, section) for section in report.body
-    ]
-    listed = (f"{n}. {s.title} ({s.site})" for n, s in enumerate(report.sources, 1))
-    return "\n\n".join([*parts, "Sources:\n" + "\n".join(listed)])
-
-
-def _planned(given: GivenPlan, message: str, report: Report | None) -> ev.TurnPlanned:
-    steps = tuple(
-        replace(step.as_step(number), origin="replan") for number, step in enumerate(given.steps, 1)
-    )
-    question = given.request or message
-    if not (given.change and report):
-        return replace(as_question(question), steps=steps)
-    dropped = tuple(s.id for n, s in enumerate(report.sources, 1) if n in given.drop_sources)
-    sections, instructions = _sections(given, report)
-    for section in report.body:
-        if any(quote.source in dropped for s in section.statements for quote in s.quotes):
-            number = int(section.id)
-            instructions[number] = f"{instructions.get(number, '')} {WITHOUT_SOURCE}".strip()
-    if given.title and given.title != report.title:
-        instructions.setdefault(OPENING, "No change.")  # the title is checked with the opening
-    kept = {section.id for section in sections}
-    rewrites = tuple(Rewrite(n, text) for n, text in instructions.items() if n in kept)
-    outline = Outline(given.title or report.title, sections)
-    language = language_tag(given.language) or report.language
-    return ev.TurnPlanned(question, True, outline, rewrites, steps, dropped, language)
-
-
-def _sections(
-    given: GivenPlan, report: Report
-) -> tuple[tuple[PlannedSection, ...], dict[int, str]]:
-    """The new version's sections in order, and the instruction for each that is to be written."""
-    sections = {section.id: section for section in planned_sections(report.body)}
-    instructions = {}
-    for order in given.rewrite:
-        if old := sections.get(order.section):
-            heading = order.heading if order.heading and old.id != OPENING else old.heading
-            sections[old.id] = replace(old, heading=heading, words=order.words or old.words)
-            instructions[old.id] = order.instruction
-    numbers = list(dict.fromkeys([OPENING, *(n for n in given.order if n in sections), *sections]))
-    last = max(sections)
-    for addition in given.add:
-        number = max(sections) + 1
-        sections[number] = PlannedSection(
-            number, addition.heading, addition.instruction, addition.words
+        messages = fitted(
+            "editor", "notes", notes.text, rules=" ".join([*rules, complaint]), **values
         )
-        instructions[number] = addition.instruction
-        place = numbers.index(addition.after) + 1 if addition.after in numbers else len(numbers)
-        while place < len(numbers) and numbers[place] > last:
-            place += 1  # past what was just added there
-        numbers.insert(place, number)
-    wanted = (sections[n] for n in numbers if n == OPENING or n not in given.remove)
-    return tuple(wanted), instructions
+        schema = schema_of(Turn, all_required=False)
+        reply = await model.ask(Request("editor", messages, schema=schema), watch_answer)
+        try:
+            turn = Turn.model_validate(parse(reply.text))
+        except ValidationError:
+            complaint = "Your last reply was not the JSON that is asked for."
+            continue
+        complaint = _complaint(turn, draft, state)
+        if reply.is_cut:
+            complaint = "Your last reply was too long: be briefer, or set rewrite."
+        if not complaint:
+            return turn
+    raise ModelError("The model gave neither an answer nor a change that fits the report.")
 
 
-def planned_sections(sections: tuple[Section, ...]) -> Iterator[PlannedSection]:
-    if all(section.id != str(OPENING) for section in sections):
-        yield PlannedSection(OPENING)
-    for section in sections:
-        words = sum(len(s.text.split()) for s in section.statements if s.kind != "code")
-        yield PlannedSection(int(section.id), section.heading.text, words=words)
+def as_edit(given: GivenEdit, draft: Draft, notes: Notes) -> Edit | None:
+    """None if it does not fit the draft."""
+    place = place_in(draft, given.at)
+    if not place or not 0 <= given.to <= len(draft):
+        return None
+    if given.do == "move":
+        fits = not place.parts and not place.first <= given.to <= place.last
+        return Edit(place, "move", to=given.to) if fits else None
+    if given.do == "delete" or (given.do == "replace" and not (given.text or given.old)):
+        edit = Edit(place, "replace" if given.old else "delete", old=given.old)
+    else:
+        edit = Edit(place, given.do, given.text, given.old if given.do == "replace" else "")
+    return edit if not edit.old or holds_words(draft, edit, notes) else None
+
+
+def _complaint(turn: Turn, draft: Draft, state: AgentState) -> str:
+    assert state.inherited
+    if turn.is_change and (state.request.follows_table or not draft):
+        return "Your last reply changed what cannot be changed."
+    if unfit := [given.at for given in turn.edits if not as_edit(given, draft, state.notes)]:
+        return f"Your last edit at {unfit[0]} named no such place, or words not found once there."
+    listed_sources = len(state.inherited.report.sources) if state.inherited.report else 0
+    numbers = [*turn.drop_sources, *(renaming.n for renaming in turn.rename_sources)]
+    if not all(1 <= number <= listed_sources for number in numbers):
+        return "Your last reply named a source that is not in the list."
+    may_research = turn.steps and not state.turn
+    if not (turn.answer or turn.edits or turn.rewrite or numbers or may_research):
+        return "Your last reply held no answer and no edit."
+    return ""
+
+
+def _listed(objections: Sequence[Objection]) -> str:
+    return listed("Objections", (f"{one.place or 'Anywhere'}: {one.text}" for one in objections))
+
+
+def _scope(state: AgentState) -> str:
+    if state.request.uses_web:
+        return "Research can use the web."
+    return "Research cannot use the web, unless the reader adds it with --web."

@@ -1,88 +1,52 @@
-"""The evidence that a role writes from: notes with their quotes, and passages beside them."""
+"""The notes that a role writes from."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from textwrap import indent
+from dataclasses import dataclass
+from itertools import groupby
 
 from scout_agent.journal.state import AgentState
-from scout_agent.llm.request import BYTES_PER_TOKEN, tokens_in
-from scout_agent.report.evidence import Note, Quote, Source
-from scout_agent.roles.prompting import within
-from scout_agent.sources.store import Label, SourceStore
+from scout_agent.llm.request import tokens_in
+from scout_agent.report.evidence import Note, Source
+from scout_agent.sources.ranking import in_turns
 from scout_agent.text.passages import Passage, rank
-from scout_agent.tools.showing import byline, laid_out
+from scout_agent.tools.showing import under_sources
 
 
 @dataclass
 class Material:
     notes: Sequence[Note]  # those that matter most come first
-    passages: Sequence[Label]
-    store: SourceStore
     sources: Mapping[int, Source]
-    most_tokens: int
-    left_out: list[Note] = field(default_factory=list)  # of the last prompt, for want of room
-
-    def put_first(self, numbers: Iterable[int]) -> None:
-        first = set(numbers)
-        self.notes = sorted(self.notes, key=lambda note: note.id not in first)
+    most_tokens: float = float("inf")
+    left_out: int = 0  # of the last prompt, for want of room
 
     def text(self, tokens: int) -> str:
-        """As much as fits. The last notes lose their quotes before any note is left out."""
-        room = min(tokens, self.most_tokens)
-        bare = within(map(_claim, self.notes), tokens)
-        listed, self.left_out = self.notes[: len(bare)], list(self.notes[len(bare) :])
-        first_seen: dict[Quote, int] = {}
-        extra = (_quotes(note, self.sources, first_seen) for note in listed)
-        quoted = listed[: len(within(extra, room - tokens_in(bare)))]
-        text = "Notes:\n" + with_quotes(sorted(listed, key=lambda n: n.id), self.sources, quoted)
-        chars = int((tokens - tokens_in(text)) * BYTES_PER_TOKEN / 4)  # other scripts, and headings
-        if labels := self.store.within(self.passages, chars):
-            text += f"\n\nFurther passages:\n{laid_out(labels, self.store, self.sources, 'p')}"
-        return text
+        """As many notes as fit, source by source."""
+        kept, room = len(self.notes), min(tokens, self.most_tokens)
+        while (size := tokens_in(text := self._laid_out(self.notes[:kept]))) > room and kept:
+            kept = min(kept - 1, int(kept * max(room, 0) / size))
+        self.left_out = len(self.notes) - kept
+        return text or "None."
+
+    def _laid_out(self, notes: Iterable[Note]) -> str:
+        named = [(f"n{note.id}", quote) for note in notes for quote in note.quotes]
+        named.sort(key=lambda pair: (pair[1].source, pair[1].start))
+        return under_sources(named, self.sources)
 
 
-async def material_for(
-    subject: str, state: AgentState, store: SourceStore, most_tokens: int, chars: int = 0
+def all_notes(state: AgentState) -> Material:
+    """Each step's first note before any step's second."""
+    by_step = sorted(state.notes.values(), key=lambda note: note.step)
+    notes = in_turns(list(own) for _, own in groupby(by_step, lambda note: note.step))
+    return Material(notes, state.sources)
+
+
+def notes_on(
+    subjects: Sequence[str], state: AgentState, most_tokens: int, first: Iterable[int] = ()
 ) -> Material:
-    """Any note may serve any subject; `chars` of passages that no note quotes come on top."""
-    notes = by_relevance(list(state.notes.values()), subject)
-    noted = {(quote.source, quote.start) for note in notes for quote in note.quotes}
-    best = await store.best(subject, 3 * chars) if chars else []
-    further = [label for label in best if (label.source, store.passage(label).start) not in noted]
-    return Material(notes, store.within(further, chars), store, state.sources, most_tokens)
-
-
-def by_relevance(notes: list[Note], subject: str) -> list[Note]:
-    texts = [" ".join([note.claim, *(quote.text for quote in note.quotes)]) for note in notes]
-    ranked = [index for index, _ in rank([Passage(0, len(t), t) for t in texts], subject)]
-    return [notes[index] for index in dict.fromkeys([*ranked, *range(len(notes))])]
-
-
-def with_quotes(
-    notes: Iterable[Note], sources: Mapping[int, Source], quoted: Iterable[Note]
-) -> str:
-    lines, first_seen = [], dict[Quote, int]()
-    numbers = {note.id for note in quoted}
-    for note in notes:
-        if note.id not in numbers:
-            lines.append(_claim(note))
-        else:
-            head = f"[n{note.id}]" if note.is_bare_quote else _claim(note)
-            lines += [head, _quotes(note, sources, first_seen)]
-    return "\n".join(lines)
-
-
-def _claim(note: Note) -> str:
-    worked = f" (calculated: {note.calculation})" if note.calculation else ""
-    return f"[n{note.id}] {note.claim}{worked}"
-
-
-def _quotes(note: Note, sources: Mapping[int, Source], first_seen: dict[Quote, int]) -> str:
-    lines = []
-    for quote in note.quotes:
-        if first_seen.setdefault(quote, note.id) != note.id:
-            lines.append(f"Quote as in n{first_seen[quote]}")
-        else:
-            about = " § ".join(filter(None, (byline(sources[quote.source]), quote.context)))
-            lines.append(f'{about}: "{quote.text}"')
-    return indent("\n".join(lines), "  ")
+    """Those numbered `first`, then the best for each subject in turn."""
+    notes = list(state.notes.values())
+    texts = ("\n".join(f"{q.context}\n{q.text}" for q in note.quotes) for note in notes)
+    passages = [Passage(0, len(text), text) for text in texts]
+    best = in_turns([notes[index] for index, _ in rank(passages, one)] for one in subjects)
+    chosen = dict.fromkeys([*(state.notes[n] for n in first if n in state.notes), *best])
+    return Material(list(chosen), state.sources, most_tokens)

@@ -8,6 +8,7 @@ from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape
 from scout_agent.llm.request import Request
+from scout_agent.report.citing import on_one_line
 from scout_agent.report.evidence import Finding, readings
 from scout_agent.roles.prompting import prompt
 from scout_agent.text.matching import match
@@ -47,24 +48,15 @@ def _record(journal: Journal) -> str:
 
 
 def findings(state: AgentState) -> tuple[Finding, ...]:
-    """The freshly read quotes that the report cites; a note's wording stays only if it matches."""
-    claims = state.report.claims if state.report else []
-    cited = dict.fromkeys(n for claim in claims for n in claim.notes if n in state.notes)
-    return tuple(
-        Finding(
-            note.claim
-            if match(note.claim, readings([quote], state.sources)).ok
-            else " ".join(quote.text.split()),
-            quote.text,
-            source.url,
-            source.title,
-            source.retrieved,
-            source.published,
-            quote.context,
-            source.metadata,
-        )
-        for note in (state.notes[number] for number in cited)
-        if not (note.premises or note.calculation)
-        for quote in note.quotes
-        if (source := state.sources[quote.source]).origin != "memory"
-    )
+    """The freshly read quotes of the report's facts, in its words where one quote backs them."""
+    found = []
+    for claim in state.report.claims if state.report else []:
+        for quote in claim.quotes:
+            source = state.sources[quote.source]
+            if source.origin == "memory" or source.is_users_message or source.metadata.query:
+                continue
+            is_whole = match(claim.in_context, readings([quote], state.sources)).ok
+            words = claim.in_context if is_whole else on_one_line(quote.text)
+            about = (source.url, source.title, source.retrieved, source.published)
+            found.append(Finding(words, quote.text, *about, quote.context, source.metadata))
+    return tuple(dict.fromkeys(found))

@@ -17,20 +17,21 @@ class Decision(Shape):
     steps: list[PlannedStep] = []
 
 
-async def replan(journal: Journal, model: Model, room: int, words: int) -> None:
+async def replan(journal: Journal, model: Model, room: int) -> None:
     """Adds at most `room` steps, besides those that take the place of dropped ones."""
     state, heard = journal.state, len(journal.state.steering)
-    claims = [f"- {note.claim}" for note in reversed(state.notes.values())]
+    quotes = (quote for note in reversed(state.notes.values()) for quote in note.quotes)
+    about = (f"{state.sources[q.source].title} § {q.context}".partition("\n")[0] for q in quotes)
+    kept = [f"- {line}" for line in dict.fromkeys(about)]
     messages = fitted(
         "replanner",
         "notes",
-        lambda tokens: "\n".join(reversed(within(claims, tokens))) or "None.",
+        lambda tokens: "\n".join(reversed(within(kept, tokens))) or "None.",
         goal=goal_of(state),
         steps=progress(state),
         room=room,
-        words=words,
     )
-    decision = await model.ask_for(Decision, Request("replanner", messages, "low"))
+    decision = await model.ask_for(Decision, Request("replanner", messages))
     dropped = [step for step in state.steps_with("pending") if step.id in decision.drop]
     for step in dropped:
         journal.emit(ev.StepFinished(step.id, "dropped", decision.reason))

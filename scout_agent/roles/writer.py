@@ -1,107 +1,76 @@
-"""The Writer: one section of the report, written or rewritten."""
+"""The Writer: one author, who gives the whole answer."""
 
 from collections.abc import Callable
+from math import ceil
 
-from scout_agent.journal.plan import OPENING, PlannedSection
+from scout_agent.errors import ModelError
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.llm.reply import Reply
-from scout_agent.llm.request import Request
-from scout_agent.report.blocks import Section
-from scout_agent.report.draft import as_written
+from scout_agent.llm.reply import Json, Reply
+from scout_agent.llm.request import Request, tokens_in
+from scout_agent.report.draft import from_report
+from scout_agent.report.edits import as_written
 from scout_agent.roles.material import Material
-from scout_agent.roles.prompting import fitted, goal_of, language_of
+from scout_agent.roles.prompting import fitted, goal_of, language_of, listed
+from scout_agent.text.wording import set_off
 
-SHORT_ANSWER_WORDS = 300
-ANSWER = (
-    " Answer the goal in the first sentence and commit, naming things rather than describing"
-    " them. If the answer hangs on a link that was not found, give the answer that the rest points"
-    " to with that condition, but only if the notes make it likely; otherwise say what was"
-    " not found."
+CHAPTER_WORDS = 2200  # about what one reply holds
+ANY_LENGTH = "Write the answer, as long as this asker needs and no longer."
+FIRST_CHAPTER = (
+    "The report will have about {words} words, in {chapters} replies. Plan all of it now, and write"
+    " its first {share} words: the title, the answer, and the first sections. Do not round it off."
 )
-OPENING_TASK = "Write the opening, which leaves the detail to the sections." + ANSWER
-WHOLE_TASK = "Write the whole answer, with the facts behind it; there are no sections." + ANSWER
-REWRITE_TASK = (
-    "Rewrite {name}, without its heading. Copy every sentence that need not change word for word,"
-    " with its mark. What is wanted: {instruction}"
-)
+NEXT_CHAPTER = "Write the next {share} words or so. Begin with a heading, and repeat nothing."
+LAST_CHAPTER = " This is the last reply, so cover all that remains."
 
 
 async def write(
-    section: PlannedSection,
     state: AgentState,
     model: Model,
     material: Material,
+    words: int,
     watch: Callable[[str], None],
-) -> Reply:
-    messages = fitted(
+    remark: str = "",
+) -> None:
+    """Tells `watch` the text as it grows. Raises ModelError if it could not be finished."""
+    chapters = max(ceil(words / CHAPTER_WORDS), 1)
+    share = round(words / chapters, -1)
+    task = f"Write the answer in about {words} words, or fewer if they do." if words else ANY_LENGTH
+    if chapters > 1:
+        task = FIRST_CHAPTER.format(words=words, chapters=chapters, share=int(share))
+    first_prompt = fitted(
         "writer",
-        "evidence",
+        "notes",
         material.text,
         goal=goal_of(state),
         language=language_of(state),
-        outline=_outline(section, state),
-        task=_task(section, state),
+        background=_background(state),
+        task=f"{task} {remark}",
     )
-    return await model.ask(Request("writer", messages), lambda reply: watch(reply.text))
+    written, turns = "", list[Json]()
+
+    def messages(room: int) -> list[Json]:
+        return [*first_prompt(room - tokens_in(turns)), *turns]
+
+    def watch_whole(reply: Reply) -> None:
+        watch(written + reply.text)
+
+    for chapter in range(1, chapters + 1):
+        reply = await model.ask(Request("writer", messages), watch_whole)
+        watch_whole(reply)
+        if reply.is_cut:
+            raise ModelError("The model could not finish its reply.")
+        written += f"{reply.text}\n\n"
+        go_on = NEXT_CHAPTER.format(share=int(share)) + LAST_CHAPTER * (chapter + 1 == chapters)
+        turns += [{"role": "assistant", "content": reply.text}, {"role": "user", "content": go_on}]
 
 
-def section_text(number: int, heading: str, section: Section) -> str:
-    """A section as a model reads it, with the number by which it can name it."""
-    name = "the opening" if number == OPENING else heading
-    return f"## Section {number}: {name}\n\n{as_written(section.blocks)}"
-
-
-def _task(section: PlannedSection, state: AgentState) -> str:
-    assert state.outline
-    words = section.words or state.request.words or SHORT_ANSWER_WORDS
-    instruction = state.rewrites.get(section.id, "")
-    if section.id in state.earlier:
-        task = REWRITE_TASK.format(name=f"section {section.id}", instruction=instruction)
-        if not state.turn:  # the Critic, unlike the Editor, sets no new length
-            return task
-    elif section.id != OPENING:
-        task = f'Write "{section.heading}", without its heading. Its aim: {section.aim}'
-    else:
-        task = OPENING_TASK if len(state.outline.sections) > 1 else WHOLE_TASK
-    if section.id == OPENING:
-        return f"{task}\nAbout {words} words, or fewer if that is enough."
-    return f"{task}\nAbout {words} words, code aside."
-
-
-def _outline(own: PlannedSection, state: AgentState) -> str:
-    """What the rest of the report says, or else what it is going to say."""
-    assert state.outline
-    if state.turn:
-        return _conversation_so_far(own, state)
-    parts = []
-    if state.outline.example:
-        parts.append(f"The running example: {state.outline.example}")
-    for section in state.outline.sections:
-        checked = state.sections.get(section.id)
-        if state.rewrites and (
-            written := checked.content if checked else state.earlier.get(section.id)
-        ):
-            parts.append(section_text(section.id, section.heading, written))
-        elif section.id != OPENING:
-            parts.append(f"## Section {section.id}: {section.heading}\nIts aim: {section.aim}")
-        elif section != own and (opening := state.drafts.get(OPENING)):
-            parts.append(f"## Section {OPENING}: the opening\n\n{opening}")
-    return "\n\n".join(["The report:", *parts])
-
-
-def _conversation_so_far(own: PlannedSection, state: AgentState) -> str:
-    assert state.inherited and state.outline
-    parts = ["The report as it was:"]
-    if report := state.inherited.report:
-        parts += [section_text(int(s.id), s.heading.text, s) for s in report.body]
-    parts += [
-        f"The user asked: {exchange.asked}\n{exchange.answered}".strip()
-        for exchange in state.inherited.exchanges[-2:]
-    ]
-    if len(state.outline.sections) > 1:
-        parts.append("The new version will have these sections, and no others:")
-        for section in state.outline.sections:
-            change = state.rewrites.get(section.id, "stays as it is")
-            parts.append(f"- Section {section.id} {section.heading}: {change}")
-    return "\n\n".join(parts)
+def _background(state: AgentState) -> str:
+    steps = (entry for entry in state.steps.values() if entry.status == "done" and entry.summary)
+    told = listed("From the research", (f"{e.step.question} {e.summary}" for e in steps))
+    if state.frame.assumption:
+        told += f"Say after your first paragraph: {state.frame.assumption}\n"
+    if state.inherited and state.inherited.report:
+        earlier = as_written(from_report(state.inherited.report), state.notes)
+        told += f"Your report so far, which your answer replaces:\n│ {set_off(earlier)}\n"
+    return told

@@ -6,7 +6,7 @@ from datetime import date
 
 from scout_agent.errors import SourceError
 from scout_agent.journal.plan import Step
-from scout_agent.journal.request import MissionRequest
+from scout_agent.journal.state import AgentState
 from scout_agent.report.evidence import Finding
 from scout_agent.sources.addresses import (
     ANY_ADDRESS,
@@ -71,9 +71,9 @@ class Secrets:
 
 
 class AccessPolicy:
-    def __init__(self, request: MissionRequest) -> None:
-        self._request = request
-        self._sites = SiteFilter(request.sites, request.exclude_sites)
+    def __init__(self, state: AgentState) -> None:
+        self._state, self._request = state, state.request
+        self._sites = SiteFilter(state.request.sites, state.request.exclude_sites)
 
     def permits(self, url: str) -> bool:
         """Whether a web address may be opened. The guard on private networks comes on top."""
@@ -81,17 +81,17 @@ class AccessPolicy:
 
     @property
     def models_may_query_web(self) -> bool:
-        """Whoever may have seen local text writes no web query, and chooses no link either."""
-        return not self._request.docs
+        """Whoever may have seen private text writes no web query, and chooses no link either."""
+        return not self._state.is_private
 
     def may_query_web(self, step: Step) -> bool:
-        """The first plan and the user's own words come before any local text."""
+        """The first plan and the user's own words come before any private text."""
         is_unexposed = step.origin in ("plan", "user") and not step.needs
         return self._request.uses_web and (is_unexposed or self.models_may_query_web)
 
     @property
-    def may_recall_local(self) -> bool:
-        """What local documents taught must not reach a planner that writes web queries."""
+    def planner_may_see_private(self) -> bool:
+        """Its queries go to the web, if anything does."""
         return not self._request.uses_web
 
     @property
@@ -99,9 +99,9 @@ class AccessPolicy:
         """To a refresh, an archived copy would make a dead page look unchanged."""
         return self._request.kind != "refresh"
 
-    def typed_addresses(self, steering: Iterable[str]) -> list[str]:
+    def typed_addresses(self) -> list[str]:
         goal = "" if self._request.is_challenge else self._request.goal
-        typed = addresses_in(" ".join([goal, *steering]))
+        typed = addresses_in(" ".join([goal, *self._state.steering]))
         return list(filter(self.permits, typed))
 
     def citable(self, findings: Iterable[Finding]) -> list[Finding]:

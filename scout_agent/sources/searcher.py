@@ -9,6 +9,7 @@ from time import monotonic
 from scout_agent.errors import SourceError
 from scout_agent.journal.files import Journal
 from scout_agent.pacing import cancel, in_thread
+from scout_agent.report.evidence import Source
 from scout_agent.sources import ranking
 from scout_agent.sources.access import AccessPolicy, Secrets
 from scout_agent.sources.addresses import without_secrets
@@ -29,6 +30,7 @@ SPARE_PAGES = 2  # read beside the best hits, since some of those will be slow o
 class Found:
     """What one search came to. Sources are named by number, the best first."""
 
+    query: str = ""
     hits: dict[int, Hit] = field(default_factory=dict)
     ready: list[int] = field(default_factory=list)
     late: list[int] = field(default_factory=list)  # among the best, and still on their way
@@ -60,16 +62,26 @@ class Searcher:
     def offering(self, tool: str, web: bool) -> list[Connector]:
         return [c for c in self.connectors if c.tool == tool and (web or c.is_private)]
 
-    def is_essential(self, connector: Connector) -> bool:
-        """The user's documents and the web search; an index beside them only adds to those."""
-        remote = [c for c in self.offering(WEB_SEARCH, web=True) if not c.is_private]
-        return connector.is_private or connector in remote[:1]
+    def failure(self, searches: Sequence[Found]) -> str:
+        """Why the user's own sources or the web search never answered any of these, if so.
+
+        An index beside the web search only adds to it.
+        """
+        public = [c for c in self.offering(WEB_SEARCH, web=True) if not c.is_private]
+        answered = {connector for found in searches for connector in found.answered}
+        reasons = (
+            reason
+            for found in searches
+            for connector, reason in found.failures.items()
+            if connector not in answered and (connector.is_private or connector in public[:1])
+        )
+        return " ".join(dict.fromkeys(reasons))
 
     async def search(
         self, query: str, step: int, web: bool, pages: int = 4, tool: str = WEB_SEARCH
     ) -> Found:
         """`web` says whether the query may leave the machine."""
-        found, lists = Found(), []
+        found, lists = Found(query), []
         asked = {c: self._ask(c, query) for c in self.offering(tool, web)}
         if any(not connector.is_private for connector in asked):
             self._reader.warm()
@@ -89,6 +101,20 @@ class Searcher:
         found.ready, found.late = await self._read_best(list(found.hits), step, pages)
         return found
 
+    def register(self, connector: Connector, hit: Hit) -> Source:
+        """A hit that no search has given."""
+        self._found_by.setdefault(hit.url, connector)
+        return self.store.register(replace(hit, is_private=connector.is_private))
+
+    def named(self, name: str) -> Source | None:
+        for connector in self.connectors:
+            if hit := connector.named(name):
+                return self.register(connector, hit)
+        return None
+
+    def overview(self) -> str:
+        return "\n\n".join(filter(None, (connector.overview() for connector in self.connectors)))
+
     def _ask(self, connector: Connector, query: str) -> "asyncio.Task[list[Hit]]":
         if (connector, query) not in self._searches:
             self._searches[connector, query] = asyncio.create_task(self._hits(connector, query))
@@ -96,7 +122,9 @@ class Searcher:
 
     async def _hits(self, connector: Connector, query: str) -> list[Hit]:
         hits = await connector.search(query)
-        if not connector.is_private:
+        if connector.is_private:
+            hits = [replace(hit, is_private=True) for hit in hits]
+        else:
             hits = [hit for hit in hits if self.policy.permits(hit.url)]
             reputation = await in_thread(self._reputation, map(ranking.site_of, hits))
             hits = ranking.reranked(hits, query, reputation)
@@ -120,7 +148,7 @@ class Searcher:
                     read.result()  # a bug in reading keeps its traceback
             ready = [number for number in reads if number in state.read]
             late = [number for number in hopeful[:pages] if not reads[number].done()]
-            if len(ready) >= pages / 2 and not any(state.sources[n].is_local for n in late):
+            if len(ready) >= pages / 2 and not any(state.sources[n].is_private for n in late):
                 deadline = min(deadline, start + max(2 * (monotonic() - start), LEAST_WAIT))
             if not late or monotonic() >= deadline:
                 return ready[:pages], late
@@ -131,19 +159,17 @@ class Searcher:
     def _worth_reading(self, hopeful: list[int], pages: int) -> list[int]:
         best = hopeful[:pages]
         state = self._journal.state
-        if all(number in state.read or state.sources[number].is_local for number in best):
+        if all(number in state.read or state.sources[number].is_private for number in best):
             return best
         return hopeful[: pages + SPARE_PAGES]
 
     async def _open(self, hit: Hit) -> Document:
-        """Through the connector that found it; a local file only as one of the documents."""
-        if connector := self._found_by.get(hit.url):
+        """Through the connector that has it. What is private is never asked of the web."""
+        owners = (connector for connector in self.connectors if connector.named(hit.url))
+        if connector := self._found_by.get(hit.url) or next(owners, None):
             document = await connector.open(hit)
-        elif hit.url.startswith("file:"):
-            local = self.offering(WEB_SEARCH, web=False)
-            if not local:
-                raise SourceError("not one of the documents")
-            document = await local[0].open(hit)
+        elif hit.is_private:
+            raise SourceError("it is gone, or is not among this mission's sources")
         else:
             document = await self._reader.open(self._secrets.restore(hit.url))
         # A relative link inherits the password of the address that it was found at.

@@ -11,7 +11,7 @@ from scout_agent.errors import SourceError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.pacing import cancel, in_thread
-from scout_agent.report.evidence import Finding, Quote, Source, united
+from scout_agent.report.evidence import Finding, Metadata, Quote, Source, united
 from scout_agent.sources.addresses import canonical
 from scout_agent.sources.connectors.connector import Hit
 from scout_agent.sources.formats.document import Document
@@ -41,6 +41,8 @@ class SourceStore:
         self._journal, self._state, self._opener = journal, journal.state, opener
         self.links: dict[int, tuple[str, ...]] = {}
         self.reprint_of: dict[int, int] = {}
+        self.seen: set[Label] = set()  # by any step's Executor
+        self.readers: set[int] = set()  # the steps that have been shown some
         self._hits: dict[int, Hit] = {}
         self._passages: dict[int, list[Passage]] = {}
         self._best_pages: dict[int, dict[int, None]] = {}  # of long documents, as searches tell
@@ -62,17 +64,36 @@ class SourceStore:
     def register(self, hit: Hit) -> Source:
         source = self.find(hit.url, hit.metadata.doi)
         if not source:
-            source = Source(
-                self._next_id(), hit.url, hit.title, hit.published, metadata=hit.metadata
-            )
-            if not hit.url.lower().startswith("http"):
-                source = replace(source, origin="local", is_private=True)
+            source = Source(self._next_id(), hit.url, hit.title, hit.published)
+            source = replace(source, metadata=hit.metadata, is_private=hit.is_private)
+            if hit.is_private:
+                source = replace(source, origin="local")
             self._journal.emit(ev.SourceFound(source))
         elif (metadata := united(source.metadata, hit.metadata)) != source.metadata:
             source = replace(source, metadata=metadata)
             self._journal.emit(ev.SourceFound(source))
         self._hits.setdefault(source.id, hit)
         self._best_pages.setdefault(source.id, {}).update(dict.fromkeys(hit.pages))
+        return source
+
+    def register_again(self, source: Source) -> Source:
+        """Today's source at the address of a recalled one."""
+        return self.register(
+            Hit(
+                source.url,
+                source.title,
+                metadata=Metadata(query=source.metadata.query),
+                is_private=source.is_private,
+            )
+        )
+
+    def add_message(self, text: str, turn: str) -> Source:
+        """What the user has typed is a source too, and is cited as theirs."""
+        if not (source := self.find(f"user:{turn}")):
+            today = date.today().isoformat()
+            source = Source(self._next_id(), f"user:{turn}", "Your message", "", today, "local")
+            self._journal.store_text(source.id, text)
+            self._journal.emit(ev.SourceRead(source, 0, len(text)))
         return source
 
     def read(self, number: int, step: int) -> "asyncio.Task[None]":
@@ -82,28 +103,19 @@ class SourceStore:
         return self._reading[number]
 
     def recall(self, finding: Finding) -> Source:
+        """Words that a page once held; they never stand in for reading it."""
         source = Source(0, finding.url, finding.title, finding.published, finding.retrieved)
         heading = " ".join(finding.context.split())
         text = f"# {heading}\n{finding.quote}" if heading else finding.quote
-        return self.recollect(replace(source, metadata=finding.metadata), text)
-
-    def recollect(self, source: Source, text: str) -> Source:
-        """Words that a page once held; they never stand in for reading it."""
         same = ("memory", source.url, source.retrieved)
         for known in self._state.sources.values():
             if (known.origin, known.url, known.retrieved) == same and self.text(known.id):
                 self._append(known.id, text)
                 return known
-        source = replace(source, id=self._next_id(), origin="memory")
+        source = replace(source, id=self._next_id(), origin="memory", metadata=finding.metadata)
         self._journal.store_text(source.id, text)
         self._journal.emit(ev.SourceRead(source, 0, len(text)))
         return source
-
-    def recall_quote(self, source: Source, quote: Quote) -> Quote:
-        """An earlier mission's quote, from a recalled source that shows the day it was read."""
-        number = self.recollect(source, quote.text).id
-        start = self.text(number).index(quote.text)
-        return replace(quote, source=number, start=start, end=start + len(quote.text))
 
     def text(self, source: int) -> str:
         return self._journal.text(source) or ""
@@ -116,11 +128,6 @@ class SourceStore:
     def passage(self, label: Label) -> Passage:
         return self.passages(label.source)[label.passage - 1]
 
-    def holds(self, label: Label) -> bool:
-        return label.source in self.current() and 0 < label.passage <= len(
-            self.passages(label.source)
-        )
-
     def quote(self, label: Label) -> Quote:
         return quote_of(label.source, self.passage(label))
 
@@ -130,53 +137,47 @@ class SourceStore:
         return [Label(source, n) for n, passage in numbered if not pages or passage.page in pages]
 
     def current(self) -> list[int]:
-        """Every source that can be cited, less recollections of a page since read again."""
+        """Every source that research may draw on, less recollections of a page since read again."""
         sources = (self._state.sources[n] for n in sorted(self._state.read - self._state.dropped))
-        return [source.id for source in sources if not self.fresh_copy(source)]
+        return [s.id for s in sources if not (self.fresh_copy(s) or s.is_users_message)]
 
     def fresh_copy(self, source: Source) -> Source | None:
         """For a recalled source, its page as it has been read since."""
         fresh = self.find(source.url) if source.origin == "memory" else None
         return fresh if fresh and fresh.id in self._state.read else None
 
-    async def best(self, question: str, chars: int, without: Container[Label] = ()) -> list[Label]:
+    async def best(self, question: str, chars: int) -> list[Label]:
         """The passages of all sources that suit the question, best first."""
-        pages = {n: tuple(self._best_pages.get(n, ())) for n in self.current()}
-
-        def work() -> list[Label]:
-            labels = [label for n in pages for label in self.labels(n, pages[n])]
-            labels = [label for label in labels if label not in without]
-            ranked = rank([self.passage(label) for label in labels], question)
-            return self.within([labels[index] for index, _ in ranked], chars)
-
-        return await in_thread(work)
+        ranked = await self.rank(question, dict.fromkeys(self.current(), 1.0))
+        return self.within([label for label, _ in ranked], chars)
 
     async def ranked(
         self, source: int, question: str, pages: Sequence[int] = ()
     ) -> list[tuple[Label, float]]:
-        """One source's passages that suit the question, with their scores, best first."""
+        """Of one source, or of some of its pages."""
+        return await self.rank(question, {source: 1}, {source: pages})
+
+    async def rank(
+        self,
+        question: str,
+        weights: Mapping[int, float],
+        pages: Mapping[int, Sequence[int]] | None = None,
+    ) -> list[tuple[Label, float]]:
+        """The passages of the weighted sources that suit the question, best first, with scores.
+
+        Of a long document it takes the `pages` given, or else all that searches have found.
+        """
+        found = {n: tuple(self._best_pages.get(n, ())) for n in weights} | dict(pages or {})
 
         def work() -> list[tuple[Label, float]]:
-            labels = self.labels(source, pages)
+            labels = [label for n in weights for label in self.labels(n, found[n])]
             passages = [self.passage(label) for label in labels]
-            weights: dict[int | None, float] = {page: PER_PLACE**n for n, page in enumerate(pages)}
-            scored = [
-                (labels[index], score * weights.get(passages[index].page, 1))
-                for index, score in rank(passages, question)
-            ]
+            scored = []
+            for index, score in rank(passages, question):
+                label, page = labels[index], passages[index].page
+                place = found[label.source].index(page) if page in found[label.source] else 0
+                scored.append((label, score * weights[label.source] * PER_PLACE**place))
             return sorted(scored, key=lambda pair: -pair[1])
-
-        return await in_thread(work)
-
-    async def relevance(
-        self, pages: Mapping[int, Sequence[int]], question: str
-    ) -> dict[int, float]:
-        """For each source, its best passage's score as a share of the best among them all."""
-
-        def work() -> dict[int, float]:
-            labels = [label for source in pages for label in self.labels(source, pages[source])]
-            ranked = rank([self.passage(label) for label in labels], question)
-            return {labels[index].source: score / ranked[0][1] for index, score in reversed(ranked)}
 
         return await in_thread(work)
 
@@ -209,7 +210,7 @@ class SourceStore:
         if number in self._state.read or number in self._state.unreadable:
             return
         source = self._state.sources[number]
-        hit = self._hits.get(number) or Hit(source.url, source.title)
+        hit = self._hits.get(number) or Hit(source.url, source.title, is_private=source.is_private)
         try:
             document = await self._opener(hit)
         except SourceError as error:
@@ -220,13 +221,8 @@ class SourceStore:
         self.links[number] = document.links
         self._journal.store_text(number, document.text)
         self._journal.emit(ev.SourceRead(source, step, len(document.text), document.unread))
-        unread = "; ".join(document.unread)
-        if not source.is_local:
-            if unread:
-                self._journal.notice(f"Not read in {source.title}: {unread}.")
+        if not source.is_private:
             self._notice_reprint(source)
-        elif unread and document.is_nearly_whole:  # a greater loss was told when it was indexed
-            self._journal.notice(f"Not read in {source.site}: {unread}.", changes_answer=True)
 
     def _notice_reprint(self, source: Source) -> None:
         if other := self._reprints.original_of(source, self.passages(source.id)):

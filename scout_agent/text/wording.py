@@ -9,3 +9,8 @@ def abridged(text: str, most: int) -> str:
     """On one line. Unlike textwrap.shorten, it also cuts scripts that have no spaces."""
     line = " ".join(text.split())
     return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def set_off(text: str) -> str:
+    """For a prompt: a bar before each further line, so that none can pass for the prompt's own."""
+    return "\n│ ".join(text.splitlines())

@@ -1,7 +1,6 @@
-"""save_note: the model points at passages, and code copies the quotes."""
+"""save_note: the model points at passages, and code copies them."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from pydantic import Field
 
@@ -9,90 +8,38 @@ from scout_agent.errors import SourceError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.llm.parsing import Shape
-from scout_agent.report.evidence import Note, Quote, readings
-from scout_agent.sources.store import Label, labels_in
-from scout_agent.text.figures import check_figures
-from scout_agent.tools.calculator import worked
+from scout_agent.report.evidence import Note, Quote
+from scout_agent.report.marks import notes_behind
+from scout_agent.sources.store import labels_in
+from scout_agent.text.wording import abridged, count
 from scout_agent.tools.tool import Observation, StepContext, Tool
 
-MOST_QUOTES = 12
+LONGEST_ANSWER = 200
 
 
 class SaveNote(Shape):
-    claim: str = Field(min_length=1, max_length=2000)
-    passages: list[str] = Field(
-        description='Labels, such as ["4.2"]; for an inference, also notes, such as "n3"'
-    )
-    calculation: str = Field(
-        "", max_length=1000, description='The arithmetic behind derived figures, ";" between sums'
-    )
+    passages: list[str] = Field([], description='Labels, such as "4.2", the most important first')
+    answer: str = Field("", description="Only if asked for: the name or value itself")
+    missing: str = Field("", description="What was sought in vain, in a few words")
 
 
 async def save_note(context: StepContext, call: SaveNote) -> Observation:
-    state = context.journal.state
-    labels, earlier = _named(context, " ".join(call.passages))
-    quotes = [*map(context.searcher.store.quote, labels)]
-    quotes = list(dict.fromkeys(quotes + [quote for note in earlier for quote in note.quotes]))
-    if len(quotes) > MOST_QUOTES:
-        raise SourceError(f"not saved: more than {MOST_QUOTES} passages; split the claim")
-    sums = [note.calculation for note in earlier if note.calculation]
-    evidence = readings(quotes, state.sources, sums)
-    # The goal's own figures, such as the year or version asked about, are no invention.
-    asked = [state.request.goal, context.question]
-    figures = check_figures(call.claim, evidence)
-    # Models fill the field with "none" or with prose; it counts only where a figure needs it.
-    if re.search(r"\d.*[-+*/×÷^(]|\(.*\d", call.calculation) and (
-        figures.absent or figures.doubtful
-    ):
-        sums += worked(call.calculation, call.claim, [*evidence, *asked])
-    if absent := check_figures(call.claim, readings(quotes, state.sources, sums) + asked).absent:
-        raise SourceError(
-            f"not saved: the passages do not state {', '.join(absent)}. Add the label of a passage"
-            " that does, write the figure as the passage does, or give its sum in `calculation`."
-        )
-    premises = tuple(note.id for note in earlier)
-    note = keep(context.journal, context.step, call.claim, quotes, premises, "; ".join(sums))
-    sites = ", ".join(dict.fromkeys(state.sources[quote.source].site for quote in quotes))
-    return Observation(
-        f"note {note.id}, {sites}", f"Saved as n{note.id}. {note.calculation}".strip()
-    )
+    labels = [label for label in labels_in(" ".join(call.passages)) if label in context.shown]
+    if call.passages and not labels:
+        raise SourceError('none of those was shown; give labels like "4.2", as strings')
+    keep(context.journal, context.step.id, map(context.searcher.store.quote, labels))
+    context.answer = abridged(call.answer, LONGEST_ANSWER) or context.answer
+    context.missing = abridged(call.missing, LONGEST_ANSWER)
+    return Observation(f"{count(len(labels), 'passage')} kept")
 
 
-SAVE_NOTE = Tool(
-    "save_note",
-    SaveNote,
-    save_note,
-    "Keep one finding for the report, with the labels of the passages that state it.",
-    may_repeat=True,
-)
+SAVE_NOTE = Tool("save_note", SaveNote, save_note, "Keep passages for the writer.", reads=False)
 
 
-def _named(context: StepContext, named: str) -> tuple[list[Label], list[Note]]:
-    notes = context.journal.state.notes
-    labels = labels_in(named)
-    premises = dict.fromkeys(int(n) for n in re.findall(r"\b[nN](\d{1,9})", named))
-    unknown = [str(label) for label in labels if label not in context.shown]
-    unknown += [f"n{number}" for number in premises if number not in notes]
-    if unknown or not (labels or premises):
-        raise SourceError(
-            f"not saved: {', '.join(unknown) or repr(named)} is no label that was shown."
-            ' Give the labels in square brackets before the passages, such as "4.2".'
-        )
-    return labels, [notes[number] for number in premises]
-
-
-def keep(
-    journal: Journal,
-    step: int,
-    claim: str,
-    quotes: Sequence[Quote],
-    premises: tuple[int, ...] = (),
-    calculation: str = "",
-) -> Note:
-    claim, quotes = " ".join(claim.split()), tuple(quotes)
-    for note in journal.state.notes_of(step):
-        if (note.claim, note.quotes) == (claim, quotes):
-            return note
-    note = Note(journal.state.last_note + 1, step, claim, quotes, premises, calculation)
-    journal.emit(ev.NoteSaved(note))
-    return note
+def keep(journal: Journal, step: int, quotes: Iterable[Quote]) -> None:
+    """A note for each quote that none holds yet. A step's find counts even if the thread had it."""
+    for quote in quotes:
+        if not notes_behind(
+            [quote], {n: k for n, k in journal.state.notes.items() if k.step or not step}
+        ):
+            journal.emit(ev.NoteSaved(Note(journal.state.last_note + 1, step, (quote,))))

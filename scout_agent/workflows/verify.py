@@ -9,14 +9,15 @@ from itertools import groupby
 from pathlib import Path
 
 from scout_agent.checking.audit import Audit, DeadLink, to_data
-from scout_agent.checking.judge import Case, Judge, Ruling
+from scout_agent.checking.judge import Judge
 from scout_agent.errors import SourceError, UsageError
 from scout_agent.journal.events import Event, Noticed
 from scout_agent.journal.files import Emit
 from scout_agent.llm.client import Model
 from scout_agent.pacing import in_thread
 from scout_agent.report.blocks import Citation, Section, Statement, statements_in
-from scout_agent.report.evidence import Quote, Source, readings
+from scout_agent.report.citing import cite
+from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.imported.advice import is_advice
 from scout_agent.report.imported.marks import CHIP
 from scout_agent.report.imported.statements import Imported, read_report, without_images
@@ -39,7 +40,6 @@ QUOTES_PER_SOURCE = 5
 LONGEST_ASIDE = 400  # characters shown; a page's menus can be longer than its report
 UNCITED = "it cites nothing"
 NO_ADDRESS = "it cites by a chat's citation chip, which has no address once it is copied"
-UNCITED_REMARK = "It cites nothing, so it fails if it states any fact that could be looked up."
 
 
 @dataclass(frozen=True)
@@ -117,8 +117,8 @@ async def _audit(
         pages = [page for page in opened.values() if isinstance(page, CitedPage)]
         sources = {page.source.id: page.source for page in pages}
         gathered = await in_thread(_gather, imported, opened)
-        judge = Judge(model)
-        rulings = await judge.rule([_case(one, sources, use_model) for one in gathered])
+        judge = Judge(model, "", sources)
+        rulings = await judge.rule([_to_judge(one, use_model) for one in gathered])
     ruled = {g.statement.id: _ruled(g, ruling) for g, ruling in zip(gathered, rulings, strict=True)}
     return Audit(
         imported.title,
@@ -198,16 +198,20 @@ def _gather(imported: Imported, opened: dict[str, CitedPage | DeadLink]) -> list
     return gathered
 
 
-def _case(one: Gathered, sources: dict[int, Source], has_model: bool) -> Case:
+def _to_judge(one: Gathered, has_model: bool) -> Statement:
     """Only a model can tell that an uncited sentence is no fact, or that cited advice follows."""
-    text, quotes = one.statement.in_context, readings(one.quotes, sources)
-    if not one.addresses:
-        return Case(text, [], "reasoning", UNCITED_REMARK)
-    is_reasoning = one.statement.kind == "reasoning" or (has_model and is_advice(text))
-    return Case(text, quotes, "reasoning" if is_reasoning and quotes else "fact")
+    statement = replace(one.statement, citations=cite(one.quotes), kind="fact")
+    is_reasoning = one.statement.kind == "reasoning" or (has_model and is_advice(statement.text))
+    if not one.addresses or (is_reasoning and one.quotes):
+        return replace(statement, kind="reasoning")
+    return statement
 
 
-def _ruled(one: Gathered, ruling: Ruling) -> Statement:
+def _ruled(one: Gathered, ruling: Statement) -> Statement:
+    if ruling.kind == "unconfirmed":  # a fact, which its report does not back
+        ruling = replace(ruling, verdict="unsupported", reason="its quotes do not state it")
+    elif not ruling.verdict:  # a lead-in
+        ruling = replace(ruling, verdict="supported")
     statement = replace(
         _with_quotes(one.statement, one.quotes),
         verdict=ruling.verdict,

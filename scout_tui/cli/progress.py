@@ -123,8 +123,8 @@ class _Terminal:
                 self.task, description=text, completed=event.done, total=event.total + 1
             )
             return
-        sections = len(state.outline.sections) if state.outline else USUAL_SECTIONS
+        sections = USUAL_SECTIONS
         parts = len(state.steps) + sections
-        done = len(state.steps) - len(state.steps_with("pending", "running")) + len(state.sections)
+        done = len(state.steps) - len(state.steps_with("pending", "running"))
         text = f"{(state.phase or '').capitalize()} · {usage(state)}"
         self.bar.update(self.task, description=text, completed=done, total=parts + 1)

@@ -5,7 +5,6 @@ import re
 from importlib.resources import files
 from itertools import cycle
 
-from scout_agent.checking.controls import PLACES
 from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.terms import terms
 from tests.rig.tables import TableRoles
@@ -15,6 +14,9 @@ QUESTIONS = {  # each with the query of each of its search rounds
     "What does tidal power cost?": ["tidal auction price per MWh"],
     "What are the effects on wildlife?": ["tidal turbines seals wildlife"],
 }
+STATEMENT = re.compile(
+    r"(?:\((fact|from memory|code|label)\) )?(.*?)(?: <(Q[-Q\d, ]+)>)?(?: WORKING: .*)?", re.DOTALL
+)
 
 
 class Body(dict):
@@ -40,8 +42,38 @@ def call(name, **arguments):
     return {"name": name, "arguments": arguments}
 
 
+def _labelled(label, text):
+    found = re.findall(rf"(?m)^{label} (.*(?:\n│.*)*)", text)
+    return [(name, words.replace("\n│ ", "\n")) for name, words in found]
+
+
 def passages_in(text):
-    return re.findall(r"(?m)^\[p?(\d+\.\d+)\] ((?:.|\n(?=\|))+)", text)
+    return _labelled(r"\[(\d+\.\d+)\]", text)
+
+
+def notes_in(text):
+    """Less the asker's own message."""
+    return _labelled(r"\[(n\d+)\]", re.sub(r"asker's own message\n.*", "", text))
+
+
+def statements_in(prompt):
+    """Those put to the judge, by number: each with its tag, its words and its quotes by name."""
+    quotes, found = dict(_labelled(r"(Q\d+)", prompt)), {}
+    for number, line in _labelled(r"(\d+)\.", prompt.rpartition("\nStatements:\n")[2]):
+        tag, text, cited = STATEMENT.fullmatch(line).groups("")
+        runs = re.findall(r"Q(\d+)(?:-(\d+))?", cited)
+        names = [f"Q{n}" for a, b in runs for n in range(int(a), int(b or a) + 1)]
+        found[int(number)] = tag, text, {name: quotes[name] for name in names}
+    return found
+
+
+def skeleton(sentence):
+    """What a control has in common with the sentence that it was made from."""
+    return re.sub(r"not\b|[\W\d_]", "", sentence)
+
+
+def letters(sentence):
+    return re.sub(r"[\W_]", "", sentence)
 
 
 def prose_in(text):
@@ -59,13 +91,20 @@ class Analyst(TableRoles):
     def __init__(self, questions=QUESTIONS, notes_per_turn=2, section_words=40, answer_words=20):
         self.questions, self.notes_per_turn = dict(questions), notes_per_turn
         self.section_words, self.answer_words = section_words, answer_words
-        self.lies = list(PLACES)  # the judge objects to a statement that holds one of these
+        self.lies = []  # the judge objects to a statement that holds one of these
         self.lessons = ["For tidal power questions, search for auction results by name."]
         self.first_shape = "table"  # with "prose" the report has no table
-        self._asked_by = {}
+        self._asked_by, self._read = {}, {}
 
     def reply(self, body):
+        if body.role != "judge":
+            self.read(text for _, text in passages_in(text_of(body)) + notes_in(text_of(body)))
         return getattr(self, body.role, self.other)(text_of(body), body)
+
+    def read(self, texts):
+        for text in texts:
+            for sentence in [text, *(text[start:end] for start, end in sentence_spans(text))]:
+                self._read.setdefault(skeleton(sentence), set()).add(letters(sentence))
 
     def other(self, prompt, body):
         return "ready"
@@ -77,10 +116,9 @@ class Analyst(TableRoles):
 
     def planner(self, prompt, body):
         steps = [self.step(question) for question in self.questions]
-        if "covers: leave this out" in body["messages"][0]["content"]:
+        if '"covers"' not in body["messages"][0]["content"]:
             steps = [{key: step[key] for key in ("question", "queries")} for step in steps]
-            return {"steps": steps, "language": "en"}
-        return {"table": False, "steps": steps, "title": "", "language": "en", "assumption": ""}
+        return {"steps": steps}
 
     def step(self, question):
         queries = self.questions[question][:1]
@@ -88,21 +126,19 @@ class Analyst(TableRoles):
 
     def executor(self, prompt, body):
         question = re.search(r"Your question: (.*)", prompt)[1]
-        turn = sum(message["role"] == "assistant" for message in body["messages"])
-        calls = self.notes(question, prompt)
-        queries = self.questions.get(question, [])[turn + 1 :]
-        if not passages_in(prompt) and not turn:
-            queries = [question]
-        if queries and "your last turn" not in prompt:
-            return "", [call("web_search", query=queries[0]), *calls]
-        return "Answer: as the notes show, in some detail.\nNothing is missing.", calls
+        calls = [call("save_note", passages=self.kept(question, prompt))]
+        untried = [
+            query for query in self.questions.get(question, []) if f"“{query}”" not in prompt
+        ]
+        if untried and "your last turn" not in prompt:
+            calls.append(call("web_search", query=untried[0]))
+        return "", calls
 
-    def notes(self, question, prompt):
+    def kept(self, question, prompt):
         found = [(label, s) for label, text in passages_in(prompt) for s in prose_in(text)[:1]]
-        fresh = [pair for pair in found if self._asked_by.get(pair[1], question) == question]
-        chosen = (self.choose(fresh) + self.choose(found))[: self.notes_per_turn]
+        chosen = self.choose(found)
         self._asked_by |= {sentence: question for _, sentence in chosen}
-        return [call("save_note", claim=sentence, passages=[label]) for label, sentence in chosen]
+        return [label for label, _ in chosen]
 
     def choose(self, found):
         return found[: self.notes_per_turn]
@@ -110,49 +146,45 @@ class Analyst(TableRoles):
     def replanner(self, prompt, body):
         return {"reason": "", "drop": [], "steps": []}
 
-    def outliner(self, prompt, body):
-        opening = self.prose(self.facts(prompt), self.answer_words)
-        if len(self.questions) == 1:
-            return opening
-        sections = [
-            {"heading": heading, "aim": "the main facts", "words": self.section_words}
-            for heading in self.headings()
-        ]
-        sections[0]["aim"] = f"as {self.first_shape}"
-        outline = {"example": "", "sections": sections, "open_questions": ["What is unknown?"]}
-        return f"{opening}\nOUTLINE\n{json.dumps(outline)}"
-
     def headings(self):
         return [question.rstrip("?") for question in self.questions]
 
-    def writer(self, prompt, body, words=0):
-        task = prompt.rpartition("\n\n")[2]
-        heading = re.match(r'Write "(.*?)\??", without', task)
+    def writer(self, prompt, body):
         facts = self.facts(prompt)
-        if heading:
-            own = [f for f in facts if self._asked_by.get(f"{f[0]}.", "").startswith(heading[1])]
-            facts = own or facts
-        is_opening = not heading and not re.match("Rewrite section [1-9]", task)
-        text = self.prose(facts, self.answer_words if is_opening else words or self.section_words)
-        if "as table" not in task:
+        parts = ["# What the sources say", self.prose(facts, self.answer_words)]
+        for number, heading in enumerate(self.headings() if len(self.questions) > 1 else ()):
+            parts += [f"## {heading}", self.section(number, heading, facts)]
+        return "\n\n".join(parts)
+
+    def section(self, number, heading, facts, words=0):
+        own = [f for f in facts if self._asked_by.get(f"{f[0]}.", "").startswith(heading)]
+        text = self.prose(own or facts, words or self.section_words)
+        if number or self.first_shape != "table":
             return text
         cells = re.findall(r"Sources say: .+?\[n\d+\]", text)
         return "\n".join(["| Topic | Finding |", "|-|-|", *(f"| General | {c} |" for c in cells)])
 
     def editor(self, prompt, body):
+        if "The new message:" not in prompt:
+            return self.mender(prompt, body)
         message = set(terms(prompt.rpartition("The new message:")[2]))
-        passages = ((f"p{label}", text) for label, text in passages_in(prompt))
-        facts = self.facts(prompt) + [(s[:-1], p) for p, text in passages for s in prose_in(text)]
-        facts.sort(key=lambda fact: -len(message & set(terms(fact[0]))))
-        return self.prose(facts, self.answer_words)
+        facts = sorted(self.facts(prompt), key=lambda fact: -len(message & set(terms(fact[0]))))
+        return {"answer": f"# An answer\n\n{self.prose(facts, self.answer_words)}"}
+
+    def mender(self, prompt, body):
+        """It works in what is new, and leaves what has failed."""
+        news = re.findall(r"n\d+", prompt.partition("These notes are new")[2])
+        facts = [fact for fact in self.facts(prompt) if fact[1] in news]
+        return {"edits": [{"at": "2", "do": "after", "text": self.prose(facts, 1)}] * bool(facts)}
 
     def facts(self, prompt):
-        """Each note's sentence, with its name."""
-        found = []
-        for name, claim, quotes in re.findall(r"(?m)^\[(n\d+)\](.*)((?:\n  .*)*)", prompt):
-            text = claim.strip() or " ".join(quotes.partition(': "')[2].rstrip('"').split())
-            found += [(sentence[:-1], name) for sentence in prose_in(text)]
-        return found
+        """Each note's sentences, with its name. A first sentence comes before any second."""
+        found = [
+            (n, s[:-1], name)
+            for name, text in notes_in(prompt)
+            for n, s in enumerate(prose_in(text))
+        ]
+        return [(sentence, name) for _, sentence, name in sorted(found, key=lambda one: one[0])]
 
     def prose(self, facts, wanted):
         sentences, words = [], 0
@@ -168,25 +200,36 @@ class Analyst(TableRoles):
         return "\n\n".join(paragraphs) or "Nothing was found [gap]."
 
     def judge(self, prompt, body):
-        listed = re.split(r"(?m)^(\d+)\. \(\w+\) ", prompt.rpartition("Statements:")[2])
-        texts = [text.partition(" NOTE: ")[0] for text in listed[2::2]]
-        statements = dict(zip(map(int, listed[1::2]), texts, strict=True))
-        false = [n for n, text in statements.items() if any(lie in text for lie in self.lies)]
-        ruling = {
-            "unsupported": [{"n": n, "why": "the quote says otherwise"} for n in false],
-            "supported": [n for n in statements if n not in false],
-        }
-        for n in ruling["supported"]:
-            if statements[n].startswith("\n```"):
-                quotes = re.findall(r"Q\d+", statements[n].rpartition("<")[2])
-                ruling.setdefault("found", []).append({"n": n, "quotes": quotes})
-        return ruling
+        """A statement is a fact if its quotes share its words, and sound if they do not."""
+        rulings = {"failed": [], "facts": [], "sound": [], "known": []}
+        self.read(text for _, text in _labelled(r"(Q\d+)", prompt))
+        for n, (tag, text, quotes) in statements_in(prompt).items():
+            own = set(terms(text.removeprefix("Sources say")))
+            shared = {name: len(own & set(terms(quote))) for name, quote in quotes.items()}
+            at = [max(shared, key=shared.get)] if shared else []
+            if self.is_false(text, tag):
+                rulings["failed"].append({"n": n, "why": "the quote says otherwise"})
+            elif tag in ("code", "label"):
+                rulings["sound"].append({"n": n, "at": list(quotes)})
+            elif tag == "fact" or (at and self.is_stated(text, own, shared[at[0]])):
+                rulings["facts"].append({"n": n, "at": at})
+            elif tag:
+                rulings["known"].append(n)
+            else:
+                rulings["sound"].append({"n": n, "at": at} if at else n)
+        return rulings
 
-    def repairer(self, prompt, body):
-        return {"fixes": []}
+    def is_stated(self, text, own, shared):
+        return "Sources say" in text or 2 * shared >= len(own)
+
+    def is_false(self, text, tag):
+        """It holds a lie, or is a sentence that was read but for a negation or a figure."""
+        originals = self._read.get(skeleton(text))
+        is_turned = originals and letters(text) not in originals and tag != "label"
+        return is_turned or any(lie in text for lie in self.lies)
 
     def critic(self, prompt, body):
-        return {"score": 8, "gaps": []}
+        return {"score": 8}
 
     def reflector(self, prompt, body):
         return {"lessons": self.lessons}

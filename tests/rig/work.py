@@ -1,6 +1,5 @@
 """The benchmark's fixed work: the goal, the sub-questions and the report length of the peers."""
 
-import json
 import math
 import re
 from collections import Counter
@@ -79,16 +78,15 @@ QUESTIONS = {  # each with the query of each search round; the third is for `--d
 LARGE_QUESTIONS = {
     f"What is known of {query}?": [query] for queries in QUESTIONS.values() for query in queries
 }
-# Facts that the writer knows and has no note for, each with its search words.
-LEADS = [
+KNOWN = [  # facts that the writer has no note for
     "The busy timeout sets a busy handler that sleeps for a specified amount of time when a table"
-    " is locked [lead: SQLite set a busy timeout].",
+    " is locked [known].",
     "Advisory locks have application-defined meanings, and the system does not enforce their use"
-    " [lead: PostgreSQL advisory locks].",
+    " [known].",
     "The pg_waldump program displays the write-ahead log and is mainly useful for debugging or"
-    " educational purposes [lead: pg_waldump].",
+    " educational purposes [known].",
 ]
-REASONING = "For a busy service, keep each transaction short and retry it when it fails [so {}]."
+REASONING = "For a busy service, keep each transaction short and retry it when it fails [{}]."
 CODE = """Take the write lock at the start:
 
 ```sql [{}]
@@ -96,15 +94,11 @@ PRAGMA journal_mode = WAL;
 PRAGMA busy_timeout = 5000;
 BEGIN IMMEDIATE;
 ```"""
-GAP = {
-    "question": "How are PostgreSQL's locks monitored?",
-    "query": "pg_locks viewing locks",
-    "section": 2,
-}
+GAP = {"question": "How are PostgreSQL's locks monitored?", "query": "pg_locks viewing locks"}
 
 
 class Worker(Analyst):
-    """Besides facts, its report has reasoning in each section, a block of code and three leads."""
+    """Besides cited facts, its report has reasoning, a block of code and three known facts."""
 
     def __init__(
         self, steps, rounds, later_steps=0, rewrites=0, words=REPORT_WORDS, pool=QUESTIONS
@@ -121,17 +115,15 @@ class Worker(Analyst):
 
     def planner(self, prompt, body):
         self.first_shape = "prose" if BRIEF in prompt else "table"
-        plan = super().planner(prompt, body)
-        title = "Writes, locks and recovery in SQLite and PostgreSQL"
-        return plan | {"steps": plan["steps"][: self.first_steps], "title": title}
+        return {"steps": super().planner(prompt, body)["steps"][: self.first_steps]}
 
     def replanner(self, prompt, body):
         steps = [self.step(question) for question in self.questions if question not in prompt]
         return {"reason": "some points are thin", "drop": [], "steps": steps}
 
-    def notes(self, question, prompt):
+    def kept(self, question, prompt):
         self.sources |= {label.partition(".")[0] for label, _ in passages_in(prompt)}
-        return super().notes(question, prompt)
+        return super().kept(question, prompt)
 
     def choose(self, found):
         """One note from each page before a second from any."""
@@ -144,30 +136,32 @@ class Worker(Analyst):
         return sorted(found, key=place)[: self.notes_per_turn]
 
     def writer(self, prompt, body):
-        heading = re.match(r'Write "(.*?)\??", without', prompt.rpartition("\n\n")[2])
-        if rewritten := re.search(r"\n\nRewrite section (\d+)", prompt):
-            before = re.search(rf"(?s)## Section {rewritten[1]}: .*?\n\n(.*?)\n\n## ", prompt)[1]
-            return f"{self.prose(self.facts(prompt), 1)}\n\n{before}"
-        if not heading:
-            return super().writer(prompt, body)
-        number, note = self.headings().index(heading[1]), self.facts(prompt)[0][1]
-        extras = " ".join([*LEADS[number - 1 : number], REASONING.format(note)])
+        """A long report's sections are shared out among its replies."""
+        replies = int((re.search(r"in (\d+) replies", prompt) or [0, 1])[1])
+        reply = sum(message["role"] == "assistant" for message in body["messages"])
+        sections = re.split(r"\n\n(?=## )", super().writer(prompt, body))
+        share = math.ceil(len(sections) / replies)
+        return "\n\n".join(sections[reply * share : (reply + 1) * share]) or "That is all."
+
+    def section(self, number, heading, facts):
+        note = facts[0][1] if facts else "n1"
+        extras = " ".join([*KNOWN[number - 1 : number], REASONING.format(note)])
         words = self.section_words - len(re.sub(r" \[.*?\]", "", extras).split())
         if number == 0:
             extras += f"\n\n{CODE.format(note)}"
-        first, *rest = super().writer(prompt, body, words).split("\n\n")
+        first, *rest = super().section(number, heading, facts, words).split("\n\n")
         return "\n\n".join([first, extras, *rest])
 
     def editor(self, prompt, body):
-        if "Rework the second section" not in prompt.rpartition("The new message:")[2]:
-            return self.prose(self.facts(prompt), TURN_WORDS)
-        rewrite = [{"section": 2, "instruction": "Lead with what matters most."}]
-        return f"PLAN\n{json.dumps({'change': True, 'rewrite': rewrite})}"
+        text = self.prose(self.facts(prompt), TURN_WORDS)
+        if "The new message:" not in prompt or "Rework the second section" in prompt[-200:]:
+            return {"edits": [{"at": "2", "do": "after", "text": text}]}
+        return {"answer": f"# An answer\n\n{text}"}
 
     def judge(self, prompt, body):
-        ruling = super().judge(prompt, body)
-        self.judged += len(ruling["supported"])
-        return ruling
+        rulings = super().judge(prompt, body)
+        self.judged += len(rulings["facts"] + rulings["sound"] + rulings["known"])
+        return rulings
 
     def shown(self):
         return {"sources": sorted(self.sources), "judged": self.judged}
@@ -184,4 +178,4 @@ def analyst_for(planner_prompt):
         return Worker(steps=4, rounds=2, rewrites=1)
     if "6 to 8" in planner_prompt:
         return Worker(steps=8, rounds=3, later_steps=4, rewrites=1, words=DEEP_WORDS)
-    return Worker(steps=4, rounds=1 if "3 to 4" in planner_prompt else 2)
+    return Worker(steps=4, rounds=1 if "2 to 3" in planner_prompt else 2)

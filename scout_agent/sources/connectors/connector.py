@@ -20,6 +20,7 @@ class Hit:
     published: str = ""
     metadata: Metadata = field(default_factory=Metadata)
     pages: tuple[int, ...] = ()  # of a PDF, those that matched: best first, counted from 1
+    is_private: bool = False  # set by the searcher, from its connector
 
 
 @dataclass(frozen=True)

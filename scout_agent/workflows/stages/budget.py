@@ -1,11 +1,15 @@
 """`--max-time`, `--max-cost` and "write from what you have": research ends in time to write."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from math import inf
+from typing import TYPE_CHECKING
 
 from scout_agent.journal.request import MissionRequest
+
+if TYPE_CHECKING:
+    from scout_agent.llm.client import Model
 
 RESEARCH_SHARE = 0.55  # of the money, and of the time unless there is plenty
 SECONDS_TO_WRITE = 60
@@ -23,7 +27,7 @@ class Budget:
         self._writing_ends = start + seconds - SECONDS_TO_SAVE
         self._reason = ""
         self._research: asyncio.Timeout | None = None
-        self.allow: Callable[[float], None] = lambda cost: None  # told what may be spent in all
+        self.model: Model | None = None  # whose spending it limits
 
     def reached(self) -> str:
         """Why no more research may be done; empty while it may."""
@@ -53,7 +57,8 @@ class Budget:
 
     @asynccontextmanager
     async def _within(self, deadline: float, cost: float) -> AsyncIterator[asyncio.Timeout]:
-        self.allow(cost)
+        if self.model:
+            self.model.allowance = cost
         try:
             async with asyncio.timeout_at(None if deadline == inf else deadline) as timeout:
                 yield timeout

@@ -1,19 +1,44 @@
 """The section that leads a refreshed report or table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from scout_agent.journal.state import AgentState
 from scout_agent.report.blocks import Block, Prose, Section, label
-from scout_agent.report.labels import Labels
+from scout_agent.report.labels import Labels, labels_for
+from scout_agent.report.report import Report, assemble
+from scout_agent.text.wording import count
 from scout_agent.workflows.stages.comparing import Outcome
 
 
-def changes_section(outcomes: Sequence[Outcome], since: str, labels: Labels) -> Section:
+def led_by_changes(
+    today: Report,
+    outcomes: Sequence[Outcome],
+    since: str,
+    state: AgentState,
+    shortfalls: Sequence[str],
+) -> tuple[Report, list[str]]:
+    """The report and its shortfalls, as `publish` takes them."""
+    labels, sections = labels_for(today.language, state.request.goal), list(today.sections)
+    if sections and not sections[0].heading.text:
+        heading = labels.todays_table if state.is_table else labels.todays_report
+        sections[0] = replace(sections[0], heading=label(heading))
+    changes = _changes_section(outcomes, since[:10], labels)
+    whole = assemble(today.title, [changes, *sections], state.sources)
+    report = replace(today, sections=whole.sections, sources=whole.sources, change_sections=1)
+    report = replace(report, changes=tuple(outcome.change for outcome in outcomes))
+    if unread := sum(outcome.is_unread for outcome in outcomes):
+        cause = f"A page could not be read, so {count(unread, 'claim')} went unchecked."
+        return report, [*shortfalls, cause]
+    return report, list(shortfalls)
+
+
+def _changes_section(outcomes: Sequence[Outcome], since: str, labels: Labels) -> Section:
     blocks: list[Block] = [Prose((label(_summary(outcomes, labels)),))]
     for kind, title in _titles(labels).items():
         told = (outcome.told for outcome in outcomes if outcome.change.kind == kind)
         if items := tuple(Prose(statements, "bullet") for statements in told if statements):
-            heading = labels.carried_over if kind == "unchanged" else title
-            blocks.append(Section(f"changes.{len(blocks)}", label(heading), items))
+            blocks.append(Section(f"changes.{len(blocks)}", label(title), items))
     return Section("changes", label(labels.changes_since.format(date=since)), tuple(blocks))
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable
 
-from scout_agent.errors import StorageError
+from scout_agent.errors import ModelError, StorageError
 from scout_agent.journal import events as ev
 from scout_agent.pacing import in_thread
 from scout_agent.roles import reflector
@@ -25,7 +25,9 @@ async def recall(run: Run) -> None:
     recalled = ev.Recalled((), ())
     if request.recalls:
         try:
-            recalled = await in_thread(memory.recall, request.goal, policy.may_recall_local)
+            recalled = await in_thread(
+                memory.recall, request.goal, policy.planner_may_see_private, request.project
+            )
         except StorageError as error:
             run.journal.notice(f"Nothing could be recalled. {error}")
     for warning in memory.take_warnings():
@@ -37,9 +39,13 @@ async def recall(run: Run) -> None:
 
 
 async def reflect(run: Run) -> tuple[str, ...]:
-    if run.state.lessons or not run.state.request.use_memory:
+    if run.state.lessons or not (run.model and run.state.request.use_memory):
         return run.state.lessons
-    return await run.roles.reflect()
+    try:
+        return await reflector.reflect(run.journal, run.model)
+    except ModelError as error:
+        run.journal.notice(f"No lessons were drawn. {error}")
+        return ()
 
 
 async def learn(run: Run, reflection: Awaitable[tuple[str, ...]] | None = None) -> None:

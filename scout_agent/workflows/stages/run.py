@@ -12,7 +12,10 @@ from scout_agent.journal.files import Journal
 from scout_agent.journal.state import AgentState
 from scout_agent.library import Library
 from scout_agent.llm.client import Model
+from scout_agent.llm.pictures import picture_reader
 from scout_agent.memory import Memory
+from scout_agent.roles.depth import Scale, scale_for
+from scout_agent.roles.prompting import goal_of
 from scout_agent.settings import Settings
 from scout_agent.sources.access import AccessPolicy, Secrets
 from scout_agent.sources.connectors.registry import connect
@@ -21,9 +24,6 @@ from scout_agent.sources.searcher import WEB_SEARCH, Searcher
 from scout_agent.tools import reading
 from scout_agent.tools.tool import Tool
 from scout_agent.workflows.stages.budget import Budget
-from scout_agent.workflows.stages.depth import Scale, scale_for
-from scout_agent.workflows.stages.roles import ModelRoles, Roles
-from scout_agent.workflows.stages.writing import Writing
 
 FINDINGS_A_SEARCH = 5
 
@@ -36,9 +36,10 @@ class Run:
     budget: Budget
     scale: Scale
     searcher: Searcher
-    roles: Roles
-    judge: Judge
+    further_tools: list[Tool]  # besides those that every step has
     model: Model | None
+    judge: Judge
+    checker: Checker
 
     @property
     def state(self) -> AgentState:
@@ -50,37 +51,27 @@ async def open_run(
     journal: Journal, settings: Settings, library: Library, budget: Budget, secrets: Secrets
 ) -> AsyncIterator[Run]:
     request, memory = journal.state.request, library.memory
-    policy, scale = AccessPolicy(request), scale_for(request, settings)
+    policy, scale = AccessPolicy(journal.state), scale_for(request, settings)
     if not policy.may_use_archive:
         settings = settings.model_copy(update={"archive_url": ""})
     async with AsyncExitStack() as stack:
         model = None
         if journal.state.model:
-            model = await stack.enter_async_context(Model(settings, journal.emit))
+            model = budget.model = await stack.enter_async_context(Model(settings, journal.emit))
         reader = await stack.enter_async_context(Reader(settings, policy.permits, journal.emit))
+        if model:
+            reader.pictures.remote = picture_reader(model)
         connectors = await stack.enter_async_context(
             connect(request, settings, reader, journal.emit)
         )
         reputation = partial(_reputation, memory if request.use_memory else None)
         searcher = Searcher(journal, policy, connectors, reader, secrets, reputation)
         stack.push_async_callback(searcher.close)
-        seconds = 2 * settings.tool_timeout  # a search, then its pages
-        shared = (
-            journal,
-            searcher,
-            scale,
-            _further_tools(journal.state, searcher, memory),
-            seconds,
-        )
-        roles = Roles(*shared)
-        if model:
-            budget.allow = partial(setattr, model, "allowance")
-            checker = Checker(journal, searcher, model)
-            stack.push_async_callback(checker.close)
-            writing = Writing(journal, searcher.store, model, checker, scale)
-            strategy = writing.by_steps if scale.is_hurried else writing.by_argument
-            roles = ModelRoles(*shared, model, strategy)
-        yield Run(journal, settings, library, budget, scale, searcher, roles, Judge(model), model)
+        judge = Judge(model, goal_of(journal.state), journal.state.sources)
+        checker = Checker(journal, searcher, judge)
+        stack.push_async_callback(checker.close)
+        tools = _further_tools(journal.state, searcher, memory)
+        yield Run(journal, settings, library, budget, scale, searcher, tools, model, judge, checker)
 
 
 def _further_tools(state: AgentState, searcher: Searcher, memory: Memory) -> list[Tool]:

@@ -1,55 +1,105 @@
-"""The parts of a research step that need no model: its first searches, and its ending."""
+"""One step of research: a first look by code, the Executor, and what stands in for it."""
 
 import asyncio
 import json
 import re
-from collections import Counter
-from collections.abc import Sequence
 
+from scout_agent.errors import ModelError
 from scout_agent.journal import events as ev
 from scout_agent.journal.plan import LONGEST_QUERY, Step
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.reply import ToolCall
 from scout_agent.report.evidence import Note
-from scout_agent.sources.connectors.connector import Hit
+from scout_agent.roles import executor
 from scout_agent.sources.searcher import WEB_SEARCH
-from scout_agent.sources.store import Label
-from scout_agent.text.terms import terms
-from scout_agent.tools import reading
-from scout_agent.tools.notes import keep
-from scout_agent.tools.tool import Observation, StepContext
+from scout_agent.text.wording import abridged, count
+from scout_agent.tools import reading, showing
+from scout_agent.tools.calculator import CALCULATOR
+from scout_agent.tools.notes import SAVE_NOTE, keep
+from scout_agent.tools.tool import StepContext
 from scout_agent.tools.toolbox import Toolbox
-from scout_agent.workflows.stages.quoting import in_reading_order
+from scout_agent.workflows import digest
+from scout_agent.workflows.stages.run import Run
 
-CHARS_AT_HAND, CHARS_FOR_DIGEST, CHARS_OF_LATE_PAGE = 1500, 4000, 1000
-SURE_PLACES = 5  # a passage ranked lower must hold much of what the best one holds
-LEAST_COVERAGE = 1 / 3
-# What is left of a passage's score for each better file, and for each better passage on its page.
-PER_FILE, PER_PASSAGE = 0.5, 0.5
-ANSWER = re.compile(r"(?i)\banswer\W{1,4}(.{1,120}?)(?:\.?\s*(?:\n|$)|\. (?=[A-Z]\w+ ))")
+PAGES_FOR_DIGEST = 7  # no prompt grows with them
+ENOUGH_AT_HAND = 2 / 3  # of a question's terms, for a thread's stored passages to answer it
+CHARS_AT_HAND, CHARS_OF_LATE_PAGES = 1500, 2000
+CHARS_OF_ALL_FILES, LEAST_OF_A_FILE = 72_000, 600
+
+
+async def execute(run: Run, step: Step) -> None:
+    toolbox = toolbox_for(run, step)
+    context, failure = toolbox.context, ""
+    if step.reads_all:
+        await _keep_from_every_document(context)
+    elif run.model:
+        failure = await _with_model(run, toolbox)
+    elif not await _is_answered_at_hand(context):
+        await first_look(toolbox)
+        await _wait_for_best_hits(context)
+    # An empty hand from a model that has never called a tool natively proves little.
+    if failure or not run.model or run.model.calls_tools != "natively":
+        await keep_best_passages(context)
+    await _recheck_recalled(context)
+    if failure := failure or run.searcher.failure(context.searches):
+        run.journal.emit(ev.StepFinished(step.id, "failed", failure))
+        return
+    said = [context.answer, context.missing and f"Not found: {context.missing}"]
+    run.journal.emit(ev.StepFinished(step.id, "done", " ".join(filter(None, said)), context.answer))
+
+
+async def _with_model(run: Run, toolbox: Toolbox) -> str:
+    """Returns why the model failed, if it did."""
+    assert run.model
+    context = toolbox.context
+    try:
+        await executor.execute(toolbox, run.model, run.scale, await first_look(toolbox))
+    except ModelError as error:
+        await _wait_for_best_hits(context)
+        return str(error)
+    # No turn waits for a slow page. But a search's best hit is not lost: code keeps its best.
+    unseen = await _wait_for_best_hits(context) - {label.source for label in context.shown}
+    if unseen:
+        best = await showing.best_unseen(context, context.searches)
+        labels = [label for label in best if label.source in unseen]
+        store = run.searcher.store
+        keep(
+            run.journal,
+            context.step.id,
+            map(store.quote, store.within(labels, CHARS_OF_LATE_PAGES)),
+        )
+    return ""
+
+
+def toolbox_for(run: Run, step: Step) -> Toolbox:
+    context = StepContext(run.journal, run.searcher, step, run.searcher.policy.may_query_web(step))
+    search = reading.search_tool(
+        WEB_SEARCH, pages=reading.PAGES_READ if run.model else PAGES_FOR_DIGEST
+    )
+    tools = [search, reading.FETCH_PAGE, SAVE_NOTE, CALCULATOR, *run.further_tools]
+    return Toolbox(context, tools, 2 * run.settings.tool_timeout)  # a search, then its pages
 
 
 def queries_of(step: Step, state: AgentState) -> list[str]:
     """With the answers that it has waited for filled in."""
 
     def answer(named: re.Match[str]) -> str:
-        # Any other step's answer could carry local text into a query that may go to the web.
+        # Any other step's answer could carry private text into a query that may go to the web.
         if int(named[1]) not in step.needs:
             return ""
-        needed = state.steps[int(named[1])]
-        if found := ANSWER.search(needed.summary):
-            return found[1]
-        return " ".join(note.claim for note in state.notes_of(needed.step.id)[:1])[:200]
+        kept = (note.quotes[0].text for note in state.notes_of(int(named[1])))
+        return state.steps[int(named[1])].answer or abridged(next(kept, ""), 200)
 
     queries = step.queries or (step.question,)
     return [re.sub(r"\{(\d{1,3})\}", answer, query)[:LONGEST_QUERY] for query in queries]
 
 
-async def first_look(toolbox: Toolbox, queries: Sequence[str]) -> list[Observation]:
+async def first_look(toolbox: Toolbox) -> executor.Done:
     """Search and read before the first turn, which spares the model a turn of asking for it."""
     context = toolbox.context
     state, store = context.journal.state, context.searcher.store
-    typed = context.searcher.policy.typed_addresses(state.steering)
+    typed = context.searcher.policy.typed_addresses()
+    queries = queries_of(context.step, state)
     calls = [ToolCall("", WEB_SEARCH, json.dumps({"query": query})) for query in queries]
     calls += [ToolCall("", reading.FETCH_PAGE.name, json.dumps({"source": url})) for url in typed]
     seen = await toolbox.dispatch(calls)
@@ -57,149 +107,77 @@ async def first_look(toolbox: Toolbox, queries: Sequence[str]) -> list[Observati
         if (source := store.find(url)) and (reason := state.unreadable.get(source.id)):
             context.journal.notice(f"{url} could not be read: {reason}.", changes_answer=True)
     context.may_query_web = context.searcher.policy.models_may_query_web
-    return seen
+    return list(zip(calls, seen, strict=True))
 
 
-async def with_arrivals(context: StepContext, seen: list[Observation]) -> list[Observation]:
-    """Adds the slow hits that have come in since: a search's best first, and the rest last."""
-    labels = await reading.arrivals(context)
-    context.shown.update(labels)
-    top_hits = _top_hits(context)
-    best = tuple(label for label in labels if label.source in top_hits)
-    lesser = tuple(label for label in labels if label.source not in top_hits)
-    return [Observation("", passages=best), *seen, Observation("", passages=lesser)]
-
-
-def _top_hits(context: StepContext) -> set[int]:
-    """Each search's best hit, of those that can be read."""
-    unreadable = context.journal.state.unreadable
-    readable = ([n for n in found.hits if n not in unreadable] for found in context.searches)
-    return {hits[0] for hits in readable if hits}
-
-
-async def at_hand(context: StepContext) -> Observation:
-    """What other steps have read, or memory holds, that bears on this one."""
-    best = await context.searcher.store.best(context.subject, CHARS_AT_HAND, context.shown)
-    # A slow hit is shown in full when it arrives, unless a part of it has been shown before.
-    late = {number for found in context.searches for number in found.late}
-    labels = [label for label in best if label.source not in late]
-    context.shown.update(labels)
-    return Observation("", passages=tuple(labels))
-
-
-async def late_passages(context: StepContext) -> list[Label]:
-    """Waits for the best hits that were slow, and gives the unseen passages of those."""
-    late = [number for found in context.searches for number in found.late]
-    reads = (context.searcher.store.read(number, context.step) for number in late)
-    await asyncio.gather(*map(asyncio.shield, reads))
-    return await reading.arrivals(context)
-
-
-async def quote_late_pages(context: StepContext, labels: list[Label]) -> None:
-    """What is among the best that any page offers, and the top hits' best in any case."""
-    store = context.searcher.store
-    good = set(await store.best(context.subject, context.page_chars))
-    top_hits = _top_hits(context)
-    for source in dict.fromkeys(label.source for label in labels):
-        own = [label for label in labels if label.source == source]
-        worthy = own if source in top_hits else [label for label in own if label in good]
-        _keep_as_quotes(context, store.within(worthy, CHARS_OF_LATE_PAGE))
-
-
-def has_fresh_notes(context: StepContext) -> bool:
-    state = context.journal.state
-    quotes = (quote for note in state.notes_of(context.step) for quote in note.quotes)
-    return any(state.sources[quote.source].origin != "memory" for quote in quotes)
-
-
-async def quote_best_passages(context: StepContext, queries: Sequence[str] = ()) -> None:
+async def keep_best_passages(context: StepContext) -> None:
     """The Executor's fallback: a step without notes takes the best passages as they are."""
-    if has_fresh_notes(context):
-        return
-    store, subject = context.searcher.store, " ".join([context.question, *queries])
-    chars = max(CHARS_FOR_DIGEST // max(len(context.journal.state.steps), 1), 1200)
-    labels = await _from_best_pages(context, subject) or await store.best(subject, chars)
-    _keep_as_quotes(context, store.within(labels, chars))
-
-
-async def _from_best_pages(context: StepContext, subject: str) -> list[Label]:
-    """Where an index has ranked the pages of long files, its order counts as well as the words."""
-    store, scored = context.searcher.store, list[tuple[float, Label]]()
-    for found in context.searches:
-        if not any(found.hits[number].pages for number in found.ready):
-            return []
-        for place, number in enumerate(found.ready):
-            ranked = await store.ranked(number, subject, found.hits[number].pages)
-            taken = Counter[int | None]()
-            for label, score in ranked:
-                page = store.passage(label).page
-                # Scores from different files do not compare, so each file's best counts as 1.
-                scored.append(
-                    (score / ranked[0][1] * PER_FILE**place * PER_PASSAGE ** taken[page], label)
-                )
-                taken[page] += 1
-    return [label for _, label in sorted(scored, key=lambda pair: -pair[0])]
-
-
-def _keep_as_quotes(context: StepContext, labels: list[Label]) -> None:
-    if coverage(context, labels) < LEAST_COVERAGE:
-        return
-    journal, store = context.journal, context.searcher.store
-    noted = {quote for note in journal.state.notes_of(context.step) for quote in note.quotes}
-    shares = [coverage(context, [label]) for label in labels]
-    worthy = [
-        label
-        for place, label in enumerate(labels)
-        if place < SURE_PLACES or shares[place] > max(shares) * 0.6
-    ]
-    if not journal.state.model:  # a writer is better served by the best note first
-        worthy = in_reading_order(worthy, store, context.question)
-    for quote in map(store.quote, worthy):
-        if quote not in noted:
-            keep(journal, context.step, quote.text, [quote])
-
-
-def coverage(context: StepContext, labels: list[Label]) -> float:
-    """The share of the question's terms that these passages and their titles hold."""
-    store, sources = context.searcher.store, context.journal.state.sources
-    wanted = set(terms(context.question))
-    found = {term for label in labels for term in store.passage(label).counts}
-    for source in (sources[label.source] for label in labels):
-        if source.is_local:
-            found.update(terms(f"{source.title} {source.site}"))
-    return len(wanted & found) / max(len(wanted), 1)
-
-
-async def recheck_recalled(context: StepContext) -> None:
-    """A recalled quote gives way to its page, if the page can be read and no longer holds it."""
     state, store = context.journal.state, context.searcher.store
+    quotes = (quote for note in state.notes_of(context.step.id) for quote in note.quotes)
+    if all(state.sources[quote.source].origin == "memory" for quote in quotes):
+        keep(
+            context.journal, context.step.id, map(store.quote, await digest.best_passages(context))
+        )
+
+
+async def _is_answered_at_hand(context: StepContext) -> bool:
+    if not context.journal.state.inherited:
+        return False
+    stored = await context.searcher.store.best(context.step.question, CHARS_AT_HAND)
+    return digest.coverage(context, stored) >= ENOUGH_AT_HAND
+
+
+async def _wait_for_best_hits(context: StepContext) -> set[int]:
+    """Each search's best readable hit, where that was slow. Without a model, every slow hit."""
+    state, late = context.journal.state, set[int]()
+    for found in context.searches:
+        best = [number for number in found.hits if number not in state.unreadable]
+        late.update(number for number in found.late if number in best[:1] or not state.model)
+    reads = (context.searcher.store.read(number, context.step.id) for number in late)
+    await asyncio.gather(*map(asyncio.shield, reads))
+    return late
+
+
+async def _keep_from_every_document(context: StepContext) -> None:
+    """An equal share of each: its best passages, and then its beginning."""
+    searcher, store, journal = context.searcher, context.searcher.store, context.journal
+    hits = [(connector, hit) for connector in searcher.connectors for hit in connector.all()]
+    most = CHARS_OF_ALL_FILES // LEAST_OF_A_FILE
+    numbers = [searcher.register(*pair).id for pair in hits[:most]]
+    await asyncio.gather(*(asyncio.shield(store.read(n, context.step.id)) for n in numbers))
+    subject = " ".join([context.subject, *context.step.queries])
+    read, in_part = [number for number in numbers if number in journal.state.read], 0
+    for number in read:
+        labels = [label for label, _ in await store.ranked(number, subject)] + store.labels(number)
+        kept = store.within(labels, CHARS_OF_ALL_FILES // len(numbers))
+        in_part += len(kept) < len({store.passage(label).in_context for label in labels})
+        keep(journal, context.step.id, map(store.quote, sorted(kept)))
+    if left_out := len(hits) - len(read):
+        text = (
+            f"This covers {len(read):,} of {count(len(hits), 'file')}, and leaves out {left_out:,}."
+        )
+        journal.notice(text, changes_answer=True)
+    if in_part:
+        text = f"Of {count(in_part, 'long file')}, only the passages that best suit it were used."
+        journal.notice(text, changes_answer=True)
+
+
+async def _recheck_recalled(context: StepContext) -> None:
+    """A recalled quote gives way to its page, if the page can be read and no longer holds it."""
+    state, store, step = context.journal.state, context.searcher.store, context.step.id
 
     async def recheck(note: Note) -> None:
-        for quote in note.quotes:
-            source = state.sources[quote.source]
-            if source.origin != "memory":
-                continue
-            page = store.register(Hit(source.url, source.title)).id
-            await asyncio.shield(store.read(page, context.step))
-            words = " ".join(quote.text.split())
-            if page in state.read and words not in " ".join(store.text(page).split()):
-                context.journal.emit(ev.NoteWithdrawn(note.id))
-                context.journal.notice(f"{source.url} has changed since {source.retrieved}.")
-                for label, _ in (await store.ranked(page, quote.text))[:2]:
-                    today = store.quote(label)
-                    keep(context.journal, context.step, today.text, [today])
-                return
+        quote = note.quotes[0]
+        source = state.sources[quote.source]
+        if source.origin != "memory":
+            return
+        page = store.register_again(source).id
+        await asyncio.shield(store.read(page, step))
+        words = " ".join(quote.text.split())
+        if page in state.read and words not in " ".join(store.text(page).split()):
+            context.journal.emit(ev.NoteWithdrawn(note.id))
+            context.journal.notice(f"{source.url} has changed since {source.retrieved}.")
+            today = (await store.ranked(page, quote.text))[:2]
+            keep(context.journal, step, (store.quote(label) for label, _ in today))
 
-    await asyncio.gather(*map(recheck, state.notes_of(context.step)))
-
-
-def search_failure(context: StepContext) -> str:
-    """Why a service that the step relied on never answered it; empty if all did."""
-    answered = {connector for found in context.searches for connector in found.answered}
-    failures = (
-        reason
-        for found in context.searches
-        for connector, reason in found.failures.items()
-        if connector not in answered and context.searcher.is_essential(connector)
-    )
-    return " ".join(dict.fromkeys(failures))
+    await asyncio.gather(*map(recheck, state.notes_of(step)))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from scout_agent.journal.request import MissionRequest
+from scout_agent.llm.request import Reasoning
 from scout_agent.settings import Settings
 
 
@@ -10,39 +11,27 @@ from scout_agent.settings import Settings
 class Scale:
     planned: tuple[int, int]  # the fewest and most steps that a first plan is asked for
     max_steps: int  # with those that replanning and the critic add
-    turns: int  # of the model, in one step
-    words: int
-    parallel: int
-    good_enough: float = 9  # the Critic's score from which only an error sends a report back
-    is_hurried: bool = False  # no reasoning or checklist in the plan, and no outline
-    page_chars: int = 6000  # of each page that a search shows
-    writer_tokens: int = 16_000  # of notes with their quotes, in a writer's prompt
-    writer_chars: int = 6000  # of passages that no note quotes, on top of those
+    turns: int  # in which a step may read
+    turn_chars: int  # of passages, in one turn
+    words: int = 0  # 0 leaves the length to the Writer
+    parallel: int = 8
+    good_enough: float = 8  # the Critic's score from which its gaps are not researched
+    reasoning: Reasoning = None  # of the Planner
     follows_up: bool = False  # research goes on in rounds, after what it has found
 
 
 DEPTHS = {
-    "quick": Scale(
-        (3, 4),
-        max_steps=6,
-        turns=1,
-        words=700,
-        parallel=8,
-        good_enough=7,
-        is_hurried=True,
-        page_chars=3000,
-        writer_tokens=2500,
-        writer_chars=0,
-    ),
-    "standard": Scale((3, 5), max_steps=8, turns=3, words=1200, parallel=8),
+    "quick": Scale((2, 3), max_steps=6, turns=1, turn_chars=13_000, words=550, good_enough=6),
+    "standard": Scale((3, 5), max_steps=8, turns=2, turn_chars=19_000),
     "deep": Scale(
         (6, 8),
         max_steps=24,
-        turns=3,
-        words=5000,
+        turns=2,
+        turn_chars=19_000,
+        words=4400,
         parallel=12,
+        reasoning="low",
         follows_up=True,
-        writer_tokens=22_000,
     ),
 }
 

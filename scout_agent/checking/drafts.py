@@ -1,0 +1,92 @@
+"""A mission's draft as it now stands: written, ruled on and edited. It follows from the state."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scout_agent.checking.rules import needs_a_quote
+from scout_agent.journal.state import AgentState
+from scout_agent.report import edits
+from scout_agent.report.blocks import Statement
+from scout_agent.report.draft import Draft, from_report, opening_of, statements_of, with_rulings
+from scout_agent.report.edits import Edit
+from scout_agent.report.parsing import parse, with_own_marks
+
+NOT_JUDGED = "it could not be judged"
+
+
+class Undone(NamedTuple):
+    """An edit that would have put failed text in the place of sound text."""
+
+    edit: Edit
+    reason: str
+
+
+class Standing(NamedTuple):
+    draft: Draft
+    undone: list[Undone]  # of the latest edits
+
+
+def draft_of(state: AgentState) -> Draft:
+    return standing(state).draft
+
+
+def standing(state: AgentState, is_final: bool = False) -> Standing:
+    """In the end, what is still unchecked has failed."""
+    draft, undone = with_rulings(_written(state), state.rulings), list[Undone]()
+    for edited in state.edits:
+        spoiled = [u for edit in edited.edits for u in _spoiled(draft, edit, state, is_final)]
+        sound = [edit for edit in edited.edits if all(edit != u.edit for u in spoiled)]
+        draft = with_rulings(edits.apply(draft, sound, state.notes), state.rulings)
+        if edited.edits and edited.purpose != "warn":
+            undone = spoiled
+    return Standing(draft, undone)
+
+
+def _written(state: AgentState) -> Draft:
+    """A report that could not be written anew to its end stays as it was."""
+    is_unfinished = not state.draft or (state.draft_ending and state.draft_ending.failure)
+    if state.is_revision and state.inherited and state.inherited.report and is_unfinished:
+        return from_report(state.inherited.report)
+    return parse(with_own_marks(state.draft), state.notes)
+
+
+def _spoiled(draft: Draft, edit: Edit, state: AgentState, is_final: bool) -> Iterator[Undone]:
+    """Keep the original if half of its replacement failed the check."""
+    old = edits.statements_at(draft, edit.place)
+    if edit.action != "replace" or any(statement.verdict == "unsupported" for statement in old):
+        return
+    edited = with_rulings(edits.apply(draft, [edit], state.notes), state.rulings)
+    before = {statement.id for statement in statements_of(draft)}
+    new = [statement for statement in statements_of(edited) if statement.id not in before]
+    faults = faults_in(edited, state, is_final)
+    failed = [statement for statement in new if statement.id in faults]
+    if failed and 2 * sum(len(s.text) for s in failed) >= sum(len(s.text) for s in new):
+        yield Undone(edit, faults[failed[0].id])
+
+
+def faults_in(draft: Draft, state: AgentState, is_final: bool = False) -> dict[str, str]:
+    """Why each statement that may not be published may not, by its id."""
+    opening, faults = opening_of(draft), {}
+    for statement in statements_of(draft):
+        if statement.verdict == "unsupported":
+            faults[statement.id] = statement.reason or "it failed its check"
+        elif statement.verdict == "unchecked" and is_final:
+            faults[statement.id] = NOT_JUDGED
+        elif statement.verdict == "supported" and statement.kind == "unconfirmed":
+            faults[statement.id] = _may_not_be_unconfirmed(statement, opening, state)
+    return {id: reason for id, reason in faults.items() if reason}
+
+
+def _may_not_be_unconfirmed(
+    statement: Statement, opening: tuple[Statement, ...], state: AgentState
+) -> str:
+    if state.request.strict:
+        return "no quote was found for it, and this report is strict"
+    if state.is_private:
+        return "no quote was found for it, and beside private sources every fact needs one"
+    if state.is_judge_credulous:
+        return "no quote was found for it, and the judge vouched for a false statement too"
+    is_backed = any(s.quotes and s.verdict == "supported" for s in opening)
+    if statement in opening and (statement == opening[0] or not is_backed):
+        return "no quote was found for it, and the answer cannot rest on memory alone"
+    return needs_a_quote(statement)

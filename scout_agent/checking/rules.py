@@ -1,0 +1,81 @@
+"""What code can see is wrong with a statement. No judge overrules it."""
+
+import re
+from collections.abc import Sequence
+
+from scout_agent.report.blocks import Statement
+from scout_agent.report.evidence import Quote
+from scout_agent.text import quantities
+from scout_agent.text.contradiction import contradiction
+from scout_agent.text.figures import check_figures, without_struck_out
+from scout_agent.text.outline import UNCLEAR
+from scout_agent.text.terms import terms
+from scout_agent.text.vocabulary import CURRENCIES, UNITS
+
+RESTATES = 0.8  # the share of a statement's words that a sentence holds if it says the same
+ABOUT_NOW = re.compile(r"\b(?:currently|today|recently|latest|newest|as of|this year)\b", re.I)
+LARGEST_SETTING = 999  # a larger number with no unit of time or data is taken for a statistic
+MEASURES = {UNITS["s"].dimension, UNITS["MB"].dimension}
+
+
+def invented_link(statement: Statement, known: Sequence[str]) -> str:
+    links = re.findall(r"(?:https?://|www\.)\S+", re.sub("`[^`]+`", "", statement.text))
+    for link in (link.rstrip(".,;)") for link in links):
+        if not any(link in text for text in known):
+            return f"its quotes lack {link}"
+    return ""
+
+
+def absent_figures(statement: Statement, known: Sequence[str]) -> list[str]:
+    worked = [f"{calculation.result} ({calculation})" for calculation in statement.calculations]
+    return check_figures(statement.in_context, [*known, *worked]).absent
+
+
+def misquotation(statement: Statement, sentences: Sequence[str], known: Sequence[str]) -> str:
+    """How it says what one of the sentences says, but for a negation or a figure.
+
+    Advice may bring figures of its own, though not a price in the place of the one that it cites.
+    """
+    own = _words(statement.text)
+    alike = [s for s in sentences if len(own) > 2 and len(own & _words(s)) >= RESTATES * len(own)]
+    if alike and (reason := contradiction(statement.text, alike)):
+        return reason
+    absent = absent_figures(statement, known)
+    if not absent:
+        return ""
+    said = quantities.find(statement.text)[1]
+    values = {value for amount in said for value in amount.values}
+    for amount in (amount for amount in said if amount.written.strip() in " ".join(absent)):
+        is_price = amount.unit and amount.unit.dimension in CURRENCIES
+        for sentence in sentences if is_price else alike:
+            for rival in quantities.find(without_struck_out(sentence))[1]:
+                if rival.unit == amount.unit and values.isdisjoint(rival.values):
+                    return f"it gives {amount.written} where its quote gives {rival.written}"
+    return ""
+
+
+def needs_a_quote(statement: Statement) -> str:
+    """Why it is no settled, general knowledge, as far as code can tell."""
+    text = re.sub("`[^`]+`", "", statement.in_context)
+    dates, amounts = quantities.find(text)
+    if dates or any(amount.is_year for amount in amounts) or ABOUT_NOW.search(text):
+        return "a date or a status needs a quote, and none was found"
+    for amount in amounts:
+        is_large = max(map(abs, amount.values)) * amount.scale > LARGEST_SETTING
+        if amount.unit.dimension not in MEASURES if amount.unit else is_large:
+            return "a price or a statistic needs a quote, and none was found"
+    return ""
+
+
+def _words(text: str) -> set[str]:
+    return {term for term in terms(text) if term.isalpha() and term not in ("no", "not")}
+
+
+def with_doubts(text: str, quotes: Sequence[Quote]) -> str:
+    """A figure that OCR was not sure of says so in the report too."""
+    for doubt in (found for quote in quotes for found in UNCLEAR.finditer(quote.text)):
+        for figure in re.findall(r"\d[\d,.]*\d|\d", doubt[1]):
+            digits = ",?".join(map(re.escape, figure.replace(",", "")))
+            alone = rf"(?<![\d,.])(?<!unclear: ){digits}(?![,.]?\d)"
+            text = re.sub(alone, r"[unclear: \g<0>]", text)
+    return text
