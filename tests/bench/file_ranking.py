@@ -1,4 +1,4 @@
-"""The two weights of the ranking of local documents, chosen by cross-validation.
+"""The three weights of the ranking of local documents, chosen by cross-validation.
 
     python -m tests.bench.file_ranking DATA PDFS [CACHE]
 
@@ -20,7 +20,7 @@ from scout_agent.sources.connectors import document_index, document_ranking
 from scout_agent.sources.connectors.documents import LocalDocuments
 from scout_agent.sources.reader import Reader
 
-OPENING_WEIGHTS, HEADING_WEIGHTS = (0.01, 0.25, 0.5, 1), (1, 3, 5)
+OPENING_WEIGHTS, HEADING_WEIGHTS, FIGURES_WEIGHTS = (0.01, 0.5), (1, 5), (0, 1, 2)
 MEASURES = ("the right file is first", "the page is in its best 3", "in its best 8")
 
 
@@ -43,11 +43,12 @@ async def measure(data, folder, cache):
         documents = LocalDocuments([folder], Path(cache), reader, lambda event: None)
         await documents.prepare()
         await documents.search("")  # it names no file, so all are read
-        for weights in product(OPENING_WEIGHTS, HEADING_WEIGHTS):
+        for weights in product(OPENING_WEIGHTS, HEADING_WEIGHTS, FIGURES_WEIGHTS):
             document_ranking.OPENING_WEIGHT = weights[0]
             document_ranking.HEADING_WEIGHT = document_index.HEADING_WEIGHT = weights[1]
+            document_ranking.FIGURES_WEIGHT = weights[2]
             results[weights] = [await outcome(documents, case) for case in cases]
-            print(f"opening {weights[0]}, headings {weights[1]}: {shown(results[weights])}")
+            print(f"Opening, headings and figures {weights}: {shown(results[weights])}")
         await documents.close()
     companies, held_out = [case["file"].partition("_")[0] for case in cases], []
     for index, company in enumerate(companies):

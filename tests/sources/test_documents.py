@@ -2,10 +2,12 @@ import asyncio
 import io
 import json
 import os
+import shutil
 import zipfile
 from datetime import date
 
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 
 from scout_agent.errors import SourceError, UsageError
 from scout_agent.journal import events as ev
@@ -13,6 +15,7 @@ from scout_agent.settings import Settings
 from scout_agent.sources.connectors import documents as module
 from scout_agent.sources.connectors.connector import Hit
 from scout_agent.sources.connectors.documents import LocalDocuments, forget_documents
+from scout_agent.sources.ocr.pictures import Pictures
 from scout_agent.sources.reader import Reader
 from tests.sources.connecting import WORKERS
 from tests.sources.pdfs import LOCK, at, drawn, pdf
@@ -278,21 +281,22 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 
 async def test_namesakes_are_told_apart_and_opened_by_name(indexed):
     stale = {"trailer": "/Info 3 0 R", "more": ["<</Title(Acme 2023 Proxy)>>"]}
+    form = stale | {"more": ["<</Title(UNITED STATES)>>"]}
     documents = await indexed(
         {
             "2024/invoice.pdf": pdf("Pay 40."),
             "2025/invoice.pdf": pdf("Pay 50."),
             "ACME_10K.pdf": drawn(at(50, 700, "Sales rose."), **stale),
-            "x/cover.md": "# UNITED STATES\n\nA form.",
+            "x/cover.pdf": drawn(at(50, 700, "UNITED STATES"), **form),
         }
     )
-    titles = ["2024/invoice.pdf", "2025/invoice.pdf", "ACME_10K.pdf", "x/cover.md"]
+    titles = ["2024/invoice.pdf", "2025/invoice.pdf", "ACME_10K.pdf", "x/cover.pdf"]
     assert [hit.title for hit in documents.all()] == titles
     opened = await documents.open(documents.named("2025/Invoice"))
     assert (opened.title, opened.text) == ("2025/invoice.pdf", "Pay 50.\f")
     last = documents.all()[-1]
-    assert documents.named("cover.md") == documents.named(last.url) == last
-    for name in ("invoice.pdf", "over.md", "", "../docs/x/cover.md"):
+    assert documents.named("cover.pdf") == documents.named(last.url) == last
+    for name in ("invoice.pdf", "over.pdf", "", "../docs/x/cover.pdf"):
         assert documents.named(name) is None
 
 
@@ -397,3 +401,32 @@ async def test_an_unreadable_file_among_many_matters_only_to_some_questions(inde
 async def test_a_folder_of_data_alone_is_left_to_the_tables(indexed):
     documents = await indexed({"sales.parquet": b"PAR1", "shop.sqlite": b"SQLite format 3"})
     assert (documents.all(), documents.overview(), documents.notices) == ([], "", {})
+
+
+def scanned(*pages):
+    images = []
+    for line in pages:
+        images.append(Image.new("L", (1200, 500), 255))
+        text = f"{line}\nThis was agreed by both of the parties.\nIt holds from today."
+        ImageDraw.Draw(images[-1]).text((60, 60), text, 0, ImageFont.load_default(44), spacing=24)
+    images[0].save(file := io.BytesIO(), "PDF", save_all=True, append_images=images[1:])
+    return file.getvalue()
+
+
+@pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
+async def test_scans_are_read_when_there_is_a_way_and_a_need(indexed, reader, monkeypatch):
+    files = {"old.txt": "The rent is 2,400.", "x.pdf": scanned("The deposit is 2,900 a year.")}
+    [(text, changes_answer)] = (await indexed(files)).notices.items()
+    assert text.startswith("Could not read x.pdf") and changes_answer
+
+    reader.pictures = Pictures(Settings.load(ocr="tesseract"), lambda event: None)
+    monkeypatch.setattr(module, "FEW_PICTURES", 0)
+    documents = await indexed({})
+    assert await names(documents, "What is the rent?") == ["old.txt"]
+    assert documents.notices == {
+        "Searched only in part, since other files fit better: x.pdf.": False
+    }
+    [hit] = await documents.search("What is the deposit?")
+    assert "2,900" in (await documents.open(hit)).text
+    again = await indexed({})
+    assert (again.read, await names(again, "deposit")) == (0, ["x.pdf"])

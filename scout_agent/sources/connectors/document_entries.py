@@ -28,6 +28,9 @@ OPENING_LENGTH = 1500  # characters, in which a document says what it is and who
 LONG_PDF, OPENING_PAGES = 20, 2
 # One that is marked, or a short line with no figure and no full stop.
 HEADING = re.compile(r"^#+ .*|^[^\d|\n]{1,60}(?<!\.)$", re.MULTILINE)
+AMOUNT = re.compile(r"[.,](?<=\d.)\d")
+# A form's cover begins with its issuer: UNITED STATES SECURITIES AND EXCHANGE COMMISSION.
+LETTERHEAD = re.compile(r"[A-Z]{2,} [A-Z]{2,}")
 HTML_TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.IGNORECASE)
 MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
 COMMON_WORDS = {
@@ -66,6 +69,7 @@ class Summary(NamedTuple):
     is_readable: bool = False
     fault: str = ""  # why it was not read, or which parts were not
     is_loss: bool = False  # the fault may keep an answer from the user, whatever the question
+    failed_ocr: str = ""  # the method that left some of its pictures unread
 
 
 @dataclass(frozen=True)
@@ -93,13 +97,13 @@ def _first_entry(path: Path) -> Entry:
 
 def _begun(body: bytes, path: Path, pages: int) -> Entry:
     try:
-        entry = _entry(extract(body, "", path.as_uri(), most_pages=OPENING_PAGES))
+        opening = extract(body, "", path.as_uri(), most_pages=OPENING_PAGES)
     except SourceError:  # its first pages are blank, or the whole file will give the cause
         return whole_entry(read_evidence(path), path)
-    # Few long files are scanned in their first pages alone.
-    pictures = pages if entry.summary.pictures == OPENING_PAGES else 0
-    summary = entry.summary._replace(pages=pages, pictures=pictures, is_begun=not pictures)
-    return replace(entry, summary=summary)
+    entry = _entry(opening)
+    if any(picture.broken_text for picture in opening.pictures):  # its plain text is of no use
+        return replace(entry, summary=entry.summary._replace(pages=pages, pictures=pages))
+    return replace(entry, summary=entry.summary._replace(pages=pages, pictures=0, is_begun=True))
 
 
 def plain_entry(path: Path, begun: Summary) -> Entry:
@@ -148,9 +152,7 @@ def _entry(document: Document) -> Entry:
     has_pages = "\f" in text
     pieces = text.removesuffix("\f").split("\f") if has_pages else SECTION.findall(text)
     is_harmless = all(part.endswith(HARMLESS_CAUSES) for part in document.unread)
-    # A PDF's properties may be left over from another document.
-    is_title_sound = not has_pages or set(terms(document.title)) <= set(terms(opening))
-    title = document.title if is_title_sound else ""
+    title = _pdf_title(document.title, opening) if has_pages else document.title
     summary = Summary(
         title,
         document.published,
@@ -165,8 +167,15 @@ def _entry(document: Document) -> Entry:
     return Entry(summary, tuple(map(_part, pieces)))
 
 
+def _pdf_title(title: str, opening: str) -> str:
+    """Its properties may be left over from another document."""
+    is_its_own = set(terms(title)) <= set(terms(opening))
+    return title if is_its_own and not LETTERHEAD.match(title) else ""
+
+
 def _part(text: str) -> Part:
-    return Part(_terms("\n".join(HEADING.findall(text))), _terms(text))
+    figures = len(AMOUNT.findall(text)) / (text.count(" ") + 1)
+    return Part(_terms("\n".join(HEADING.findall(text))), _terms(text), figures)
 
 
 def _terms(text: str) -> str:

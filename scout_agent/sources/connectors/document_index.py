@@ -12,13 +12,13 @@ from scout_agent.errors import StorageError
 from scout_agent.sources.connectors.document_entries import Entry, Summary
 from scout_agent.sources.connectors.document_ranking import HEADING_WEIGHT, Part
 
-FORMAT = 4  # part of the file's name; raise it when extraction, `terms` or the tables change
+FORMAT = 5  # part of the file's name; raise it when extraction, `terms` or the tables change
 PARTS_PER_FILE = 2**20  # a part's rowid is its file's id times this, plus its number from 1
 SCHEMA = """
     CREATE TABLE IF NOT EXISTS files
         (id INTEGER PRIMARY KEY AUTOINCREMENT, url UNIQUE, stamp, summary, packed);
     CREATE VIRTUAL TABLE IF NOT EXISTS parts
-        USING fts5(headings, body, tokenize = "ascii tokenchars '.'");
+        USING fts5(headings, body, figures UNINDEXED, tokenize = "ascii tokenchars '.'");
 """
 
 
@@ -27,8 +27,8 @@ class Index:
         self._name = hashlib.sha256(repr(roots).encode()).hexdigest()[:16]
         self._path = cache_dir / "documents" / f"{self._name}-{FORMAT}.sqlite"
 
-    def drop_outdated(self, stamps: Mapping[str, str]) -> list[str]:
-        """Forget the files that are gone or changed, and return those that must be read."""
+    def drop_outdated(self, stamps: Mapping[str, str]) -> None:
+        """Forget the files that are gone or changed."""
         with suppress(StorageError), self._database() as database:
             database.execute("PRAGMA schema_version")  # finds a damaged index, which then goes
         with self._database() as database:
@@ -39,15 +39,16 @@ class Index:
             if _delete(database, [url for url, stamp in known.items() if stamps.get(url) != stamp]):
                 # FTS5 only marks words as deleted, until its segments are merged.
                 database.execute("INSERT INTO parts (parts) VALUES ('optimize')")
-        return [url for url, stamp in stamps.items() if known.get(url) != stamp]
 
-    def store(self, entries: Mapping[str, Entry], stamps: Mapping[str, str]) -> None:
-        """In place of any that are there, unless another mission has got further with the file."""
+    def store(
+        self, entries: Mapping[str, Entry], stamps: Mapping[str, str], is_first: bool
+    ) -> None:
+        """A first reading never replaces another mission's, which may have got further."""
         with self._database() as database:
             database.execute("BEGIN IMMEDIATE")
             for url, entry in entries.items():
                 is_there = database.execute("SELECT 1 FROM files WHERE url = ?", (url,)).fetchone()
-                if is_there and entry.summary.is_begun:
+                if is_there and is_first:
                     continue
                 _delete(database, [url])
                 (file,) = database.execute(
@@ -56,7 +57,7 @@ class Index:
                 ).fetchone()
                 numbered = enumerate(entry.parts, file * PARTS_PER_FILE + 1)
                 database.executemany(
-                    "INSERT INTO parts (rowid, headings, body) VALUES (?, ?, ?)",
+                    "INSERT INTO parts (rowid, headings, body, figures) VALUES (?, ?, ?, ?)",
                     ((rowid, *part) for rowid, part in numbered),
                 )
 
@@ -101,7 +102,7 @@ class Index:
     def parts(self, url: str) -> list[Part]:
         with self._database() as database:
             rows = database.execute(
-                "SELECT headings, body FROM files CROSS JOIN parts WHERE url = ?1"
+                "SELECT headings, body, figures FROM files CROSS JOIN parts WHERE url = ?1"
                 " AND parts.rowid > id * ?2 AND parts.rowid < (id + 1) * ?2 ORDER BY parts.rowid",
                 (url, PARTS_PER_FILE),
             )

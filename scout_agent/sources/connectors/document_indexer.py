@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,10 +57,16 @@ class Indexer:
     async def begin(self) -> None:
         """Read the new and changed files, but of a long PDF only the first pages."""
         stamps = {url: found.stamp for url, found in self._found.items()}
-        outdated = await asyncio.to_thread(self._index.drop_outdated, stamps)
+        await asyncio.to_thread(self._index.drop_outdated, stamps)
+        known = await in_thread(self._index.summaries)
+        # Tesseract, or one of its languages, may have been installed since.
+        failed = {url: summary.failed_ocr for url, summary in known.items() if summary.failed_ocr}
+        if again := {url: "" for url in failed if failed[url] != self._reader.pictures.method}:
+            await asyncio.to_thread(self._index.drop_outdated, stamps | again)
+        self.summaries = {url: known[url] for url in (known.keys() & stamps) - again.keys()}
+        outdated = [url for url in self._found if url not in self.summaries]
         await self._in_view(self._read_first, list(self._batches(outdated)))
-        summaries = await in_thread(self._index.summaries)
-        self.summaries = {url: summary for url, summary in summaries.items() if url in self._found}
+        self.summaries = dict(sorted(self.summaries.items()))
 
     async def skim(self, urls: Sequence[str]) -> None:
         """Index the other pages of these files now, and those of the rest in the background."""
@@ -134,7 +141,7 @@ class Indexer:
             for url in urls:
                 await self._read_first([url])
         else:
-            await self._store(dict(zip(urls, read, strict=True)))
+            await self._store(dict(zip(urls, read, strict=True)), is_first=True)
 
     async def _skim(self, urls: list[str]) -> None:
         for url in urls:
@@ -160,22 +167,28 @@ class Indexer:
             await asyncio.shield(self._recognitions[url])
 
     async def _read_pictures(self, url: str) -> None:
+        pictures = self._reader.pictures
         try:
             typed = await self._kept(url)
             whole = await self._reader.read_pictures(typed, url)
         except SourceError as error:
-            await self._give_up(url, error)
+            entry = entries.failed_entry(error)
+            has_failed = entry.summary.is_loss
         else:
             entry = await in_thread(entries.whole_entry, whole, self._found[url].path)
-            # By the next mission there may be a way to read the rest.
-            await self._store({url: entry}, is_final=whole.unread == typed.unread)
+            has_failed = whole.unread != typed.unread
+        if has_failed:
+            entry = replace(entry, summary=entry.summary._replace(failed_ocr=pictures.method))
+        # A service may only have been down, or over the cost limit.
+        await self._store({url: entry}, is_final=not (has_failed and pictures.remote))
 
     async def _give_up(self, url: str, error: SourceError) -> None:
         """The machine may only have been busy, so the next mission tries again."""
-        entry = entries.failed_entry(error)
-        await self._store({url: entry}, is_final=not entry.summary.is_loss)
+        await self._store({url: entries.failed_entry(error)}, is_final=False)
 
-    async def _store(self, read: Mapping[str, Entry], is_final: bool = True) -> None:
+    async def _store(
+        self, read: Mapping[str, Entry], is_final: bool = True, is_first: bool = False
+    ) -> None:
         stamps = {url: self._found[url].stamp if is_final else "unfinished" for url in read}
-        await asyncio.to_thread(self._index.store, read, stamps)
+        await asyncio.to_thread(self._index.store, read, stamps, is_first)
         self.summaries.update({url: entry.summary for url, entry in read.items()})

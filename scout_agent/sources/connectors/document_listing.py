@@ -27,8 +27,7 @@ def shown(name: Path) -> str:
 
 def title_of(name: Path, stated: str) -> str:
     """The file's name, after its title if that says more."""
-    # A cover in capitals begins with its issuer or its form: UNITED STATES.
-    if stated.isupper() or set(terms(stated)) <= set(terms(name.name)):
+    if set(terms(stated)) <= set(terms(name.name)):
         return shown(name)
     if len(stated) > LONGEST_TITLE:
         stated = f"{stated[:LONGEST_TITLE]}…"

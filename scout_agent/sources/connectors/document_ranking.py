@@ -14,6 +14,7 @@ from scout_agent.text.terms import terms
 
 MOST_PAGES = 8
 HEADING_WEIGHT = 5
+FIGURES_WEIGHT = 1  # what a file's densest table gains, for a question that has a figure or a year
 # Of the best opening. A word of one file's name alone counts 1, as does the folder's best page.
 OPENING_WEIGHT = 0.5
 NARROW = 0.25  # a word that is in a greater share of the names singles out no files
@@ -28,6 +29,7 @@ class Part(NamedTuple):
 
     headings: str
     body: str
+    figures: float  # amounts such as 1,250 or 3.5, as a share of its words
 
 
 class Cover(NamedTuple):
@@ -110,6 +112,10 @@ def best_pages(pages: Sequence[Part], query: str) -> tuple[int, ...]:
         for phrase in phrases_in(query)
     )
     scores = bm25(counts, list(map(len, texts)))
+    densest = max((page.figures for page in pages), default=0)
+    if densest and any(map(str.isdecimal, query)):
+        for index in scores:
+            scores[index] *= 1 + FIGURES_WEIGHT * math.sqrt(pages[index].figures / densest)
     return tuple(index + 1 for index in sorted(scores, key=lambda i: -scores[i])[:MOST_PAGES])
 
 

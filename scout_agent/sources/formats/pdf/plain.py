@@ -31,5 +31,8 @@ def _plain(page: "PdfPage") -> PlainPage:
 
     with closing(page):
         text = page.get_textpage().get_text_range().replace("\r", "")
-        is_scan = len(text) < LONGEST_STAMP and any(page.get_objects([FPDF_PAGEOBJ_IMAGE]))
-    return PlainPage(text, is_scan)
+        if len(text) > LONGEST_STAMP:
+            return PlainPage(text, is_scan=False)
+        edges = (image.get_bounds() for image in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
+        covered = sum((right - left) * (top - bottom) for left, bottom, right, top in edges)
+        return PlainPage(text, is_scan=covered > page.get_width() * page.get_height() / 2)
