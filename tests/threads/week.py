@@ -113,7 +113,9 @@ class Week:
             mark, text = self.rng.choice(
                 [(mark, f"Add a row for {mark}"), ("", "Sort it by Founded")]
             )
-        self._follow(thread, home, Mission.ask(thread.id, text, self.homes[home], **added), mark)
+        mission = Mission.ask(thread.id, text, self.homes[home], **added)
+        self._follow(thread, home, mission, mark)
+        return mission
 
     def question(self, thread, home, pasted=""):
         text = self.rng.choice(["What does it cost?", "Look into what it costs"]) + pasted
@@ -155,11 +157,26 @@ class Week:
             self.change(thread, home)
 
     def forget(self, thread, home):
-        if home not in thread.busy_on:
+        """At times in the middle of a turn on the other machine."""
+        if home in thread.busy_on:
+            return
+        thread.is_forgotten, under_way = True, asyncio.Event()
+
+        async def forget():
+            await under_way.wait()
             with closing(Library(self.homes[home])) as library:
                 library.forget(thread.id)
-            thread.is_forgotten = True
             self.done["forget"] += 1
+
+        def hear(event):
+            if isinstance(event, ev.ModelCalled | ev.MissionEnded):
+                under_way.set()
+
+        if thread.is_private or self.rng.random() < 0.3:
+            under_way.set()
+        else:
+            self.change(thread, "B" if home == "A" else "A").journal.listeners.append(hear)
+        self.running.append(asyncio.create_task(forget()))
 
     def _make_private(self, thread, home):
         """Not under another machine's hands, whose change would then stay on that machine."""
@@ -195,9 +212,8 @@ class Week:
         async def run():
             try:
                 await mission.run()
-            except UsageError:
-                if not thread.is_forgotten:
-                    raise
+            except UsageError as error:
+                self.log.append(f"{mission.id} is refused: {error}")
 
         mission.journal.listeners.append(hear)
         self.running.append(asyncio.create_task(run()))
