@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal
 
-from scout_agent.report.blocks import Chart, Code, Statement, statements_in
+from scout_agent.report.blocks import Chart, Code, Statement, Table, statements_in
 from scout_agent.report.evidence import Calculation, Query, Quote, Source
 from scout_agent.report.labels import Labels, tag_for
 from scout_agent.report.report import Report, plain_text
+from scout_agent.report.verdicts import VERDICTS
 
 Citations = Literal["brief", "full", "none"]
 MOST_AUTHORS = 3
@@ -131,6 +133,31 @@ def chart_title(chart: Chart) -> str:
     title = chart.title.text
     is_said = not chart.unit or f"({chart.unit})" in title
     return title if is_said else f"{title} ({chart.unit})"
+
+
+def chart_caption(chart: Chart) -> Statement:
+    """Its title and unit, citing all that its values do."""
+    cited = (c for s in chart.statements for fact in (s, *s.premises) for c in fact.citations)
+    citations = tuple(dict.fromkeys(cited))
+    verdicts = {s.verdict for s in chart.statements if s.quotes}
+    doubt = next((v for v in reversed(VERDICTS) if v in verdicts), None)
+    return Statement(chart_title(chart), citations, doubt, kind="fact" if citations else "label")
+
+
+def with_one_mark(
+    table: Table, sources: Sequence[Source], labels: Labels
+) -> tuple[Table, Statement | None]:
+    """If its cells all come from one query: the table without marks, and a caption with one."""
+    cited = [cell for cell in table.statements if cell.kind != "label"]
+    queries = {source.id for source in sources if source.metadata.query}
+    origins = {quote.source for cell in cited for quote in cell.quotes}
+    are_plain = all(
+        c.kind == "fact" and c.verdict == "supported" and not c.calculations for c in cited
+    )
+    if not (are_plain and len(origins) == 1 and origins <= queries):
+        return table, None
+    bare = table.revised(lambda cell: [replace(cell, kind="label", citations=(), verdict=None)])
+    return bare or table, Statement(labels.query, cited[0].citations, "supported")
 
 
 def marks(numbers: Iterable[int]) -> str:

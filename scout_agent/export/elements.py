@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from scout_agent.export.captions import Citations
 from scout_agent.export.direction import Direction
+from scout_agent.report.blocks import Statement
+from scout_agent.report.charts import Plot
 from scout_agent.report.labels import Labels
+from scout_agent.report.report import Report
 
 Runs = list[tuple[str, bool]]  # each with whether it is code
 Tokens = list[tuple[str, str]]  # each with its kind, such as "keyword", or ""
@@ -24,9 +28,16 @@ class QuotedText:
 
 
 @dataclass(frozen=True)
+class Column:
+    share: float  # of the page's width
+    is_numeric: bool
+
+
+@dataclass(frozen=True)
 class QuotedTable:
     header: list[str]  # empty if it is not known
     rows: list[list[str]]
+    columns: list[Column]
     direction: Direction
     kind: Literal["table"] = "table"
 
@@ -51,38 +62,50 @@ class Reference:
     title: Text
     caveats: list[str]
     details: list[Text]
+    places: list[Text]  # of its quotes
     link: str
     excerpts: list[Excerpt]
 
 
 @dataclass(frozen=True)
-class Sentence:
-    runs: Runs
-    stop: str
-    direction: Direction
-    is_reasoning: bool
-    is_bold: bool
-    verdict: str  # empty for what asserts nothing
-    sign: str  # of its verdict, where that must be seen beside it
-    reason: str
-    warning: str
-    calculation: str
-    numbers: list[int]  # of the sources that it or its premises cite
-    quotes: list[str]  # the anchors of its own excerpts
-    to: str  # the anchor that its mark leads to; empty if it has no mark
+class Working:
+    statement: Text
+    sum: str
+    inputs: list[tuple[str, int]]  # each with the number of its source, or 0 if it was assumed
 
 
 @dataclass(frozen=True)
-class Inference:
-    anchor: str
-    conclusion: Sentence
-    premises: list[Sentence]
+class Phrase:
+    runs: Runs
+    is_bold: bool
+
+
+@dataclass(frozen=True)
+class Mark:
+    id: int  # it stands for `Layout.marked[id - 1]`
+    symbol: str  # † or ‡; a fact has none
+    numbers: list[int]  # of the sources that it or its premises cite
+    to: str  # the anchor of its best quote or its first source, if it has one
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A statement, or a run of reasoning that shares a mark."""
+
+    phrases: list[Phrase]
+    direction: Direction
+    verdict: str  # empty for what asserts nothing
+    reason: str
+    warning: str
+    sign: str = ""  # of its verdict, where that must be seen beside it
+    mark: Mark | None = None
 
 
 @dataclass(frozen=True)
 class Title:
     runs: Runs
     level: int
+    anchor: str
     direction: Direction
     kind: Literal["heading"] = "heading"
 
@@ -121,6 +144,8 @@ class ListElement:
 class Grid:
     header: list[Sentence]
     rows: list[list[Sentence]]
+    columns: list[Column]
+    caption: Sentence | None  # one mark in place of the same in every cell
     direction: Direction
     kind: Literal["table"] = "table"
 
@@ -133,7 +158,18 @@ class CodeBlock:
     kind: Literal["code"] = "code"
 
 
-Element = Title | Paragraph | Quotation | ListElement | Grid | CodeBlock
+@dataclass(frozen=True)
+class Figure:
+    title: Sentence
+    form: Literal["bar", "line", "scatter"]
+    across: str  # the name of its labels
+    plot: Plot
+    description: str
+    data: Grid
+    kind: Literal["chart"] = "chart"
+
+
+Element = Title | Paragraph | Quotation | ListElement | Grid | Figure | CodeBlock
 
 
 @dataclass(frozen=True)
@@ -148,15 +184,19 @@ class Tally:
 class Layout:
     title: Text
     goal: Text
-    notice: Text
+    notices: list[Text]
     date: str
     facts: list[str]
     language: str  # a BCP 47 tag, or empty
     direction: Direction
     labels: Labels
+    citations: Citations
     is_audit: bool
     verdicts: list[Tally]
+    has_reasoning: bool
     blocks: list[Element]
-    inferences: list[Inference]
-    sources_heading: str
     sources: list[Reference]
+    workings: list[Working]
+    # What the web page makes its cards from.
+    marked: list[Statement]
+    report: Report

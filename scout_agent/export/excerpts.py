@@ -6,6 +6,7 @@ from itertools import groupby
 from textwrap import dedent
 from urllib.parse import quote as percent_encode
 
+from scout_agent.export.columns import columns_of
 from scout_agent.export.direction import direction_of
 from scout_agent.export.elements import QuotedPart, QuotedTable, QuotedText
 from scout_agent.report.backing import TABLE_RULE, is_bare
@@ -52,7 +53,8 @@ def result_of(query: Query) -> list[QuotedPart]:
     if len(rows) > MOST_ROWS:
         rest = [f"… +{len(rows) - MOST_ROWS:,}", *[""] * (len(query.columns) - 1)]
         rows = [*rows[:MOST_ROWS], rest]
-    return [QuotedText(query.sql, "ltr", "code"), QuotedTable(list(query.columns), rows, "ltr")]
+    table = QuotedTable(list(query.columns), rows, columns_of(query.columns, rows), "ltr")
+    return [QuotedText(query.sql, "ltr", "code"), table]
 
 
 def table_header(quote: Quote) -> str:
@@ -109,7 +111,8 @@ def _table(lines: list[str], header: str) -> QuotedTable:
     width = max(map(len, [head, *rows]))
     for row in filter(None, [head, *rows]):
         row += [""] * (width - len(row))
-    return QuotedTable(head, rows, direction_of(" ".join([header, *lines])))
+    direction = direction_of(" ".join([header, *lines]))
+    return QuotedTable(head, rows, columns_of(head, rows), direction)
 
 
 def _cells(row: str) -> list[str]:

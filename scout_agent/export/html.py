@@ -1,17 +1,23 @@
 """A report as one HTML file that loads nothing, and the index page of a site of them."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from hashlib import sha256
-from importlib.resources import files
 from typing import NamedTuple
 
-from scout_agent.export.captions import Citations
+from scout_agent.export.appendix import Appendix
+from scout_agent.export.captions import Citations, quotes_by_source
+from scout_agent.export.cards import card_of, marked
+from scout_agent.export.charts import to_svg
 from scout_agent.export.elements import Layout, Text
 from scout_agent.export.layout import lay_out
-from scout_agent.export.templating import template
+from scout_agent.export.privacy import report_of
+from scout_agent.export.templating import asset, template
 from scout_agent.journal.state import AgentState
+from scout_agent.report.blocks import runs
+from scout_agent.report.evidence import Quote
+from scout_agent.report.verdicts import VERDICTS
 
 
 class IndexEntry(NamedTuple):
@@ -27,11 +33,40 @@ class Asset(NamedTuple):
 
 
 def to_bytes(state: AgentState, citations: Citations = "full") -> bytes:
-    return to_html(lay_out(state)).encode()
+    layout = lay_out(state, citations)
+    return to_html(layout, pictures=_pictures(state) if citations == "full" else {}).encode()
 
 
-def to_html(layout: Layout, home: str = "") -> str:
-    return _page("report.html", "citations.js", home=home, **vars(layout))
+def to_html(layout: Layout, home: str = "", pictures: Mapping[Quote, bytes] | None = None) -> str:
+    appendix = Appendix(layout.report, layout.labels, layout.direction)
+    has_cards = layout.citations == "full"
+    return _page(
+        "report.html",
+        "citations.js",
+        home=home,
+        cards=[card_of(statement, appendix) for statement in layout.marked if has_cards],
+        pictures={
+            appendix.anchor(q): b64encode(png).decode() for q, png in (pictures or {}).items()
+        },
+        marked_pieces=marked,
+        runs=runs,
+        signs=VERDICTS,
+        svg=to_svg,
+        **vars(layout),
+    )
+
+
+def _pictures(state: AgentState) -> dict[Quote, bytes]:
+    """The part of the page that each quote was read from, where this machine still has it."""
+    cited = quotes_by_source(report_of(state)).values()
+    if not (quotes := [q for own in cited for q in own if q.is_ocr and q.source in state.sources]):
+        return {}
+    from scout_agent.settings import Settings
+    from scout_agent.sources.ocr.cache import picture_behind
+
+    cache = Settings.load().cache_dir
+    found = {q: picture_behind(state.sources[q.source].url, q, cache) for q in quotes}
+    return {quote: png for quote, png in found.items() if png}
 
 
 def to_index(entries: Sequence[IndexEntry]) -> str:
@@ -39,10 +74,12 @@ def to_index(entries: Sequence[IndexEntry]) -> str:
 
 
 def _page(name: str, script: str, **values: object) -> str:
-    return template(name).render(values, style=_asset("report.css"), script=_asset(script))
+    return template(name).render(
+        values, style=_asset("report.css", "chart.css"), script=_asset(script)
+    )
 
 
 @cache
-def _asset(name: str) -> Asset:
-    text = (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+def _asset(*names: str) -> Asset:
+    text = "".join(map(asset, names))
     return Asset(text, f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}")

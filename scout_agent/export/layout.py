@@ -1,53 +1,62 @@
 """From a mission's report to the elements that are drawn."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from scout_agent.export import captions, excerpts
 from scout_agent.export import elements as el
+from scout_agent.export.appendix import Appendix
+from scout_agent.export.captions import Citations
+from scout_agent.export.columns import columns_of
 from scout_agent.export.direction import Direction, direction_of
 from scout_agent.export.highlighting import highlight
-from scout_agent.export.markdown import link_to
 from scout_agent.export.nesting import List, Nested, nest
 from scout_agent.export.privacy import report_of
-from scout_agent.export.targets import subject
+from scout_agent.export.targets import subject, words_of
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import Code, Heading, Prose, Statement, Table, runs
-from scout_agent.report.evidence import Quote, Source
+from scout_agent.report.backing import as_one, best_first, under_one_mark
+from scout_agent.report.blocks import Chart, Code, Heading, Prose, Statement, Table, runs
+from scout_agent.report.charts import plot_of
 from scout_agent.report.labels import Labels, labels_for
 from scout_agent.report.report import Report, plain_text
 from scout_agent.report.verdicts import VERDICTS, Verdict
 
 RTL_LANGUAGES = ("ar", "fa", "he", "ur")
+SYMBOLS = {"reasoning": "†", "unconfirmed": "‡"}
+MOST_DESCRIBED = 12  # rows of a chart, in its text alternative
 
 
-def lay_out(state: AgentState) -> el.Layout:
-    report, is_audit = report_of(state), not state.id
+def lay_out(state: AgentState, citations: Citations = "full") -> el.Layout:
+    report, is_audit, is_marked = report_of(state), not state.id, citations != "none"
     language = captions.language_of(report)
     labels = labels_for(language)
     is_rtl = language.partition("-")[0] in RTL_LANGUAGES
-    direction = "rtl" if is_rtl else direction_of(plain_text(report))
-    builder = _Builder(report.sources, labels, direction, is_audit)
+    direction: Direction = "rtl" if is_rtl else direction_of(plain_text(report))
+    appendix = Appendix(report, labels, direction)
+    builder = _Builder(report, appendix, citations, is_audit)
     blocks = builder.blocks(nest(report.blocks))
     goal = subject(state)
+    notices = (report.notice, captions.unconfirmed_notice(report, labels, is_marked))
     return el.Layout(
-        title=builder.text(report.title),
-        goal=builder.text("" if goal in report.title else goal),
-        notice=builder.text(report.notice),
+        title=appendix.text("".join(run for run, _ in runs(report.title))),
+        goal=appendix.text("" if goal in report.title or not is_marked else goal),
+        notices=[appendix.text(notice) for notice in notices if notice],
         date=_day(state.started, labels),
         facts=list(_facts(state, report, labels)),
         language=language,
         direction=direction,
         labels=labels,
+        citations=citations,
         is_audit=is_audit,
-        verdicts=_tallies(report, labels),
+        verdicts=_tallies(report, labels) if is_marked else [],
+        has_reasoning=is_marked and bool(report.reasoning),
         blocks=blocks,
-        inferences=builder.inferences,
-        sources_heading=labels.sources,
-        sources=builder.references(),
+        sources=appendix.references(has_quotes=citations == "full") if is_marked else [],
+        workings=appendix.workings() if citations == "full" else [],
+        marked=builder.marked,
+        report=report,
     )
 
 
@@ -59,7 +68,6 @@ def _day(started: str, labels: Labels) -> str:
 
 
 def _facts(state: AgentState, report: Report, labels: Labels) -> Iterator[str]:
-    yield f"{labels.sources}: {len(report.sources)}"
     if state.request.kind == "refresh":
         yield labels.refreshed
         yield labels.changed if report.changed else labels.no_change.rstrip(".।。")
@@ -85,62 +93,51 @@ def _verdict(statement: Statement) -> Verdict | None:
     return statement.verdict
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text)
+def _described(chart: Chart) -> str:
+    """For a reader who cannot see it: its title and rows, or the first and the last of many."""
+    rows = [f"{row[0].text}: {', '.join(c.text for c in row[1:])}" for row in chart.table.rows]
+    if len(rows) > MOST_DESCRIBED:
+        rows = [*rows[: MOST_DESCRIBED // 2], "…", *rows[-MOST_DESCRIBED // 2 :]]
+    across, *series = (heading.text for heading in chart.table.header)
+    return f"{captions.chart_title(chart)}. {across}: {', '.join(series)}. {'; '.join(rows)}"
 
 
 class _Builder:
-    """Gathers the quotes and the reasoning that the blocks' marks lead to."""
+    """Gathers the statements that the blocks' marks stand for."""
 
     def __init__(
-        self, sources: Sequence[Source], labels: Labels, direction: Direction, is_audit: bool
+        self, report: Report, appendix: Appendix, citations: Citations, is_audit: bool
     ) -> None:
-        self._sources, self._labels = sources, labels
-        self._direction, self._is_audit = direction, is_audit
-        self._anchors: dict[tuple[int, Quote], str] = {}
-        self.inferences: list[el.Inference] = []
-
-    def text(self, text: str) -> el.Text:
-        return el.Text(text, direction_of(text, self._direction))
+        self._sources, self._appendix, self._labels = report.sources, appendix, appendix.labels
+        self._citations, self._is_marked, self._is_audit = citations, citations != "none", is_audit
+        self._headings = 0
+        self.marked: list[Statement] = []
 
     def blocks(self, blocks: Iterable[Nested]) -> list[el.Element]:
         return list(map(self._block, blocks))
 
-    def references(self) -> list[el.Reference]:
-        cited: dict[int, list[el.Excerpt]] = defaultdict(list)
-        for (n, quote), anchor in self._anchors.items():
-            link = excerpts.link_to_quote(link_to(self._sources[n - 1]), quote)
-            parts = excerpts.parts_of(quote)
-            cited[n].append(el.Excerpt(anchor, n, parts, self._place(quote), link))
-        return [
-            el.Reference(
-                n,
-                self.text(source.title or source.site or source.url),
-                captions.caveats(source, self._labels),
-                list(map(self._detail, captions.source_details(source, self._labels))),
-                link_to(source),
-                cited[n],
-            )
-            for n, source in enumerate(self._sources, 1)
-        ]
-
     def _block(self, block: Nested) -> el.Element:
         match block:
             case Heading(text, level):
-                return el.Title(list(runs(text)), min(level, 6), self.text(text).direction)
+                self._headings += 1
+                anchor = "-".join([str(self._headings), *words_of(text)[:8]])
+                direction = self._appendix.text(text).direction
+                return el.Title(list(runs(text)), min(level, 6), anchor, direction)
             case Prose(statements, "quote"):
                 return self._quotation(statements)
             case Prose(statements):
-                return el.Paragraph(self._sentences(statements), self._direction_of(statements))
+                return el.Paragraph(self._prose(statements), self._direction_of(statements))
             case List():
                 return self._listing(block)
-            case Table(header, rows):
-                head, *body = map(self._sentences, (header, *rows))
-                return el.Grid(head, body, self._direction_of(block.statements))
+            case Table():
+                return self._grid(block)
+            case Chart():
+                return self._figure(block)
             case Code(statement, language):
-                before, _, after = captions.code_caption(block, self._labels).partition("{marks}")
+                caption = captions.code_caption(block, self._labels, self._is_marked)
+                before, _, after = caption.partition("{marks}")
                 tokens = highlight(statement.text, language)
-                return el.CodeBlock(tokens, (before, after), self._sentence(statement))
+                return el.CodeBlock(tokens, (before, after), self._sentence([statement]))
 
     def _listing(self, block: List) -> el.ListElement:
         entries = [el.ListItem(i.number, self.blocks([i.words, *i.within])) for i in block.items]
@@ -149,64 +146,56 @@ class _Builder:
 
     def _quotation(self, statements: Sequence[Statement]) -> el.Quotation:
         quotes = [quote for statement in statements for quote in statement.quotes]
-        parts = []
-        if len(quotes) == 1 and [_letters(s.text) for s in statements] == [
-            _letters(quotes[0].text)
-        ]:
-            parts = excerpts.parts_of(quotes[0])
-        if all(part.kind == "text" for part in parts):
-            parts = []
-        place = [part for quote in quotes for part in self._place(quote, has_header=bool(parts))]
-        direction = self._direction_of(statements)
-        return el.Quotation(self._sentences(statements), parts, place, direction)
+        place = dict.fromkeys(part for quote in quotes for part in self._appendix.place(quote))
+        parts, direction = excerpts.shaped(statements), self._direction_of(statements)
+        return el.Quotation(self._prose(statements), parts, list(place), direction)
 
-    def _place(self, quote: Quote, has_header: bool = True) -> list[el.Text]:
-        drawn = excerpts.table_header(quote) if has_header else ""
-        return [self._detail(part) for part in captions.place(quote, self._labels) if part != drawn]
+    def _grid(self, table: Table) -> el.Grid:
+        table, origin = captions.with_one_mark(table, self._sources, self._labels)
+        header, *rows = ([self._sentence([c]) for c in row] for row in (table.header, *table.rows))
+        head, *body = ([cell.text for cell in row] for row in (table.header, *table.rows))
+        caption = self._sentence([origin]) if origin and self._is_marked else None
+        direction = self._direction_of(table.statements)
+        return el.Grid(header, rows, columns_of(head, body), caption, direction)
 
-    def _detail(self, text: str) -> el.Text:
-        """A bare date reads from left to right in any report."""
-        return self.text(text) if any(map(str.isalpha, text)) else el.Text(text, "ltr")
+    def _figure(self, chart: Chart) -> el.Figure:
+        title = self._sentence([captions.chart_caption(chart)])
+        across, plot = chart.table.header[0].text, plot_of(chart)
+        return el.Figure(
+            title, chart.form, across, plot, _described(chart), self._grid(chart.table)
+        )
 
     def _direction_of(self, statements: Iterable[Statement]) -> Direction:
-        return self.text(" ".join(statement.text for statement in statements)).direction
+        return self._appendix.text(" ".join(s.text for s in statements)).direction
 
-    def _sentences(self, statements: Iterable[Statement]) -> list[el.Sentence]:
-        return list(map(self._sentence, statements))
+    def _prose(self, statements: Iterable[Statement]) -> list[el.Sentence]:
+        return list(map(self._sentence, under_one_mark(statements)))
 
-    def _sentence(self, statement: Statement) -> el.Sentence:
-        words, stop = statement.parts()
+    def _sentence(self, group: Sequence[Statement]) -> el.Sentence:
+        statement = as_one(group)
         verdict = _verdict(statement)
-        numbers = captions.cited_numbers(statement)
-        quotes = [
-            self._anchors.setdefault((citation.n, quote), f"quote-{len(self._anchors) + 1}")
-            for citation in statement.citations
-            for quote in citation.quotes
-        ]
+        # In a mission's report a pass goes without saying.
+        is_signed = verdict != "supported" or self._is_audit
         sentence = el.Sentence(
-            runs=list(runs(words)),
-            stop=stop,
-            direction=self._detail(statement.text).direction,
-            is_reasoning=statement.kind == "reasoning",
-            is_bold=statement.is_bold,
+            phrases=[el.Phrase(list(runs(said.text)), said.is_bold) for said in group],
+            direction=self._appendix.text(statement.text).direction,
             verdict=verdict or "",
-            sign=self._sign(statement),
-            reason=statement.reason,
-            warning=captions.citation_warning(statement, self._sources, self._labels),
-            calculation="; ".join(map(str, statement.calculations)),
-            numbers=numbers,
-            quotes=list(dict.fromkeys(quotes)),
-            to=next(iter(quotes), f"source-{numbers[0]}" if numbers else ""),
+            reason=statement.reason if is_signed else "",
+            warning=captions.warning(statement, self._sources, self._labels, self._is_marked),
         )
-        if not sentence.is_reasoning:
+        if not self._is_marked:
             return sentence
-        anchor = f"reasoning-{len(self.inferences) + 1}"
-        self.inferences.append(el.Inference(anchor, sentence, self._sentences(statement.premises)))
-        return replace(sentence, to=anchor)
+        sign = VERDICTS[verdict].sign if verdict and is_signed else ""
+        symbol, numbers = SYMBOLS.get(statement.kind, ""), captions.cited_numbers(statement)
+        if not (symbol or numbers):
+            return replace(sentence, sign=sign)
+        self.marked.append(statement)
+        mark = el.Mark(len(self.marked), symbol, numbers, self._target(statement, numbers))
+        return replace(sentence, sign=sign, mark=mark)
 
-    def _sign(self, statement: Statement) -> str:
-        """In a mission's report a pass goes without saying."""
-        verdict = _verdict(statement)
-        if not verdict or (verdict == "supported" and not self._is_audit):
+    def _target(self, statement: Statement, numbers: Sequence[int]) -> str:
+        if not numbers:
             return ""
-        return VERDICTS[verdict].sign
+        if self._citations == "full" and statement.quotes:
+            return self._appendix.anchor(best_first(statement)[0])
+        return f"source-{numbers[0]}"

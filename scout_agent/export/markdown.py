@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote as percent_encode
 
 from scout_agent.export import captions, excerpts
@@ -103,11 +103,18 @@ class _Writer:
                 return "\n".join(self._item(item, is_numbered) for item in items)
             case Code():
                 return self._code(block)
-            case Table(header, rows):
-                return _table([[self._marked([cell]) for cell in row] for row in (header, *rows)])
-            case Chart(title, _, table):
-                caption = f"**{escape(captions.chart_title(block))}**{self._mark(title)}"
-                return f"{caption}\n\n{self._block(table)}"
+            case Table():
+                return self._table(block)
+            case Chart():
+                title = replace(captions.chart_caption(block), is_bold=True)
+                return f"{self._line([title])}\n\n{self._table(block.table, is_cited=True)}"
+
+    def _table(self, table: Table, is_cited: bool = False) -> str:
+        table, origin = captions.with_one_mark(table, self.sources, self.labels)
+        rows = [[self._marked([cell]) for cell in row] for row in (table.header, *table.rows)]
+        if origin and self.is_marked and not is_cited:
+            return f"{_table(rows)}\n\n{_italic(self._marked([origin]))}"
+        return _table(rows)
 
     def _item(self, item: Item, is_numbered: bool) -> str:
         marker = f"{item.number}. " if is_numbered else "- "

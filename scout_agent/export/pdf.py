@@ -3,15 +3,16 @@
 import json
 import re
 import unicodedata
-from dataclasses import asdict
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scout_agent.errors import UsageError
 from scout_agent.export.captions import Citations
+from scout_agent.export.charts import to_svg, to_workbook
+from scout_agent.export.elements import Figure
 from scout_agent.export.highlighting import COLOURS
 from scout_agent.export.layout import lay_out
+from scout_agent.export.templating import asset
 from scout_agent.journal.state import AgentState
 
 # Typst's own fonts have Devanagari letters but cannot join them.
@@ -31,7 +32,8 @@ UNDRAWABLE = re.compile(r'the text `"(.+)"` could not be displayed')
 
 
 def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
-    layout = asdict(lay_out(state))
+    layout = lay_out(state, citations)
+    figures = [block for block in layout.blocks if isinstance(block, Figure)]
     try:
         import typst
     except ImportError:
@@ -40,13 +42,19 @@ def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
     fonts = typst.Fonts()
     installed = fonts.families()
     chosen = [font for font in DEVANAGARI_FONTS + PREFERRED_FONTS if font in installed]
-    data = json.dumps(layout | {"fonts": chosen, "colours": COLOURS}, ensure_ascii=False)
+    drawn = {
+        name: value for name, value in vars(layout).items() if name not in ("marked", "report")
+    }
+    drawn |= {"fonts": chosen, "colours": COLOURS, "charts": [_svg(f, chosen) for f in figures]}
+    data = json.dumps(drawn, ensure_ascii=False, default=vars)
     if set(chosen).isdisjoint(DEVANAGARI_FONTS) and (letter := DEVANAGARI.search(data)):
         raise _no_font_for(letter[0])
     with TemporaryDirectory() as root:
-        # Typst can read only what is under its root, and that is the template alone.
+        # Typst can read only what is under its root, and that is only what is put there now.
         template = Path(root, "report.typ")
-        template.write_bytes((files(__package__) / "templates" / template.name).read_bytes())
+        template.write_text(asset(template.name), encoding="utf-8")
+        for number, figure in enumerate(figures, 1):
+            Path(root, f"chart-{number}.xlsx").write_bytes(to_workbook(figure))
         while True:
             try:
                 # PDF/A refuses a sign that no font has, where plain PDF would draw a box.
@@ -55,12 +63,18 @@ def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
                     root=template.parent,
                     font_paths=fonts,
                     sys_inputs={"report": data},
-                    pdf_standards="a-2b",
+                    pdf_standards="a-3b",
                 )
             except typst.TypstError as error:
                 if (mended := _spell_out(error.message, data)) == data:
                     raise
                 data = mended
+
+
+def _svg(figure: Figure, fonts: list[str]) -> str:
+    families = ", ".join(f"'{font}'" for font in ("Libertinus Serif", *fonts))
+    style = f"<style>{asset('chart.css')} text {{ font-family: {families} }}</style>"
+    return to_svg(figure).replace("</svg>", f"{style}</svg>")
 
 
 def _spell_out(complaint: str, data: str) -> str:

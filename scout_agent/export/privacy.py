@@ -55,7 +55,6 @@ def without_paths(state: AgentState) -> AgentState:
         request=replace(state.request, goal=bare(state.request.goal)),
         reason=bare(state.reason),
         notices=[replace(notice, text=bare(notice.text)) for notice in state.notices],
-        sources={number: named(source) for number, source in state.sources.items()},
         # A local server's model is often named by the path of its file.
         model=state.model.replace("\\", "/").rpartition("/")[2],
     )

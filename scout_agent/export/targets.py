@@ -73,10 +73,13 @@ def subject(state: AgentState) -> str:
 
 def stem(state: AgentState, id: str) -> str:
     """The subject's words in any script, then the id, which also keeps off names such as CON."""
-    goal = subject(state).lower()
-    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in goal).split()
-    short = "-".join(words).encode()[:NAME_BYTES].decode(errors="ignore").strip("-")
+    words = "-".join(words_of(subject(state)))
+    short = words.encode()[:NAME_BYTES].decode(errors="ignore").strip("-")
     return f"{short or 'report'}-{id[:6]}"
+
+
+def words_of(text: str) -> list[str]:
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text.lower()).split()
 
 
 @contextmanager

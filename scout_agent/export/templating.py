@@ -1,6 +1,7 @@
 """The templates of web pages and Word files, in which every value is escaped."""
 
 from functools import cache
+from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
@@ -9,6 +10,10 @@ from scout_agent.export.direction import stretches
 
 def template(name: str) -> Template:
     return _environment().get_template(name)
+
+
+def asset(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
 
 
 @cache

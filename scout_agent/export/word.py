@@ -5,7 +5,8 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from scout_agent.export.captions import Citations
-from scout_agent.export.elements import Sentence
+from scout_agent.export.charts import height_of, to_workbook
+from scout_agent.export.elements import Figure
 from scout_agent.export.highlighting import COLOURS
 from scout_agent.export.layout import lay_out
 from scout_agent.export.templating import template
@@ -18,13 +19,11 @@ PARTS = {
     "docProps/core.xml": "core.xml",
     "docProps/app.xml": "app.xml",
     "word/document.xml": "document.xml",
-    "word/footnotes.xml": "footnotes.xml",
     "word/footer.xml": "footer.xml",
     "word/numbering.xml": "numbering.xml",
     "word/styles.xml": "styles.xml",
     "word/settings.xml": "settings.xml",
     "word/_rels/document.xml.rels": "document-links.xml",
-    "word/_rels/footnotes.xml.rels": "footnote-links.xml",
 }
 EAST_ASIAN = {"ja", "ko", "zh"}
 COMPLEX_SCRIPT = set("ar as bn fa gu he hi kn ml mr ne or pa ta te th ur yi".split())  # noqa: SIM905
@@ -39,44 +38,36 @@ class Register(list[object]):
         return len(self)
 
 
-class Footnotes(list[tuple[Sentence, int]]):
-    """Each is a statement with one of its sources' numbers."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._quoted: set[str] = set()
-
-    def add(self, footnote: tuple[Sentence, int]) -> int:
-        self.append(footnote)
-        self._quoted.update(footnote[0].quotes)
-        return len(self)
-
-    def not_yet_quoted(self, anchors: list[str]) -> list[str]:
-        """A premise backs many conclusions, and repeating its quotes would bury the report."""
-        unseen = [anchor for anchor in anchors if anchor not in self._quoted]
-        self._quoted.update(unseen)
-        return unseen
-
-
 def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
-    layout = lay_out(state)
+    layout = lay_out(state, citations)
+    figures = [block for block in layout.blocks if isinstance(block, Figure)]
     values = {
         **vars(layout),
         "language_slot": _language_slot(layout.language),
         "colours": COLOURS,
-        "excerpts": {e.anchor: e for source in layout.sources for e in source.excerpts},
-        "premises": {inference.anchor: inference.premises for inference in layout.inferences},
-        "footnotes": Footnotes(),
-        "lists": Register(),
-        "document_links": Register(),
-        "footnote_links": Register(),
+        "figures": figures,
+        "height_of": height_of,
+        **{name: Register() for name in ("lists", "links", "bookmarks", "drawings")},
     }
     file = BytesIO()
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         for part, name in PARTS.items():
             xml = template(f"word/{name}").render(values)
             archive.writestr(part, NOT_XML.sub("\ufffd", xml))
+        for number, figure in enumerate(figures, 1):
+            _add_chart(archive, figure, number)
     return file.getvalue()
+
+
+def _add_chart(archive: ZipFile, figure: Figure, number: int) -> None:
+    """Word's charts are Excel's, and keep their data in a workbook that "Edit Data" opens."""
+    workbook = to_workbook(figure)
+    chart = ZipFile(BytesIO(workbook)).read("xl/charts/chart1.xml").decode()
+    chart = chart.replace("<c:printSettings>", '<c:externalData r:id="data"/><c:printSettings>')
+    links = template("word/chart-links.xml").render(number=number)
+    archive.writestr(f"word/charts/chart{number}.xml", NOT_XML.sub("\ufffd", chart))
+    archive.writestr(f"word/charts/_rels/chart{number}.xml.rels", links)
+    archive.writestr(f"word/embeddings/data{number}.xlsx", workbook)
 
 
 def _language_slot(language: str) -> str:

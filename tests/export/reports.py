@@ -5,9 +5,18 @@ from dataclasses import replace
 from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
-from scout_agent.report.blocks import Citation, Code, Prose, Section, Statement, Table, label
+from scout_agent.report.blocks import Chart, Citation, Code, Prose, Section, Statement, Table, label
 from scout_agent.report.citing import as_quotes
-from scout_agent.report.evidence import Calculation, Input, Metadata, Note, Quote, Source
+from scout_agent.report.evidence import (
+    Calculation,
+    Input,
+    Metadata,
+    Note,
+    QueriedTable,
+    Query,
+    Quote,
+    Source,
+)
 from scout_agent.report.report import assemble
 
 AUCTION = (
@@ -189,3 +198,49 @@ def made_of(text, url="https://agency.example/"):
     source = Source(1, url, text, metadata=Metadata((text,), text, text))
     report = assemble(text, [section(text, *blocks)], {1: source})
     return state_of(replace(report, notice=text), goal=f"{text}?")
+
+
+SQL = "SELECT region, sum(amount) AS revenue\nFROM orders\nGROUP BY region ORDER BY revenue DESC"
+REVENUE = (("North", 1250400), ("South", 980000), ("East", 410250), ("Returns", -120300))
+
+
+def chart_of(title, form, header, rows, unit="", source=1):
+    """Every value cites one quote of `source`."""
+    cells = tuple((label(row[0]), *(quoting(v, "result", source) for v in row[1:])) for row in rows)
+    return Chart(label(title), form, Table(tuple(map(label, header)), cells), unit)
+
+
+def analysis():
+    """A note on the user's data: a query, a chart, a scan, a tool's result and their message."""
+    orders = QueriedTable("orders", "orders.csv", "0f3a", 4000)
+    query = Metadata(query=Query(SQL, ("region", "revenue"), REVENUE, (orders,)))
+    sources = {
+        1: Source(1, "file:///home/someone/orders.csv#q1", "Revenue by region", metadata=query),
+        2: Source(2, "file:///home/someone/lease.pdf", "Lease (lease.pdf)", "", DAY, "local"),
+        3: Source(3, "mcp:files/read?path=/home/someone/plan.md", "/home/someone/plan.md"),
+        4: Source(4, "user:1"),
+    }
+    rent = Quote(2, 0, 34, "The monthly rent is 2,900 dollars.", page=3, is_ocr=True)
+    year = Calculation(
+        "rent * months", (Input("rent", "2,900", rent), Input("months", "12")), "34,800"
+    )
+    rows = [(region, f"{amount:,}") for region, amount in REVENUE]
+    chart = chart_of("Revenue by region", "bar", ("Region", "Revenue"), rows, "$")
+    opening = (
+        quoting("The North brought in $1,250,400.", "| North | 1250400 |"),
+        Statement("The rent is $2,900 a month.", (Citation(2, (rent,)),), "supported"),
+        Statement(
+            "That is $34,800 a year.", (Citation(2, (rent,)),), "supported", calculations=(year,)
+        ),
+        remembered("Returns lag behind sales."),
+    )
+    closing = (
+        quoting("The plan is to open in the West.", "We will open in the West.", 3),
+        quoting("Your budget is $50,000.", "my budget is $50,000", 4),
+        reasoned("Wait a quarter."),
+        reasoned("Then decide."),
+    )
+    blocks = (Prose(opening), chart, chart.table, Prose(closing))
+    state = state_of(assemble("The North leads", [section("", *blocks)], sources))
+    state.sources = sources
+    return state

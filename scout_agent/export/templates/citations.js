@@ -3,52 +3,27 @@
 const card = document.getElementById("card");
 const sheet = matchMedia("(max-width: 40rem), (pointer: coarse) and (max-height: 30rem)");
 const GAP = 12;
-const HOVER_MS = 200;
+const HOVER_MS = 250;
 let shown = null; // the mark whose card is open
 let pinned = null; // the mark that the card returns to when the pointer leaves another
 let timer = 0;
+let awaited; // what the timer will show: a mark, or null for no card; undefined if it is idle
+let distance = Infinity; // from the pointer to the card
 let goingBack = false;
 
 // What the card holds
 
-function copy(node) {
-  const twin = node.cloneNode(true);
-  twin.removeAttribute("id");
-  return twin;
-}
-
-const targetOf = (cite) => document.getElementById(cite.hash.slice(1));
-const remarksOn = (cite) => [...cite.parentElement.querySelectorAll(".sum, .reason")].map(copy);
-
-function quotesOf(cite) {
-  const parts = new Set([targetOf(cite).closest(".source").querySelector(".name")]);
-  for (const id of cite.dataset.quotes.split(" ").filter(Boolean)) {
-    const quote = document.getElementById(id);
-    parts.add(quote.closest(".source").querySelector(".name")).add(quote);
-  }
-  return [...parts].map(copy);
-}
-
-function premisesOf(cite) {
-  const premises = [...targetOf(cite).querySelectorAll(".cite")].map((own) => {
-    const details = document.createElement("details");
-    const summary = document.createElement("summary");
-    const sentence = own.parentElement;
-    summary.append(copy(sentence.querySelector(".words")), ` ${own.textContent} `);
-    summary.append(...[...sentence.querySelectorAll(".warning")].map(copy));
-    details.append(summary, ...remarksOn(own), ...quotesOf(own));
-    return details;
-  });
-  const legend = targetOf(cite).parentElement.querySelector("summary").textContent;
-  const note = Object.assign(document.createElement("p"), { className: "place", textContent: legend });
-  return [...premises, note];
-}
+const templateOf = (cite) => document.getElementById(cite.id.replace("mark", "card"));
 
 function fill(cite) {
-  const evidence = cite.matches(".reasoning") ? premisesOf(cite) : quotesOf(cite);
-  card.querySelector(".evidence").replaceChildren(...remarksOn(cite), ...evidence);
-  const verdict = document.getElementById(`verdict-${cite.dataset.verdict}`);
-  card.querySelector(".bar span").replaceChildren(verdict ? copy(verdict) : "");
+  const content = templateOf(cite).content.cloneNode(true);
+  for (const slot of content.querySelectorAll("[data-copy]")) {
+    const twin = document.getElementById(slot.dataset.copy).cloneNode(true);
+    for (const node of [twin, ...twin.querySelectorAll("[id]")]) node.removeAttribute("id");
+    slot.replaceWith(twin);
+  }
+  card.querySelector(".bar span").replaceChildren(content.querySelector(".verdict"));
+  card.querySelector(".evidence").replaceChildren(content);
 }
 
 // Where it stands
@@ -84,7 +59,7 @@ function raiseAboveSheet() {
 // Opening and closing
 
 function show(cite) {
-  clearTimeout(timer);
+  stay();
   card.hidden = !cite;
   card.classList.toggle("pinned", cite === pinned);
   if (cite === shown) return;
@@ -114,18 +89,34 @@ function dismiss() {
 
 function showSoon(cite) {
   clearTimeout(timer);
+  awaited = cite;
   timer = setTimeout(() => show(cite), HOVER_MS);
 }
+
+function stay() {
+  clearTimeout(timer);
+  awaited = undefined;
+}
+
+// However slowly the pointer travels, and over whatever marks, the card waits while it nears.
+addEventListener("mousemove", ({ clientX: x, clientY: y }) => {
+  const { left, right, top, bottom } = card.getBoundingClientRect();
+  const now = Math.hypot(Math.max(left - x, 0, x - right), Math.max(top - y, 0, y - bottom));
+  if (awaited !== undefined && now < distance) showSoon(awaited);
+  distance = now;
+});
 
 // An open sheet has an entry in the history, so that Back closes it and stays in the report.
 function syncHistory() {
   const isOpen = Boolean(pinned) && sheet.matches;
-  if (goingBack || isOpen === Boolean(history.state?.sheet)) return;
-  if (isOpen) {
+  if (goingBack) return;
+  if (isOpen && history.state?.sheet) {
+    history.replaceState({ sheet: pinned.id }, "");
+  } else if (isOpen) {
     history.scrollRestoration = "manual";
-    history.pushState({ sheet: true }, "");
+    history.pushState({ sheet: pinned.id }, "");
     history.scrollRestoration = "auto";
-  } else {
+  } else if (history.state?.sheet) {
     goingBack = true;
     history.back();
   }
@@ -136,17 +127,38 @@ addEventListener("popstate", () => {
   if (goingBack) {
     goingBack = false;
     syncHistory();
+  } else if (history.state?.sheet) {
+    pin(document.getElementById(history.state.sheet));
   } else if (pinned) {
     shown.focus({ preventScroll: true });
     pin(null);
   }
 });
 
-for (const cite of document.querySelectorAll(".cite")) {
+// A browser that loads the page afresh, after a source or a reload, forgets the card and the focus.
+addEventListener("click", ({ target }) => {
+  const link = target.closest("a[href^=http]");
+  if (!link) return;
+  const left = { id: card.contains(link) ? shown.id : link.id, y: scrollY };
+  history.replaceState({ ...history.state, left }, "");
+});
+
+addEventListener("pageshow", () => {
+  const { left, ...state } = history.state ?? {};
+  const place = document.getElementById(left?.id ?? state.sheet);
+  if (left) {
+    history.replaceState(state, "");
+    scrollTo(0, left.y);
+  }
+  if (place?.matches(".cite")) pin(place);
+  if (!state.sheet) place?.focus({ preventScroll: true });
+});
+
+for (const cite of [...document.querySelectorAll(".cite")].filter(templateOf)) {
   cite.addEventListener("mouseenter", () => {
     if (sheet.matches) return;
-    // The pointer may only be passing on its way to the pinned card.
-    if (pinned) showSoon(cite);
+    // The pointer may only be passing on its way to the open card.
+    if (shown && shown !== cite) showSoon(cite);
     else show(cite);
   });
   cite.addEventListener("focus", () => sheet.matches || show(cite));
@@ -157,7 +169,7 @@ for (const cite of document.querySelectorAll(".cite")) {
     pin(pinned === cite ? null : cite);
   });
 }
-card.addEventListener("mouseenter", () => clearTimeout(timer));
+card.addEventListener("mouseenter", stay);
 card.addEventListener("mouseleave", () => showSoon(pinned));
 card.addEventListener("focusin", () => {
   pinned = shown;
@@ -173,7 +185,7 @@ addEventListener("resize", place);
 card.addEventListener("keydown", (event) => {
   if (event.key !== "Tab") return;
   const stops = [...card.querySelectorAll("a, button, summary, [tabindex]")].filter(
-    (stop) => stop.matches("summary") || !stop.closest("details:not([open])"),
+    (stop) => stop.checkVisibility(),
   );
   const edges = event.shiftKey ? [card, stops[0]] : [stops.at(-1)];
   if (!edges.includes(document.activeElement)) return;
@@ -199,8 +211,8 @@ for (const button of document.querySelectorAll(".code button")) {
   });
 }
 
-const unfold = (open) => document.querySelectorAll("main details").forEach((d) => (d.open = open));
+const unfold = (open) => document.querySelectorAll(".quotes").forEach((d) => (d.open = open));
 addEventListener("beforeprint", () => unfold(true));
 addEventListener("afterprint", () => unfold(false));
-unfold(/^#(quote|reasoning)-/.test(location.hash));
+unfold(/^#quote-/.test(location.hash));
 document.body.classList.add("scripted");

@@ -10,23 +10,23 @@
 #set document(title: report.title.text, author: "Scout")
 #set text(
   font: ("Libertinus Serif", ..report.fonts),
-  size: 11pt,
+  size: 10.5pt,
   fill: rgb("#22201c"),
   lang: if language.len() in (2, 3) { language } else { "en" },
   dir: directions.at(report.direction),
 )
-#set par(leading: 0.72em, spacing: 1.15em, linebreaks: "optimized")
+#set par(leading: 0.66em, spacing: 1.05em, linebreaks: "optimized")
 #set page(
   paper: "a4",
-  margin: (x: 30mm, top: 28mm, bottom: 30mm),
+  margin: (x: 28mm, top: 24mm, bottom: 26mm),
   footer: context align(center, text(size: 9pt, fill: muted, counter(page).display())),
 )
 #set list(indent: 0.3em, body-indent: 0.7em, spacing: 0.9em, marker: text(fill: muted)[•])
 #set enum(indent: 0.3em, body-indent: 0.7em, spacing: 0.9em)
 #show heading: set text(size: 11pt, weight: "semibold")
-#show heading: set block(above: 1.8em, below: 0.9em)
-#show heading.where(level: 1): set text(size: 14pt)
-#show heading.where(level: 2): set text(size: 12pt)
+#show heading: set block(above: 1.6em, below: 0.8em)
+#show heading.where(level: 1): set text(size: 13.5pt)
+#show heading.where(level: 2): set text(size: 11.5pt)
 // A hash in an address can be longer than a line, so it may break anywhere.
 #show regex("[0-9A-Za-z%_=+]{32,}"): long => long.text.clusters().map(box).join(h(0pt))
 
@@ -54,32 +54,26 @@
 }]
 #let linked(address, body) = if address == "" { body } else { link(address, body) }
 
-#let inferences = report.inferences.filter(inference => inference.premises != ())
-#let anchors = {
-  let own(source) = ("source-" + str(source.n), ..source.excerpts.map(excerpt => excerpt.anchor))
-  (report.sources.map(own).flatten() + inferences.map(i => i.anchor)).map(a => (a, true)).to-dict()
-}
-// Brackets, since a raised number after "MWh" or "2018" would read as a power.
-#let cite(s) = {
-  let inside = s.sign + if s.is_reasoning { "†" } else { s.numbers.map(str).join(", ") }
-  if inside == "" { return }
-  let mark = isolated("ltr", if inside == "†" { inside } else { "[" + inside + "]" })
-  let mark = if inside == "†" { text(fill: accent, mark) } else {
-    text(size: 0.85em, fill: tones.at(s.verdict, default: muted), mark)
-  }
-  if s.to not in anchors { mark } else { link(label(s.to), mark) }
+// Brackets, since a bare raised number after "MWh" or "2018" would read as a power.
+#let cite(s, is-raised: true) = {
+  let (symbol, numbers) = if s.mark == none { ("", ()) } else { (s.mark.symbol, s.mark.numbers) }
+  let signs = s.sign + symbol
+  if signs == "" and numbers == () { return }
+  let gap = if symbol != "" { "\u{202f}" }
+  let shown = if numbers == () { signs } else { "[" + signs + gap + numbers.map(str).join(",\u{202f}") + "]" }
+  let tone = if symbol == "‡" { doubt } else { tones.at(s.verdict, default: muted) }
+  let mark = text(fill: tone, isolated("ltr", shown))
+  if is-raised { mark = "\u{2060}" + super(typographic: false, size: 0.7em, baseline: -0.32em, mark) }
+  if s.mark == none or s.mark.to == "" { mark } else { link(label(s.mark.to), mark) }
 }
 #let remarks(s) = {
   set text(size: 0.85em)
   if s.warning != "" { text(fill: bad, " (" + s.warning + ")") }
-  if s.calculation != "" { " " + text(fill: muted, isolated("ltr", "(" + s.calculation + ")")) }
   if s.reason != "" { text(fill: tones.at(s.verdict, default: muted), " (" + s.reason + ")") }
 }
 #let sentence(s) = isolated(s.direction, {
-  if s.is_bold { strong(words(s.runs)) } else { words(s.runs) }
-  if s.to != "" or s.sign != "" { sym.space.nobreak + cite(s) }
-  remarks(s)
-  s.stop
+  s.phrases.map(said => if said.is_bold { strong(words(said.runs)) } else { words(said.runs) }).join(" ")
+  cite(s) + remarks(s)
 })
 #let prose(sentences) = [#sentences.map(sentence).join(" ")]
 
@@ -89,21 +83,23 @@
   let side = if direction == "rtl" { "right" } else { "left" }
   block(width: 100%, stroke: ((side): 1pt + rule), inset: ((side): 0.9em, y: 0.25em), body)
 })
-#let ruled(header, rows) = {
-  let columns = calc.max(header.len(), ..rows.map(row => row.len()))
-  set text(size: if columns > 5 { 8pt } else { 9.5pt }, hyphenate: columns > 4)
-  set par(leading: 0.55em)
+#let ruled(header, rows, columns) = {
+  set text(size: if columns.len() > 5 { 8pt } else { 9.2pt }, hyphenate: columns.len() > 4)
+  set par(leading: 0.5em)
   table(
-    columns: (1fr,) * columns,
-    inset: (x: 0.4em, y: 0.65em),
-    stroke: (_, y) => if y > 1 { (top: 0.4pt + rule) },
-    table.header(table.hline(stroke: 0.9pt), ..header.map(strong), table.hline(stroke: 0.5pt)),
+    columns: columns.map(column => column.share * 99.9%),
+    align: columns.map(column => if column.is_numeric { end } else { start }),
+    inset: (x: 0.45em, y: 0.55em),
+    stroke: (_, y) => if y > 0 { (top: 0.4pt + rule) },
+    table.hline(stroke: 0.9pt),
+    ..if header != () { (table.header(..header.map(strong)), table.hline(stroke: 0.5pt)) },
     ..rows.flatten(),
     table.hline(stroke: 0.9pt),
   )
 }
 #let listing(tokens) = block(width: 100%, fill: rgb("#f5f2ea"), inset: 0.8em, below: 0.6em, {
-  set par(leading: 0.55em)
+  set par(leading: 0.5em)
+  set text(size: 0.93em)
   directed("ltr", for (token, kind) in tokens {
     set text(fill: rgb(report.colours.at(kind, default: "22201c")))
     raw(token, tab-size: 4)
@@ -111,7 +107,7 @@
 })
 #let quoted(parts) = for part in parts {
   if part.kind == "table" {
-    directed(part.direction, ruled(part.header, part.rows))
+    directed(part.direction, ruled(part.header, part.rows, part.columns))
   } else if part.kind == "code" {
     listing(((part.text, ""),))
   } else {
@@ -124,29 +120,41 @@
     block(sticky: part.place != (), prose(part.sentences))
   } else {
     quoted(part.parts)
-    cite(part.sentences.first()) + remarks(part.sentences.first()) + " "
+    cite(part.sentences.first(), is-raised: false) + remarks(part.sentences.first()) + " "
   }
   if part.place != () { caption(small(details(part.place))) }
 }))
 #let grid-of(part) = {
-  let drawn = ruled(part.header.map(sentence), part.rows.map(row => row.map(sentence)))
-  let drawn = directed(part.direction, drawn)
+  let drawn = ruled(part.header.map(sentence), part.rows.map(row => row.map(sentence)), part.columns)
+  let origin = if part.caption != none { block(above: 0.6em, caption(small(sentence(part.caption)))) }
+  let drawn = directed(part.direction, drawn + origin)
   if part.header.len() > 9 {
     page(flipped: true, margin: 18mm, drawn)
   } else {
     block(above: 1.5em, below: 1.5em, pad(x: if part.header.len() > 5 { -18mm } else { 0mm }, drawn))
   }
 }
+#let charts = report.blocks.filter(part => part.kind == "chart")
+#let chart(part) = block(breakable: false, above: 1.5em, below: 1.5em, {
+  let place = charts.position(other => other == part)
+  let file = "chart-" + str(place + 1) + ".xlsx"
+  let kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+  pdf.attach(file, relationship: "data", mime-type: kind, description: part.description)
+  directed(part.title.direction, caption(text(size: 10pt, weight: "semibold", sentence(part.title))))
+  block(above: 0.6em, image(bytes(report.charts.at(place)), format: "svg", width: 100%, alt: part.description))
+})
 #let draw(blocks) = for part in blocks {
   if part.kind == "heading" {
     set text(dir: directions.at(part.direction))
     heading(level: calc.max(part.level - 1, 1), words(part.runs))
   } else if part.kind == "table" {
     grid-of(part)
+  } else if part.kind == "chart" {
+    chart(part)
   } else if part.kind == "code" {
     listing(part.tokens)
     let (before, after) = part.caption
-    let words = before + cite(part.evidence) + after + remarks(part.evidence)
+    let words = before + cite(part.evidence, is-raised: false) + after + remarks(part.evidence)
     block(above: 0.6em, caption(small(words)))
   } else if part.kind == "list" and part.is_numbered {
     directed(part.direction, enum(..part.entries.map(e => enum.item(e.number, draw(e.blocks)))))
@@ -158,86 +166,79 @@
     directed(part.direction, par(prose(part.sentences)))
   }
 }
-#let summary = for verdict in report.verdicts {
+#let summary = for verdict in report.verdicts.filter(v => report.is_audit or v.name != "supported") {
   let sign = text(fill: tones.at(verdict.name), verdict.sign)
   par(caption(small[#sign #verdict.meaning #h(1fr) #verdict.count]))
 }
 
 // The document
 
-#caption[
-  #text(size: 9pt, tracking: 0.1em, fill: accent, weight: "semibold")[SCOUT]
-  #h(1fr) #small(isolated("ltr", report.date))
-]
-
-#block(above: 2em, below: 1.5em, directed(report.title.direction, {
+#caption(small(details(((text: report.date, direction: "ltr"),)) + report.facts.map(fact => " · " + fact).join() + " "))
+#block(above: 1em, below: 1em, directed(report.title.direction, {
   set par(leading: 0.5em)
-  title(text(size: 24pt, weight: "semibold", report.title.text))
+  title(text(size: 21pt, weight: "semibold", report.title.text))
 }))
-#if report.goal.text != "" {
-  let goal = text(size: 12pt, style: "italic", fill: muted, report.goal.text)
-  directed(report.goal.direction, caption(goal))
-}
-
-#caption(small(report.facts.join(" · ")))
 #if report.is_audit { summary }
 #line(length: 100%, stroke: 0.6pt)
-#if report.notice.text != "" {
-  let notice = directed(report.notice.direction, caption(text(size: 10pt, report.notice.text)))
-  block(width: 100%, fill: rgb("#faf2d7"), inset: 0.9em, notice)
+#for notice in report.notices {
+  let words = directed(notice.direction, caption(text(size: 9.5pt, notice.text)))
+  block(width: 100%, fill: rgb("#faf2d7"), inset: 0.7em, words)
 }
-#v(0.4em)
 
 #draw(report.blocks)
 
-#v(1em)
-#if report.sources != () { heading(report.sources_heading) }
-
-#set text(size: 9.5pt)
-#set par(leading: 0.6em, spacing: 0.9em)
+#if report.sources != () { heading(labels.sources) }
+#set text(size: 9.2pt)
+#set par(leading: 0.55em, spacing: 0.8em)
 #for source in report.sources {
   let name = {
-    linked(source.link, text(size: 10.5pt, weight: "semibold", details((source.title,))))
-    linebreak()
-    for caveat in source.caveats { small(text(fill: bad, weight: "bold", caveat) + " · ") }
-    small(details(source.details))
+    linked(source.link, text(weight: "semibold", details((source.title,))))
+    for caveat in source.caveats { small(" · " + text(fill: bad, weight: "bold", caveat)) }
+    let about = source.places + source.details
+    if about != () { small(" · " + details(about)) }
     if source.link != "" {
-      linebreak()
-      link(source.link, text(size: 8.5pt, fill: accent, isolated("ltr", source.link)))
+      " "
+      link(source.link, text(size: 8.2pt, fill: accent, isolated("ltr", source.link)))
     }
   }
-  let number = text(size: 10.5pt, weight: "semibold", fill: accent, str(source.n))
-  let head = block(above: 1.7em, sticky: true, grid(columns: (2em, 1fr), number, name))
-  [#head#label("source-" + str(source.n))]
+  let entry = grid(columns: (2em, 1fr), text(fill: muted, str(source.n)), name)
+  [#block(above: 0.75em, breakable: false, entry)#label("source-" + str(source.n))]
+}
+#v(0.4em)
+#if report.has_reasoning { par(caption(small(labels.legend))) }
+#if not report.is_audit { summary }
+
+// The appendix
+
+#if report.citations == "full" and report.sources != () {
+  pagebreak(weak: true)
+  heading(labels.quotes)
+}
+#for source in report.sources.filter(source => source.excerpts != ()) {
+  heading(level: 3, str(source.n) + ". " + details((source.title,)))
   for excerpt in source.excerpts {
     let body = barred(excerpt.parts.first().direction, {
-      set block(spacing: 0.7em)
+      set block(spacing: 0.6em)
       quoted(excerpt.parts)
-      small(details(excerpt.place))
-      if excerpt.link != "" {
-        h(0.8em, weak: true)
-        link(excerpt.link, text(size: 8.5pt, fill: accent, labels.in_source))
+      if excerpt.place != () { linked(excerpt.link, small(details(excerpt.place))) } else if excerpt.link != "" {
+        link(excerpt.link, small(labels.in_source))
       }
     })
-    [#grid(columns: (2em, 1fr), [], body)#label(excerpt.anchor)]
+    [#block(above: 1em, body)#label(excerpt.anchor)]
   }
 }
-
-#if report.inferences != () {
-  heading(labels.reasoning)
-  block(sticky: inferences != (), small(labels.legend))
-}
-#for inference in inferences {
-  let s = inference.conclusion
-  let body = directed(s.direction, {
-    par("† " + words(s.runs) + remarks(s) + s.stop)
-    text(fill: muted, list(spacing: 0.6em, ..inference.premises.map(sentence)))
+#if report.workings != () { heading(labels.calculation) }
+#for working in report.workings {
+  let origin(n) = if n == 0 { " (" + labels.assumed + ")" } else { " [" + str(n) + "]" }
+  block(above: 1.1em, breakable: false, {
+    directed(working.statement.direction, working.statement.text)
+    barred("ltr", (strong(working.sum), ..working.inputs.map(((words, n)) => words + small(origin(n)))).join(linebreak()))
   })
-  [#block(above: 1.4em, body)#label(inference.anchor)]
 }
-
-#if not report.is_audit {
-  v(1em)
-  line(length: 100%, stroke: 0.4pt + rule)
-  summary
+#if report.citations == "full" and charts != () {
+  heading(labels.data)
+  for part in charts {
+    block(sticky: true, above: 1.4em, strong(sentence(part.title)))
+    grid-of(part.data)
+  }
 }

@@ -1,22 +1,47 @@
-// Keeps the reports that hold every word typed, and shows a line of each that matched.
+// Keeps the reports that hold every word and "quoted phrase", and marks them in a line of each.
 const box = document.querySelector("input");
-const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const LETTER = "[\\p{L}\\p{M}\\p{N}]";
+const ACCENTS = "[\\u0300-\\u036f\\u064b-\\u065f]";
+// These scripts put no space between words, and Arabic joins "and", "the" and the like to them.
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u;
+const PREFIXES = "(?:[وف]?(?:[بك]?ال|لل|[بلك])?)";
+const REACH = 90; // characters before the first match
+
 const reports = [...document.querySelectorAll(".reports li")].map((item) => ({
   item,
-  text: fold(`${item.textContent}\n${item.dataset.text}`),
+  lines: [...item.dataset.text.split("\n"), item.querySelector("strong").textContent].map((line) =>
+    line.normalize("NFD"),
+  ),
 }));
 
+function sourceOf(phrase) {
+  const signs = [...phrase.normalize("NFD").replace(new RegExp(ACCENTS, "gu"), "")];
+  const escaped = signs.map((sign) => (/\s/.test(sign) ? "\\s+" : `\\u{${sign.codePointAt(0).toString(16)}}`));
+  const words = escaped.map((sign) => `${sign}${ACCENTS}*`).join("");
+  return UNSPACED.test(phrase) ? words : `(?<!${LETTER})${PREFIXES}${words}(?!${LETTER})`;
+}
+
+function marked(line, pattern) {
+  const start = line.lastIndexOf(" ", line.search(pattern) - REACH) + 1;
+  const pieces = `${start > 1 ? "… " : ""}${line.slice(start)}`.split(pattern);
+  const mark = (textContent) => Object.assign(document.createElement("mark"), { textContent });
+  return pieces.map((piece) => piece.normalize()).map((piece, n) => (n % 2 ? mark(piece) : piece));
+}
+
 function search() {
-  const words = fold(box.value).split(/\s+/).filter(Boolean);
-  let found = 0;
-  for (const { item, text } of reports) {
-    item.hidden = !words.every((word) => text.includes(word));
-    if (item.hidden) continue;
-    found += 1;
-    const lines = words.length ? item.dataset.text.split("\n") : [];
-    item.querySelector(".place").textContent = lines.find((line) => fold(line).includes(words[0]));
+  const typed = [...box.value.matchAll(/["“„]([^"“”]*)["”“]?|[^\s"“”]+/g)];
+  const phrases = typed.map(([word, phrase]) => (phrase ?? word).replaceAll("`", "").trim());
+  const sources = phrases.filter(Boolean).map((phrase) => sourceOf(phrase.replace(/\s+/g, " ")));
+  const patterns = sources.map((source) => new RegExp(source, "iu"));
+  const matches = (line) => patterns.filter((pattern) => pattern.test(line)).length;
+  for (const { item, lines } of reports) {
+    item.hidden = matches(lines.join("\n")) < patterns.length;
+    const best = lines.reduce((a, b) => (matches(b) > matches(a) ? b : a));
+    const shown = patterns.length ? marked(best, new RegExp(`(${sources.join("|")})`, "iu")) : [];
+    item.querySelector(".place").replaceChildren(...shown);
   }
-  document.getElementById("found").textContent = words.length ? `${found} found of ` : "";
+  const found = reports.filter(({ item }) => !item.hidden).length;
+  document.getElementById("found").textContent = patterns.length ? `${found} found of ` : "";
 }
 
 box.hidden = false;

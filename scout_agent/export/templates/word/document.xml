@@ -1,21 +1,17 @@
 <?xml version="1.0" encoding="UTF-8" standalone="yes"?>
-{% from "word/text.xml" import paragraph, run, words, details, source_name, link %}
+{% from "word/text.xml" import paragraph, run, words, details, link, bookmark, drawing %}
 {% set is_landscape = blocks | selectattr("kind", "eq", "table") | map(attribute="header") | map("length") | select("gt", 7) | list %}
 {% set page = (16838, 11906) if is_landscape else (11906, 16838) %}
 {% set margin = 1360 %}
+{% set width = page[0] - 2 * margin %}
 
-{% macro footnote(s, n=0) %}
-<w:r><w:rPr><w:rStyle w:val="FootnoteReference"/></w:rPr><w:footnoteReference w:id="{{ footnotes.add((s, n)) }}"/></w:r>
-{% endmacro %}
-
-{# A mark comes first, since a raised number after "MWh" or "2018" would read as a power. #}
-{% macro cite(s) %}
-  {{ run("\u00a0", s.direction) if s.to }}
-  {% if s.is_reasoning %}
-    {{ run("†", s.direction, "Mark") }}
-    {{ footnote(s) if premises[s.to] or s.calculation }}
-  {% else %}
-    {% for n in s.numbers %}{{ run("[" ~ n ~ "]", s.direction, "Mark") }}{{ footnote(s, n) }}{% endfor %}
+{# Brackets, since a bare raised number after "MWh" or "2018" would read as a power. #}
+{% macro cite(s, style="Mark") %}
+  {% if s.mark and s.mark.numbers %}
+    {% set inside = [s.mark.symbol, s.mark.numbers | join(",\u00a0")] | select | join("\u00a0") %}
+    <w:hyperlink w:anchor="{{ s.mark.to | replace('-', '_') }}">{{ run("[" ~ inside ~ "]", "ltr", style) }}</w:hyperlink>
+  {% elif s.mark %}
+    {{ run(s.mark.symbol, s.direction, style) }}
   {% endif %}
   {% if s.sign %}{{ run(" " ~ s.sign, s.direction, "Aside" if s.verdict == "supported" else "Warning") }}{% endif %}
   {% for remark in (s.warning, s.reason) | select %}{{ run(" (" ~ remark ~ ")", s.direction, "Warning") }}{% endfor %}
@@ -23,7 +19,10 @@
 
 {% macro prose(sentences, style="") %}
   {% for s in sentences %}
-    {{ words(s.runs, s.direction, "Strong" if s.is_bold else style) }}{{ cite(s) }}{{ run(s.stop, s.direction, style) }}{{ run(" ", s.direction) if not loop.last }}
+    {% for said in s.phrases %}
+      {{ run(" ", s.direction) if not loop.first }}{{ words(said.runs, s.direction, "Strong" if said.is_bold else style) }}
+    {% endfor %}
+    {{ cite(s) }}{{ run(" ", s.direction) if not loop.last }}
   {% endfor %}
 {% endmacro %}
 
@@ -33,16 +32,17 @@
 
 {% macro table(block) %}
 {% set rows = ([block.header] + block.rows) | select | list %}
-{% set width = (page[0] - 2 * margin) // rows[0] | length %}
 <w:tbl>
-  <w:tblPr><w:tblStyle w:val="Table"/>{% if block.direction == "rtl" %}<w:bidiVisual/>{% endif %}<w:tblW w:w="5000" w:type="pct"/></w:tblPr>
-  <w:tblGrid>{% for _ in rows[0] %}<w:gridCol w:w="{{ width }}"/>{% endfor %}</w:tblGrid>
+  <w:tblPr><w:tblStyle w:val="Table"/>{% if block.direction == "rtl" %}<w:bidiVisual/>{% endif %}<w:tblW w:w="{{ (5000 * block.columns | sum(attribute='share')) | int }}" w:type="pct"/><w:tblLayout w:type="fixed"/></w:tblPr>
+  <w:tblGrid>{% for column in block.columns %}<w:gridCol w:w="{{ (width * column.share) | int }}"/>{% endfor %}</w:tblGrid>
   {% for row in rows %}
   {% set is_header = loop.first and block.header %}
   <w:tr>
-    {% if is_header %}<w:trPr><w:tblHeader/></w:trPr>{% endif %}
+    <w:trPr><w:cantSplit/>{% if is_header %}<w:tblHeader/>{% endif %}</w:trPr>
     {% for cell in row %}
-    <w:tc>{% call paragraph("TableText", block.direction, keep=is_header) %}
+    {% set column = block.columns[loop.index0] %}
+    <w:tc><w:tcPr><w:tcW w:w="{{ (width * column.share) | int }}" w:type="dxa"/></w:tcPr>
+    {% call paragraph("TableText", block.direction, keep=is_header, at_end=column.is_numeric) %}
       {% set style = "Strong" if is_header else "" %}
       {{ run(cell, block.direction, style) if cell is string else prose([cell], style) }}
     {% endcall %}</w:tc>
@@ -60,17 +60,34 @@
   {% endcall %}
 {% endmacro %}
 
-{% macro quotation(block) %}
-  {% for part in block.parts %}
+{% macro quoted(parts) %}
+  {% for part in parts %}
     {% if part.kind == "table" %}{{ table(part) }}
     {% elif part.kind == "code" %}{{ code([(part.text, "")], 1) }}
-    {% else %}{{ line("Quote", part.text, part.direction) }}{% endif %}
+    {% else %}
+      {% call paragraph("Quote", part.direction, keep=true) %}{{ run(part.text | replace("\n\n", "\n"), part.direction) }}{% endcall %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}
+
+{% macro grid(block) %}
+  {{ table(block) }}
+  {% if block.caption %}{% call paragraph("Caption", block.direction) %}{{ prose([block.caption]) }}{% endcall %}{% endif %}
+{% endmacro %}
+
+{% macro chart_title(block) %}
+  {% call paragraph("ChartTitle", block.title.direction) %}{{ prose([block.title], "Strong") }}{% endcall %}
+{% endmacro %}
+
+{% macro quotation(block) %}
+  {% if block.parts %}
+    {{ quoted(block.parts) }}
   {% else %}
     {% call paragraph("Quote", block.direction, keep=block.place) %}{{ prose(block.sentences) }}{% endcall %}
-  {% endfor %}
+  {% endif %}
   {% if block.parts or block.place %}
     {% call paragraph("Caption", block.direction, 1) %}
-      {{ details(block.place, block.direction, "") }}{{ cite(block.sentences[0]) if block.parts }}
+      {{ details(block.place, block.direction, "") }}{% if block.parts %}{{ run(" ") }}{{ cite(block.sentences[0], "Aside") }}{% endif %}
     {% endcall %}
   {% endif %}
 {% endmacro %}
@@ -98,39 +115,67 @@
   {% elif block.kind == "quote" %}
     {{ quotation(block) }}
   {% elif block.kind == "table" %}
-    {{ table(block) }}
+    {{ grid(block) }}
+  {% elif block.kind == "chart" %}
+    {{ chart_title(block) }}
+    {% call paragraph("Normal", "ltr") %}{{ drawing(drawings.add(block), block.description, width, height_of(block)) }}{% endcall %}
   {% else %}
     {{ code(block.tokens, depth) }}
     {% call paragraph("Caption", direction, depth) %}
-      {{ run(block.caption[0] | trim, direction) }}{{ cite(block.evidence) }}{{ run(block.caption[1], direction) }}
+      {{ run(block.caption[0], direction) }}{{ cite(block.evidence, "Aside") }}{{ run(block.caption[1], direction) }}
     {% endcall %}
   {% endif %}
 {% endfor %}
 {% endmacro %}
 
 {% macro summary() %}
-  {% for verdict in verdicts %}{{ line("Caption", verdict.sign ~ " " ~ verdict.meaning ~ ": " ~ verdict.count, direction) }}{% endfor %}
-  {{ line("Caption", labels.legend, direction) if inferences }}
+  {% for verdict in verdicts if is_audit or verdict.name != "supported" %}{{ line("Caption", verdict.sign ~ " " ~ verdict.meaning ~ ": " ~ verdict.count, direction) }}{% endfor %}
+  {{ line("Caption", labels.legend, direction) if has_reasoning }}
 {% endmacro %}
 
 <w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">
 <w:body>
 {{ line("Title", title.text, title.direction) }}
-{{ line("Subtitle", goal.text, goal.direction) }}
-{% call paragraph("Caption", direction) %}
-  {% if date %}{{ run(date) }}{{ run(" · ", direction) }}{% endif %}{{ run(facts | join(" · "), direction) }}
+{% call paragraph("Subtitle", direction) %}
+  {{ run(date) }}{% for fact in facts %}{{ run(" · " ~ fact, direction) }}{% endfor %}
 {% endcall %}
-{{ line("Notice", notice.text, notice.direction) }}
+{% for notice in notices %}{{ line("Notice", notice.text, notice.direction) }}{% endfor %}
 {{ summary() if is_audit }}
 {{ draw(blocks) }}
-{{ line("Heading1", sources_heading, direction) if sources }}
+{{ line("Heading1", labels.sources, direction) if sources }}
 {% for source in sources %}
   {% call paragraph("Bibliography", direction) %}
-    {{ run("[" ~ source.n ~ "]\t", direction) }}{{ source_name(source, direction) }}{{ details(source.details, direction) }}
-    {% if source.link %}{{ run("\n") }}{{ link(source.link, document_links.add(source.link)) }}{% endif %}
+    {{ bookmark("source-" ~ source.n, bookmarks.add(source)) }}
+    {{ run("[" ~ source.n ~ "]\t", direction) }}{{ run(source.title.text, source.title.direction, "Strong") }}
+    {% for caveat in source.caveats %}{{ run(" · " ~ caveat, direction, "Warning") }}{% endfor %}
+    {{ details(source.places + source.details, direction) }}
+    {% if source.link %}{{ run(" ", direction) }}{{ link(source.link, links.add(source.link)) }}{% endif %}
   {% endcall %}
 {% endfor %}
 {{ summary() if not is_audit }}
+
+{% for source in sources if source.excerpts %}
+  {% if loop.first %}{% call paragraph("Heading1", direction, breaks=true) %}{{ run(labels.quotes, direction) }}{% endcall %}{% endif %}
+  {{ line("Heading2", source.n ~ ". " ~ source.title.text, source.title.direction) }}
+  {% for excerpt in source.excerpts %}
+    {{ bookmark(excerpt.anchor, bookmarks.add(excerpt)) }}{{ quoted(excerpt.parts) }}
+    {% call paragraph("Caption", excerpt.parts[0].direction, 1) %}
+      {{ details(excerpt.place, direction, "") }}
+      {% if excerpt.link %}{{ run(" · ", direction) if excerpt.place }}{{ link(labels.in_source, links.add(excerpt.link)) }}{% endif %}
+    {% endcall %}
+  {% endfor %}
+{% endfor %}
+{{ line("Heading1", labels.calculation, direction) if workings }}
+{% for working in workings %}
+  {% call paragraph("ChartTitle", working.statement.direction) %}{{ run(working.statement.text, working.statement.direction) }}{% endcall %}
+  {% call paragraph("Quote", "ltr") %}
+    {{ run(working.sum, "ltr", "Strong") }}
+    {% for given, n in working.inputs %}{{ run("\n" ~ given) }}{{ run(" [" ~ n ~ "]" if n else " (" ~ labels.assumed ~ ")", "ltr", "Aside") }}{% endfor %}
+  {% endcall %}
+{% endfor %}
+{% for figure in figures if citations == "full" %}
+  {{ line("Heading1", labels.data, direction) if loop.first }}{{ chart_title(figure) }}{{ grid(figure.data) }}
+{% endfor %}
 <w:sectPr>
   <w:footerReference w:type="default" r:id="footer"/>
   <w:pgSz w:w="{{ page[0] }}" w:h="{{ page[1] }}" w:orient="{{ 'landscape' if is_landscape else 'portrait' }}"/>

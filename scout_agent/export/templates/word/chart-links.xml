@@ -1,5 +1,4 @@
 <?xml version="1.0" encoding="UTF-8" standalone="yes"?>
-{% from "word/text.xml" import link_targets %}
 <Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
-  {{ link_targets(footnote_links) }}
+  <Relationship Id="data" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/package" Target="../embeddings/data{{ number }}.xlsx"/>
 </Relationships>
