@@ -1,12 +1,10 @@
 """What follows a report's text: its sources, and each quote and working once."""
 
-from collections.abc import Mapping
-
 from scout_agent.export import captions, excerpts
 from scout_agent.export import elements as el
 from scout_agent.export.direction import Direction, direction_of
 from scout_agent.export.markdown import link_to
-from scout_agent.report.evidence import Quote
+from scout_agent.report.evidence import Query, Quote
 from scout_agent.report.labels import Labels
 from scout_agent.report.report import Report
 
@@ -17,7 +15,7 @@ class Appendix:
         self._numbers = {source.id: n for n, source in enumerate(report.sources, 1)}
         self._quotes = captions.quotes_by_source(report)
         self._anchors = {
-            (id, quote.text): f"quote-{n}-{1 if self.is_query(quote) else place}"
+            (id, quote.text): f"quote-{n}-{1 if self.query(quote) else place}"
             for id, n in self._numbers.items()
             for place, quote in enumerate(self._quotes[id], 1)
         }
@@ -34,8 +32,8 @@ class Appendix:
     def anchor(self, quote: Quote) -> str:
         return self._anchors.get((quote.source, quote.text), "")
 
-    def is_query(self, quote: Quote) -> bool:
-        return bool(self._report.sources[self.number(quote) - 1].metadata.query)
+    def query(self, quote: Quote) -> Query | None:
+        return self._report.sources[self.number(quote) - 1].metadata.query
 
     def place(self, quote: Quote) -> list[el.Text]:
         title = self._report.sources[self.number(quote) - 1].title
@@ -53,7 +51,7 @@ class Appendix:
         references = []
         for n, source in enumerate(self._report.sources, 1):
             quotes = self._quotes[source.id]
-            each: Mapping[str, Quote] = {self.anchor(quote): quote for quote in quotes}
+            each = {self.anchor(quote): quote for quote in quotes}
             reference = el.Reference(
                 n,
                 self.text(captions.source_title(source, self.labels)),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 from scout_agent.report.blocks import Chart, Code, Statement, Table, statements_in
+from scout_agent.report.charts import is_figure
 from scout_agent.report.evidence import Calculation, Query, Quote, Source
 from scout_agent.report.labels import Labels, tag_for
 from scout_agent.report.report import Report, plain_text
@@ -130,9 +131,12 @@ def warning(
 
 
 def chart_title(chart: Chart) -> str:
+    """With its unit, which may be one that every value carries."""
+    values = (cell.text for row in chart.table.rows for cell in row[1:] if is_figure(cell.text))
+    units = {re.sub(r"[-−+(]*\d[\d.,]*\)?|^[-−(]", "", value).strip() for value in values}
+    unit = chart.unit or (units.pop() if len(units) == 1 else "")
     title = chart.title.text
-    is_said = not chart.unit or f"({chart.unit})" in title
-    return title if is_said else f"{title} ({chart.unit})"
+    return f"{title} ({unit})" if unit and f"({unit})" not in title else title
 
 
 def chart_caption(chart: Chart) -> Statement:

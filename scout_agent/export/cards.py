@@ -1,22 +1,25 @@
 """What each mark of the web page opens onto."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from scout_agent.export import captions
 from scout_agent.export.appendix import Appendix
 from scout_agent.export.elements import Excerpt, Text
+from scout_agent.export.excerpts import parts_of
 from scout_agent.report.backing import backing_of, drawn_on, in_short, marked_spans
 from scout_agent.report.blocks import Citation, Statement
 from scout_agent.report.evidence import Input
+
+SHORT_RESULT = 10  # rows; of a longer one, only those that back the statement come first
 
 
 @dataclass(frozen=True)
 class Card:
     statement: Statement  # whose words are marked in the quotes
     workings: list[tuple[str, list["Ground"]]]  # each with its inputs
-    shown: list[tuple[Excerpt, str]]  # each with the anchor of the whole quote that it is from
+    shown: list[Excerpt]  # each has the anchor of the whole quote that it is a piece of
     folded: list[Excerpt]
     premises: list["Ground"]
 
@@ -35,21 +38,24 @@ def card_of(statement: Statement, appendix: Appendix) -> Card:
         (captions.working(calculation), [_input(given, appendix) for given in calculation.inputs])
         for calculation in statement.calculations
     ]
-    premises = [_premise(premise, statement, appendix) for premise in statement.premises]
-    shown, folded = backing_of(statement) if statement.citations else ([], [])
+    grounds = [_premise(premise, statement, appendix) for premise in statement.premises]
+    premises = list({ground.words: ground for ground in grounds}.values())
+    pieces, folded = backing_of(statement) if statement.citations else ([], [])
     # A figure's inputs show their own quotes.
     if inputs := {given.quote for c in statement.calculations for given in c.inputs} - {None}:
-        shown, folded = [], [quote for quote in statement.quotes if quote not in inputs]
-    leading = {}
-    for piece in shown:
-        whole = next(
-            q for q in statement.quotes if q.source == piece.source and piece.text in q.text
-        )
-        quote = whole if appendix.is_query(piece) else piece
-        leading[appendix.anchor(quote) or quote] = (appendix.excerpt(quote), appendix.anchor(whole))
-    rest = {appendix.anchor(quote): appendix.excerpt(quote) for quote in folded}
-    others = [excerpt for anchor, excerpt in rest.items() if anchor not in leading]
-    return Card(statement, workings, list(leading.values()), others, premises)
+        pieces, folded = [], [quote for quote in statement.quotes if quote not in inputs]
+    shown: list[Excerpt] = []
+    for piece in pieces:
+        whole = next(q for q in statement.quotes if q.source == piece.source and piece.text in q.text)
+        excerpt = replace(appendix.excerpt(piece), anchor=appendix.anchor(whole))
+        if (query := appendix.query(piece)) and len(query.rows) > SHORT_RESULT:
+            excerpt = replace(excerpt, parts=[excerpt.parts[0], *parts_of(piece)])
+            folded.append(whole)
+        if excerpt not in shown:
+            shown.append(excerpt)
+    rest = {excerpt.anchor: excerpt for excerpt in map(appendix.excerpt, folded)}
+    others = [excerpt for excerpt in rest.values() if excerpt not in shown]
+    return Card(statement, workings, shown, others, premises)
 
 
 def marked(text: str, statement: Statement | None) -> Iterator[tuple[str, bool]]:

@@ -1,4 +1,4 @@
-"""A chart as SVG for the web page and the PDF, and as a workbook with a native chart for Word."""
+"""A chart as SVG for the web page and the PDF, as Word's own chart, and as a workbook of its data."""
 
 from collections.abc import Sequence
 from io import BytesIO
@@ -7,200 +7,172 @@ from math import ceil
 from typing import Any
 
 from scout_agent.export.elements import Figure
-from scout_agent.report.charts import Plot
+from scout_agent.export.templating import template
 
-# Told apart with any common colour blindness. chart.css has the same.
-COLOURS = ("#1b7f80", "#d9822b", "#5b5ea6", "#b0485f", "#7a9a3a", "#8a8478")
-FONT_SIZE = 12
-LETTER_WIDTH = 0.6 * FONT_SIZE  # as pygal reckons it
-MOST_LYING_BARS = 40
-MOST_PRINTED_VALUES = 40
-MOST_DOTS = 40
-
-
-def lies_flat(figure: Figure, width: int = 640) -> bool:
-    """Bars lie where their labels would not fit under them."""
-    labels = figure.plot.labels
-    fits = len(labels) * _label_width(labels) < width - 60
-    return figure.form == "bar" and not fits and len(labels) <= MOST_LYING_BARS
+COLOURS = ("1B7F80", "D9822B", "5B5EA6", "B0485F", "7A9A3A", "8A8478")  # as in chart.css
+WIDTH = 640  # pixels
+FONT_SIZE = 11
+LETTER = 0.6 * FONT_SIZE  # its width, as pygal reckons it
+MOST_ROWS = 40  # that can each have a label, a value or a full dot
+LEGEND_COLUMN = 160
+DRAWN = ("g", "path", "rect", "circle", "text")
 
 
-def height_of(figure: Figure, width: int = 640) -> int:
+def height_of(figure: Figure, width: int = WIDTH) -> int:
     plot = figure.plot
-    if lies_flat(figure, width):
+    if _lies_flat(figure, width):
         return min(70 + len(plot.labels) * (10 + 14 * len(plot.series)), 820)
-    return 300
+    return 280
 
 
-def to_svg(figure: Figure, width: int = 640) -> str:
+def to_svg(figure: Figure, width: int = WIDTH) -> str:
     """Its text stays text, and chart.css gives it its look."""
     import pygal
 
-    plot, is_flat = figure.plot, lies_flat(figure, width)
-    style = pygal.style.Style(
-        **{f"{part}_font_size": FONT_SIZE for part in ("label", "major_label", "legend", "title")},
-        value_font_size=FONT_SIZE - 1,
-    )
+    is_flat, columns = _lies_flat(figure, width), width // LEGEND_COLUMN
+    sizes = {f"{part}_font_size": FONT_SIZE for part in ("label", "major_label", "value", "legend")}
     settings = pygal.Config(
         width=width,
         height=height_of(figure, width),
-        style=style,
+        style=pygal.style.Style(**sizes),
         css=(),
         js=(),
-        no_prefix=True,
-        margin=8,
-        margin_right=36,
-        max_scale=6,
-        min_scale=3,
-        show_legend=len(plot.series) > 1,
+        margin=12,
+        margin_right=32,
+        max_scale=6 if width == WIDTH else 4,
+        min_scale=2,
+        show_legend=len(figure.plot.series) > 1,
         legend_at_bottom=True,
-        legend_at_bottom_columns=min(len(plot.series), width // 160),
-        truncate_legend=width // min(len(plot.series), width // 160) // 8,
-        truncate_label=int(0.42 * width / LETTER_WIDTH),
+        legend_at_bottom_columns=min(len(figure.plot.series), columns),
+        truncate_label=-1,
         value_formatter=_number,
-        x_value_formatter=_number,
+        x_value_formatter=lambda x: f"{x:.12g}",  # with no comma, since it may be a year
         no_data_text="",
     )
     if figure.form == "bar":
         chart = (pygal.HorizontalBar if is_flat else pygal.Bar)(settings)
-        _add_bars(chart, plot, is_flat, width)
+        _add_bars(chart, figure, width)
     else:
         chart = pygal.XY(settings)
         _add_points(chart, figure, width)
     root = chart.render_tree()
-    # What pygal leaves for its own script and style sheet, and the title that a browser would show.
-    for parent in list(root.iter()):
-        for child in list(parent):
-            if str(child.tag).rpartition("}")[2] in ("defs", "desc", "title") or callable(
-                child.tag
-            ):
-                parent.remove(child)
-        parent.attrib.pop("id", None)
-        parent.attrib.pop("style", None)
+    for node in [root, *root.findall(".//*")]:
+        # The rest is for pygal's own script, or would show as a tooltip.
+        node[:] = [part for part in node if part.tag in DRAWN]
+        node.attrib.pop("id", None)
+        node.attrib.pop("style", None)  # which the page's policy forbids
+        if is_flat and node.get("class") == "value":
+            node.set("text-anchor", "end" if node.text.startswith("-") else "start")
     return str(pygal.etree.etree.tostring(root, encoding="unicode"))
 
 
-def _add_bars(chart: Any, plot: Plot, is_flat: bool, width: int) -> None:
-    order = -1 if is_flat else 1  # pygal lays bars from the bottom up
-    chart.x_labels = plot.labels[::order] if is_flat else _thinned(plot.labels, width)
-    chart.print_values_position = "top"
-    values = [_number(value) for series in plot.series.values() for value in series if value]
-    fits = is_flat or len(values) * _label_width(values) < width
-    chart.print_values = fits and len(values) <= MOST_PRINTED_VALUES
-    if is_flat:
-        chart.margin_right = 8 + _label_width(values)
+def to_word(figure: Figure) -> str:
+    from xlsxwriter.utility import xl_col_to_name
+
+    values, is_flat = _values(figure), _lies_flat(figure)
+    are_whole = all(value.is_integer() for value in values) and max(map(abs, values), default=0) > 9
+    return template("word/chart.xml").render(
+        figure=figure,
+        across=_across(figure),
+        is_flat=is_flat,
+        has_values=_has_values(figure),
+        label_step=1 if is_flat else _label_step(figure.plot.labels),
+        starts_at_zero=figure.form == "bar" and min(values, default=0) >= 0,
+        number_format="#,##0" if are_whole else "General",
+        colours=COLOURS,
+        column_name=xl_col_to_name,
+    )
+
+
+def to_workbook(figure: Figure) -> bytes:
+    from xlsxwriter import Workbook
+
+    file = BytesIO()
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with Workbook(file, options) as workbook:
+        sheet = workbook.add_worksheet("Data")
+        sheet.write_row(0, 0, [figure.across, *figure.plot.series])
+        for column, values in enumerate([_across(figure), *figure.plot.series.values()]):
+            sheet.write_column(1, column, values)
+    return file.getvalue()
+
+
+def _add_bars(chart: Any, figure: Figure, width: int) -> None:
+    labels, values, order = figure.plot.labels, _values(figure), 1
+    if _lies_flat(figure, width):
+        order, room = -1, int(0.36 * width / LETTER)  # pygal lays bars from the bottom up
+        chart.x_labels = [_cut(label, room) for label in reversed(labels)]
     else:
-        chart.margin_top = 22
-    for name, series in plot.series.items():
+        chart.x_labels = _thinned(labels, width)
+    if values and _has_values(figure, width):
+        chart.print_values, chart.print_values_position = True, "top"
+        low, high = min(0, *values), max(0, *values)
+        spare = (high - low) * (2 * _width(list(map(_number, values))) / width if order < 0 else 0.08)
+        chart.range = (low and low - spare, high and high + spare)
+    for name, series in figure.plot.series.items():
         chart.add(name, series[::order])
 
 
 def _add_points(chart: Any, figure: Figure, width: int) -> None:
-    plot, across = figure.plot, positions_of(figure)
-    if figure.form == "line" or None in plot.positions:
-        labels = zip(across, _thinned(plot.labels, width), strict=True)
+    across = _positions(figure) or list(range(len(figure.plot.labels)))
+    if figure.form == "line" or not _positions(figure):
+        labels = zip(across, _thinned(figure.plot.labels, width), strict=True)
         chart.x_labels = [{"value": x, "label": label} for x, label in labels if label]
     if figure.form == "scatter":
         chart.x_title = figure.across
     chart.stroke = figure.form == "line"
-    chart.dots_size = 3 if len(across) <= MOST_DOTS else 1.5
-    for name, series in plot.series.items():
+    chart.dots_size = 3 if len(across) <= MOST_ROWS else 1.5
+    for name, series in figure.plot.series.items():
         points = [None if y is None else (x, y) for x, y in zip(across, series, strict=True)]
         chart.add(name, points, allow_interruptions=True)
 
 
-def positions_of(figure: Figure) -> list[float]:
-    """Years with gaps between them keep their distances; other labels are evenly spaced."""
+def _positions(figure: Figure) -> list[float]:
+    """Of its rows along the x axis, unless they are evenly spaced. Years may have gaps."""
     numbers = [x for x in figure.plot.positions if x is not None]
-    is_ordered = figure.form == "scatter" or all(a < b for a, b in pairwise(numbers))
-    if is_ordered and len(numbers) == len(figure.plot.labels):
-        return numbers
-    return list(range(len(figure.plot.labels)))
+    steps = {after - before for before, after in pairwise(numbers)}
+    is_uneven = figure.form == "line" and len(steps) > 1 and min(steps) > 0
+    are_all_numbers = len(numbers) == len(figure.plot.labels)
+    return numbers if are_all_numbers and (figure.form == "scatter" or is_uneven) else []
 
 
-def to_workbook(figure: Figure) -> bytes:
-    """Its data, and the chart drawn from them."""
-    from xlsxwriter import Workbook
-
-    plot, file, across = figure.plot, BytesIO(), positions_of(figure)
-    is_uneven = len({b - a for a, b in pairwise(across)}) > 1
-    is_xy = None not in plot.positions and (
-        figure.form == "scatter" or (figure.form == "line" and is_uneven)
-    )
-    kind = {"type": "line"}
-    if figure.form == "bar":
-        kind = {"type": "bar" if lies_flat(figure) else "column"}
-    elif is_xy:
-        subtype = "marker_only" if figure.form == "scatter" else "straight_with_markers"
-        kind = {"type": "scatter", "subtype": subtype}
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with Workbook(file, options) as workbook:
-        sheet, chart = workbook.add_worksheet("Data"), workbook.add_chart(kind)
-        sheet.write_row(0, 0, [figure.across, *plot.series])
-        sheet.write_column(1, 0, across if is_xy else plot.labels)
-        for column, series in enumerate(plot.series.values(), 1):
-            sheet.write_column(1, column, series)
-            chart.add_series(_series(figure, column))
-        _style(chart, figure)
-        sheet.insert_chart(1, len(plot.series) + 2, chart)
-    return file.getvalue()
+def _across(figure: Figure) -> Sequence[float | str]:
+    return _positions(figure) or figure.plot.labels
 
 
-def _series(figure: Figure, column: int) -> dict[str, Any]:
-    rows, colour = len(figure.plot.labels), {"color": COLOURS[(column - 1) % len(COLOURS)]}
-    series: dict[str, Any] = {
-        "name": ["Data", 0, column],
-        "categories": ["Data", 1, 0, rows, 0],
-        "values": ["Data", 1, column, rows, column],
-    }
-    if figure.form == "bar":
-        is_printed = rows * len(figure.plot.series) <= (
-            MOST_PRINTED_VALUES if lies_flat(figure) else 12
-        )
-        labels = {"value": is_printed, "font": {"size": 8}, "num_format": _format(figure.plot)}
-        return series | {"fill": colour, "gap": 60, "data_labels": labels}
-    size = 5 if rows <= MOST_DOTS else 2
-    return series | {
-        "marker": {"type": "circle", "size": size, "fill": colour, "border": colour},
-        "line": colour | {"width": 1.5} if figure.form == "line" else {"none": True},
-    }
+def _values(figure: Figure) -> list[float]:
+    return [v for series in figure.plot.series.values() for v in series if v is not None]
 
 
-def _style(chart: Any, figure: Figure) -> None:
-    font, faint = {"size": 9, "color": "#4a463e", "bold": False}, {"color": "#d9d3c5"}
-    labels = {"num_font": font, "label_position": "low", "major_gridlines": {"visible": False}}
-    values = {
-        "num_font": font,
-        "num_format": _format(figure.plot),
-        "line": {"none": True},
-        "label_position": "low",
-        "major_gridlines": {"visible": True, "line": faint},
-    }
-    if figure.form == "scatter":
-        labels |= {"name": ["Data", 0, 0], "name_font": font}
-    if lies_flat(figure):
-        chart.set_y_axis(labels | {"reverse": True, "interval_unit": 1})
-        chart.set_x_axis(values)
-    else:
-        chart.set_x_axis(labels)
-        chart.set_y_axis(values)
-    chart.set_title({"none": True})
-    chart.set_legend({"position": "bottom", "font": font, "none": len(figure.plot.series) == 1})
-    chart.set_chartarea({"border": {"none": True}})
+def _lies_flat(figure: Figure, width: int = WIDTH) -> bool:
+    """Bars lie where their labels would not fit under them."""
+    labels = figure.plot.labels
+    return figure.form == "bar" and _label_step(labels, width) > 1 and len(labels) <= MOST_ROWS
 
 
-def _format(plot: Plot) -> str:
-    values = [value for series in plot.series.values() for value in series if value]
-    return "#,##0" if values and max(map(abs, values)) >= 1000 else "General"
+def _has_values(figure: Figure, width: int = WIDTH) -> bool:
+    printed = list(map(_number, _values(figure)))
+    fits = _lies_flat(figure, width) or _label_step(printed, width) == 1
+    return fits and len(printed) <= MOST_ROWS
 
 
 def _thinned(labels: Sequence[str], width: int) -> list[str]:
-    step = ceil(len(labels) * _label_width(labels) / (width - 60))
+    labels = [_cut(label, 20) for label in labels]
+    step = _label_step(labels, width)
     return [label if place % step == 0 else "" for place, label in enumerate(labels)]
 
 
-def _label_width(labels: Sequence[str]) -> float:
-    return LETTER_WIDTH * (max(map(len, labels), default=0) + 1)
+def _label_step(labels: Sequence[str], width: int = WIDTH) -> int:
+    """Every how many labels one fits along the axis."""
+    return max(ceil(len(labels) * _width(labels) / (width - 100)), 1)
+
+
+def _width(labels: Sequence[str]) -> float:
+    return LETTER * (max(map(len, labels), default=0) + 2)
+
+
+def _cut(label: str, room: int) -> str:
+    return label if len(label) <= room else f"{label[: room - 1].rstrip()}…"
 
 
 def _number(value: float) -> str:

@@ -15,6 +15,7 @@ from scout_agent.export.highlighting import highlight
 from scout_agent.export.nesting import List, Nested, nest
 from scout_agent.export.privacy import report_of
 from scout_agent.export.targets import subject, words_of
+from scout_agent.export.templating import in_xml
 from scout_agent.journal.state import AgentState
 from scout_agent.report.backing import as_one, best_first, under_one_mark
 from scout_agent.report.blocks import Chart, Code, Heading, Prose, Statement, Table, runs
@@ -159,6 +160,7 @@ class _Builder:
         return el.Grid(header, rows, columns_of(head, body), caption, direction)
 
     def _figure(self, chart: Chart) -> el.Figure:
+        chart = chart.revised(lambda cell: [replace(cell, text=in_xml(cell.text))]) or chart
         title = self._sentence([captions.chart_caption(chart)])
         across, plot = chart.table.header[0].text, plot_of(chart)
         return el.Figure(

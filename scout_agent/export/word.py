@@ -1,15 +1,14 @@
 """A report as a Word file: a zip of the XML parts in templates/word."""
 
-import re
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from scout_agent.export.captions import Citations
-from scout_agent.export.charts import height_of, to_workbook
+from scout_agent.export.charts import height_of, to_word, to_workbook
 from scout_agent.export.elements import Figure
 from scout_agent.export.highlighting import COLOURS
 from scout_agent.export.layout import lay_out
-from scout_agent.export.templating import template
+from scout_agent.export.templating import in_xml, template
 from scout_agent.journal.state import AgentState
 
 # Each part's template. The document comes before the parts that list what it refers to.
@@ -27,7 +26,6 @@ PARTS = {
 }
 EAST_ASIAN = {"ja", "ko", "zh"}
 COMPLEX_SCRIPT = set("ar as bn fa gu he hi kn ml mr ne or pa ta te th ur yi".split())  # noqa: SIM905
-NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Register(list[object]):
@@ -53,21 +51,18 @@ def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         for part, name in PARTS.items():
             xml = template(f"word/{name}").render(values)
-            archive.writestr(part, NOT_XML.sub("\ufffd", xml))
+            archive.writestr(part, in_xml(xml))
         for number, figure in enumerate(figures, 1):
             _add_chart(archive, figure, number)
     return file.getvalue()
 
 
 def _add_chart(archive: ZipFile, figure: Figure, number: int) -> None:
-    """Word's charts are Excel's, and keep their data in a workbook that "Edit Data" opens."""
-    workbook = to_workbook(figure)
-    chart = ZipFile(BytesIO(workbook)).read("xl/charts/chart1.xml").decode()
-    chart = chart.replace("<c:printSettings>", '<c:externalData r:id="data"/><c:printSettings>')
+    """Its data is in a workbook, which Word's "Edit Data" opens."""
     links = template("word/chart-links.xml").render(number=number)
-    archive.writestr(f"word/charts/chart{number}.xml", NOT_XML.sub("\ufffd", chart))
+    archive.writestr(f"word/charts/chart{number}.xml", to_word(figure))
     archive.writestr(f"word/charts/_rels/chart{number}.xml.rels", links)
-    archive.writestr(f"word/embeddings/data{number}.xlsx", workbook)
+    archive.writestr(f"word/embeddings/data{number}.xlsx", to_workbook(figure))
 
 
 def _language_slot(language: str) -> str:

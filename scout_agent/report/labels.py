@@ -72,7 +72,7 @@ class Labels:
     page: str = "page {number}"
     pages: str = "pages {numbers}"
     from_picture: str = "read from a picture"
-    own_message: str = "the user's own message"
+    own_message: str = "The user's own message"
     read: str = "read {date}"
     recalled: str = "recalled"
     archived: str = "archived {date}"

@@ -153,6 +153,46 @@ def arabic(**changes):
     return state_of(report, "ما هي محطات المد والجزر العاملة؟")
 
 
+LANGUAGES = {
+    "hi": (
+        "ज्वारीय ऊर्जा: छोटी, स्थिर और महँगी",
+        ("क्या चल रहा है", "लागत कितनी है", "वन्यजीवों पर असर", "आगे क्या करें"),
+        "सबसे बड़े संयंत्र की क्षमता 6 मेगावाट है।",
+        "MeyGen संयंत्र में चार टर्बाइन हैं, और संयंत्र की क्षमता 6 मेगावाट है।",
+        "इसलिए अगली नीलामी तक रुकना बेहतर है।",
+        "ज्वार का समय पहले से जाना जा सकता है।",
+        ("संयंत्र", "क्षमता", "उत्तरी जलडमरूमध्य"),
+    ),
+    "ar": (
+        "طاقة المد والجزر: صغيرة وثابتة ومكلفة",
+        ("ما الذي يعمل", "كم تبلغ التكلفة", "الأثر على الحياة البرية", "الخطوة التالية"),
+        "تبلغ قدرة أكبر محطة 6 ميغاواط منذ عام 2018.",
+        "تضم محطة MeyGen أربعة توربينات، وتبلغ قدرة المحطة 6 ميغاواط منذ عام 2018.",
+        "لذلك ننصح بالانتظار حتى المزاد القادم.",
+        "يمكن معرفة مواعيد المد مسبقًا.",
+        ("المحطة", "القدرة", "المضيق الشمالي"),
+    ),
+}
+
+
+def translated(language):
+    """A whole report, with every kind of block and mark."""
+    title, headings, claim, quote, advice, known, (plant, power, north) = LANGUAGES[language]
+    fact = quoting(claim, quote)
+    chart = chart_of(power, "bar", (plant, power), [("MeyGen", "6"), (north, "-1.5")], "MW")
+    marks = (replace(fact, calculations=(CAPACITY,)), said(claim, 2, 3), remembered(known))
+    blocks = (
+        Prose((fact, reasoned(advice, fact), reasoned(advice), *marks)),
+        Prose((fact,), "numbered", number=1),
+        Code(quoting(SAMPLE, SAMPLE, 2, kind="code"), "python", depth=1),
+        Prose((reasoned(advice, fact),), "numbered", number=2),
+    )
+    first, *rest = headings
+    sections = [section("", blocks[0]), section(first, chart, chart.table)]
+    sections += [section(heading, *blocks) for heading in rest]
+    return state_of(replace(assemble(title, sections, SOURCES), language=language), f"{first}?")
+
+
 def audit():
     """As `verify` makes it: any verdict, with its reason, and statements that cite nothing."""
     statements = (

@@ -7,11 +7,12 @@
 
 {# Brackets, since a bare raised number after "MWh" or "2018" would read as a power. #}
 {% macro cite(s, style="Mark") %}
+  {% set gap = "\u00a0" if style == "Mark" else "" %}
   {% if s.mark and s.mark.numbers %}
     {% set inside = [s.mark.symbol, s.mark.numbers | join(",\u00a0")] | select | join("\u00a0") %}
-    <w:hyperlink w:anchor="{{ s.mark.to | replace('-', '_') }}">{{ run("[" ~ inside ~ "]", "ltr", style) }}</w:hyperlink>
+    <w:hyperlink w:anchor="{{ s.mark.to | replace('-', '_') }}">{{ run(gap ~ "[" ~ inside ~ "]", s.direction, style) }}</w:hyperlink>
   {% elif s.mark %}
-    {{ run(s.mark.symbol, s.direction, style) }}
+    {{ run(gap ~ s.mark.symbol, s.direction, style) }}
   {% endif %}
   {% if s.sign %}{{ run(" " ~ s.sign, s.direction, "Aside" if s.verdict == "supported" else "Warning") }}{% endif %}
   {% for remark in (s.warning, s.reason) | select %}{{ run(" (" ~ remark ~ ")", s.direction, "Warning") }}{% endfor %}
