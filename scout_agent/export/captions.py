@@ -235,7 +235,8 @@ def place(quote: Quote, labels: Labels, title: str = "") -> list[str]:
     lines = [line for line in quote.context.splitlines() if line not in quote.text.splitlines()]
     # The rest of a context is a table's header or a sentence before it, which a judge reads.
     named = [line for line in lines if not line.startswith("|") and not _is_sentence(line)]
-    headings = [part for line in named for part in line.split(" › ") if part != title]
+    titles = (title, title.rpartition(" (")[0])  # a document's title ends in its file's name
+    headings = [part for line in named for part in line.split(" › ") if part not in titles]
     return list(filter(None, [" › ".join(headings[-MOST_HEADINGS:]), *locations(quote, labels)]))
 
 

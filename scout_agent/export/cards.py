@@ -46,7 +46,9 @@ def card_of(statement: Statement, appendix: Appendix) -> Card:
         pieces, folded = [], [quote for quote in statement.quotes if quote not in inputs]
     shown: list[Excerpt] = []
     for piece in pieces:
-        whole = next(q for q in statement.quotes if q.source == piece.source and piece.text in q.text)
+        whole = next(
+            q for q in statement.quotes if q.source == piece.source and piece.text in q.text
+        )
         excerpt = replace(appendix.excerpt(piece), anchor=appendix.anchor(whole))
         if (query := appendix.query(piece)) and len(query.rows) > SHORT_RESULT:
             excerpt = replace(excerpt, parts=[excerpt.parts[0], *parts_of(piece)])

@@ -107,7 +107,9 @@ def _add_bars(chart: Any, figure: Figure, width: int) -> None:
     if values and _has_values(figure, width):
         chart.print_values, chart.print_values_position = True, "top"
         low, high = min(0, *values), max(0, *values)
-        spare = (high - low) * (2 * _width(list(map(_number, values))) / width if order < 0 else 0.08)
+        spare = (high - low) * (
+            2 * _width(list(map(_number, values))) / width if order < 0 else 0.08
+        )
         chart.range = (low and low - spare, high and high + spare)
     for name, series in figure.plot.series.items():
         chart.add(name, series[::order])

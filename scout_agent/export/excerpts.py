@@ -13,7 +13,7 @@ from scout_agent.report.backing import TABLE_RULE, is_bare
 from scout_agent.report.blocks import Statement
 from scout_agent.report.evidence import Query, Quote
 
-FENCE = re.compile(r"\s*(?:`{3,}|~{3,})[\w+#.-]*\s*")
+FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})[\w+#.-]*[ \t]*$\n?", re.MULTILINE)
 # An indented line that is no item of a nested list.
 INDENTED = re.compile(r"(?: {2,}|\t+)(?![-*+] |\d+\. )\S")
 # Nine words with nothing between them but spaces and commas.
@@ -27,7 +27,7 @@ def parts_of(quote: Quote) -> list[QuotedPart]:
     for kind, run in groupby(_classified(quote.text), key=lambda pair: pair[0]):
         own = [line for _, line in run]
         text = "\n".join(own).strip("\n")
-        if kind == "fence" or not text.strip():
+        if not text.strip():
             continue
         if kind == "table":
             parts.append(_table(own, "" if parts else table_header(quote)))
@@ -80,20 +80,16 @@ def link_to_quote(link: str, quote: Quote) -> str:
 
 
 def _classified(text: str) -> Iterator[tuple[str, str]]:
-    in_fence = False
-    for paragraph in re.split(r"(?<=\n)(?=\n)", text):
-        lines = paragraph.splitlines()
-        is_code = any(map(INDENTED.match, lines)) and not PROSE.search(paragraph)
-        for line in lines:
-            if FENCE.fullmatch(line):
-                in_fence = not in_fence
-                yield "fence", line
-            elif in_fence:
-                yield "code", line
-            elif line.startswith("|"):
-                yield "table", line
-            else:
-                yield "code" if is_code else "text", line
+    """Each line with its kind. An indented paragraph is code, unless it reads as prose."""
+    for index, stretch in enumerate(FENCE.split(text)):
+        for paragraph in re.split(r"(?<=\n)(?=\n)", stretch):
+            lines = paragraph.splitlines()
+            is_code = any(map(INDENTED.match, lines)) and not PROSE.search(paragraph)
+            for line in lines:
+                if index % 2 == 0 and line.startswith("|"):
+                    yield "table", line
+                else:
+                    yield "code" if index % 2 == 1 or is_code else "text", line
 
 
 def _unwrapped(text: str) -> str:

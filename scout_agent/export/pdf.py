@@ -72,9 +72,13 @@ def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
 
 
 def _svg(figure: Figure, fonts: list[str]) -> str:
-    families = ", ".join(f"'{font}'" for font in ("Libertinus Serif", *fonts))
+    """Typst sets a chart's label well only in one font, so that of its script comes first."""
+    svg = to_svg(figure)
+    scripts = {_script(sign).title() for sign in set(svg)}
+    own = [font for font in fonts if scripts.intersection(font.split())]
+    families = ", ".join(f"'{font}'" for font in (*own, "Libertinus Serif", *fonts))
     style = f"<style>{asset('chart.css')} text {{ font-family: {families} }}</style>"
-    return to_svg(figure).replace("</svg>", f"{style}</svg>")
+    return svg.replace("</svg>", f"{style}</svg>")
 
 
 def _spell_out(complaint: str, data: str) -> str:
@@ -90,8 +94,12 @@ def _spell_out(complaint: str, data: str) -> str:
     return data
 
 
+def _script(sign: str) -> str:
+    return unicodedata.name(sign, "").partition(" ")[0]
+
+
 def _no_font_for(letter: str) -> UsageError:
-    script = unicodedata.name(letter, "").partition(" ")[0]
+    script = _script(letter)
     font = "Noto Sans " + ("CJK" if script.startswith(CJK_SCRIPTS) else script.title())
     hint = f'Install the font "{font.strip()}", or export as HTML.'
     return UsageError(f"No font on this machine can draw {letter!r} in a PDF.", hint)

@@ -1,9 +1,11 @@
 """A chart's table as the numbers that every front end draws."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from scout_agent.report.blocks import Chart
 
@@ -29,6 +31,11 @@ class Plot:
     series: dict[str, list[float | None]]  # by the name of its column; None is a gap
 
 
+class _Figure(NamedTuple):
+    number: Decimal
+    unit: str  # the word after it, or none
+
+
 def plot_of(chart: Chart) -> Plot:
     labels = [row[0].text for row in chart.table.rows]
     series: dict[str, list[float | None]] = {}
@@ -43,21 +50,25 @@ def is_figure(text: str) -> bool:
 
 
 def _numbers(cells: Sequence[str], unit: str = "") -> list[float | None]:
-    """Millions beside billions are brought to the scale of `unit`."""
+    """Millions beside billions come to one scale. A value in another unit than most is a gap."""
     figures = list(map(_figure, cells))
-    scales = {figure[1] for figure in figures if figure}
+    words = Counter(figure.unit for figure in figures if figure)
     named = [POWERS[word] for word in re.findall(r"[^\W\d]{2,}", unit.lower()) if word in POWERS]
-    if not named and len(scales) == 1:
-        return [float(figure[0]) if figure else None for figure in figures]
     base = named[0] if named else 0
-    return [float(f[0].scaleb(POWERS.get(f[1], base) - base)) if f else None for f in figures]
+    powers = {word: POWERS[word] - base for word in words if word in POWERS}
+    if len(words) == 1 and not named:
+        powers = {}
+    usual = next((word for word, _ in words.most_common() if word and word not in POWERS), "")
+    powers = dict.fromkeys(["", usual, *POWERS], 0) | powers
+    return [
+        float(f.number.scaleb(powers[f.unit])) if f and f.unit in powers else None for f in figures
+    ]
 
 
-def _figure(text: str) -> tuple[Decimal, str] | None:
-    """Its number, and the word after it."""
+def _figure(text: str) -> _Figure | None:
     found = FIGURE.fullmatch(GROUPING.sub("", text.strip().replace("Rs.", "₹")))
     if not found or re.search(r"[^\W\d]", re.sub(r"[A-Z]{3}|[A-Z]{1,2}\$|Rs", "", found["before"])):
         return None
     number = Decimal(found["number"])
     is_negative = any(sign in found["before"] for sign in "-−–(")
-    return -number if is_negative else number, found["unit"].lower()
+    return _Figure(-number if is_negative else number, found["unit"].lower().removesuffix("s"))

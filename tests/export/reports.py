@@ -193,6 +193,21 @@ def translated(language):
     return state_of(replace(assemble(title, sections, SOURCES), language=language), f"{first}?")
 
 
+def stored_by_0_2():
+    """A cell with all the quotes of its note, of which one sentence of the last backs it."""
+    texts = (
+        "The smallest year number allowed in a date or datetime object. MINYEAR is 1.",
+        "A datetime object holds all that a date object and a time object do.\n"
+        "    Like a date object, it assumes the current calendar extended in both directions.",
+        f"{ARRAY} {AUCTION} The resolution of a datetime is one microsecond. {SEALS}",
+    )
+    quotes = tuple(Quote(1, 100 * n, 100 * n + len(text), text) for n, text in enumerate(texts))
+    cell = Statement("One microsecond", (Citation(1, quotes),), "supported", row="datetime object")
+    return state_of(
+        report_with(Table((label("Type"), label("Unit")), ((label("datetime"), cell),)))
+    )
+
+
 def audit():
     """As `verify` makes it: any verdict, with its reason, and statements that cite nothing."""
     statements = (

@@ -1,23 +1,29 @@
 """The HTML export in a real Chromium."""
 
+import re
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from io import BytesIO
 
 import pytest
 import pytest_asyncio
+from PIL import Image
 from playwright.async_api import async_playwright, expect
 
 from scout_agent.export.files import export, export_report
 from scout_agent.export.site import export_site
+from scout_agent.report.labels import Labels
+from scout_agent.sources.ocr import cache
 from tests.export import reports
 from tests.export.reports import ARRAY, AUCTION, SAMPLE, SEALS, made_of, tidal
+from tests.export.test_pdf import text_of
 from tests.rig.mongo import find_program
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 SIZES = [(320, 568), (768, 1024), (1280, 800)]
 PHONE = (360, 740)
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-SMALL_TARGETS = """[...document.querySelectorAll("a, button, summary")]
+SMALL_TARGETS = """[...document.querySelectorAll("a:not(.contents a), button, summary")]
   .filter((target) => target.checkVisibility())
   .filter((target) => Math.min(target.offsetWidth, target.offsetHeight) < 40)
   .map((target) => target.outerHTML)"""
@@ -64,7 +70,7 @@ async def test_a_citation_previews_on_hover_and_pins_on_click(browser):
     async with opened(browser, export(tidal(), "html")) as page:
         card, cite = page.locator("#card"), page.locator(".cite").nth(2)
         await cite.hover()
-        await expect(card.locator("blockquote")).to_have_text([AUCTION, SEALS])
+        await expect(card.locator("blockquote")).to_contain_text([AUCTION, SEALS])
         await page.mouse.move(0, 0)
         await expect(card).to_be_hidden()
         await cite.click()
@@ -124,6 +130,7 @@ async def test_a_source_link_scrolls_to_the_quoted_words(browser):
             "**/agency.example/", lambda r: r.fulfill(body=source, content_type="text/html")
         )
         await page.locator(".cite").first.click()
+        await page.click("#card summary")
         await page.click("#card figcaption a")
         await page.wait_for_url("https://agency.example/**")
         await expect(page.locator("p")).to_be_in_viewport()
@@ -133,6 +140,7 @@ async def test_text_stays_text_and_only_web_addresses_are_links(browser):
     text = '"></title></script><img src=x onerror=alert(1)> {{ 7 * 7 }} &amp'
     async with opened(browser, export(made_of(text, "javascript:alert(1)"), "html")) as page:
         await page.locator(".cite").first.click()
+        await page.click("#card summary")
         for place in ("h1", "article h2", "th", ".notice", "#card blockquote", ".code code"):
             assert await page.inner_text(place) == text
         assert await page.title() == text
@@ -154,10 +162,13 @@ async def test_reasoning_opens_onto_its_premises_and_each_onto_its_quote(browser
         card = page.locator("#card")
         await page.locator(".cite.reasoning").first.click()
         await expect(card).to_contain_text("6 * 172 = 1032")
-        await expect(card.locator("summary")).to_contain_text(["6 MW. [1]", "from £198. [2]"])
-        await expect(card.get_by_text(AUCTION)).to_be_hidden()
-        await card.locator("summary").last.click()
-        await expect(card.get_by_text(AUCTION)).to_be_in_viewport()
+        lines = card.locator(".evidence > .ground > summary")
+        await expect(lines).to_have_text(
+            ["price = 172 [2]", re.compile("6 MW"), re.compile("£198")]
+        )
+        await expect(card.locator("blockquote:visible")).to_have_count(0)
+        await lines.last.click()
+        await expect(card.locator("blockquote:visible")).to_have_text(AUCTION)
         assert "✓" not in await card.inner_text()
 
 
@@ -175,14 +186,19 @@ async def test_code_is_highlighted_captioned_and_copied_exactly(browser):
         assert numbers == [1, 2, 3]
 
 
-async def test_a_calculation_shows_in_print_and_without_script(browser):
-    file = export(tidal(), "html")
-    async with opened(browser, file) as page:
-        assert "4 * 1.5 = 6" not in await page.inner_text("article")
-        await page.emulate_media(media="print")
-        assert "4 * 1.5 = 6" in await page.inner_text("article")
-    async with opened(browser, file, java_script_enabled=False) as page:
-        assert "6 * 172 = 1032" in await page.inner_text("article")
+async def test_print_is_brief_until_the_switch_adds_quotes_and_workings(browser):
+    async with opened(browser, export(tidal(), "html")) as page:
+        brief = text_of(await page.pdf())
+        await page.check("#print-quotes")
+        full = text_of(await page.pdf())
+    assert "page 4" in brief and tidal().request.goal not in brief
+    for words in ("Six projects won", "6 * 172 = 1032"):
+        assert (brief.count(words), full.count(words)) == (0, 1)
+
+
+async def test_without_script_reasoning_leads_to_its_premises(browser):
+    async with opened(browser, export(tidal(), "html"), java_script_enabled=False) as page:
+        assert "6 * 172 = 1032" in await page.inner_text("main")
         await page.click(".cite.reasoning")
         await expect(page.locator(":target li")).to_have_count(2)
 
@@ -204,7 +220,7 @@ async def test_an_audit_leads_with_its_verdicts_and_gives_each_reason(browser, t
                 "≈ Words and figures match; the meaning was not judged 1",
                 "✗ Not supported by the quote 1",
                 "? Not checked 1",
-                "† Reasoning 1",
+                Labels().legend,
             ]
         )
         text = await page.inner_text("article")
@@ -259,7 +275,7 @@ async def test_the_sheet_never_covers_the_sentence_that_it_backs(browser):
 
 
 async def test_each_sheet_starts_at_its_top_and_back_only_closes_it(browser):
-    long = [reports.quoting(f"Fact {n}.", f"{n} {ARRAY} " * 9) for n in range(2)]
+    long = [reports.quoting(f"Fact {n}.", f"{n} {ARRAY[:-1]}, " * 9) for n in range(2)]
     file = export(reports.state_of(reports.report_with(reports.Prose(tuple(long)))), "html")
     async with opened(browser, file, PHONE, has_touch=True) as page:
         card, cites = page.locator("#card"), page.locator(".cite")
@@ -279,12 +295,12 @@ async def test_each_sheet_starts_at_its_top_and_back_only_closes_it(browser):
 
 async def test_another_citation_previews_while_one_is_pinned(browser):
     async with opened(browser, export(tidal(), "html")) as page:
-        await page.locator(".cite").first.click()
+        await page.locator(".cite").nth(1).click()
         await page.hover(".cite.matched")
         await expect(page.locator("#card blockquote")).to_have_text(SEALS)
         await expect(page.locator("#card")).to_be_in_viewport()
         await page.mouse.move(0, 0)
-        await expect(page.locator("#card blockquote")).to_have_text(ARRAY)
+        await expect(page.locator("#card blockquote")).to_have_text(AUCTION)
 
 
 async def test_a_quoted_table_is_a_table_and_quoted_code_keeps_its_indentation(browser):
@@ -330,3 +346,131 @@ async def test_the_index_tells_a_refresh_and_searches_within_reports(browser, tm
         await page.fill("input", "")
         await expect(found).to_have_count(3)
         assert "undefined" not in await page.inner_text("main")
+
+
+async def test_the_search_takes_whole_words_and_phrases_and_marks_them(browser, tmp_path):
+    states = [
+        tidal(),
+        made_of("A café sealed (C++) in 潮力発電"),
+        reports.translated("hi"),
+        reports.arabic(),
+    ]
+    export_site(states, tmp_path / "site")
+    async with opened(browser, tmp_path / "site" / "index.html") as page:
+        for typed, marked in {
+            "seal": [],
+            "collisions": ["collisions"],
+            '"seabed four"': [],
+            '"FOUR turbines" cables': ["Four turbines", "cables"],
+            "cafe c++ 発電": ["café", "C++", "発電"],
+            "क्षमत": [],
+            "नीलामी": ["नीलामी"],
+            "انتظار": ["بالانتظار"],
+        }.items():
+            await page.fill("input", typed)
+            await expect(page.locator(".reports li:visible mark")).to_have_text(marked)
+            await expect(page.locator(".reports li:visible")).to_have_count(bool(marked) * 1)
+            assert "`" not in await page.inner_text("main")
+
+
+async def test_the_backing_words_come_first_and_the_rest_is_folded(browser):
+    async with opened(browser, export(reports.stored_by_0_2(), "html"), PHONE) as page:
+        await page.click("td .cite")
+        card = page.locator("#card")
+        await expect(card.locator("mark:visible")).to_contain_text(["one microsecond"])
+        await expect(card.locator("summary")).to_have_text("More quotes: 3")
+        await card.locator("summary").click()
+        await expect(card).to_contain_text("MINYEAR")
+        assert await card.locator("pre").count() == 0
+        assert await card.evaluate("card => card.scrollWidth - card.clientWidth") == 0
+
+
+async def test_each_new_kind_of_evidence_has_its_card(browser, monkeypatch):
+    png = BytesIO()
+    Image.new("L", (300, 20)).save(png, "PNG")
+    pictures = {"file:///home/someone/lease.pdf": png.getvalue()}
+    monkeypatch.setattr(cache, "picture_behind", lambda url, quote, folder: pictures[url])
+    file = export(reports.analysis(), "html")
+    assert "someone" not in file.read_text(encoding="utf-8")
+    async with opened(browser, file) as page:
+        card, cites = page.locator("#card"), page.locator("article > p .cite")
+        for n, words in enumerate(
+            [
+                ("GROUP BY region", "980000", "Rows in orders: 4,000"),
+                ("read from a picture",),
+                ("rent * months = 2,900 * 12 = 34,800", "months = 12 (given or assumed)"),
+                ("the model's memory",),
+            ]
+        ):
+            await cites.nth(n).focus()
+            text = await card.inner_text()
+            assert all(part in text for part in words)
+            assert await card.locator("img:visible").count() == (n == 1)
+        await cites.last.focus()
+        await expect(card).to_contain_text("rests on common practice")
+        await expect(page.locator(".cite.reasoning")).to_have_count(1)
+        assert await page.locator("a:not([href^='#'])").count() == 0
+
+
+@pytest.mark.parametrize("size", [PHONE, SIZES[2]])
+@pytest.mark.parametrize("language", reports.LANGUAGES)
+async def test_a_whole_report_is_read_by_keyboard_in_any_script(browser, language, size):
+    async with opened(browser, export(reports.translated(language), "html"), size) as page:
+        for key in ("Tab", "Enter"):
+            await page.keyboard.press(key)
+        await expect(page.locator("#card mark").first).to_contain_text("6")
+        await page.keyboard.press("Escape")
+        await page.wait_for_function("() => !history.state")
+        await page.locator(".contents a").last.press("Enter")
+        await expect(page.locator("h2:target")).to_have_text(reports.LANGUAGES[language][1][-1])
+        await expect(page.locator("h2:target")).to_be_in_viewport()
+        label = page.locator(".chart svg:visible text", has_text="MeyGen")
+        assert (await label.bounding_box())["height"] > 11
+        await page.locator(".chart summary").press("Enter")
+        await expect(page.locator(".chart td:visible")).to_contain_text(["MeyGen", "6", "-1.5"])
+        assert await page.evaluate(OVERFLOW) == 0
+
+
+@pytest.mark.parametrize("size", [PHONE, SIZES[2]])
+async def test_back_from_a_source_restores_the_place_the_card_and_the_focus(browser, size):
+    async with opened(browser, export(tidal(), "html"), size) as page:
+        await page.route("**/seals.pdf", lambda route: route.fulfill(body="A source", content_type="text/html"))
+        cite = page.locator(".cite.matched")
+        await cite.click()
+        await page.locator("#card figcaption a").focus()
+        place = await page.evaluate("scrollY")
+        await page.keyboard.press("Enter")
+        await page.wait_for_url("https://journal.example/**")
+        await page.go_back()
+        await expect(page.locator("#card blockquote")).to_have_text(SEALS)
+        await page.keyboard.press("Escape")
+        await expect(cite).to_be_focused()
+        await page.wait_for_function("() => !history.state?.sheet")
+        assert await page.evaluate("scrollY") == place > 0
+
+
+async def test_back_closes_a_sheet_after_a_reload_and_then_leaves(browser):
+    file = export(tidal(), "html")
+    async with opened(browser, file, PHONE, has_touch=True) as page:
+        await page.tap(".cite.matched")
+        await page.reload()
+        await expect(page.locator("#card blockquote")).to_have_text(SEALS)
+        await page.go_back()
+        await expect(page.locator("#card")).to_be_hidden()
+        await expect(page.locator(".cite.matched")).to_be_in_viewport()
+        await page.go_back()
+        assert page.url == "about:blank"
+
+
+async def test_a_card_survives_a_slow_pointer_that_crosses_other_marks(browser):
+    facts = [reports.quoting("It is so.", f"Quote {n}.") for n in range(40)]
+    file = export(reports.state_of(reports.report_with(reports.Prose(tuple(facts)))), "html")
+    async with opened(browser, file) as page:
+        first = page.locator(".cite b").first
+        await first.hover()
+        box = await first.bounding_box()
+        for step in range(8):
+            await page.mouse.move(box["x"] + 14 * step, box["y"] + 8 + 5 * step)
+            await page.wait_for_timeout(70)
+        await page.wait_for_timeout(300)
+        await expect(page.locator("#card:visible blockquote")).to_have_text("Quote 0.")

@@ -1,14 +1,29 @@
 """Any text survives the Markdown export as text: a real parser reads back what went in."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from scout_agent.export.files import to_bytes
 from scout_agent.export.markdown import render, to_markdown
 from scout_agent.report.blocks import Code, Heading, Prose, Statement, Table, runs
 from scout_agent.report.report import Report
-from tests.export.reports import SAMPLE, audit, digest, made_of, said, tidal
+from tests.export.reports import (
+    AUCTION,
+    HOUR,
+    SAMPLE,
+    analysis,
+    audit,
+    digest,
+    made_of,
+    quoting,
+    report_with,
+    said,
+    tidal,
+)
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>!#|~&;:-+=.1a \n\t", "``", "~~", "<b>", "&lt;", "1. ", "---", "@b.c>", "é"]
@@ -134,3 +149,36 @@ def test_an_item_whose_parent_was_removed_does_not_become_code():
 
 def test_a_report_that_cites_nothing_lists_no_sources():
     assert "Sources" not in to_markdown(Report("Tides", (), ()))
+
+
+def test_new_kinds_of_statement_and_source_take_few_marks():
+    markdown = to_bytes(analysis(), "md").decode()
+    for words in (
+        "leads\n\n*Unconfirmed statements: 1. ‡ marks what is from the model's memory",
+        "Returns lag behind sales [‡].",
+        "Wait a quarter. Then decide [†].",
+        "**Revenue by region ($)** [1]\n\n| Region | Revenue |\n| --- | --- |\n| North | 1,250,400 |",
+        "| Returns | -120,300 |\n\n*Query [1]*",
+        "1. Revenue by region (orders.csv, Rows in orders: 4,000)\n",
+        "(page 3; read from a picture; read 2026-03-01)",
+        "3. plan.md (files)\n4. The user's own message\n",
+    ):
+        assert words in markdown
+    assert "someone" not in markdown
+
+
+def test_a_formula_is_given_once_and_every_working_only_in_full():
+    sums = [replace(HOUR, result=str(n)) for n in range(70)]
+    report = report_with(
+        *(Prose((said(f"It is {s.result}.", 1, calculations=(s,)),)) for s in sums)
+    )
+    assert to_markdown(report).count("price") == 1
+    assert to_markdown(report, "full").count("price = 172 [1]") == 70
+    assert to_markdown(report, "full").count(AUCTION) == 1
+
+
+def test_a_quoted_table_is_a_table_and_its_caption_repeats_no_sentence():
+    context = "Auction results › Prices\nThey fell in each of the rounds below:\n| Round | Price |"
+    row = "| 2024 | £172 |"
+    markdown = to_markdown(report_with(Prose((quoting(row, row, context=context),), "quote")))
+    assert f"> | Round | Price |\n> | --- | --- |\n> {row}\n\n*Prices* [1]\n" in markdown

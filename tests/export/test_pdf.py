@@ -8,7 +8,7 @@ import typst
 from scout_agent.errors import UsageError
 from scout_agent.export.files import export, export_report, to_bytes
 from scout_agent.export.pdf import DEVANAGARI_FONTS
-from tests.export.reports import arabic, audit, digest, made_of, state_of, tidal, wide
+from tests.export.reports import analysis, arabic, audit, digest, made_of, state_of, tidal, wide
 
 
 @pytest.fixture
@@ -18,20 +18,22 @@ def built_in_fonts_only(monkeypatch):
 
 def text_of(pdf):
     with pypdfium2.PdfDocument(pdf) as document:
-        return " ".join(" ".join(p.get_textpage().get_text_range().split()) for p in document)
+        text = " ".join(page.get_textpage().get_text_range() for page in document)
+    return " ".join(text.replace("\u2060", "").split())
 
 
 def test_a_report_has_its_table_quotes_and_hindi_font():
     if not set(DEVANAGARI_FONTS) & set(typst.Fonts().families()):
         pytest.skip("no Devanagari font is installed")
-    pdf = to_bytes(tidal(), "pdf")
+    pdf = to_bytes(tidal(), "pdf", citations="full")
     text = text_of(pdf)
     for words in (
-        "Sound 6 MW [1] 2018 [1]",
-        "rotors [≈3] (retracted).",
+        "Sound 6 MW[1] 2018[1]",
+        "rotors.[≈3] (retracted)",
         "Six projects won",
         "₹20,000",
-        "for an hour † (6 * 172 = 1032).",
+        "for an hour.[† 1, 2]",
+        "mwh * price = 6 * 172 = 1032",
         "Written from [1], not run",
         "3. Last, compare",
         "Round Price 2023 £198",
@@ -42,15 +44,24 @@ def test_a_report_has_its_table_quotes_and_hindi_font():
     assert "someone" not in text and b"someone" not in pdf
 
 
+def test_brief_is_a_note_whose_chart_is_text_with_its_data_attached(built_in_fonts_only):
+    pdf = to_bytes(analysis(), "pdf")
+    with pypdfium2.PdfDocument(pdf) as document:
+        assert len(document) == 1 and document.get_attachment(0).get_name() == "chart-1.xlsx"
+    text = text_of(pdf)
+    assert text.count("980,000") == 2 and "page 3 · read from a picture" in text
+    assert "monthly rent" not in text and "SELECT" not in text
+
+
 def test_citations_lead_to_quotes_and_quotes_to_their_page(built_in_fonts_only):
-    pdf = to_bytes(made_of("It costs ₹20,000"), "pdf")
+    pdf = to_bytes(made_of("It costs ₹20,000"), "pdf", citations="full")
     assert pdf.count(b"/Dest") >= 3
     assert b"https://agency.example/#:~:text=It%20costs%20%E2%82%B920%2C000" in pdf
 
 
 @pytest.mark.parametrize("text", ['#panic("x") $a$ @b <c>', "*a* _b_ = c // d ]", "\\u{41} --- ~"])
 def test_text_is_never_typst(built_in_fonts_only, text):
-    pdf = to_bytes(made_of(text, "javascript:alert(1)"), "pdf")
+    pdf = to_bytes(made_of(text, "javascript:alert(1)"), "pdf", citations="full")
     assert text_of(pdf).count(text) >= 9
     assert b"/URI" not in pdf
 

@@ -2,27 +2,29 @@
 
 import shutil
 import subprocess
-from dataclasses import replace
 from io import BytesIO
 from zipfile import ZipFile
 
+import pypdfium2
 import pytest
 from lxml import etree
+from openpyxl import load_workbook
 
 from scout_agent.export.files import export, to_bytes
 from scout_agent.report.blocks import Prose
-from scout_agent.report.evidence import Source
-from scout_agent.report.report import assemble
 from tests.export.reports import (
     ARRAY,
     AUCTION,
+    REVENUE,
     SAMPLE,
+    analysis,
     arabic,
     digest,
     made_of,
+    quoting,
     reasoned,
-    said,
-    section,
+    report_with,
+    state_of,
     tidal,
 )
 
@@ -32,9 +34,10 @@ NAMESPACES = {
 }
 
 
-def parts_of(state):
-    with ZipFile(BytesIO(to_bytes(state, "docx"))) as archive:
-        return {name: etree.fromstring(archive.read(name)) for name in archive.namelist()}
+def parts_of(state, citations=""):
+    with ZipFile(BytesIO(to_bytes(state, "docx", citations=citations))) as archive:
+        names = [name for name in archive.namelist() if not name.endswith(".xlsx")]
+        return {name: etree.fromstring(archive.read(name)) for name in names}
 
 
 def find(node, path):
@@ -56,36 +59,39 @@ def test_headings_tables_lists_and_code_are_words_own():
     assert styled(document, "Heading1")[0] == "What is running"
     assert styled(document, "Heading2") == ["Working out the output"]
     assert styled(document, "Code")[0] == SAMPLE
-    assert "Then print the total" in find(document, "//w:r[.//@w:val='Strong']/w:t/text()")
-    assert "Written from\xa0[1], not run" in styled(document, "Caption")
+    assert "Then print the total." in find(document, "//w:r[.//@w:val='Strong']/w:t/text()")
+    assert "Written from [1], not run" in styled(document, "Caption")
     assert list(map(text_of, find(document, "//w:tr[w:trPr/w:tblHeader]/w:tc")))[1] == "Capacity"
     assert find(document, "//w:numPr/w:ilvl/@w:val")[:4] == ["0", "1", "0", "0"]
 
 
-def test_each_citation_is_a_footnote_with_its_quote_and_link():
-    parts = parts_of(tidal())
-    notes = find(parts["word/footnotes.xml"], "w:footnote[not(@w:type)]")
-    assert find(parts["word/document.xml"], "//w:footnoteReference/@w:id") == [
-        find(note, "@w:id")[0] for note in notes
-    ]
-    links = {link.get("Id"): link.get("Target") for link in parts["word/_rels/footnotes.xml.rels"]}
-    assert ARRAY in text_of(notes[0]) and "4 * 1.5 = 6" in text_of(notes[0])
-    assert links[find(notes[1], ".//@r:id")[0]].startswith("https://agency.example/auction#:~:")
-    assert "retracted" in text_of(notes[3])
-    assert AUCTION in text_of(notes[1])
-    premises = ("†", "6 * 172 = 1032", "The largest array", "[1]", "Prices fell", "[2]")
-    assert all(words in text_of(notes[4]) for words in premises) and ARRAY not in text_of(notes[4])
+def test_brief_has_marks_that_lead_to_sources_with_their_pages_and_no_quotes():
+    document = parts_of(tidal())["word/document.xml"]
+    text = text_of(document)
+    assert "from £198.\xa0[2]" in text and "for an hour.\xa0[†\xa01,\xa02]" in text
+    assert "Seals near turbines · retracted · page 4" in styled(document, "Bibliography")[2]
+    assert AUCTION not in text and tidal().request.goal not in text
+    assert set(find(document, "//@w:anchor")) == set(find(document, "//w:bookmarkStart/@w:name"))
 
 
-def test_a_quote_that_is_only_a_premise_is_given_once():
-    premise = said("It delivers 6 MW.", 2)
-    advice = Prose((reasoned("Buy it.", premise), reasoned("Keep it.", premise)))
-    report = assemble("Tides", [section("", advice)], {2: Source(2, "https://a.example/", "A")})
-    first, second = find(
-        parts_of(replace(tidal(), report=report))["word/footnotes.xml"], "w:footnote[not(@w:type)]"
-    )
-    assert ARRAY in text_of(first) and "https://a.example/" in text_of(first)
-    assert "It delivers 6 MW" in text_of(second) and ARRAY not in text_of(second)
+def test_full_adds_each_quote_and_working_once():
+    parts = parts_of(tidal(), "full")
+    document = parts["word/document.xml"]
+    for words in (ARRAY, AUCTION, "mwh * price = 6 * 172 = 1032", "mwh = 6 (given or assumed)"):
+        assert text_of(document).count(words) == 1
+    assert set(find(document, "//@w:anchor")) <= set(find(document, "//w:bookmarkStart/@w:name"))
+    links = [link.get("Target") for link in parts["word/_rels/document.xml.rels"]]
+    assert any(link.startswith("https://agency.example/auction#:~:") for link in links)
+
+
+def test_a_chart_is_words_own_and_holds_its_data():
+    parts = parts_of(analysis())
+    values = parts["word/charts/chart1.xml"].xpath("//*[local-name()='val']//*[local-name()='v']")
+    assert [float(value.text) for value in values] == [amount for _, amount in REVENUE]
+    assert "North: 1,250,400" in find(parts["word/document.xml"], "//@descr")[0]
+    with ZipFile(BytesIO(to_bytes(analysis(), "docx"))) as archive:
+        sheet = load_workbook(BytesIO(archive.read("word/embeddings/data1.xlsx"))).active
+    assert tuple(sheet.values) == (("Region", "Revenue"), *REVENUE)
 
 
 def test_it_names_scout_and_nothing_private():
@@ -96,10 +102,9 @@ def test_it_names_scout_and_nothing_private():
 
 def test_text_stays_text():
     text = '</w:t><w:fldSimple w:instr="DATE"/> &amp {{ 7 * 7 }} \x07'
-    parts = parts_of(made_of(text, "javascript:alert(1)"))
+    parts = parts_of(made_of(text, "javascript:alert(1)"), "full")
     assert styled(parts["word/document.xml"], "Title") == [text.replace("\x07", "\ufffd")]
-    assert not find(parts["word/document.xml"], "//w:fldSimple | //w:hyperlink")
-    assert len(parts["word/_rels/footnotes.xml.rels"]) == 0
+    assert not find(parts["word/document.xml"], "//w:fldSimple | //w:hyperlink[@r:id]")
 
 
 def test_arabic_is_marked_right_to_left_but_for_its_latin_words_and_dates():
@@ -115,10 +120,31 @@ def test_a_quoted_table_is_a_table():
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-def test_libreoffice_opens_it_and_counts_the_steps(tmp_path):
-    file = export(tidal(), "docx", tmp_path / "r.docx")
+def test_in_libreoffice_brief_is_little_longer_than_the_text_alone(tmp_path):
+    facts = [
+        quoting(f"Array {n} has run since 2018, at a steady cost.", f"{n}. {ARRAY * 3}")
+        for n in range(120)
+    ]
+    paragraphs = (
+        Prose((*facts[n : n + 3], reasoned("So wait.", facts[n]))) for n in range(0, 120, 3)
+    )
+    long = state_of(report_with(*paragraphs))
+    files = [
+        export(long, "docx", tmp_path / f"{c}.docx", citations=c) for c in ("brief", "none", "full")
+    ]
+    files += [
+        export(state(), "docx", tmp_path / f"{state.__name__}.docx") for state in (tidal, analysis)
+    ]
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "txt:Text (encoded):UTF8", file]
+    command = ["soffice", profile, "--headless", "--convert-to", "pdf", *files]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    text = (tmp_path / "r.txt").read_text(encoding="utf-8")
-    assert "2. Then print" in text and "3. Last, compare" in text
+    brief, bare, full, steps, note = (
+        [
+            page.get_textpage().get_text_range()
+            for page in pypdfium2.PdfDocument(f.with_suffix(".pdf"))
+        ]
+        for f in files
+    )
+    assert len(brief) <= 1.3 * len(bare) < len(full)
+    assert "2. Then print" in " ".join(steps) and "3. Last, compare" in " ".join(steps)
+    assert len(note) == 1 and note[0].count("980,000") == 2  # on its bar, and in the table

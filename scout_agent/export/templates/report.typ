@@ -120,7 +120,7 @@
     block(sticky: part.place != (), prose(part.sentences))
   } else {
     quoted(part.parts)
-    cite(part.sentences.first(), is-raised: false) + remarks(part.sentences.first()) + " "
+    small(cite(part.sentences.first(), is-raised: false)) + remarks(part.sentences.first()) + " "
   }
   if part.place != () { caption(small(details(part.place))) }
 }))

@@ -43,9 +43,12 @@
     {% for cell in row %}
     {% set column = block.columns[loop.index0] %}
     <w:tc><w:tcPr><w:tcW w:w="{{ (width * column.share) | int }}" w:type="dxa"/></w:tcPr>
-    {% call paragraph("TableText", block.direction, keep=is_header, at_end=column.is_numeric) %}
+    {# In a paragraph that reads from right to left, a minus sign would follow its figure. #}
+    {% set is_figure = column.is_numeric and not is_header %}
+    {% set own = "ltr" if is_figure else block.direction %}
+    {% call paragraph("TableText", own, keep=is_header, at_end=column.is_numeric and own == block.direction) %}
       {% set style = "Strong" if is_header else "" %}
-      {{ run(cell, block.direction, style) if cell is string else prose([cell], style) }}
+      {{ run(cell, own, style) if cell is string else prose([cell], style) }}
     {% endcall %}</w:tc>
     {% endfor %}
   </w:tr>
