@@ -9,11 +9,12 @@ from urllib.parse import quote as percent_encode
 from scout_agent.export.columns import columns_of
 from scout_agent.export.direction import direction_of
 from scout_agent.export.elements import QuotedPart, QuotedTable, QuotedText
-from scout_agent.report.backing import TABLE_RULE, is_bare
+from scout_agent.report.backing import is_bare
 from scout_agent.report.blocks import Statement
 from scout_agent.report.evidence import Query, Quote
 
 FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})[\w+#.-]*[ \t]*$\n?", re.MULTILINE)
+RULE = re.compile(r"[|: ]*-[-|: ]*")
 # An indented line that is no item of a nested list.
 INDENTED = re.compile(r"(?: {2,}|\t+)(?![-*+] |\d+\. )\S")
 # Nine words with nothing between them but spaces and commas.
@@ -98,7 +99,7 @@ def _unwrapped(text: str) -> str:
 
 
 def _table(lines: list[str], header: str) -> QuotedTable:
-    if len(lines) > 1 and TABLE_RULE.fullmatch(lines[1]):
+    if len(lines) > 1 and RULE.fullmatch(lines[1]):
         header, lines = lines[0], lines[2:]
     elif lines[0] == header:
         lines = lines[1:]

@@ -13,7 +13,7 @@ from scout_agent.export.nesting import Item, List, Nested, nest
 from scout_agent.export.privacy import report_of
 from scout_agent.journal.state import AgentState
 from scout_agent.report.backing import as_one, under_one_mark
-from scout_agent.report.blocks import Chart, Code, Drawn, Heading, Prose, Statement, Table, runs
+from scout_agent.report.blocks import Chart, Code, Heading, Prose, Statement, Table, runs
 from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.labels import Labels, labels_for
 from scout_agent.report.report import Report
@@ -48,10 +48,6 @@ def to_markdown(report: Report, citations: Citations = "brief") -> str:
     if citations == "full":
         parts += [*_quotes(report, labels), *_workings(report, labels)]
     return "\n\n".join(filter(None, [*parts, SIGNATURE])) + "\n"
-
-
-def render(blocks: Iterable[Drawn]) -> str:
-    return _Writer(ENGLISH).blocks(nest(blocks))
 
 
 def escape(text: str) -> str:

@@ -8,13 +8,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from scout_agent.report.blocks import Statement
+from scout_agent.report.citing import lines_of, on_one_line
 from scout_agent.report.evidence import Quote
-from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.terms import WORD, terms
 
 SHORT = 40  # words: a quote or a premise that is read at a glance
 MOST_SHOWN = 3
-TABLE_RULE = re.compile(r"[|: ]*-[-|: ]*")
 
 
 class Backing(NamedTuple):
@@ -63,8 +62,7 @@ def in_short(premise: Statement, reasoning: Statement) -> str:
     if not is_bare(premise):
         return premise.in_context
     best = backing_of(drawn_on(premise, reasoning)).shown[0]
-    line = best.text.strip("| ").replace(" | ", " · ")
-    words = line.removeprefix("- ").split()
+    words = on_one_line(best.text).removeprefix("- ").split()
     return " ".join(words[:SHORT]) + (" …" if len(words) > SHORT else "")
 
 
@@ -103,28 +101,12 @@ def _is_plain_reasoning(statement: Statement) -> bool:
 
 
 def _pieces(quote: Quote) -> list[Quote]:
-    """A long quote's sentences and rows, each row with its header. Code is left whole."""
+    """A long quote's sentences and rows, without the header that a row has in its context."""
     if len(quote.text.split()) <= SHORT or "```" in quote.text:
         return [quote]
-    pieces: list[Quote] = []
-    context = quote.context
-    for start, end in _spans(quote.text):
-        text = quote.text[start:end]
-        if TABLE_RULE.fullmatch(text) and pieces:
-            context = f"{quote.context}\n{pieces.pop().text}".strip()
-        else:
-            own = context if text.startswith("|") else quote.context
-            start, end = quote.start + start, quote.start + end
-            pieces.append(replace(quote, start=start, end=end, text=text, context=own))
-    return pieces or [quote]
-
-
-def _spans(text: str) -> Iterator[tuple[int, int]]:
-    for part in re.finditer(r"^\|.*|(?:^(?!\|).*\n?)+", text, re.MULTILINE):
-        if part[0].startswith("|"):
-            yield part.span()
-        else:
-            yield from ((part.start() + a, part.start() + b) for a, b in sentence_spans(part[0]))
+    lines = lines_of(quote)
+    headers = {line.context.rpartition("\n")[2] for line in lines}
+    return [line for line in lines if line.text not in headers] or [quote]
 
 
 def _ranked(statement: Statement, pieces: Sequence[Quote]) -> Iterator[tuple[Quote, set[str]]]:
@@ -132,7 +114,7 @@ def _ranked(statement: Statement, pieces: Sequence[Quote]) -> Iterator[tuple[Quo
     said, wanted = set(terms(statement.text)), set(terms(statement.in_context))
     held = {piece: wanted.intersection(terms(piece.text)) for piece in pieces}
     holders = Counter(term for found in held.values() for term in found)
-    phrases = set(_pairs(statement.text))
+    phrases = set(pairwise(terms(statement.text)))
 
     def weight(term: str) -> float:
         """A cell's own words count for more than its row's, and rare ones than common ones."""
@@ -140,17 +122,13 @@ def _ranked(statement: Statement, pieces: Sequence[Quote]) -> Iterator[tuple[Quo
         return float(own * (2 if _is_figure(term) else 1) / holders[term] ** 0.5)
 
     def worth(piece: Quote) -> float:
-        in_order = len(phrases.intersection(_pairs(piece.text)))
+        in_order = len(phrases.intersection(pairwise(terms(piece.text))))
         return sum(map(weight, sorted(held[piece]))) + in_order / 2
 
     missing = set(said)
     for piece in sorted(held, key=worth, reverse=True):
         yield piece, held[piece] & missing
         missing -= held[piece]
-
-
-def _pairs(text: str) -> Iterator[tuple[str, str]]:
-    return pairwise(terms(text))
 
 
 def _is_figure(term: str) -> bool:

@@ -43,8 +43,6 @@ class Labels:
     """A name in braces is filled in with `str.format`."""
 
     sources: str = "Sources"
-    open_questions: str = "Open questions"
-    not_settled: str = "Not settled by the sources that were read:"
     findings: str = "Findings"
     digest_title: str = "Digest of quotes"
     digest: str = "No model wrote this digest: it holds passages from the sources, word for word."
@@ -104,7 +102,6 @@ class Labels:
     now: str = "Now:"
     todays_report: str = "Today's report"
     todays_table: str = "Today's table"
-    carried_over: str = "Unchanged, and not in today's report"
     may_have_missed: str = "Not everything could be rechecked, so a change may have been missed."
     reworded: str = (
         "Its page has been reworded, and only a model can tell whether the meaning is the same."

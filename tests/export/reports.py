@@ -11,7 +11,6 @@ from scout_agent.report.evidence import (
     Calculation,
     Input,
     Metadata,
-    Note,
     QueriedTable,
     Query,
     Quote,
@@ -234,7 +233,7 @@ def digest():
         Quote(2, 0, len(code), code, "Usage"),
         QUOTES[3],
     )
-    blocks = as_quotes(Note(1, 1, quote.text, (quote,)) for quote in quotes)
+    blocks = as_quotes(quotes)
     return state_of(report_with(*blocks, mode="digest"))
 
 

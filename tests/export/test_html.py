@@ -434,7 +434,9 @@ async def test_a_whole_report_is_read_by_keyboard_in_any_script(browser, languag
 @pytest.mark.parametrize("size", [PHONE, SIZES[2]])
 async def test_back_from_a_source_restores_the_place_the_card_and_the_focus(browser, size):
     async with opened(browser, export(tidal(), "html"), size) as page:
-        await page.route("**/seals.pdf", lambda route: route.fulfill(body="A source", content_type="text/html"))
+        await page.route(
+            "**/seals.pdf", lambda route: route.fulfill(body="A source", content_type="text/html")
+        )
         cite = page.locator(".cite.matched")
         await cite.click()
         await page.locator("#card figcaption a").focus()

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from scout_agent.export.files import to_bytes
-from scout_agent.export.markdown import render, to_markdown
-from scout_agent.report.blocks import Code, Heading, Prose, Statement, Table, runs
+from scout_agent.export.markdown import SIGNATURE, to_markdown
+from scout_agent.report.blocks import Code, Prose, Section, Statement, Table, runs
 from scout_agent.report.report import Report
 from tests.export.reports import (
     AUCTION,
@@ -33,6 +33,11 @@ TEXTS = st.one_of(
 )
 
 
+def render(blocks):
+    report = Report("", (Section("0", Statement(""), tuple(blocks)),), ())
+    return to_markdown(report).removeprefix("# \n\n").removesuffix(f"\n\n{SIGNATURE}\n")
+
+
 def squeezed(text):
     return "".join(text.split())
 
@@ -51,7 +56,7 @@ def parsed(markdown):
 
 
 BLOCKS = {
-    "heading": Heading,
+    "heading": lambda text: Section("1", Statement(text), ()),
     "cell": lambda text: Table((Statement(""),), ((Statement(text),),)),
     "header": lambda text: Table((Statement(text),), ()),
     **{
