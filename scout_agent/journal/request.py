@@ -38,6 +38,7 @@ class MissionRequest:
     header: tuple[str, ...] = ()  # of the rows file
     originals: tuple[tuple[Original, ...], ...] = ()  # the numbers, formats and links of `rows`
     rows_file: str = ""
+    rows_doubts: tuple[str, ...] = ()  # what was ambiguous in it, or left out
     follows_table: bool = False  # it is a turn or a refresh in a table's thread
     is_challenge: bool = False  # the goal holds a sentence of the report, not the user's own words
     strict: bool = False  # publish no unconfirmed statement

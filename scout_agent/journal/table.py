@@ -1,14 +1,20 @@
 """What a table is made of while it is researched: its plan, rows and cells."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from scout_agent.errors import UsageError
 from scout_agent.report.blocks import Removed
-from scout_agent.report.evidence import Quote
+from scout_agent.report.evidence import Calculation, Quote
 
 MOST_ROWS, MOST_COLUMNS = 1000, 30
 NAMES_HEADING = "Name"
+AGAIN = "The new look at some cells was not finished."  # the `failure` of a cell that is to get one
+Place = tuple[int, str]  # a row's id and a column's heading
+# An equals sign in brackets or in a question, as in "Risk (1 = low)", makes no formula.
+WITH_FORMULA = re.compile(r"((?:[^:=()<>!]|\([^()]*\))+)=(.*\S.*)", re.DOTALL)
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -20,19 +26,39 @@ def check_size(rows: int, columns: int) -> None:
 
 @dataclass(frozen=True)
 class Column:
+    """One that Scout fills. Under a heading of the rows file, it fills only the gaps."""
+
     name: str
     question: str = ""
     form: str = ""  # the one unit and format of its cells
     keywords: str = ""  # the words that a page would use for it
+    formula: str = ""  # in SQL; such a column is calculated, and never researched
+    is_public: bool = False  # its words are the user's, or a model's that had seen nothing private
 
     @classmethod
     def parse(cls, typed: str) -> "Column":
-        """From "NAME" or "NAME: question"."""
+        """From "NAME", "NAME: question" or "NAME = formula"."""
+        if found := WITH_FORMULA.fullmatch(typed):
+            return cls(" ".join(found[1].split()).strip('"'), formula=found[2].strip())
         name, _, question = " ".join(typed.split()).partition(": ")
-        return cls(name.strip(" :"), question)
+        return cls(name.strip(" :"), question, is_public=True)
 
     def __str__(self) -> str:
+        if self.formula:
+            return f"{self.name} = {self.formula}"
         return f"{self.name}: {self.question}" if self.question else self.name
+
+
+@dataclass(frozen=True)
+class Sorting:
+    column: str
+    descending: bool = False
+
+
+@dataclass(frozen=True)
+class ChartPlan:
+    form: Literal["bar", "line", "scatter"]
+    columns: tuple[str, ...]  # the labels or x values first
 
 
 @dataclass(frozen=True)
@@ -46,6 +72,36 @@ class TablePlan:
     queries: tuple[str, ...] = ()  # that find rows
     language: str = ""
     unjudged: tuple[str, ...] = ()  # the title and headers that are a model's, until they pass
+    is_public: bool = False  # as of a column, but of the topic
+    order: tuple[str, ...] = ()  # the headings that come first after the names
+    sort: tuple[Sorting, ...] = ()
+    keep_where: str = ""  # conditions in SQL, which hold for this version alone
+    drop_where: str = ""
+    charts: tuple[ChartPlan, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "header", told_apart(self.header))
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """Of all columns, from left to right."""
+        names = [*self.header, *(column.name for column in self.columns)]
+        return tuple(dict.fromkeys([names[0], *(n for n in self.order if n in names), *names]))
+
+    def heading(self, name: str) -> str:
+        """The heading that is this name but for its case, if there is one."""
+        return next((h for h in self.headings if h.casefold() == name.casefold()), "")
+
+
+def told_apart(header: Iterable[str]) -> tuple[str, ...]:
+    """Columns are known by their headings, which a file may repeat or leave out."""
+    headings: dict[str, str] = {}
+    for place, heading in enumerate(header, 1):
+        heading = heading or f"Column {place}"
+        while heading.casefold() in headings:
+            heading = f"{heading} ({place})"
+        headings[heading.casefold()] = heading
+    return tuple(headings.values())
 
 
 @dataclass(frozen=True)
@@ -67,14 +123,17 @@ class Row:
     quotes: tuple[Quote, ...] = ()  # for a row found by research, what shows that it belongs
     is_judged: bool = True
     is_private: bool = False  # its name comes from local text, and so is in no web query
+    originals: tuple[Original, ...] = ()  # of its name, then of `given`
 
 
 @dataclass(frozen=True)
 class Value:
     text: str  # empty where the quote speaks for itself
     quotes: tuple[Quote, ...]
-    note: int = 0  # it gets one when it passes its check
+    is_judged: bool = False
     score: float = 1
+    calculation: Calculation | None = None
+    number: float | None = None  # the calculation's result before it was rounded
 
 
 @dataclass(frozen=True)
@@ -84,14 +143,25 @@ class Cell:
     column: str
     values: tuple[Value, ...] = ()
     failure: str = ""  # why its research is unfinished; a resumed mission takes it up
+    earlier: tuple[Value, ...] = ()  # what it held, which stays unless another value passes
+    lack: str = ""  # why it could not be calculated
 
     @property
     def sources(self) -> set[int]:
-        return {quote.source for value in self.values for quote in value.quotes}
+        return {quote.source for value in self.values + self.earlier for quote in value.quotes}
 
     @property
     def awaits_judge(self) -> bool:
-        return any(value.text and not value.note for value in self.values)
+        return any(value.text and not value.is_judged for value in self.values)
+
+    @property
+    def is_worded(self) -> bool:
+        """Whether it has values that have passed, and not just passages."""
+        return bool(self.values) and all(value.text and value.is_judged for value in self.values)
+
+    @property
+    def shown(self) -> tuple[Value, ...]:
+        return self.values if self.is_worded else self.earlier or self.values
 
 
 @dataclass
@@ -100,7 +170,7 @@ class TableState:
     rows: tuple[Row, ...] = ()
     is_listed: bool = False  # no more rows are being looked for
     coverage: str = ""  # whether a list that was found is likely complete
-    cells: dict[tuple[int, str], Cell] = field(default_factory=dict)  # by row and column
+    cells: dict[Place, Cell] = field(default_factory=dict)
     removed: list[Removed] = field(default_factory=list)
 
     @property
@@ -120,9 +190,19 @@ class TableState:
     def cell(self, row: Row, column: Column) -> Cell | None:
         return self.cells.get((row.id, column.name))
 
+    def own(self, row: Row, heading: str) -> tuple[str, Original]:
+        """The row's name or its cell from the rows file; empty where there is none."""
+        header = self.plan.header if self.plan else ()
+        texts = dict(zip(header, (row.name, *row.given), strict=False))
+        originals = dict(zip(header, row.originals, strict=False))
+        return texts.get(heading, ""), originals.get(heading, Original())
+
+    def researched_columns(self, row: Row) -> list[Column]:
+        return [c for c in self.columns if not (c.formula or self.own(row, c.name)[0])]
+
     def open_columns(self, row: Row) -> list[Column]:
         """Those that are still to be researched for this row. Without a name, none can be."""
         if not row.name:
             return []
-        cells = ((column, self.cell(row, column)) for column in self.columns)
+        cells = ((column, self.cell(row, column)) for column in self.researched_columns(row))
         return [column for column, cell in cells if not cell or cell.failure]

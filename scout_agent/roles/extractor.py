@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scout_agent.journal.state import AgentState
-from scout_agent.journal.table import Column, Row
+from scout_agent.journal.table import Column, Row, TableState
 from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape
 from scout_agent.llm.request import Request
@@ -30,6 +30,7 @@ class Task:
 class Answer(NamedTuple):
     text: str
     labels: list[Label]
+    look: str = ""  # with no text: words for another search
 
 
 class Entry(Shape):
@@ -37,6 +38,7 @@ class Entry(Shape):
     col: int
     value: str | bool = ""
     at: list[str] = []
+    look: str = ""
 
 
 class Entries(Shape):
@@ -55,7 +57,9 @@ async def extract(
         excerpts.text,
         goal=goal_of(state),
         language=language_of(state),
-        columns="\n".join(f"{n}. {explained(column)}" for n, column in enumerate(columns, 1)),
+        columns="\n".join(
+            f"{n}. {explained(column, state.table)}" for n, column in enumerate(columns, 1)
+        ),
         rows="\n".join(f"{n}. {_asked(t, columns, header)}" for n, t in enumerate(tasks, 1)),
     )
     given = await model.ask_for(Entries, Request("extractor", messages))
@@ -70,11 +74,16 @@ async def extract(
             answers.setdefault(place, [])
             if (text := _text_of(entry.value)).casefold() not in NOTHING:
                 answers[place].append(Answer(text, excerpts.named(*entry.at)))
+            elif entry.look:
+                answers[place].append(Answer("", [], entry.look))
     return answers
 
 
-def explained(column: Column) -> str:
-    return f"{column} (form: {column.form})" if column.form else str(column)
+def explained(column: Column, table: TableState) -> str:
+    """What fills a gap takes the form of the user's own cells."""
+    own = next(filter(None, (table.own(row, column.name)[0] for row in table.rows)), "")
+    form = f"like “{' '.join(own[:LONGEST_GIVEN].split())}”" if own else column.form
+    return f"{column} (form: {form})" if form else str(column)
 
 
 def described(row: Row, header: Sequence[str]) -> str:
@@ -84,7 +93,8 @@ def described(row: Row, header: Sequence[str]) -> str:
     details += [f"also called {name}" for name in row.spellings]
     if row.document:
         details.append("the document of this name")
-    return f"{row.name} ({'; '.join(details)[:LONGEST_DESCRIPTION]})" if details else row.name
+    told = " ".join("; ".join(details)[:LONGEST_DESCRIPTION].split())
+    return f"{row.name} ({told})" if told else row.name
 
 
 def _asked(task: Task, columns: list[Column], header: Sequence[str]) -> str:

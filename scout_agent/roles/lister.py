@@ -8,7 +8,8 @@ from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape
 from scout_agent.llm.request import Request
 from scout_agent.roles.excerpts import Excerpts
-from scout_agent.roles.prompting import fitted, goal_of
+from scout_agent.roles.prompting import fitted
+from scout_agent.roles.tabulator import typed_words
 
 CHARS_OF_NAMES = 3000
 
@@ -32,7 +33,7 @@ async def list_rows(
         "lister",
         "passages",
         excerpts.text,
-        goal=goal_of(state),
+        goal=typed_words(state),
         each=each,
         found=f"Already found: {names}\n" if found else "",
     )

@@ -1,15 +1,17 @@
-"""The Tabulator lays out a table, and reads what a later message changes in it.
+"""The Tabulator lays out a table.
 
-It writes the words of web queries, so it is shown nothing that comes from local documents.
+Its words go into web queries, so it is shown the names of the rows and none of their other cells.
 """
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from scout_agent.data import formulas
+from scout_agent.errors import UsageError
 from scout_agent.journal.plan import LONGEST_QUERY
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
@@ -21,19 +23,26 @@ from scout_agent.roles.planner import language_tag
 from scout_agent.roles.prompting import goal_of, language_of, listed, prompt
 from scout_agent.text.names import is_worded_from
 
-ROWS_SHOWN, ROWS_SHOWN_IN_A_TURN, LONGEST_LINE = 8, 200, 300
-LONGEST_TITLE, LONGEST_TOPIC = 160, 60
-MOST_QUERIES = 4
+ROWS_SHOWN, LONGEST_TITLE, LONGEST_TOPIC, MOST_QUERIES = 8, 160, 60, 4
 DOCUMENTS_HEADING = "Document"
-TYPED_CHANGE = re.compile(r"(?is)(add|remove) (?:an? |the )?(column|row)s?:? +(.+?)\.?")
-COLUMN = (
-    'A column is {"name": "…", "question": "…", "form": "…", "keywords": "…"}. name: a short'
-    " heading. question: what exactly to find, if the name leaves doubt. form: the one unit and"
-    ' format of all its cells, in a few words, such as "year", "number, in MW" or "yes or no";'
+SHARED = {  # with the Amender's prompt
+    "columns": 'A column is {"name": "…", "question": "…", "form": "…", "keywords": "…"}. name: a'
+    " short heading. question: what exactly to find, if the name leaves doubt. form: the one unit"
+    ' and format of all its cells, in a few words, such as "year", "number, in MW" or "yes or no";'
     " where rows hold different kinds of value, give one unit or wording for each kind, such as"
-    ' "lengths in m, weights in kg"; each keeps its own currency. keywords: two to six words that'
-    " a page which states the value would use, in the language of the best sources."
-)
+    ' "lengths in m, weights in kg"; each keeps its own currency. keywords: two to eight words that'
+    " a page which states the value would use, its heading included, in the language of the best"
+    " sources.\n  A ratio, a difference or any other figure that is derived from others is not"
+    ' researched. Give it as {"name": "Margin", "formula": "Profit / \\"Sales\\"", "form": "%"},'
+    " and give each input that the table lacks as a column before it. formula: an SQL expression"
+    " over the columns of one row, in which amounts count in full: $5 million is 5000000, and 12%"
+    ' is 0.12. form: "%" to show a share as a percentage, so never multiply by 100; otherwise "".',
+    "arrangement": '- "sort": [{"column": "…", "descending": false}]\n'
+    '- "keep_where", "drop_where": an SQL condition on the columns, for the rows that are kept or'
+    " removed, such as \"Founded < 1990 AND Owner LIKE '%Group%'\".\n"
+    '- "chart": {"form": "bar", "y": ["…"]} draws these columns of numbers for each row. form is'
+    ' bar, line or scatter. Add "x" if a column, and not the names, is to lie along the x axis.',
+}
 
 
 class ProposedColumn(Shape):
@@ -41,13 +50,46 @@ class ProposedColumn(Shape):
     question: str = ""
     form: str = ""
     keywords: str = ""
+    formula: str = ""
 
-    def as_column(self) -> Column:
+    @field_validator("formula")
+    @classmethod
+    def _parses(cls, formula: str) -> str:
+        """So that the model is asked again, and told why."""
+        try:
+            return formula and formulas.parse(formula).sql
+        except UsageError as error:
+            raise ValueError(str(error)) from None
+
+    def as_column(self, is_public: bool) -> Column:
         name, question = " ".join(self.name.split()), " ".join(self.question.split())
-        return Column(name.replace(": ", ", "), question, self.form, self.keywords)
+        # A formula that multiplies by 100 has made its percentage itself.
+        form = "" if self.formula and "100" in self.formula.replace("*", " ").split() else self.form
+        return Column(
+            name.replace(": ", ", "), question, form, self.keywords, self.formula, is_public
+        )
 
 
-class Layout(Shape):
+class ProposedSorting(Shape):
+    column: str
+    descending: bool = False
+
+
+class ProposedChart(Shape):
+    form: Literal["bar", "line", "scatter"] = "bar"
+    y: list[str] = []
+    x: str = ""
+
+
+class Arrangement(Shape):
+    columns: list[ProposedColumn] = []
+    sort: list[ProposedSorting] = []
+    keep_where: str = ""
+    drop_where: str = ""
+    chart: ProposedChart | None = None
+
+
+class Layout(Arrangement):
     title: str = ""
     language: str = ""
     heading: str = ""
@@ -60,31 +102,30 @@ class Layout(Shape):
     header_is_row: bool = False
 
 
-class Amendment(Shape):
-    columns: list[ProposedColumn] = []
-    rows: list[str] = []
-    queries: list[str] = []
-    each: str = ""
-    drop_columns: list[str] = []
-    drop_rows: list[str] = []
-
-
 async def lay_out(state: AgentState, model: Model) -> Layout:
     request = state.request
-    sample = (" | ".join(row)[:LONGEST_LINE] for row in request.rows[:ROWS_SHOWN])
+    # A heading is private too, unless the user has typed it or no query can leave the machine.
+    others = request.header[1:]
+    if request.uses_web:
+        others = tuple(by_whether_typed(others, state)[0])
+    blank, partly_filled = gaps_of(request)
+    names = (row[0] for row in request.rows[:ROWS_SHOWN])
     given = (
-        listed("Columns that are given", request.columns)
-        + listed("The header of the rows", filter(None, [" | ".join(request.header)]))
-        + listed(f"The first of the {len(request.rows)} rows that are given", sample)
+        listed("Columns that are given", request.columns or blank)
+        + listed("The heading of the names", filter(None, request.header[:1]))
+        + listed("Columns of the user's own, which formulas can use", others)
+        + listed(f"The first of the {len(request.rows)} rows that are given", names)
     )
+    if partly_filled and not blank:
+        given += "The user's file has gaps to fill. Give only columns that the goal names, if any."
     scope = "the user's own documents" if request.docs else "the web"
     messages = prompt(
         "tabulator",
         goal=goal_of(state),
         language=language_of(state),
         scope=f"{scope} and the web" if request.docs and request.web else scope,
-        columns=COLUMN,
         given=given,
+        **SHARED,
     )
     return await model.ask_for(Layout, Request("tabulator", messages))
 
@@ -96,126 +137,110 @@ def plain_layout(request: MissionRequest) -> Layout:
     )
 
 
-def plan_of(layout: Layout, state: AgentState) -> tuple[TablePlan, tuple[Row, ...]]:
-    """What the user has given always comes before what the model proposes."""
-    request = state.request
-    columns, goal = _columns(layout.columns, request.columns), " ".join(request.goal.split())
-    named, unnamed = proposed_rows(layout, state)
-    (heading, *given), rows = _given_rows(layout, request, columns, named)
+def table_of(layout: Layout, state: AgentState) -> tuple[TableState, list[str]]:
+    """What the user has given comes before what the model proposes.
+
+    Also the rows that the model takes for the user's, but the user did not name.
+    """
+    request, goal = state.request, " ".join(state.request.goal.split())
+    header, lines, originals = request.header or ("",), request.rows, request.originals
+    if request.header and layout.header_is_row:
+        header, lines, originals = ("",) * len(header), (header, *lines), ((), *originals)
+    named, unnamed = by_whether_typed(layout.rows if layout.rows_from == "user" else (), state)
+    if not lines:
+        lines = tuple((name,) for name in named)
+    numbered = enumerate(zip_longest(lines, originals, fillvalue=()), 1)
+    rows = tuple(Row(n, line[0], line[1:], originals=own) for n, (line, own) in numbered)
+    columns = _columns(layout.columns, request)
+    spelled = {column.name.casefold(): column.name for column in columns}
+    heading = header[0] or as_title(layout.heading) or NAMES_HEADING
+    if heading.casefold() in spelled:
+        heading = f"{heading} (given)"
     plan = TablePlan(
         as_title(layout.title) or as_title(goal),
         columns,
-        (heading or as_title(layout.heading) or NAMES_HEADING, *given),
+        (heading, *(spelled.get(name.casefold(), name) for name in header[1:])),
         topic=layout.topic[:LONGEST_TOPIC],
         language=language_tag(layout.language),
+        is_public=request.uses_web,
     )
     if not rows and layout.rows_from == "documents" and request.docs:
         plan = replace(plan, rows_from="documents", header=(DOCUMENTS_HEADING,))
-    elif unnamed or not rows:
-        each, queries = layout.each or asked_for_in(goal), as_queries(layout.queries or [goal])
-        plan = replace(plan, rows_from="research", each=each, queries=queries)
-    return replace(plan, unjudged=_models_own(plan, state)), rows
+    elif not request.rows and (unnamed or not rows):
+        plan = with_rows_to_find(plan, layout.each, layout.queries, goal)
+    table = TableState(plan, rows, is_listed=plan.rows_from == "user")
+    return table, [] if request.rows else unnamed
 
 
-def as_title(text: str) -> str:
-    return " ".join(text.split())[:LONGEST_TITLE]
+def _columns(proposed: Sequence[ProposedColumn], request: MissionRequest) -> tuple[Column, ...]:
+    offered = {c.name.casefold(): c for c in (p.as_column(request.uses_web) for p in proposed)}
+    blank, partly_filled = gaps_of(request)
+    asked = [*map(Column.parse, request.columns), *(Column(name) for name in blank)]
+    columns = [] if asked else list(offered.values())
+    for column in asked:
+        if not column.formula:
+            same = offered.get(column.name.casefold(), Column("", is_public=True))
+            column = replace(same, name=column.name, question=column.question or same.question)
+        columns.append(column)
+    taken = {column.name.casefold() for column in columns}
+    return (*columns, *(Column(name) for name in partly_filled if name.casefold() not in taken))
 
 
-def asked_for_in(message: str) -> str:
-    """What a thing must be to get a row, where the model has not said."""
-    return f"one of the things that this asks for: {message}"
+def gaps_of(request: MissionRequest) -> tuple[list[str], list[str]]:
+    """The rows file's blank and its partly filled columns, unless the user has chosen columns."""
+    blank, partly_filled = [], []
+    for place, heading in enumerate(() if request.columns else request.header):
+        cells = [row[place] for row in request.rows if row[0]]
+        if heading and not any(cells):
+            blank.append(heading)
+        elif heading and not all(cells):
+            partly_filled.append(heading)
+    return blank, partly_filled
 
 
-def proposed_rows(layout: Layout, state: AgentState) -> tuple[list[str], list[str]]:
-    """Of the rows that the model takes for the user's, those that are, and the others."""
-    if state.request.rows or layout.rows_from != "user":
-        return [], []
-    return by_whether_typed(layout.rows, state)
-
-
-def by_whether_typed(texts: Iterable[str], state: AgentState) -> tuple[list[str], list[str]]:
-    """Those whose words the user has typed, and those that are the model's own."""
-    said = "\n".join([state.request.goal, *state.steering])
-    texts = list(dict.fromkeys(" ".join(text.split()) for text in texts if text.strip()))
-    typed = [text for text in texts if is_worded_from(text, said)]
-    return typed, [text for text in texts if text not in typed]
-
-
-def _models_own(plan: TablePlan, state: AgentState) -> tuple[str, ...]:
-    """A title counts even in the goal's words: it may assert what the goal only asks."""
-    request = state.request
-    given = {as_title(request.goal), NAMES_HEADING, DOCUMENTS_HEADING, *request.header}
-    given.update(Column.parse(typed).name for typed in request.columns)
-    typed, own = by_whether_typed([plan.header[0], *(c.name for c in plan.columns)], state)
-    given.update(typed)
-    return tuple(text for text in dict.fromkeys([plan.title, *own]) if text not in given)
-
-
-def _given_rows(
-    layout: Layout, request: MissionRequest, columns: Sequence[Column], named: Sequence[str]
-) -> tuple[list[str], tuple[Row, ...]]:
-    """The header and rows of the rows file, or the things that the goal names."""
-    header, lines = request.header or ("",), request.rows
-    if request.header and layout.header_is_row:
-        header, lines = ("",) * len(header), (header, *lines)
-    if not lines:
-        lines = tuple((name,) for name in named)
-    kept = _kept_columns(header, lines, columns)
-    rows = (Row(n, line[0], tuple(line[k] for k in kept)) for n, line in enumerate(lines, 1))
-    return [header[n] for n in (0, *kept)], tuple(rows)
-
-
-def _kept_columns(
-    header: Sequence[str], lines: Sequence[Sequence[str]], columns: Sequence[Column]
-) -> list[int]:
-    """All after the names, but for any that was left blank to be filled."""
-    asked = {column.name.casefold() for column in columns}
-    return [
-        n
-        for n in range(1, len(header))
-        if header[n].casefold() not in asked or any(line[n] for line in lines)
-    ]
+def with_rows_to_find(plan: TablePlan, each: str, queries: Sequence[str], asked: str) -> TablePlan:
+    """The user's words stand in for what the model has not said."""
+    each = each or f"one of the things that this asks for: {asked}"
+    return replace(plan, rows_from="research", each=each, queries=as_queries(queries or [asked]))
 
 
 def as_queries(proposed: Sequence[str]) -> tuple[str, ...]:
     return tuple(query[:LONGEST_QUERY] for query in proposed[:MOST_QUERIES] if query)
 
 
-def _columns(proposed: Sequence[ProposedColumn], typed: Sequence[str]) -> tuple[Column, ...]:
-    by_name = {column.name.casefold(): column for column in map(ProposedColumn.as_column, proposed)}
-    if not typed:
-        return tuple(by_name.values())
-    columns = []
-    for column in map(Column.parse, typed):
-        same = by_name.get(column.name.casefold(), column)
-        columns.append(replace(column, form=same.form, keywords=same.keywords))
-    return tuple(columns)
+def as_title(text: str) -> str:
+    return " ".join(text.split())[:LONGEST_TITLE]
 
 
-async def amend(message: str, table: TableState, model: Model) -> Amendment:
-    assert table.plan
-    names = [row.name for row in table.rows if not row.is_private][:ROWS_SHOWN_IN_A_TURN]
-    shown = listed("Its columns", map(str, table.columns))
-    shown += listed(f"Of its {len(table.rows)} rows", names)
-    messages = prompt(
-        "amender", title=table.plan.title, table=shown, message=message, columns=COLUMN
-    )
-    return await model.ask_for(Amendment, Request("amender", messages))
+def typed_words(state: AgentState) -> str:
+    """All that the user has said for this mission, and nothing that a source or a model has."""
+    topic = state.inherited.topic if state.inherited else ""
+    said = [topic, state.request.goal, *state.steering, state.request.instructions]
+    return "\n".join(dict.fromkeys(filter(None, said)))
 
 
-def plain_amendment(message: str) -> Amendment:
-    """The fallback, which knows "add column NAME: question", "add rows A; B" and "remove …"."""
-    if not (typed := TYPED_CHANGE.fullmatch(message)):
-        return Amendment()
-    names = [name.strip() for name in re.split(r"[;\n]", typed[3]) if name.strip()]
-    match typed[1].lower(), typed[2].lower():
-        case "add", "column":
-            columns = [column for column in map(Column.parse, names) if column.name]
-            return Amendment(
-                columns=[ProposedColumn(name=c.name[:100], question=c.question) for c in columns]
-            )
-        case "add", _:
-            return Amendment(rows=names)
-        case _, "column":
-            return Amendment(drop_columns=names)
-    return Amendment(drop_rows=names)
+def by_whether_typed(texts: Iterable[str], state: AgentState) -> tuple[list[str], list[str]]:
+    """Those whose words the user has typed, and the others."""
+    said = "\n".join([typed_words(state), *state.request.columns])
+    texts = list(dict.fromkeys(" ".join(text.split()) for text in texts if text.strip()))
+    typed = [text for text in texts if is_worded_from(text, said)]
+    return typed, [text for text in texts if text not in typed]
+
+
+def with_unjudged(
+    plan: TablePlan, state: AgentState, added: Container[str], earlier: TablePlan | None = None
+) -> TablePlan:
+    """A title counts as the model's even in the user's words: it may assert what those only ask."""
+    request, settled = state.request, {NAMES_HEADING, DOCUMENTS_HEADING}
+    settled.update(plan.header if not earlier and request.header else ())
+    if earlier:
+        settled.update({earlier.title, *earlier.headings}.difference(earlier.unjudged))
+    _, own = by_whether_typed(plan.headings, state)
+    # So does a formula that the user has not typed, whatever its name.
+    said = " ".join([typed_words(state), *request.columns])
+    new = [column for column in plan.columns if column.name in added]
+    worked = [c.name for c in new if c.formula and c.formula not in said]
+    settled.difference_update(worked)
+    texts = dict.fromkeys([plan.title, *own, *worked])
+    settled.add(as_title(state.inherited.topic if state.inherited else request.goal))
+    return replace(plan, unjudged=tuple(text for text in texts if text not in settled))

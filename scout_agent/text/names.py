@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from scout_agent.text.terms import MARKS, OPTIONAL_MARKS, UNSPACED, terms
@@ -10,7 +10,7 @@ from scout_agent.text.terms import MARKS, OPTIONAL_MARKS, UNSPACED, terms
 # An underscore, "++" and ".2" belong to a name: work_mem is not maintenance_work_mem, nor C C++.
 WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{MARKS}])+(?:\.\d+)*[+#]*")
 LEGAL_FORM = re.compile(
-    r"(?:,? (?:inc|incorporated|corp|corporation|co|ltd|limited|llc|llp|plc|pvt|pty|gmbh|ag"
+    r"(?:,? (?:inc|incorporated|corp|corporation|company|co|ltd|limited|llc|llp|plc|pvt|pty|gmbh|ag"
     r"|s\.?a|b\.?v|n\.?v|oyj?|ab)\b\.?)+$",
     re.IGNORECASE,
 )
@@ -32,6 +32,18 @@ def core_of(name: str) -> Words:
 def spelling_key(name: str) -> str:
     """The same for "Digital Ocean" and "DigitalOcean, Inc.". Brackets tell namesakes apart."""
     return "".join(words_of(LEGAL_FORM.sub("", re.sub(r"(?i)^the ", "", name)))) or name
+
+
+def differ_in_law(name: str, other: str) -> bool:
+    """Acme Ltd and Acme AG are two firms, while Acme may be either."""
+    forms = [LEGAL_FORM.search(text) for text in (name, other)]
+    return all(forms) and len({"".join(words_of(form[0]))[:2] for form in forms if form}) > 1
+
+
+def is_spelled_in(name: str, file: str) -> bool:
+    """A file's name may run words together, as GENERALMILLS_2022.pdf does."""
+    letters = r"[\W_]*".join(map(re.escape, core_of(name)))
+    return bool(re.search(rf"(?<![^\W_]){letters}(?![^\W\d_])", " ".join(words_of(file))))
 
 
 def resembles(name: str, text: str) -> bool:
@@ -60,8 +72,12 @@ class Names:
     def __init__(self, names: Iterable[tuple[int, str]]) -> None:
         self._owners: dict[Words, set[int]] = defaultdict(set)
         self._lengths: dict[str, set[int]] = defaultdict(set)  # by a name's first word
+        names = list(names)
+        owners = Counter(core for _, core in {(owner, core_of(name)) for owner, name in names})
         for owner, name in names:
-            if core := core_of(name):
+            # Rows that differ only in their legal form are known by the whole of their names.
+            has_twin = owners[core_of(name)] > 1 and LEGAL_FORM.search(name)
+            if core := words_of(name) if has_twin else core_of(name):
                 self._owners[core].add(owner)
                 self._lengths[core[0]].add(len(core))
 
@@ -69,7 +85,9 @@ class Names:
         """The owners of the names in the text, each with the share of it that the name takes."""
         words, found = words_of(text), {}
         for start, word in enumerate(words):
-            for length in self._lengths.get(word, ()):
-                for owner in self._owners.get(words[start : start + length], ()):
-                    found[owner] = length / len(words)
+            # "Birch GmbH" does not name Birch as well.
+            for length in sorted(self._lengths.get(word, ()), reverse=True):
+                if owners := self._owners.get(name := words[start : start + length]):
+                    found |= dict.fromkeys(owners, len(name) / len(words))
+                    break
         return found

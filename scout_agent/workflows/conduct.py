@@ -19,7 +19,7 @@ async def conduct(
 ) -> None:
     state = journal.state
     async with open_run(journal, settings, library, budget, secrets) as run:
-        if state.request.kind == "restore":
+        if state.request.kind == "restore" and not state.request.follows_table:
             await restore(run)
         elif state.is_table or state.request.follows_table:
             await _table_workflow(state.request.kind)(run)
@@ -36,6 +36,6 @@ def _table_workflow(kind: str) -> Callable[[Run], Awaitable[None]]:
     """Loaded only for a table."""
     from scout_agent.workflows.table.refresh import refresh_table
     from scout_agent.workflows.table.table import table
-    from scout_agent.workflows.table.turn import table_turn
+    from scout_agent.workflows.table.turn import restore_table, table_turn
 
-    return {"ask": table_turn, "refresh": refresh_table}.get(kind, table)
+    return {"ask": table_turn, "refresh": refresh_table, "restore": restore_table}.get(kind, table)

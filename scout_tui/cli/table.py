@@ -19,7 +19,10 @@ def table(
     ] = None,
     column: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help='A column to research; "NAME: question" explains it.'),
+        Option(
+            metavar="NAME",
+            help='A column; "NAME: question" explains it, and "NAME = formula" calculates it.',
+        ),
     ] = None,
     **flags: Any,
 ) -> None:

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from scout_agent.journal.table import Cell, Row, TableState
 from scout_agent.report.blocks import Statement
 from scout_agent.report.grid import Amount, amount_in, shared_unit
-from scout_agent.workflows.table.composing import given_of, header_of, statement_of
+from scout_agent.workflows.table.composing import statement_at
 
 YEARS = range(1000, 2200)  # which get no bars
 
@@ -24,7 +24,7 @@ class Entry:
 
     @property
     def has_value(self) -> bool:
-        return bool(self.statement.text if self.is_given else self.statement.quotes)
+        return bool(self.statement.text if self.is_given else self.statement.verdict)
 
 
 class Scale(NamedTuple):
@@ -37,8 +37,7 @@ class Scale(NamedTuple):
 class Cells:
     def __init__(self, table: TableState) -> None:
         self.table = table
-        self.header = [heading.text for heading in header_of(table.plan)] if table.plan else []
-        self._given = len(self.header) - len(table.columns)
+        self.header = list(table.plan.headings) if table.plan else []
         self._entries: dict[tuple[int, int], Entry] = {}
         self._scales: dict[int, Scale] = {}
 
@@ -47,12 +46,10 @@ class Cells:
         self._scales = {}
 
     def entry(self, row: Row, x: int) -> Entry:
-        known = self._entries.get((row.id, x))
-        if x < self._given:
-            entry = known or _entry(given_of(self.table, row)[x], None, is_given=True)
-        else:
-            cell = self.table.cell(row, self.table.columns[x - self._given])
-            entry = known if known and known.cell is cell else _entry(statement_of(cell), cell)
+        entry, cell = self._entries.get((row.id, x)), self.table.cells.get((row.id, self.header[x]))
+        if not entry or entry.cell is not cell:
+            statement = statement_at(self.table, row, self.header[x])
+            entry = _entry(statement, cell, is_given=not statement.column)
         self._entries[row.id, x] = entry
         return entry
 

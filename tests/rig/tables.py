@@ -33,13 +33,14 @@ class TableRoles:
 
     def tabulator(self, prompt, body):
         given = [typed.partition(": ")[0] for typed in items_under("Columns that", prompt)]
+        proposed = () if "has gaps to fill" in prompt else self.proposed_columns
         rows_from = "documents" if "Goal: Each" in prompt else "research"
         return {
             "title": "",
             "language": "en",
             "heading": "Name",
             "topic": " ".join(re.search(r"Goal: (.*)", prompt)[1].split()[:2]),
-            "columns": [self.column(name) for name in given or self.proposed_columns],
+            "columns": [self.column(name) for name in given or proposed],
             "rows_from": "user" if "rows that are given" in prompt else rows_from,
             "each": "one of the things asked for",
             "queries": self.row_queries,

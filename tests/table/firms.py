@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from scout_agent.export.data import to_data
+from scout_agent.mission import Mission
+from scout_agent.report.grid import researched_table
 from tests.rig.pages import Page, lines
-from tests.rig.running import assert_backed, start
+from tests.rig.running import assert_backed, finish, start
 
 FIRMS = {
     "Alder Pumps": ("1987", "Mira Holding"),
@@ -35,6 +37,21 @@ def directory(count):
 
 def start_table(rows=tuple(FIRMS), columns=("Founded", "Owner"), goal="Supplier list", **options):
     return start(goal, kind="table", rows=[[name] for name in rows], columns=columns, **options)
+
+
+async def fill_file(saved=None, file="rows.csv", **options):
+    if saved:
+        Path(file).write_text(saved)
+    return await finish(start("Supplier list", kind="table", rows_file=file, **options))
+
+
+async def ask(mission, text, **options):
+    return await finish(Mission.ask(mission.id, text, mission.settings, **options))
+
+
+def grid(mission):
+    table = researched_table(mission.state.report)
+    return [[cell.text for cell in row] for row in (table.header, *table.rows)]
 
 
 def cells(mission):

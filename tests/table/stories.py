@@ -51,7 +51,7 @@ def suppliers(count=24, filled=None, columns=COLUMNS, name=name_of):
                 words, start = f"{column.name} of {row.name}, as filed: {text}.", len(pages[source])
                 pages[source] += f"{words}\n\n"
                 quote = Quote(source, start, start + len(words), words, row.name)
-                values.append(Value(text, (quote,), note=0 if n + 1 == filled else n + 1))
+                values.append(Value(text, (quote,), is_judged=n + 1 != filled))
             cells.append(Cell(column.name, tuple(values)))
         events.append(ev.CellsFilled(row.id, tuple(cells)))
     if filled is None:

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from scout_agent.export.data import to_data
-from scout_agent.journal import events as ev
 from tests.rig.model import refusal, stall, stream
 from tests.rig.running import finish, resume, start
 from tests.table.firms import (
@@ -123,7 +122,7 @@ async def test_a_failed_search_is_not_the_same_as_not_found(firms):
 @pytest.mark.parametrize("ending", ["stop", "wrap_up"])
 async def test_finished_rows_outlast_a_stop_and_are_not_researched_again(firms, model, ending):
     def end_after_four_rows(event, mission):
-        if isinstance(event, ev.CellsFilled) and len(mission.state.notes) == 8:
+        if sum(cell.is_worded for cell in mission.state.table.cells.values()) == 8:
             getattr(mission, ending)()
 
     firms.pages, names = [directory(8)], [f"Firm{n}x" for n in range(8)]

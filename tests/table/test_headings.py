@@ -26,7 +26,7 @@ def headings(mission):
 @pytest.fixture
 def strict(firms, model):
     """A judge that refuses each heading about a ban, and passes the cells."""
-    model.analyst.lies += ["Firms banned", "that was banned", "banned) <no quotes>"]
+    model.analyst.lies += ["Firms banned", "that was banned", "(label) Owner (since"]
     model.analyst.row_pattern = "Birch Valves"
     return model
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.table import Column, Row
 from scout_agent.mission import Mission
+from scout_agent.settings import Settings
 from scout_agent.text.names import Names, spelling_key
 from scout_agent.workflows.table.request import with_table
 from tests.rig.analyst import text_of
@@ -20,7 +22,7 @@ from tests.rig.model import refusal
 from tests.rig.pages import Page, lines
 from tests.rig.running import finish, resume, run, scout, start
 from tests.rig.tables import passages_of
-from tests.table.firms import FIRMS, profile, queries, start_table, values, write_contracts
+from tests.table.firms import FIRMS, ask, profile, queries, start_table, values, write_contracts
 
 
 @pytest.fixture
@@ -28,10 +30,6 @@ def listed(firms, model):
     model.analyst.row_pattern = "|".join(FIRMS)
     model.analyst.row_queries, model.analyst.proposed_columns = ["supplier profile"], ["Owner"]
     return firms
-
-
-async def ask(mission, text, **options):
-    return await finish(Mission.ask(mission.id, text, mission.settings, **options))
 
 
 async def refresh(mission):
@@ -104,7 +102,7 @@ async def test_a_turn_researches_only_what_it_adds(firms, model):
     await ask(first, "Add a column for Owner")
     assert not any("Founded" in prompt for prompt in model.prompts("extractor"))
     answer = await ask(first, "When was Alder Pumps founded?")
-    assert not answer.state.is_version and "Founded: 1987" in model.prompts("editor")[0]
+    assert not answer.state.is_version and "1987" in model.prompts("editor")[0]
     firms.requests.clear()
     third = await ask(first, "Add a row for Cedar Cables")
     assert values(third) == FIRMS and third.state.is_version
@@ -143,6 +141,26 @@ async def test_a_refresh_lists_the_cells_that_changed_and_keeps_those_it_cannot_
     assert data["status"] == "partial" and values(second)["Cedar Cables"] == FIRMS["Cedar Cables"]
     firms.pages[2].status = 200
     assert to_data((await refresh(first)).state)["changed"] is False
+
+
+async def test_a_refresh_asks_the_model_only_about_what_is_new(firms, model):
+    first = await finish(start_table(columns=["Founded", "Staff"]))
+    model.requests.clear()
+    assert not (await refresh(first)).state.report.changed and not model.requests
+    firms.pages[1].text += "\n\nThe staff is 40."
+    changes = (await refresh(first)).state.report.changes
+    assert [c.claim for c in changes if c.kind != "unchanged"] == ["Birch Valves, Staff: 40"]
+
+
+async def test_a_table_of_format_2_takes_turns(firms, home):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "home-2", home, dirs_exist_ok=True)
+    [stored] = (
+        p.parent.name for p in home.glob("*/*/journal.jsonl") if "TablePlan" in p.read_text()
+    )
+    for message in ("add column Age = 2026 - Founded", "sort by Founded descending"):
+        turn = await finish(Mission.ask(stored, message, Settings.load()))
+    assert turn.state.status == "done" and "1987" in values(turn)["Alder Pumps"][0]
+    assert "Age" in to_data(turn.state)["columns"]
 
 
 async def test_a_refresh_is_told_in_the_tables_language(firms, model):
@@ -226,24 +244,6 @@ async def test_a_refresh_without_a_model_keeps_the_values_whose_quotes_stand(fir
     assert values(second) == FIRMS and not second.state.report.changed
 
 
-@pytest.mark.parametrize(
-    ("saved", "names"),
-    [
-        ("No.,Firm\n1,Alder\n2,Birch\n", ["Alder", "Birch"]),
-        ("Firm,Staff\nAlder,3\nBirch,4\nTotal,7\n", ["Alder", "Birch"]),
-        ("Firm,Country\nAlder,Chile\nTotal,France\n", ["Alder", "Total"]),
-        ("Firm,Staff,City\nAlder,3,Hull\nBirch,,York\nTotal,,\n", ["Alder", "Birch"]),
-        ("Firm,Country\nAlder,Chile\nTotal,\n", ["Alder", "Total"]),
-        ("Firm,Staff\nTotal,\nAlder,3\n", ["Total", "Alder"]),
-        ("Firm\nAlder\nTotal\n", ["Alder", "Total"]),
-    ],
-)
-async def test_serial_numbers_and_sums_are_no_things(firms, saved, names):
-    Path("rows.csv").write_text(saved)
-    options = {"rows_file": "rows.csv", "columns": ["Owner"], "use_model": False}
-    assert list(values(await finish(start("Firms", kind="table", **options)))) == names
-
-
 async def test_a_first_line_that_is_no_header_stays_a_row(firms, model):
     Path("rows.csv").write_text("Alder Pumps,Norway\nBirch Valves,Chile\n")
     model.next("tabulator", {"columns": [], "header_is_row": True})
@@ -270,18 +270,3 @@ def test_the_command_fills_a_file_keeps_its_columns_and_never_overwrites_it(firm
     for command in (table, ("refresh", "last"), ("export", "last")):
         assert scout(*command, "-o", "./rows.csv").returncode == 2
     assert Path("rows.csv").read_bytes() == saved.encode()
-
-
-@pytest.mark.parametrize(("columns", "is_told"), [([], True), (["Founded"], False)])
-async def test_partly_filled_columns_are_named_unless_columns_were_chosen(firms, columns, is_told):
-    saved = "Firm,Home town,Staff,City,Owner\nAlder Pumps,,3,Hull,\nBirch Valves,York,4,Ely,\n"
-    Path("rows.csv").write_text(f"{saved},,5,,\nTotal,,12,,\n")
-    mission = await finish(start("Firms", kind="table", rows_file="rows.csv", columns=columns))
-    told = "not researched: Home town. Give --column 'Home town' to"
-    assert any(told in notice.text for notice in mission.state.notices) == is_told
-
-
-def test_the_refusal_to_propose_columns_names_the_partly_filled_ones():
-    Path("rows.csv").write_text("Firm,Owner\nAlder,\nBirch,Osk\n")
-    with pytest.raises(UsageError, match="--column Owner"):
-        with_table(MissionRequest("Firms", rows_file="rows.csv", use_model=False))

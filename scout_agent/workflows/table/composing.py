@@ -1,82 +1,128 @@
 """From a table's state to a report with one table in it. What no judge has passed gives way."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 
 from scout_agent.journal.state import AgentState
-from scout_agent.journal.table import Cell, Row, TablePlan, TableState, Value
-from scout_agent.report.blocks import Block, Prose, Section, Statement, Table, label
-from scout_agent.report.citing import NO_NOTE, cite, verbatim
-from scout_agent.report.evidence import Note
-from scout_agent.report.grid import CONFLICT, NOT_FOUND, NOT_RESEARCHED
+from scout_agent.journal.table import Cell, ChartPlan, Row, TablePlan, TableState, Value
+from scout_agent.report.blocks import BLANK, Block, Chart, Prose, Section, Statement, Table, label
+from scout_agent.report.citing import cite, on_one_line
+from scout_agent.report.grid import CONFLICT, NOT_CALCULATED, NOT_FOUND, NOT_RESEARCHED
 from scout_agent.report.report import Report, assemble
 from scout_agent.text.wording import count
-from scout_agent.workflows.table.headings import as_published
+from scout_agent.workflows.stages.publishing import unread_parts
+from scout_agent.workflows.table.arranging import some
+from scout_agent.workflows.table.calculating import readings
+from scout_agent.workflows.table.judging import with_plain_headings
 
 QUOTED = "No model filled this table: each cell holds its best passage, word for word."
 
 
+def compose(state: AgentState, ending: str = "") -> tuple[Report, list[str]]:
+    """The report and its shortfalls. `ending` says what has cut the research short, if anything."""
+    report, undone = table_report(state), _shortfalls(state.table)
+    if undone and ending:
+        undone.insert(0, ending)
+    return report, [*undone, *unread_parts(state, report)]
+
+
 def table_report(state: AgentState) -> Report:
-    table = as_published(state)
+    assert state.table.plan
+    table = with_plain_headings(state, state.table.plan.unjudged)
     assert table.plan
-    rows = tuple((*given_of(table, row), *_researched(table, row)) for row in table.rows)
-    summary = f"{summary_of(table)} {_unread(state)}".strip()
-    blocks: list[Block] = [Prose((label(summary),)), Table(header_of(table.plan), rows)]
+    headings = table.plan.headings
+    rows = tuple(tuple(statement_at(table, row, name) for name in headings) for row in table.rows)
+    told = [summary_of(table), *_unread(state), *(f"`{c}`." for c in table.columns if c.formula)]
+    blocks: list[Block] = [Prose((label(" ".join(told)),)), Table(header_of(table.plan), rows)]
+    blocks += (block for chart in table.plan.charts for block in _charts(table, chart))
     earlier = state.inherited.report if state.inherited else None
     section = Section("0", label(""), tuple(blocks))
     report = assemble(
         table.plan.title, [section], state.sources, earlier.sources if earlier else ()
     )
     report = replace(report, removed=tuple(table.removed), language=state.language)
-    if not state.model and not any(value.text for cell in _cells(table) for value in cell.values):
+    values = [value for cell in _cells(table) for value in cell.shown]
+    if not state.model and values and not any(value.text for value in values):
         return replace(report, mode="digest", notice=QUOTED)
     return report
 
 
 def header_of(plan: TablePlan) -> tuple[Statement, ...]:
-    """A column of the rows file keeps its heading, unless a researched one has the same."""
-    researched = {column.name.casefold() for column in plan.columns}
-    given = (f"{name} (given)" if name.casefold() in researched else name for name in plan.header)
-    return (
-        *map(label, given),
-        *(Statement(c.name, kind="label", column=c.name) for c in plan.columns),
+    filled = {column.name for column in plan.columns}
+    return tuple(
+        Statement(name, kind="label", column=name if name in filled else "")
+        for name in plan.headings
     )
 
 
-def given_of(table: TableState, row: Row) -> tuple[Statement, ...]:
-    """Its name, and its cells from the rows file."""
+def statement_at(table: TableState, row: Row, heading: str) -> Statement:
+    """Only what Scout has filled has a `column`. The user's own cell is a label, as it was."""
     assert table.plan
-    name = label(row.name)
-    if row.quotes and row.is_judged:
-        name = Statement(row.name, cite([Note(NO_NOTE, 0, row.name, row.quotes)]), "supported", 1)
-    blanks = [""] * (len(table.plan.header) - 1 - len(row.given))
-    return (name, *map(label, [*row.given, *blanks]))
-
-
-def _researched(table: TableState, row: Row) -> Iterator[Statement]:
-    for column in table.columns:
-        yield replace(statement_of(table.cell(row, column)), row=row.name, column=column.name)
+    if heading == table.plan.header[0] and row.quotes and row.is_judged:
+        return Statement(row.name, cite(row.quotes), "supported", 1)
+    own, _ = table.own(row, heading)
+    if own or heading not in (column.name for column in table.columns):
+        return label(own)
+    return replace(statement_of(table.cells.get((row.id, heading))), row=row.name, column=heading)
 
 
 def statement_of(cell: Cell | None) -> Statement:
-    if not cell or (cell.failure and not cell.values):
+    if not cell or (cell.failure and not cell.shown):
         return label(NOT_RESEARCHED)
-    if not cell.values:
-        return label(NOT_FOUND)
-    citations = cite(map(_note, cell.values))
-    score = min(value.score for value in cell.values)
-    if len(cell.values) == 1:
-        return Statement(_text(cell.values[0]), citations, "supported", score)
-    text = f"Conflict: {' vs '.join(map(_text, cell.values))}"
-    return Statement(text, citations, "supported", score, reason=CONFLICT)
-
-
-def _note(value: Value) -> Note:
-    return Note(value.note, 0, value.text, value.quotes)
+    if not cell.shown:
+        return label(f"{NOT_CALCULATED}: {cell.lack}" if cell.lack else NOT_FOUND)
+    citations = cite(quote for value in cell.shown for quote in value.quotes)
+    statement = Statement("", citations, "supported", min(value.score for value in cell.shown))
+    if cell.shown[1:]:
+        text = f"Conflict: {' vs '.join(map(_text, cell.shown))}"
+        return replace(statement, text=text, reason=CONFLICT)
+    [value] = cell.shown
+    calculations = (value.calculation,) if value.calculation else ()
+    return replace(statement, text=_text(value), calculations=calculations)
 
 
 def _text(value: Value) -> str:
-    return value.text if value.text and value.note else verbatim(_note(value)).text
+    if value.text and value.is_judged:
+        return value.text
+    return " … ".join(on_one_line(quote.text) for quote in value.quotes)
+
+
+def _charts(table: TableState, chart: ChartPlan) -> Iterator[Chart | Prose]:
+    """One for each unit, since its columns share an axis."""
+    along, *columns = chart.columns
+    by_unit: dict[tuple[str, int], list[str]] = {}
+    for name in columns:
+        amounts = [c.amount for c in readings(table, name).values() if c.number is not None]
+        if not amounts:
+            yield Prose((label(f"“{name}” holds no numbers, and so has no chart."),))
+            continue
+        styles = Counter((f"{a.before} {a.after}", a.power) if a else ("", 0) for a in amounts)
+        by_unit.setdefault(styles.most_common(1)[0][0], []).append(name)
+    for (unit, power), names in by_unit.items():
+        across = [statement_at(table, row, along) for row in table.rows]
+        if chart.form == "scatter":
+            across = list(_plotted(table, along, 0))
+        rows = zip(across, *(_plotted(table, name, power) for name in names), strict=True)
+        drawn = Table(tuple(map(label, (along, *names))), tuple(rows))
+        title = label(f"{', '.join(names)} by {along}")
+        yield Chart(title, chart.form, drawn, " ".join(unit.split()))
+
+
+def _plotted(table: TableState, heading: str, power: int) -> Iterator[Statement]:
+    """As bare numbers on one scale. A cell in another unit than most leaves a gap."""
+    cells = readings(table, heading)
+    usual = Counter(cell.unit for cell in cells.values() if cell.number is not None).most_common(1)
+    for row in table.rows:
+        cell, statement = cells[row.id], statement_at(table, row, heading)
+        if cell.number is None or cell.unit != usual[0][0]:
+            yield label(BLANK)
+            continue
+        number = Decimal(f"{cell.number:.15g}")
+        if statement.calculations and cell.amount:
+            number = cell.amount.value  # as it was rounded
+        yield replace(statement, text=f"{number.scaleb(-power).normalize():f}")
 
 
 def _cells(table: TableState) -> list[Cell]:
@@ -84,43 +130,46 @@ def _cells(table: TableState) -> list[Cell]:
 
 
 def summary_of(table: TableState) -> str:
-    cells = _cells(table)
-    tally = {
-        "found": sum(len(cell.values) == 1 for cell in cells),
-        "in conflict": sum(len(cell.values) > 1 for cell in cells),
-        NOT_FOUND: sum(not (cell.values or cell.failure) for cell in cells),
-    }
-    tally[NOT_RESEARCHED] = len(table.rows) * len(table.columns) - sum(tally.values())
-    counts = ", ".join(f"{number:,} {what}" for what, number in tally.items() if number)
+    tally = Counter(
+        _outcome(table.cell(row, column))
+        for row in table.rows
+        for column in table.columns
+        if not table.own(row, column.name)[0]
+    )
+    order = ("found", "calculated", "in conflict", NOT_FOUND, NOT_CALCULATED, NOT_RESEARCHED)
+    counts = ", ".join(f"{tally[what]:,} {what}" for what in order if tally[what]) or "all your own"
     return f"{count(len(table.rows), 'row')}. Cells: {counts}. {table.coverage}".strip()
 
 
-def _unread(state: AgentState) -> str:
+def _outcome(cell: Cell | None) -> str:
+    if not cell or (cell.failure and not cell.shown):
+        return NOT_RESEARCHED
+    if not cell.shown:
+        return NOT_CALCULATED if cell.lack else NOT_FOUND
+    if cell.shown[1:]:
+        return "in conflict"
+    return "calculated" if cell.shown[0].calculation else "found"
+
+
+def _unread(state: AgentState) -> Iterator[str]:
     """So that "not found" is not taken to mean that no page states it."""
-    if state.unreadable and any(not cell.values for cell in _cells(state.table)):
+    if state.unreadable and any(not cell.shown for cell in _cells(state.table)):
         pages = count(len(state.unreadable), "page")
-        return f"{pages} that might fill more cells could not be read."
-    return ""
+        yield f"{pages} that might fill more cells could not be read."
 
 
-def shortfalls(table: TableState) -> list[str]:
+def _shortfalls(table: TableState) -> list[str]:
     """The work that is left undone, and why. A resumed mission takes it up."""
     cells = _cells(table)
     causes = list(dict.fromkeys(cell.failure for cell in cells if cell.failure))
-    unfinished = [row for row in table.rows if table.open_columns(row)]
-    if unfinished:
-        causes.append(f"Not fully researched: {_some(unfinished)}.")
+    if unfinished := [row.name for row in table.rows if table.open_columns(row)]:
+        causes.append(f"Not fully researched: {some(unfinished)}.")
     if unjudged := sum(cell.awaits_judge for cell in cells):
         causes.append(f"Not judged, and given as quotes: {count(unjudged, 'cell')}.")
-    if doubtful := [row for row in table.rows if not row.is_judged]:
-        causes.append(f"Not judged to belong in the table: {_some(doubtful)}.")
+    if doubtful := [row.name for row in table.rows if not row.is_judged]:
+        causes.append(f"Not judged to belong in the table: {some(doubtful)}.")
     if table.plan and (unnamed := sum(c.name in table.plan.unjudged for c in table.columns)):
         causes.append(f"Not judged, and so only numbered: {count(unnamed, 'header')}.")
     if not table.is_listed:
         causes.append("The search for rows was not finished.")
     return causes
-
-
-def _some(rows: Sequence[Row], most: int = 5) -> str:
-    names = "; ".join(row.name for row in rows[:most])
-    return f"{names} and {count(len(rows) - most, 'more row')}" if rows[most:] else names

@@ -2,17 +2,19 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from scout_agent.journal.table import Column, Row
 from scout_agent.pacing import in_thread
+from scout_agent.roles.tabulator import typed_words
 from scout_agent.sources.addresses import addresses_in
 from scout_agent.sources.ranking import in_turns
 from scout_agent.sources.store import Label
-from scout_agent.text.names import resembles
+from scout_agent.text.names import is_spelled_in, resembles, words_of
 from scout_agent.text.passages import rank
 from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.table.mentions import HEADING, TEXT, TITLE, Mention, Mentions
@@ -22,6 +24,7 @@ PAGES_A_SEARCH = 3
 ENOUGH_PAGES = 2  # that are about a row, for its first search to be spared; two can disagree
 UNNAMED = 1.0  # the strength of a passage that a row's search brought, though it lacks the name
 UNNAMED_PASSAGES, OPENING_PASSAGES = 3, 3
+LONGEST_DETAIL = 20  # of a cell that tells a row's files apart, as a year does
 ANY_WORDS = 0.35  # the fit of a passage that has none of the column's words, where the best has 1
 PER_PASSAGE = 0.85  # what is left of a score for each better passage of the same source
 WEAKEST = 0.1  # of a column's best score
@@ -46,15 +49,15 @@ class Gathered:
                 return label
         return None
 
+    def with_namings(self, labels: Sequence[Label]) -> list[Label]:
+        """A passage that says "it" is read with the one that says what."""
+        namings = (self.mentions[label].naming for label in labels if label in self.mentions)
+        return list(dict.fromkeys([*labels, *filter(None, namings)]))
+
     def best_labels(self, without: Container[Label]) -> list[Label]:
         """Each column's best passage, then each one's second best, and so on."""
         lists = (
-            [
-                c.label
-                for c in ranked
-                if c.label not in without and c.score >= WEAKEST * ranked[0].score
-            ]
-            for ranked in self.candidates.values()
+            [c.label for c in best if c.label not in without] for best in self.candidates.values()
         )
         return list(dict.fromkeys(in_turns(lists)))
 
@@ -63,20 +66,30 @@ class Evidence:
     def __init__(self, run: Run) -> None:
         self._run, self._store = run, run.searcher.store
         self.searching = Searching(run)
-        self.mentions = Mentions(run.state.table.rows, self._store, run.state.sources)
-        self._own: dict[int, list[int]] = {}  # by row, the pages whose address the user gave
+        self._mentions = Mentions(run.state.table.rows, self._store, run.state.sources)
+        self._own: dict[int, list[int]] = {}  # by row, the pages that are wholly about it
+        self._files: dict[int, Pages] = {}  # its long documents, which are searched page by page
         self._found: dict[int, Pages] = {}  # and what its last searches came to
 
-    async def search(self, row: Row, columns: Sequence[Column], is_second: bool) -> None:
-        """The first time for the row, and the second for what it still lacks."""
+    def is_about_some_row(self, label: Label) -> bool:
+        files = (source for pages in self._files.values() for source in pages.read)
+        return label.source in files or bool(self._mentions.subjects(self._store.passage(label)))
+
+    async def search(self, row: Row, leads: Mapping[Column, str], is_first: bool) -> None:
+        """The first time for the row, and then for the columns that it still lacks."""
         if row.document:
+            self._files[row.id] = await self.searching.open([row.document], are_private=True)
             return
         self._own[row.id] = (await self.searching.open(self._typed_addresses(row))).read
-        async with self.searching.turn():
-            mentions = await self.mentions.of(row)
-            queries = self._queries(row, columns, mentions, is_second)
-            most = 2 * PAGES_A_SEARCH if is_second else PAGES_A_SEARCH
+        async with self.searching.turn:
+            await self._open_files(row, leads, is_first)
+            if is_first and row.id in self._files and not self._run.state.request.uses_web:
+                return
+            queries = self._queries(row, list(leads), await self._mentions.of(row), is_first)
+            most = PAGES_A_SEARCH if is_first else 2 * PAGES_A_SEARCH
             started = [await self.searching.start(q, not row.is_private, most) for q in queries]
+            if self.searching.documents and (words := " ".join(leads.values()).strip()):
+                started.append(await self.searching.start(f"{row.name} {words}", False, most))
         found = await asyncio.gather(*map(self.searching.finish, started))
         read = [source for pages in found for source in pages.read]
         self._found[row.id] = Pages(read, next((p.failure for p in found if p.failure), ""))
@@ -84,37 +97,87 @@ class Evidence:
     def _typed_addresses(self, row: Row) -> list[str]:
         if row.is_private or row.quotes:  # its words are a source's, and not the user's
             return []
-        typed = addresses_in(" ".join([row.name, *row.given]))
+        typed = addresses_in(" ".join([row.name, *row.given, *(o.link for o in row.originals)]))
         return list(filter(self._run.searcher.policy.permits, typed))
 
-    def _queries(
-        self, row: Row, columns: Sequence[Column], mentions: dict[Label, Mention], is_second: bool
-    ) -> list[str]:
+    async def _open_files(self, row: Row, leads: Mapping[Column, str], is_first: bool) -> None:
+        """The user's files that are named after the row. Their pages need not name it again."""
+        if not self.searching.documents:
+            return
         assert self._run.state.table.plan
-        named = f"{row.name} {self._run.state.table.plan.topic}".strip()
+        details = (cell for cell in row.given if len(cell) <= LONGEST_DETAIL)
+        words = [row.name, *details, self._run.state.table.plan.topic, *map(_question, leads)]
+        hits = await self.searching.documents.search(" ".join(words))
+        hits = [hit for hit in hits if is_spelled_in(row.name, f"{hit.title} {_path(hit.url)}")]
+        hits = hits[:PAGES_A_SEARCH]
+        short = await self.searching.open((h.url for h in hits if not h.pages), are_private=True)
+        self._own[row.id] += short.read
+        if long := [hit.url for hit in hits if hit.pages]:
+            chosen = long[:1] if is_first else long
+            self._files[row.id] = await self.searching.open(chosen, are_private=True)
+
+    def _queries(
+        self, row: Row, columns: Sequence[Column], mentions: dict[Label, Mention], is_first: bool
+    ) -> list[str]:
+        """For the web, and so with no word from a private cell or from a model that saw one."""
+        plan = self._run.state.table.plan
+        assert plan
+        named = " ".join([row.name, *self._public(plan.topic, plan.is_public)])
         about = {label.source for label, mention in mentions.items() if mention.strength >= HEADING}
-        if not is_second:
+        if is_first:
             return [named] if len(about) < ENOUGH_PAGES else []
-        words = " ".join(f"{column.name} {column.keywords}" for column in columns).split()
+        words = (w for c in columns for w in self._public(f"{c.name} {c.keywords}", c.is_public))
         lacking = " ".join([named, *dict.fromkeys(words)])
         # Where no page is about it yet, the topic's words may have crowded out its name.
-        return [lacking] if about else [lacking, row.name]
+        return [lacking] if about else list(dict.fromkeys([lacking, row.name]))
 
-    async def gather(self, row: Row, columns: Sequence[Column]) -> Gathered:
-        """From all that has been read by now, whichever row's search brought it."""
+    def _public(self, text: str, is_public: bool) -> list[str]:
+        state = self._run.state
+        if is_public or not (state.is_private and state.request.uses_web):
+            return text.split()
+        typed = words_of(" ".join([typed_words(state), *state.request.columns]))
+        return [word for word in words_of(text) if word in typed]
+
+    async def gather(self, row: Row, leads: Mapping[Column, str]) -> Gathered:
+        """From its own files, and from all that any row's search has brought."""
+        questions = {column: lead or _question(column) for column, lead in leads.items()}
+        files, found = (known.get(row.id, Pages([])) for known in (self._files, self._found))
+        own = {c: await self._in_files(files.read, asked) for c, asked in questions.items()}
+        labels = chain.from_iterable(map(self._store.labels, files.read))
+        filed = dict.fromkeys(labels, Mention(HEADING))
         if row.document:
-            return await self._from_document(row, columns)
-        found, mentions = self._found.get(row.id, Pages([])), await self.mentions.of(row)
-        for label in chain.from_iterable(map(self._store.labels, self._own.get(row.id, ()))):
+            # A document opens with what it is and whose, in words that no column has.
+            rest = [Candidate(label, 1, False) for label in filed]
+            own = {
+                c: [*best[:1], *rest[:OPENING_PASSAGES], *best[1:], *rest]
+                for c, best in own.items()
+            }
+        if row.id not in self._found and not self._own.get(row.id):
+            return Gathered(filed, own, files.failure)
+        mentions = await self._mentions.of(row)
+        for label in chain.from_iterable(map(self._store.labels, self._own[row.id])):
             mentions[label] = max(mentions.get(label, Mention(0)), Mention(TITLE), key=_strength)
-        strengths = {label: mention.strength for label, mention in mentions.items()}
+        strengths = {n: mention.strength for n, mention in mentions.items() if n not in filed}
         # A page may spell the name in another way, which only the model can tell.
-        if not any(strength >= TITLE for strength in strengths.values()):
+        if not any(strength >= TITLE for strength in strengths.values()) and not filed:
             for source in found.read[:PAGES_A_SEARCH]:
                 for label in await self._resembling(source, row.name):
                     strengths.setdefault(label, UNNAMED)
-        candidates = await in_thread(lambda: {c: self._ranked(strengths, c) for c in columns})
-        return Gathered(mentions, candidates, found.failure)
+        others = await in_thread(
+            lambda: {c: self._ranked(strengths, c, asked) for c, asked in questions.items()}
+        )
+        candidates = {c: list(in_turns([own[c], _strong(others[c])])) for c in questions}
+        return Gathered(mentions | filed, candidates, files.failure or found.failure)
+
+    async def _in_files(self, sources: Sequence[int], question: str) -> list[Candidate]:
+        lists = []
+        for source in sources:
+            assert self.searching.documents
+            url = self._run.state.sources[source].url
+            hits = await self.searching.documents.search(question, within=url)
+            ranked = await self._store.ranked(source, question, hits[0].pages if hits else ())
+            lists.append([Candidate(label, 1, True) for label, _ in ranked])
+        return list(in_turns(lists))
 
     async def _resembling(self, source: int, name: str) -> list[Label]:
         title = self._run.state.sources[source].title
@@ -125,27 +188,14 @@ class Evidence:
             if resembles(name, f"{title}\n{self._store.passage(label).in_context}")
         ]
 
-    async def _from_document(self, row: Row, columns: Sequence[Column]) -> Gathered:
-        read, failure = await self.searching.open([row.document])
-        if not read or not self.searching.documents:
-            return Gathered({}, {column: [] for column in columns}, failure)
-        labels, candidates = self._store.labels(read[0]), {}
-        for column in columns:
-            hits = await self.searching.documents.search(_question(column), within=row.document)
-            pages = hits[0].pages if hits else ()
-            ranked = await self._store.ranked(read[0], _question(column), pages)
-            best = [Candidate(label, 1, True) for label, _ in ranked]
-            # A document opens with what it is and whose, in words that no column has.
-            rest = [Candidate(label, 1, False) for label in labels]
-            candidates[column] = best[:1] + rest[:OPENING_PASSAGES] + best[1:] + rest
-        return Gathered(dict.fromkeys(labels, Mention(HEADING)), candidates)
-
-    def _ranked(self, strengths: dict[Label, float], column: Column) -> list[Candidate]:
+    def _ranked(
+        self, strengths: dict[Label, float], column: Column, question: str
+    ) -> list[Candidate]:
         labels = sorted(strengths)
         passages = [self._store.passage(label) for label in labels]
-        fits = dict(rank(passages, _question(column)))
+        fits = dict(rank(passages, question))
         for index, score in rank(passages, column.name):  # its heading counts twice
-            fits[index] += score
+            fits[index] = fits.get(index, 0) + score
         best_fit = max(fits.values(), default=0) or 1
         scored = [
             Candidate(
@@ -160,6 +210,15 @@ class Evidence:
             spread.append(candidate._replace(score=candidate.score * max(share, 0.5)))
             taken[candidate.label.source] += 1
         return sorted(spread, key=_by_score)
+
+
+def _strong(ranked: Sequence[Candidate]) -> list[Candidate]:
+    return [candidate for candidate in ranked if candidate.score >= WEAKEST * ranked[0].score]
+
+
+def _path(url: str) -> str:
+    """A file's name and that of its folder."""
+    return unquote("/".join(url.split("/")[-2:]))
 
 
 def _question(column: Column) -> str:

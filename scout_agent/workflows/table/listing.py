@@ -15,7 +15,7 @@ from scout_agent.roles.lister import Listed, list_rows
 from scout_agent.roles.tabulator import as_queries
 from scout_agent.sources.folders import path_of
 from scout_agent.sources.store import Label
-from scout_agent.text.names import Names, spelling_key
+from scout_agent.text.names import Names, differ_in_law, spelling_key
 from scout_agent.text.wording import count
 from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.table import sizes
@@ -66,9 +66,10 @@ class RowsByName:
         return max(self._rows, default=0) + 1
 
     def called(self, names: Sequence[str]) -> Row | None:
-        for key in map(spelling_key, names):
-            if key in self._ids:
-                return self._rows[self._ids[key]]
+        for name in names:
+            row = self._rows.get(self._ids.get(spelling_key(name), 0))
+            if row and not differ_in_law(name, row.name):
+                return row
         return None
 
     def put(self, row: Row) -> None:
@@ -92,7 +93,7 @@ class RowFinder:
         self._failures: list[str] = []
 
     async def run(self) -> None:
-        typed = self._run.searcher.policy.typed_addresses(self._run.state.steering)
+        typed = self._run.searcher.policy.typed_addresses()
         self._yields.update(dict.fromkeys((await self._searching.open(typed)).read, ROWS_OF_A_LIST))
         coverage = f"{INCOMPLETE} the last round of research still added rows."
         for _ in range(ROUNDS[self._run.state.request.depth]):
@@ -140,8 +141,8 @@ class RowFinder:
     async def _list_from(self, labels: Sequence[Label]) -> None:
         """Local and web passages go to separate calls, so that the web's rows may be searched."""
         sources = self._run.state.sources
-        local = [label for label in labels if sources[label.source].is_local]
-        web = [label for label in labels if not sources[label.source].is_local]
+        local = [label for label in labels if sources[label.source].is_private]
+        web = [label for label in labels if not sources[label.source].is_private]
         calls = [self._ask(part, True) for part in self._parts(local)]
         calls += [self._ask(part, False) for part in self._parts(web)]
         await asyncio.gather(*calls)
@@ -192,7 +193,7 @@ class RowFinder:
             self._yields[label.source] += 1
             if known := rows.called(names):
                 rows.put(self._merged(known, names))
-            elif self._was_refused(names[0]):
+            elif spelling_key(names[0]) in self._refused:
                 continue
             elif rows.is_full:
                 self._run.journal.notice(f"The list stops at {MOST_ROWS:,} rows.", True)
@@ -202,9 +203,6 @@ class RowFinder:
                 row = Row(rows.next_id, names[0], spellings=tuple(names[1:]), quotes=quotes)
                 rows.put(replace(row, is_judged=False, is_private=is_local))
         self._run.journal.emit(ev.RowsListed(rows.all, False, "", tuple(removed)))
-
-    def _was_refused(self, name: str) -> bool:
-        return spelling_key(name) in self._refused
 
     def _naming(self, names: Sequence[str], labels: Sequence[Label]) -> Label | None:
         finder = Names((1, name) for name in names)

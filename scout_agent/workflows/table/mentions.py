@@ -36,7 +36,8 @@ class Mentions:
     async def of(self, row: Row) -> dict[Label, Mention]:
         """In all that has been read so far."""
         async with self._scanning:
-            for source in [n for n in self._store.current() if n not in self._scanned]:
+            current = (n for n in self._store.current() if self._sources[n].origin != "memory")
+            for source in [n for n in current if n not in self._scanned]:
                 await in_thread(self._note, source)
                 self._scanned.add(source)
         return dict(self._of_row[row.id])

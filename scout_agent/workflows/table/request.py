@@ -1,38 +1,49 @@
 """A table's rows and columns are read and checked before anything is stored or paid for."""
 
 import re
-import shlex
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from pathlib import Path
 
+from scout_agent.data import table as data
 from scout_agent.errors import SourceError, UsageError
 from scout_agent.journal.request import MissionRequest
-from scout_agent.journal.table import Column, check_size
+from scout_agent.journal.table import Column, Original, check_size
+from scout_agent.report.grid import Amount, amount_in
+from scout_agent.roles.tabulator import gaps_of
+from scout_agent.sources.addresses import without_secrets
 from scout_agent.text.cleaning import clean
+from scout_agent.workflows.table.calculating import missing_inputs
 
 LARGEST_FILE = 20_000_000
 LONGEST_NAME, LONGEST_COLUMN = 300, 1000
 LINES = ("", ".txt", ".text", ".lst", ".list", ".md")  # the suffixes of a file with no header
 LIST_MARK = re.compile(r"\A(?:[-*•]|\d{1,4}[.)])\s+")
+ID_HEADING = re.compile(r"(?i)(.*[\W_])?(id|no|nr|num|number|#|code|ref|key|index|sno|serial)\.?")
+FIRST_DAY = datetime(1899, 12, 30)
 
 
 def with_table(request: MissionRequest) -> MissionRequest:
     """The request with its rows file read in, so that a resumed mission has no need of it."""
     if request.rows_file:
         file = Path(request.rows_file).expanduser().absolute()
-        header, rows = _read(file)
-        request = replace(request, rows_file=str(file), header=header, rows=rows)
-    rows = tuple(tuple(map(_on_one_line, row)) for row in request.rows)
-    columns = tuple(map(_on_one_line, request.columns)) or left_blank(request.header, rows)
-    check_table([row[0] for row in rows], columns)
-    if not request.use_model and not columns:
-        hint = gaps_advice(request.header, rows) or "Give --column."
-        raise UsageError("Without a model, Scout cannot propose columns.", hint)
+        try:
+            request = _with_rows(replace(request, rows_file=str(file)), file)
+        except OSError as error:
+            raise UsageError(f"Cannot read the rows in {file}: {error.strerror}.") from None
+        except SourceError as error:
+            raise UsageError(f"Cannot read the rows in {file}: {error}.") from None
+    rows = tuple((_on_one_line(name), *map(clean, cells)) for name, *cells in request.rows)
+    request = replace(request, rows=rows, columns=tuple(map(_on_one_line, request.columns)))
+    check_table([row[0] for row in rows], request.columns)
+    if not request.use_model and not (request.columns or any(gaps_of(request))):
+        raise UsageError("Without a model, Scout cannot propose columns.", "Give --column.")
     if not request.use_model and not (rows or request.docs):
         raise UsageError("Without a model, Scout cannot find rows.", "Give --rows or --docs.")
-    return replace(request, rows=rows, columns=columns)
+    return request
 
 
 def check_table(names: Sequence[str], columns: Sequence[str]) -> None:
@@ -47,43 +58,80 @@ def check_table(names: Sequence[str], columns: Sequence[str]) -> None:
         raise UsageError("A column has no name.", 'Give one as "NAME" or "NAME: question".')
     if twice := [heading for heading, times in headings.items() if times > 1]:
         raise UsageError(f"Two columns are called {twice[0]!r}.")
+    missing_inputs(list(map(Column.parse, columns)), ())
 
 
-def _table_in(file: Path) -> list[list[str]]:
-    """Its header, which a list of names leaves empty, and its rows."""
+def _with_rows(request: MissionRequest, file: Path) -> MissionRequest:
     from scout_agent.sources.formats.file import decode
-    from scout_agent.sources.formats.tables import rows_of
+    from scout_agent.sources.formats.tables import tables_in
 
     with file.open("rb") as stream:
         body = stream.read(LARGEST_FILE + 1)
     if len(body) > LARGEST_FILE:
         raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
     if file.suffix.lower() in LINES and (names := _names_in(decode(body))):
-        return [[], *([name] for name in names)]
-    return rows_of(body, file.name)
-
-
-def _read(file: Path) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
-    try:
-        table = _table_in(file)
-    except OSError as error:
-        raise UsageError(f"Cannot read the rows in {file}: {error.strerror}.") from None
-    except SourceError as error:
-        raise UsageError(f"Cannot read the rows in {file}: {error}.") from None
-    if len(table) < 2:
+        return replace(request, rows=tuple((name,) for name in names))
+    tables = tables_in(body, file.name)
+    if not (tables and tables[0].rows):
         hint = "Give a name on each line of a text file, or below the header of a CSV or XLSX file."
         raise UsageError(f"There are no rows in {file}.", hint)
-    if _begins_with_serial_numbers(table):
-        table = [[name, number, *rest] for number, name, *rest in table]
-    if not any(row[0] for row in table[1:]):
+    table, first = tables[0], _place_of_names(tables[0])
+    check_size(len(table.rows), 0)
+    if not any(row.cells[first].text for row in table.rows):
         raise UsageError(f"The first column of {file} is empty.", "It must name the things.")
-    return tuple(table[0]), tuple(map(tuple, table[1:]))
+    places = sorted(range(len(table.columns)), key=lambda place: place != first)
+    doubts = list(table.doubts)
+    if tables[1:]:
+        doubts.append(f"{file.name} holds {len(tables)} tables, and only the first is read.")
+    return replace(
+        request,
+        header=tuple(_on_one_line(table.columns[n].name) for n in places),
+        rows=tuple(tuple(row.cells[n].text for n in places) for row in table.rows),
+        originals=tuple(
+            tuple(_original(row.cells[n], table.columns[n].unit) for n in places)
+            for row in table.rows
+        ),
+        rows_doubts=tuple(doubts),
+    )
 
 
-def _begins_with_serial_numbers(table: Sequence[Sequence[str]]) -> bool:
-    firsts = [row[0] for row in table[1:]]
-    counts = ([str(n) for n in range(start, start + len(firsts))] for start in (0, 1))
-    return len(table[0]) > 1 and firsts in counts
+def _place_of_names(table: data.DataTable) -> int:
+    """The first column that is no id. Only a sure sign counts, since names are searched for."""
+    for place, column in enumerate(table.columns):
+        texts = [row.cells[place].text for row in table.rows]
+        is_serial = all(map(str.isdigit, texts)) and texts[0] in ("0", "1")
+        are_codes = all(re.fullmatch(r"(\S*\d\S*)?", text) for text in texts)
+        is_id = is_serial or (are_codes and ID_HEADING.fullmatch(column.name or "#"))
+        if not is_id:
+            return place if column.kind == "text" and any(texts) else 0
+    return 0
+
+
+def _original(cell: data.Cell, unit: str) -> Original:
+    link, kept = without_secrets(cell.link), cell.format
+    if isinstance(cell.stored, str):
+        kept = "@"  # text, though it may count as a number
+    match cell.value if isinstance(cell.stored, str | None) else cell.stored:
+        case bool():
+            return Original(link=link)
+        case float() | int() as number:
+            return Original(number, kept, link)
+        case Decimal() as number:
+            written = amount_in(cell.text)
+            if not written or written.number != number:
+                written = Amount("", number, f" {unit}" if unit not in ("", "%") else unit)
+            return Original(float(written.value), kept or written.format, link)
+        case datetime() as moment:
+            days = (moment.replace(tzinfo=None) - FIRST_DAY) / timedelta(1)
+            return Original(days, kept or "yyyy-mm-dd hh:mm:ss", link)
+        case date() as day:
+            return Original((day - FIRST_DAY.date()).days, kept or "yyyy-mm-dd", link)
+        case time() as hour:
+            days = (datetime.combine(FIRST_DAY, hour, None) - FIRST_DAY) / timedelta(1)
+            return Original(days, kept or "hh:mm:ss", link)
+        case timedelta() as span:
+            return Original(span / timedelta(1), kept or "[h]:mm:ss", link)
+    return Original(link=link)
 
 
 def _names_in(text: str) -> list[str]:
@@ -94,34 +142,6 @@ def _names_in(text: str) -> list[str]:
     if all("\t" in line for line in lines):
         return []
     return lines
-
-
-def left_blank(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[str, ...]:
-    """The columns of the rows file that have a heading and nothing else."""
-    return tuple(name for n, name in enumerate(header) if n and not any(row[n] for row in rows))
-
-
-def gaps_advice(
-    header: Sequence[str], rows: Sequence[Sequence[str]], researched: Container[str] = ()
-) -> str:
-    """Names the partly filled columns, but for those whose casefolded name is in `researched`."""
-    named = [row for row in rows if row[0]]
-    names = [
-        name
-        for n, name in enumerate(header)
-        if name and name.casefold() not in researched and _has_gaps([row[n] for row in named])
-    ]
-    if not names:
-        return ""
-    flags = " ".join(f"--column {shlex.quote(name)}" for name in names)
-    return (
-        f"Partly filled, and so not researched: {'; '.join(names)}."
-        f" Give {flags} to research every row, beside your own values."
-    )
-
-
-def _has_gaps(cells: Sequence[str]) -> bool:
-    return any(cells) and not all(cells)
 
 
 def _on_one_line(text: str) -> str:

@@ -1,119 +1,94 @@
 """A table: the same few facts for each of many things.
 
-lay out ─ list the rows ─ review ─ search ─ extract ─ judge ─ publish
-                                     └──────────────────┘ once more, for what is missing
+lay out ─ list the rows ─ review ─ search ─ extract ─ judge ─ calculate ─ publish
+                                     └──────────────────┘ again, for what is missing
 """
 
 import asyncio
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from scout_agent.errors import ScoutError, UsageError
+from scout_agent.errors import ModelError, ScoutError, UsageError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
 from scout_agent.journal.state import AgentState
-from scout_agent.journal.table import Row, TablePlan, check_size
 from scout_agent.pacing import in_thread
-from scout_agent.report.report import Report
 from scout_agent.roles import tabulator
 from scout_agent.text.wording import count
-from scout_agent.workflows.stages.publishing import mark_partial, publish, unread_parts
+from scout_agent.workflows.stages.publishing import publish
 from scout_agent.workflows.stages.remembering import learn, prepare_sources
 from scout_agent.workflows.stages.run import Run
-from scout_agent.workflows.table import sizes
-from scout_agent.workflows.table.composing import shortfalls, table_report
-from scout_agent.workflows.table.filling import Place
-from scout_agent.workflows.table.headings import HeadingCheck
-from scout_agent.workflows.table.judging import judge_cells, judge_rows
-from scout_agent.workflows.table.listing import list_documents
-from scout_agent.workflows.table.request import gaps_advice, left_blank
-from scout_agent.workflows.table.roles import TableRoles, roles_for
+from scout_agent.workflows.table.amending import Amending
+from scout_agent.workflows.table.arranging import arrange
+from scout_agent.workflows.table.composing import compose
+from scout_agent.workflows.table.filling import Filling
+from scout_agent.workflows.table.judging import Headings, judge_cells, judge_rows
+from scout_agent.workflows.table.listing import RowFinder, list_documents
 
-TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
-LETTER, DIGIT = re.compile(r"[^\W\d]"), re.compile(r"\d")
 COST_SHARE = 0.85  # for research; the rest pays for the judging of what it leaves
 
 
 async def table(run: Run) -> None:
-    roles = roles_for(run)
     await prepare_sources(run)
     while True:
-        await _lay_out(run, roles)
-        await find_rows(run, roles)
+        if not run.state.table.plan:
+            await _lay_out(run)
+        await find_rows(run)
         if await _is_approved(run.journal):
             break
-    await fill_and_publish(run, roles)
+    await fill_and_publish(run)
 
 
-async def _lay_out(run: Run, roles: TableRoles) -> None:
-    if run.state.table.plan:
-        return
-    run.journal.enter("plan")
-    request = run.state.request
+async def _lay_out(run: Run) -> None:
+    journal, request = run.journal, run.state.request
+    journal.enter("plan")
     if request.words or request.max_steps:
-        run.journal.notice("--words and --max-steps have no effect on a table.")
-    layout = tabulator.plain_layout(request)  # if the time runs out
-    async with run.budget.research(COST_SHARE):
-        layout = await roles.lay_out()
-    plan, rows = tabulator.plan_of(layout, run.state)
-    check_size(len(rows), len(plan.columns))
-    if not plan.columns:
-        raise ScoutError(
-            f"No columns were proposed. {run.budget.reached()}".strip(), "Give --column."
-        )
+        journal.notice("--words and --max-steps have no effect on a table.")
+    layout = tabulator.plain_layout(request)
+    try:
+        async with run.budget.research(COST_SHARE):
+            if run.model:
+                layout = await tabulator.lay_out(run.state, run.model)
+    except ModelError as error:
+        if not (request.rows and (request.columns or any(tabulator.gaps_of(request)))):
+            raise ScoutError(f"The table could not be laid out. {error}") from None
+        journal.notice(f"The columns have no set unit or format. {error}")
+    given, unnamed = tabulator.table_of(layout, run.state)
+    if not given.columns:
+        message = f"No columns were proposed. {run.budget.reached()}"
+        raise ScoutError(message.strip(), "Give --column.")
+    amending = Amending(given)
+    amending.arrange(layout, is_public=request.uses_web)
     if request.header and not layout.header_is_row:
-        run.journal.notice(f"The rows begin below the header “{' | '.join(request.header)}”.")
-    rows = _without_total(run.journal, rows)
-    if nameless := sum(not row.name for row in rows):
-        run.journal.notice(f"Not researched, for want of a name: {count(nameless, 'row')}.")
-    _tell_gaps(run.journal, plan, rows)
-    _, unnamed = tabulator.proposed_rows(layout, run.state)
-    tell_unnamed(run.journal, unnamed)
-    run.journal.emit(ev.RowsListed(rows, is_final=plan.rows_from == "user"))
-    run.journal.emit(ev.TablePlanned(plan))
+        journal.notice(f"The rows begin below the header “{' | '.join(request.header)}”.")
+    for doubt in request.rows_doubts:
+        journal.notice(doubt)
+    if nameless := sum(not row.name for row in given.rows):
+        journal.notice(f"Not researched, for want of a name: {count(nameless, 'row')}.")
+    tell(journal, amending, unnamed)
+    journal.emit(ev.RowsListed(given.rows, given.is_listed))
+    journal.emit(
+        ev.TablePlanned(tabulator.with_unjudged(amending.plan, run.state, amending.plan.headings))
+    )
 
 
-def _tell_gaps(journal: Journal, plan: TablePlan, rows: Sequence[Row]) -> None:
-    request = journal.state.request
-    if request.columns != left_blank(request.header, request.rows):
-        return  # the user has chosen the columns
-    researched = {column.name.casefold() for column in plan.columns}
-    if advice := gaps_advice(plan.header, [(row.name, *row.given) for row in rows], researched):
-        journal.notice(advice)
-
-
-def tell_unnamed(journal: Journal, names: Sequence[str]) -> None:
-    if names:
-        rows = count(len(names), "row")
+def tell(journal: Journal, amending: Amending, unnamed: Sequence[str]) -> None:
+    for name in amending.unknown:
+        journal.notice(f"There is no row or column “{name}”, so that part was not done.")
+    for notice in amending.notices:
+        journal.notice(notice)
+    if unnamed:
+        rows = count(len(unnamed), "row")
         journal.notice(f"The model proposed {rows} that you did not name, so research decides.")
 
 
-def _without_total(journal: Journal, rows: tuple[Row, ...]) -> tuple[Row, ...]:
-    if len(rows) > 1 and _is_total(rows[-1], rows[:-1]):
-        journal.notice(f"The last row, “{rows[-1].name}”, holds sums and is left out.")
-        return rows[:-1]
-    return rows
-
-
-def _is_total(last: Row, above: Sequence[Row]) -> bool:
-    """A spreadsheet's last line of sums has only numbers, which a firm called Total has not."""
-    if not TOTAL.fullmatch(last.name):
-        return False
-    if sums := list(filter(None, last.given)):
-        return not any(map(LETTER.search, sums))
-    # Formulas may be saved without their results, but there must be something to add up.
-    cells = (cell for row in above for cell in row.given)
-    return any(DIGIT.search(cell) and not LETTER.search(cell) for cell in cells)
-
-
-async def find_rows(run: Run, roles: TableRoles) -> None:
+async def find_rows(run: Run) -> None:
     table = run.state.table
     assert table.plan
     async with run.budget.research(COST_SHARE):
         if not table.is_listed and table.plan.rows_from == "documents":
             list_documents(run)
-        elif not table.is_listed:
-            await roles.research_rows()
+        elif not table.is_listed and run.model:
+            await RowFinder(run, run.model).run()
         await judge_rows(run)
     if not table.rows:
         causes = [notice.text for notice in run.state.notices if notice.changes_answer]
@@ -143,47 +118,34 @@ async def _is_approved(journal: Journal) -> bool:
     return state.plan == "settled"
 
 
-async def fill_and_publish(run: Run, roles: TableRoles) -> None:
+async def fill_and_publish(run: Run, needs_research: bool = True) -> None:
     try:
-        await fill(run, roles, {})
+        await fill(run, needs_research)
     except asyncio.CancelledError:
         # So that the rows which are done can be read and exported without going on.
         if run.state.table.cells:
-            publish(run.journal, mark_partial(compose(run), ["The mission was stopped."]))
+            arrange(run.journal)
+            publish(run.journal, *compose(run.state, "The mission was stopped."))
         raise
-    publish(run.journal, compose(run))
+    publish(run.journal, *compose(run.state, run.budget.reached()))
     await learn(run)
 
 
-async def fill(run: Run, roles: TableRoles, hints: Mapping[Place, str]) -> None:
-    """Research the open cells, until the budget is spent."""
-    run.journal.enter("research")
-    async with run.budget.writing():
-        await _judge_what_waits(run)
-    headings = HeadingCheck(run)
-    async with run.budget.research(COST_SHARE), asyncio.TaskGroup() as group:
-        group.create_task(headings.judge())
-        await roles.fill(hints)
+async def fill(run: Run, needs_research: bool = True) -> None:
+    """Research the open cells until the budget is spent, and calculate the others."""
+    headings = Headings(run)
+    if needs_research:
+        run.journal.enter("research")
+        async with run.budget.writing():
+            await judge_cells(run, run.state.table.rows)
+        async with run.budget.research(COST_SHARE), asyncio.TaskGroup() as group:
+            group.create_task(headings.judge())
+            await Filling(run).run()
     run.journal.enter("write")
     async with run.budget.writing():
-        await asyncio.gather(headings.judge(), _judge_what_waits(run))
+        await asyncio.gather(headings.judge(), judge_cells(run, run.state.table.rows))
     headings.conclude()
-
-
-async def _judge_what_waits(run: Run) -> None:
-    table, size = run.state.table, sizes.MOST_ROWS_A_CALL
-    waiting = {row for (row, _), cell in table.cells.items() if cell.awaits_judge}
-    rows = [row for row in table.rows if row.id in waiting]
-    await asyncio.gather(*(judge_cells(run, rows[n : n + size]) for n in range(0, len(rows), size)))
-
-
-def compose(run: Run) -> Report:
-    state = run.state
-    report = table_report(state)
-    causes = [notice.text for notice in state.notices if notice.changes_answer]
-    if undone := shortfalls(state.table):
-        causes += filter(None, [run.budget.reached(), *undone])
-    return mark_partial(report, [*causes, *unread_parts(state, report)])
+    arrange(run.journal)
 
 
 async def latest_table(run: Run) -> AgentState:

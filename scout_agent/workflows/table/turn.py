@@ -1,122 +1,110 @@
-"""A turn in a table's thread. It researches only the rows and columns that it adds."""
+"""A turn in a table's thread. Code makes the change, and only what it opens is researched."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from scout_agent.errors import ScoutError
-from scout_agent.journal import events as ev
-from scout_agent.journal.table import Cell, Column, Row, TableState, check_size
-from scout_agent.roles import tabulator
-from scout_agent.roles.tabulator import Amendment
-from scout_agent.text.names import spelling_key
+from scout_agent.errors import ModelError, ScoutError
+from scout_agent.journal.state import AgentState
+from scout_agent.journal.table import Place, TableState
+from scout_agent.roles import amender, tabulator
+from scout_agent.roles.amender import Amendment, Renaming
 from scout_agent.workflows.follow_up import follow_up
-from scout_agent.workflows.stages.inheriting import inherit
+from scout_agent.workflows.stages.inheriting import inherit, take_over
+from scout_agent.workflows.stages.publishing import publish
 from scout_agent.workflows.stages.remembering import prepare_sources
 from scout_agent.workflows.stages.run import Run
-from scout_agent.workflows.table.roles import TableRoles, roles_for
-from scout_agent.workflows.table.table import (
-    fill_and_publish,
-    find_rows,
-    latest_table,
-    tell_unnamed,
-)
+from scout_agent.workflows.table.amending import Amending
+from scout_agent.workflows.table.arranging import store
+from scout_agent.workflows.table.composing import compose
+from scout_agent.workflows.table.phrases import amendment_in
+from scout_agent.workflows.table.refresh import on_todays_sources
+from scout_agent.workflows.table.table import fill_and_publish, find_rows, latest_table, tell
 
 
 async def table_turn(run: Run) -> None:
-    roles = roles_for(run)
+    await prepare_sources(run)
+    await inherit(run)
+    needs_research = True
     if not run.state.table.plan:
         earlier = (await latest_table(run)).table
-        amendment = await _amendment(run, roles, earlier)
+        amendment = await _amendment(run, earlier)
         if amendment == Amendment():
             await follow_up(run)
             return
-        await prepare_sources(run)
-        await inherit(run)
-        _take_over(run, earlier, amendment)
-    else:
-        await prepare_sources(run)
-    await find_rows(run, roles)
-    await fill_and_publish(run, roles)
+        today, _ = await on_todays_sources(run, earlier)
+        store(run.journal, _amended(run, today, amendment))
+        # To sort a table that was stopped half way is not to pay for the other half.
+        needs_research = not _open_cells(run.state.table) <= _open_cells(earlier)
+        needs_research |= bool(amendment.again) or not run.state.table.is_listed
+    await find_rows(run)
+    await fill_and_publish(run, needs_research)
 
 
-async def _amendment(run: Run, roles: TableRoles, table: TableState) -> Amendment:
-    """Empty for a question. A challenge may hold local text, so it writes no query here."""
+async def restore_table(run: Run) -> None:
+    """Go back: an earlier version of the table becomes the latest one."""
+    await take_over(run)
+    store(run.journal, (await latest_table(run)).table)
+    publish(run.journal, *compose(run.state))
+
+
+async def _amendment(run: Run, table: TableState) -> Amendment:
+    """Empty for a question."""
+    assert table.plan
     if run.state.turn or run.state.request.is_challenge:
         return Amendment()
-    return await roles.amend(table)
+    typed = amendment_in(run.state.request.goal, table.plan)
+    if not run.model or _is_exact(typed, table):
+        return typed
+    try:
+        async with run.budget.writing():
+            amendment = await amender.amend(run.state, table, run.model)
+            return typed if amendment == Amendment() and _fits(typed, table) else amendment
+    except ModelError as error:
+        raise ScoutError(f"The message could not be read. {error}") from None
+    raise ScoutError(run.budget.reached())
 
 
-def _take_over(run: Run, earlier: TableState, amendment: Amendment) -> None:
+def _is_exact(typed: Amendment, table: TableState) -> bool:
+    """New words may describe rather than name, as in "add rows for its three rivals"."""
+    has_new_words = typed.rows or typed.rename or any(not c.formula for c in typed.columns)
+    return typed != Amendment() and not has_new_words and _fits(typed, table)
+
+
+def _fits(typed: Amendment, table: TableState) -> bool:
+    trial = Amending(table)
+    try:
+        trial.amend(typed, is_public=False)
+    except ScoutError:
+        return False
+    return not trial.unknown
+
+
+def _amended(run: Run, earlier: TableState, amendment: Amendment) -> TableState:
+    """In a private thread the Amender has seen private cells, so only typed words are searched."""
+    state, amending = run.state, Amending(earlier)
+    named, unnamed = tabulator.by_whether_typed(amendment.rows, state)
+    rename = [one for one in amendment.rename if _may_rename(state, earlier, one)]
+    amendment, asked = amendment.model_copy(update={"rows": named, "rename": rename}), amendment
+    amending.amend(amendment, is_public=not state.is_private)
+    amending.table.is_listed = not (unnamed or amendment.queries)
+    amending.notices += [
+        f"Type the new name of “{r.old}”." for r in asked.rename if r not in rename
+    ]
+    tell(run.journal, amending, unnamed)
     assert earlier.plan
-    amendment = _with_typed_rows(run, amendment)
-    columns, rows = _columns(run, earlier, amendment), _rows(run, earlier, amendment)
-    if not (rows and columns):
-        raise ScoutError("That would leave the table without rows or columns.")
-    check_size(len(rows), len(columns))
-    unchanged = [column for column in columns if column in earlier.columns]
-    for row in rows:
-        if kept := tuple(_sound_cells(earlier, row, unchanged, run.state.dropped)):
-            run.journal.emit(ev.CellsFilled(row.id, kept))
-    plan = replace(earlier.plan, columns=columns, unjudged=_unjudged(run, earlier, columns))
-    if queries := tabulator.as_queries(amendment.queries):
-        each = amendment.each or plan.each or tabulator.asked_for_in(run.state.request.goal)
-        plan = replace(plan, rows_from="research", queries=queries, each=each)
-    run.journal.emit(ev.RowsListed(rows, not queries, earlier.coverage))
-    run.journal.emit(ev.PlanSettled())
-    run.journal.emit(ev.TablePlanned(plan))
+    added = [amending.plan.heading(column.name) for column in amendment.columns]
+    plan = tabulator.with_unjudged(amending.plan, state, added, earlier.plan)
+    if not amending.table.is_listed:
+        each, queries = ("", []) if state.is_private else (amendment.each, amendment.queries)
+        plan = tabulator.with_rows_to_find(plan, each, queries, state.request.goal)
+    return replace(amending.table, plan=plan)
 
 
-def _with_typed_rows(run: Run, amendment: Amendment) -> Amendment:
-    """A row that the message does not name is looked for, and judged, like any other."""
-    named, unnamed = tabulator.by_whether_typed(amendment.rows, run.state)
-    tell_unnamed(run.journal, unnamed)
-    queries = amendment.queries
-    if unnamed and not queries:
-        queries = [run.state.request.goal]
-    return amendment.model_copy(update={"rows": named, "queries": queries})
+def _may_rename(state: AgentState, table: TableState, renaming: Renaming) -> bool:
+    """A heading of the model's is judged. A row's name is searched for, and must be the user's."""
+    assert table.plan
+    typed, own = tabulator.by_whether_typed([renaming.new], state)
+    return bool(typed or (own and table.plan.heading(renaming.old)))
 
 
-def _unjudged(run: Run, earlier: TableState, columns: Sequence[Column]) -> tuple[str, ...]:
-    assert earlier.plan
-    before, now = [column.name for column in earlier.columns], [column.name for column in columns]
-    _, own = tabulator.by_whether_typed((name for name in now if name not in before), run.state)
-    gone = set(before) - set(now)
-    return (*(text for text in earlier.plan.unjudged if text not in gone), *own)
-
-
-def _sound_cells(
-    table: TableState, row: Row, columns: Iterable[Column], dropped: set[int]
-) -> Iterator[Cell]:
-    """A cell that rests on a document which has changed since is researched again."""
-    for column in columns:
-        if (cell := table.cell(row, column)) and dropped.isdisjoint(cell.sources):
-            yield cell
-
-
-def _columns(run: Run, table: TableState, amendment: Amendment) -> tuple[Column, ...]:
-    columns = {column.name.casefold(): column for column in table.columns}
-    for name in amendment.drop_columns:
-        if not columns.pop(name.casefold(), None):
-            run.journal.notice(f"There is no researched column “{name}” to remove.")
-    added = (proposed.as_column() for proposed in amendment.columns)
-    return tuple((columns | {column.name.casefold(): column for column in added}).values())
-
-
-def _rows(run: Run, table: TableState, amendment: Amendment) -> tuple[Row, ...]:
-    known, dropped = _keys(table.rows), set(map(spelling_key, amendment.drop_rows))
-    for name in amendment.drop_rows:
-        if spelling_key(name) not in known:
-            run.journal.notice(f"There is no row “{name}” to remove.")
-    rows = [row for row in table.rows if dropped.isdisjoint(_keys([row]))]
-    last = max((row.id for row in table.rows), default=0)
-    for number, name in enumerate(amendment.rows, last + 1):
-        if spelling_key(name) in known:
-            run.journal.notice(f"“{name}” has a row already.")
-        else:
-            known.add(spelling_key(name))
-            rows.append(Row(number, name))
-    return tuple(rows)
-
-
-def _keys(rows: Iterable[Row]) -> set[str]:
-    return {spelling_key(name) for row in rows for name in (row.name, *row.spellings)}
+def _open_cells(table: TableState) -> set[Place]:
+    return {(row.id, column.name) for row in table.rows for column in table.open_columns(row)}
