@@ -10,6 +10,7 @@ from scout_agent.data.table import Column, DataTable, Value
 from scout_agent.text.wording import abridged, count
 
 COMMONEST = 6
+SAMPLE = "any excerpt is a sample"  # in the heading of a long table's rows
 
 
 @dataclass(frozen=True)

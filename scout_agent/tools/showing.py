@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import filterfalse, groupby
 
+from scout_agent.data.summary import SAMPLE
 from scout_agent.journal.plan import Step
 from scout_agent.report.evidence import Quote, Source
 from scout_agent.sources.ranking import in_turns
@@ -18,6 +19,7 @@ WEAKEST = 0.3  # of the best passage's score; a weaker one shares only a common 
 SHORT_PAGE = 2000  # characters; it is shown whole, as it may answer in other words
 SURELY_OWN = 2  # of a search's best passages
 HITS_NAMED = 8
+MOST_SAMPLES = 3  # passages of long tables, for one search
 
 
 async def best_unseen(context: StepContext, searches: Sequence[Found]) -> list[Label]:
@@ -31,6 +33,9 @@ async def best_unseen(context: StepContext, searches: Sequence[Found]) -> list[L
         pages = {number: found.hits[number].pages for number in own}
         scored = await store.rank(f"{found.query} {context.subject}", weights, pages)
         labels = [label for label, score in scored if score >= WEAKEST * scored[0][1]]
+        # A word in a header matches every row, and more rows tell no more of the whole.
+        samples = [label for label in labels if SAMPLE in store.passage(label).heading]
+        labels = list(filterfalse(set(samples[MOST_SAMPLES:]).__contains__, labels))
         short = (number for number in own if len(store.text(number)) <= SHORT_PAGE)
         lists.append(labels + [label for number in short for label in store.labels(number)])
     is_anothers = _suits_another_step(context)

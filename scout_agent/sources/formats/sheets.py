@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from scout_agent.data.delimited import delimited_sheet
 from scout_agent.data.finding import tables_of
-from scout_agent.data.summary import summarised, summary_text
+from scout_agent.data.summary import SAMPLE, summarised, summary_text
 from scout_agent.data.table import DataTable, Sheet
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.formats.file import LONGEST_TEXT, File
@@ -53,7 +53,7 @@ def _lines(sheet: str, tables: Sequence[DataTable]) -> Iterator[str]:
     for table in tables:
         lines = _numbered_lines(table)
         size = len(table.rows)
-        sample = f" · any excerpt is a sample of its {size:,} rows" if size > SEEN_AT_ONCE else ""
+        sample = f" · {SAMPLE} of its {size:,} rows" if size > SEEN_AT_ONCE else ""
         if lines and (min(lines) <= written or heading != f"# Sheet: {sheet}{sample}"):
             heading, written = f"# Sheet: {sheet}{sample}", 0
             yield heading
