@@ -195,7 +195,9 @@ def _as_other(column: Column, cells: list[Cell]) -> Column:
         return replace(column, kind="duration")
     if cells and all(cell.text.lower() in BOOLEANS for cell in cells):
         return replace(column, kind="boolean")
-    is_readable = cells and all(is_number_or_date(cell.text) for cell in cells)
-    if is_readable and not _holds_codes(column, cells):
+    others = [cell.text for cell in cells[:GLANCE] if not is_number_or_date(cell.text)]
+    if len(others) < len(cells[:GLANCE]) / 2 and not _holds_codes(column, cells):
+        if others:
+            raise Ambiguous(f"among its numbers or dates are such as “{abridged(others[0], 30)}”")
         raise Ambiguous("its numbers or dates are not all written in one way")
     return column

@@ -96,6 +96,11 @@ def write_parquet(connection: Connection, key: str, file: Path) -> LoadedTable:
     selected = []
     for name, type in zip(relation.columns, relation.types, strict=True):
         cast = ""
+        is_exact = (
+            f"bool_and(round({quoted(name)}, 4) = {quoted(name)} AND abs({quoted(name)}) < 1e11)"
+        )
+        if type.id == "double" and relation.aggregate(is_exact).fetchall() == [(True,)]:
+            cast = f"::DECIMAL(18,4)::DECIMAL(38,{4 + SPARE_DECIMALS})"  # sums of doubles drift
         if type.id == "decimal" and int(str(type.children[0][1])) + SPARE_DECIMALS <= 38:
             cast = f"::DECIMAL(38,{int(str(type.children[1][1])) + SPARE_DECIMALS})"
         selected.append(f"{quoted(name)}{cast} AS {quoted(name)}")

@@ -18,6 +18,7 @@ DECLARED_SEPARATOR = re.compile(r'"?sep=([,;|\t:])"?[,;]*\n', re.IGNORECASE)
 FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.DOTALL)
 KEPT_AS_TEXT = re.compile(r'="(.*)"')  # so that a spreadsheet leaves a code's zeros alone
 INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u200b")  # they would defeat a comparison
+DECIMAL_COMMAS = re.compile(r"[^\d\n,;|\t]+(?:\n-?[\d.]++(?:,\d+)?)++\s*")  # in a single column
 SAMPLE_ROWS = 200
 END = "END"
 
@@ -50,6 +51,8 @@ def separator_of(text: str) -> str:
     if declared := DECLARED_SEPARATOR.match(text):
         return declared[1]
     best, most = NO_SEPARATOR, 0
+    if DECIMAL_COMMAS.fullmatch(text):
+        return best
     for separator in SEPARATORS:
         widths = list(map(len, islice(filter(None, records_in(text, separator)), SAMPLE_ROWS)))
         alike = max(Counter(width for width in widths if width > 1).values(), default=0)

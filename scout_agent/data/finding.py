@@ -67,6 +67,9 @@ def _about_layout(layout: Layout, rows: Sequence[Row], columns: Sequence[Column]
     overlong = [row for row in rows if row.cells[-1].text and not columns[-1].name]
     if columns[0].name and 0 < len(overlong) < len(rows):
         yield f"More cells than the header has, which may be misplaced: {listed(overlong)}."
+    firsts = [row.cells[0].text for row in rows]
+    if len(columns) > 2 and firsts and firsts[0] and firsts.count("") > len(firsts) / 3:
+        yield f"A blank in {named(columns[0])} may stand for the value above it."
     if hidden := sum(row.is_hidden for row in rows):
         yield f"It includes {count(hidden, 'hidden row')}."
     if names := [named(column) for column in columns if column.is_hidden]:

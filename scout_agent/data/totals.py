@@ -1,7 +1,7 @@
 """Tell the rows that sum others up, so that nothing is counted twice."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from statistics import median_high
@@ -32,7 +32,7 @@ def totals_among(rows: Sequence[Row], columns: Sequence[Column]) -> tuple[list[R
 
 def listed(rows: Sequence[Row]) -> str:
     shown = [
-        f"row {row.number}" + "".join(f" “{abridged(label, 30)}”" for label in _labels(row)[:1])
+        f"row {row.number} “{abridged(' '.join(_labels(row)), 30)}”".removesuffix(" “”")
         for row in rows[:3]
     ]
     return ", ".join(shown) + (f" and {count(len(rows) - 3, 'other')}" if len(rows) > 3 else "")
@@ -40,25 +40,25 @@ def listed(rows: Sequence[Row]) -> str:
 
 class _Sums:
     def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self.rows = 0
+        self.addends: Counter[int] = Counter()
         self.by_column: dict[int, Decimal] = defaultdict(Decimal)
         for row in rows:
             self.add(row)
 
     def add(self, row: Row) -> None:
-        self.rows += 1
         for place, cell in enumerate(row.cells):
-            if isinstance(cell.value, Decimal):
+            if isinstance(cell.value, Decimal) and cell.value:
                 self.by_column[place] += cell.value
+                self.addends[place] += 1
 
-    def found_in(self, row: Row) -> int:
+    def found_in(self, row: Row, least_addends: int = 1) -> int:
         """How many of the row's figures are these sums, as far as they are rounded."""
         found = 0
         for place, cell in enumerate(row.cells):
-            if isinstance(cell.value, Decimal) and cell.value:
+            if isinstance(cell.value, Decimal) and self.addends[place] >= least_addends:
                 last_digit = Decimal(1).scaleb(min(0, int(cell.value.as_tuple().exponent)))
                 slack = min(last_digit, abs(cell.value) / 10_000)
-                found += abs(self.by_column[place] - cell.value) <= slack
+                found += bool(cell.value) and abs(self.by_column[place] - cell.value) <= slack
         return found
 
 
@@ -91,7 +91,7 @@ def _verdicts(rows: Sequence[Row]) -> Iterator[tuple[Row, bool]]:
 
 def _unlabelled_verdict(row: Row, summed: list[_Sums], lacks_labels: bool) -> bool | None:
     """A few figures may add up by chance, as 1, 2 and 3 do."""
-    found = max(sums.found_in(row) if sums.rows > 2 - lacks_labels else 0 for sums in summed)
+    found = max(sums.found_in(row, 2 if lacks_labels else 3) for sums in summed)
     if not found:
         return None
     return found > 1 or (lacks_labels and not _labels(row))

@@ -87,6 +87,7 @@ def test_dates_in_any_spelling(cells, expected):
         (["13/01/2024", "01/13/2024"], "not all written in one way"),
         (["£25", "€30"], "not all in one unit"),
         (["5%", "6%", "0.05", "0.07"], "not all in one unit"),
+        (["1", "2", "3", "tbd", "soon"], "such as “tbd”"),
         (["3.1", "3.10"], "as versions do"),
         (["00501", "10115"], ""),
         (["+441234567890", "+491234567890"], ""),
@@ -131,6 +132,14 @@ def test_totals_are_not_counted_twice(rows, counted, doubt):
     table = table_in("Firm,Sales\n" + rows.replace("|", "\n"))
     assert " ".join(row[0] for row in values(table)) == counted
     assert doubt in table.doubts[0]
+
+
+def test_a_row_that_adds_up_by_chance_is_data():
+    assert len(table_in("id,a,b\n1,0,1\n2,1,0\n3,0,0\n4,1,1").rows) == 4
+
+
+def test_one_column_with_decimal_commas():
+    assert values(table_in("Kg\n1,5\n2,75\n3")) == [[Decimal("1.5")], [Decimal("2.75")], [3]]
 
 
 def test_a_total_with_any_label_is_known_by_its_sums():

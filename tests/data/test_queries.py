@@ -92,6 +92,12 @@ async def test_a_file_is_loaded_again_when_it_changes_and_can_be_forgotten(docs,
     assert not list((cache / "data").iterdir())
 
 
+def test_money_in_a_parquet_file_adds_up_exactly(tmp_path):
+    rows = "SELECT 0.1::DOUBLE AS price, 1 / 3 AS share FROM range(3)"
+    duckdb.sql(f"COPY ({rows}) TO '{tmp_path}/a.parquet'")
+    assert loaded(tmp_path / "a.parquet", tmp_path / "cache")[1] == [(Decimal("0.1"), 1 / 3)] * 3
+
+
 def test_files_of_one_name_are_told_apart(docs, tmp_path):
     for name in ("2024/sales.csv", "2025/sales.csv", "orders.tsv"):
         (docs / name).parent.mkdir(exist_ok=True)
