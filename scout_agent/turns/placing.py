@@ -1,5 +1,6 @@
 """What a turn builds on, and what it takes over from its thread's requests."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -31,16 +32,20 @@ def place(turn: MissionRequest, id: str, library: Library) -> tuple[MissionReque
     before = latest.request
     # Private sources that were given with no model are kept from it for good.
     shuns_model = turn.shuns_model or before.shuns_model or (first.is_private and not first.model)
-    docs = dict.fromkeys(before.docs + turn.docs)
+    docs, web = tuple(dict.fromkeys(before.docs + turn.docs)), before.uses_web or turn.web
+    sources = tuple(dict.fromkeys(before.sources + turn.sources))
+    # With no source at all, the turn would go to the web; so the last document is never let go.
+    if (present := tuple(filter(os.path.exists, docs))) or web or sources:
+        docs = present
     request = replace(
         before,
         goal=turn.goal,
         kind=turn.kind,
         parent=parent,
         thread=first.id,
-        docs=tuple(path for path in docs if not _is_forgotten(Path(path), library)),
-        sources=tuple(dict.fromkeys(before.sources + turn.sources)),
-        web=before.uses_web or turn.web,
+        docs=docs,
+        sources=sources,
+        web=web,
         strict=before.strict or turn.strict,
         use_model=turn.use_model and not shuns_model,
         shuns_model=shuns_model,
@@ -86,10 +91,19 @@ async def catch_up(journal: Journal, library: Library) -> None:
         journal.emit(beginning(ev.TurnPlaced, state.id, placed, is_private, library))
         if had_begun:
             journal.notice("The thread has gone on since, so this turn begins anew from there.")
-    for rival in placed.rivals:
+    if state.is_private or placed.rivals:
         parent, _ = await in_thread(library.load, placed.parent)
-        if rival not in parent.request.rivals:
+        _tell_differences(journal, parent.request)
+
+
+def _tell_differences(journal: Journal, parent: MissionRequest) -> None:
+    request = journal.state.request
+    for rival in request.rivals:
+        if rival not in parent.rivals:
             journal.notice(threads.RIVAL.format(rival))
+    for path in parent.docs:
+        if path not in request.docs:
+            journal.notice(f"{Path(path).name} is gone, so it is no longer a source of the thread.")
 
 
 def _footing(request: MissionRequest) -> tuple[object, ...]:
@@ -110,8 +124,3 @@ def _latest_on(version: AgentState, thread: Sequence[Summary], library: Library)
 
 def _is_same(one: Report | None, other: Report | None) -> bool:
     return (one and one.body) == (other and other.body)
-
-
-def _is_forgotten(document: Path, library: Library) -> bool:
-    """What was pasted goes with the folder of its turn."""
-    return document.is_relative_to(library.memory.missions) and not document.exists()

@@ -29,7 +29,7 @@ def test_the_readmes_first_mission_needs_no_key_and_no_network():
 
 def test_stdout_is_the_report_and_nothing_else(web, model):
     done = scout("run", "-", "--verbose", input=f"\ufeff{GOAL}\r\n")
-    assert done.returncode == 0 and done.stdout.startswith(f"# {GOAL}\n")
+    assert done.returncode == 0 and done.stdout.startswith("# What the sources say\n")
     assert all(word in done.stderr for word in ("Research", "search", "note", "Weighing it up"))
     again = scout("resume", "last", "-o", "r.md")
     assert (again.returncode, again.stdout, Path("r.md").read_text("utf-8")) == (0, "", done.stdout)
@@ -89,9 +89,9 @@ def test_an_unwritable_output_is_refused_before_paying(web, model):
     ],
 )
 def test_ctrl_c_and_kill_keep_the_notes_and_leave_no_process(web, model, send, code, status):
-    model.next("outliner", stall)
+    model.next("writer", stall)
     with launch("run", GOAL, "-o", "my report.md") as process:
-        wait_until(lambda: model.bodies("outliner"))
+        wait_until(lambda: model.bodies("writer"))
         send(process)
         _, errors = process.communicate(timeout=10)
     assert process.returncode == code and "Traceback" not in errors
@@ -126,9 +126,9 @@ def test_detach_returns_the_id_of_a_running_mission(web, model):
 
 
 def test_a_detached_mission_can_be_stopped(web, model):
-    model.next("outliner", stall)
+    model.next("writer", stall)
     scout("run", GOAL, "--detach")
-    wait_until(lambda: model.bodies("outliner"))
+    wait_until(lambda: model.bodies("writer"))
     assert scout("stop", "last").returncode == 0 and statuses() == ["stopped"]
     assert scout("resume", "last").returncode == 0
 

@@ -33,7 +33,7 @@ def begin(library, goal="Tidal power in Scotland", started=None, **brief):
 
 
 def report_of(sources, quote, title="Tides", says=(QUOTE,), changed=False):
-    cited = (Citation(1, (quote,), (1,)),)
+    cited = (Citation(1, (quote,)),)
     prose = Prose(tuple(Statement(text, cited, "supported", 1) for text in says))
     changes = (Change("changed", QUOTE, sources[1].url),) if changed else ()
     return replace(assemble(title, [Section("0", label(""), (prose,))], sources), changes=changes)
@@ -57,7 +57,7 @@ def work(
         journal.emit(ev.ToolReturned(n, True, "1 passage", PAGE))
     if read:
         quote = Quote(1, PAGE.index(QUOTE), PAGE.index(QUOTE) + len(QUOTE), QUOTE)
-        journal.emit(ev.NoteSaved(Note(1, 1, QUOTE, (quote,))))
+        journal.emit(ev.NoteSaved(Note(1, 1, (quote,))))
         journal.emit(ev.ReportWritten(report_of(journal.state.sources, quote, **report)))
         journal.emit(ev.Critiqued(score))
     journal.emit(ev.Learned(tuple(lessons), tuple(findings)))

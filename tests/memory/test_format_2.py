@@ -30,7 +30,7 @@ def test_a_thread_and_a_table_open_whole(library):
         state.id for state in (first, change, answer, refresh)
     ]
     advice, estimate = change.report.reasoning
-    assert advice.is_bold and "172 * 24 = 4128" in estimate.calculation
+    assert advice.is_bold and str(estimate.calculations[0]) == "172 * 24 = 4128"
     assert to_data(change)["code"][0]["text"] == "print(172 * 24)"
     assert refresh.report.changed and library.threads("megawatt-day")[0].first.id == first.id
     assert "1987" in to_data(table)["rows"][0]["cells"]["Founded"]["value"]

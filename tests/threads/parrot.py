@@ -38,9 +38,10 @@ class Parrot(Analyst):
         return copied(reply, words)
 
     def executor(self, prompt, body):
-        if any(message["role"] == "assistant" for message in body["messages"]):
-            return super().executor(prompt, body)
-        calls = [call("web_search", query="harbour array prices")]
+        _, calls = super().executor(prompt, body)
+        if "your last turn" in prompt or "harbour array prices" in prompt:
+            return "", calls
+        calls.append(call("web_search", query="harbour array prices"))
         if any(tool["function"]["name"] == "query" for tool in body.get("tools", ())):
             table = re.search(r"pasted_table_\d+|prices", text_of(body), re.IGNORECASE)
             calls.append(call("query", sql=f"SELECT * FROM {table[0] if table else 'prices'}"))

@@ -74,7 +74,17 @@ def test_a_deleted_document_does_not_end_its_thread(web):
     first = scout_agent.research(GOAL, use_model=False)["id"]
     scout_agent.ask(first, "What is the floating crane called?", docs="notes.md", use_model=False)
     Path("notes.md").unlink()
-    assert "£59" in scout_agent.ask(first, "What did offshore wind clear at?")["markdown"]
+    later = scout_agent.ask(first, "What did offshore wind clear at?", use_model=False)
+    assert "£59" in later["markdown"] and "notes.md is gone" in str(later["notices"])
+
+
+def test_a_thread_whose_only_document_is_gone_does_not_turn_to_the_web(web):
+    Path("notes.md").write_text("The floating crane is called Zyxwuq by all who work there.")
+    first = scout_agent.research("What is the crane called?", docs="notes.md", use_model=False)
+    Path("notes.md").unlink()
+    with pytest.raises(UsageError, match=r"notes\.md"):
+        scout_agent.ask(first["id"], "What does tidal power cost?")
+    assert not web.requests
 
 
 @pytest.mark.parametrize("dies", [False, True])
