@@ -11,7 +11,7 @@ import pytest
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.document import NotADocument
 from scout_agent.sources.formats.extract import extract, is_document, is_secret
-from scout_agent.sources.formats.tables import rows_of
+from scout_agent.sources.formats.tables import tables_in
 from scout_agent.text.passages import cut
 from tests.sources.pdfs import pdf
 
@@ -82,6 +82,12 @@ def pptx(*texts):
             f"<p:sld {names}><p:cSld><p:spTree>{shape}</p:spTree></p:cSld></p:sld>"
         )
     return zipped(parts)
+
+
+def rows_of(body, name):
+    table = tables_in(body, name)[0]
+    rows = ([cell.text for cell in row.cells] for row in table.rows)
+    return [[column.name for column in table.columns], *rows]
 
 
 def opendocument(kind, body):

@@ -19,10 +19,3 @@ def sheets_in(body: bytes, name: str) -> list[Sheet]:
 
         return sheets_of(body)
     return [delimited_sheet(decode(body), name.rpartition(".")[0] or name)]
-
-
-def rows_of(body: bytes, name: str) -> list[list[str]]:
-    for table in tables_in(body, name):
-        rows = ([c.text for c in row.cells] for row in sorted((*table.rows, *table.totals)))
-        return [[column.name for column in table.columns], *rows]
-    return []
