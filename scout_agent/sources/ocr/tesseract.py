@@ -4,112 +4,129 @@ import io
 import os
 import re
 import subprocess
-from dataclasses import dataclass
-from statistics import pvariance
+from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from lxml import etree
 from PIL import Image
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.document import Picture
-from scout_agent.sources.formats.images import edges_of
+from scout_agent.sources.formats.pdf.pictures import typed_figures
+from scout_agent.sources.ocr import retouch, words
 from scout_agent.sources.ocr.cache import Reading, image_of, jpeg
 from scout_agent.sources.ocr.languages import LANGUAGES, install_command, languages_for, script_of
-from scout_agent.sources.ocr.words import Line, Word, is_legible, places_of, text_of
+from scout_agent.sources.ocr.words import Line, Word
 
-PIXELS = 8_500_000  # a page at 300 dpi
-MOST_ENLARGEMENT = 2
-MOST_SKEW = 8  # degrees
+# Tesseract's ways to find text. The first reads each of a table's cells alone, and so best.
+SCATTERED, BY_ROWS, BY_COLUMNS, ORIENTATION = "11", "6", "3", "0"
 CLEAN, READABLE = 0.95, 0.6  # shares of a picture's letters that stand in legible lines
-PARTLY = "part of it could not be made out"
+STRAY_LETTERS = 60
+LEAST_SCRIPT_CONFIDENCE = 2
+BY_SHARE = attrgetter("share")
 
 
 @dataclass(frozen=True)
 class _Attempt:
     image: Image.Image
     lines: list[Line]
-
-    @property
-    def share(self) -> float:
-        return _letters(self.legible) / (_letters(self.lines) or 1)
+    languages: list[str]
 
     @property
     def legible(self) -> list[Line]:
-        return list(filter(is_legible, self.lines))
+        return list(filter(words.is_legible, self.lines))
+
+    @property
+    def share(self) -> float:
+        return words.letters_in(self.legible) / (words.letters_in(self.lines) or 1)
 
 
 def read(picture: Picture, installed: tuple[str, ...]) -> Reading:
-    image = _straightened(_enlarged(image_of(picture, PIXELS)))
-    script = script_of(picture.broken_text) or "Latin"
-    best = _attempt(image, languages_for(script, installed), installed)
-    if best.share < CLEAN and script == "Latin":
-        best, script = _in_any_script(best, installed)
+    image = image_of(picture, retouch.PIXELS)
+    if script := script_of(picture.broken_text):
+        best = _attempt(image, languages_for(script, installed), installed)
+        if best.share >= READABLE:
+            best = _with_typed_figures(best, picture)
+    else:
+        image = retouch.straightened(retouch.on_white(retouch.enlarged(image)))
+        best, script = _in_any_script(image, installed)
+    # A chart's lines and bars come out as a few doubtful letters, and are no loss.
+    is_text = picture.is_page or words.letters_in(best.lines) - words.letters_in(best.legible) > STRAY_LETTERS
+    if best.share < READABLE and not is_text:
+        return Reading()
     if best.share < READABLE and not languages_for(script, installed):
         return Reading(fault=f"in the {script} script. To read it: {install_command(script)}")
     if best.share < READABLE:
         return Reading(fault="too faint, handwritten, or in a language that Tesseract lacks")
-    fault = PARTLY if best.share < CLEAN else ""
-    lines = best.legible
-    return Reading(
-        text_of(lines, picture.broken_text),
-        fault,
-        jpeg(best.image),
-        places_of(lines, best.image.height),
-    )
+    text = words.text_of(best.legible)
+    if not script_of(picture.broken_text) and words.repeats(text, picture.broken_text):
+        return Reading(fault="in a font that is neither in the file nor on this machine")
+    fault = "of which a part could not be made out" if best.share < CLEAN and is_text else ""
+    return Reading(text, fault, jpeg(best.image), words.places_of(best.legible, best.image.height))
 
 
-def _in_any_script(first: _Attempt, installed: tuple[str, ...]) -> tuple[_Attempt, str]:
-    """Upright and in the script that Tesseract detects, and then in all, as a page may mix them."""
-    turn, script = _orientation(first.image)
-    image = first.image.rotate(-turn, expand=True)
-    best = first
-    if turn or script != "Latin":
-        best = max(best, _attempt(image, languages_for(script, installed), installed), key=_merit)
-    others = [name for other in LANGUAGES for name in languages_for(other, installed)[:1]]
-    if best.share < CLEAN and others[1:]:
-        best = max(best, _attempt(best.image, others, installed), key=_merit)
+def _in_any_script(image: Image.Image, installed: tuple[str, ...]) -> tuple[_Attempt, str]:
+    """In Latin letters; failing that, as Tesseract detects; then in all, as a page may mix them."""
+    latin = _attempt(image, languages_for("Latin", installed), installed)
+    turn, script = (0, "Latin") if latin.share >= CLEAN else _orientation(image)
+    if turn:
+        turned = _attempt(image.rotate(-turn, expand=True), latin.languages, installed)
+        latin = turned if script != "Latin" else max(latin, turned, key=BY_SHARE)
+    best = latin
+    if script != "Latin":
+        best = max(best, _attempt(latin.image, languages_for(script, installed), installed), key=BY_SHARE)
+    every = [name for other in LANGUAGES for name in languages_for(other, installed)[:1]]
+    if best.share < CLEAN and len(every) > 1:
+        best = max(best, _attempt(latin.image, every, installed), key=BY_SHARE)
+    # The models of other scripts drop and mistake Latin digits, and a lone digit is easily missed.
+    second = latin.lines
+    if best is latin and best.share >= READABLE and words.is_worth_rereading(best.lines):
+        second = _lines(retouch.without_rules(best.image)[0], best.languages, BY_ROWS)
+    if second is not best.lines:
+        best = replace(best, lines=words.corrected(best.lines, [w for line in second for w in line]))
     return best, script
 
 
-def _merit(attempt: _Attempt) -> float:
-    return attempt.share
+def _with_typed_figures(attempt: _Attempt, picture: Picture) -> _Attempt:
+    """A broken text layer has its digits right."""
+    figures = [
+        Word(text, left, right, bottom, 1.4 * (bottom - top), words.TYPED)
+        for text, (left, top, right, bottom) in typed_figures(picture, attempt.image)
+    ]
+    return replace(attempt, lines=words.corrected(attempt.lines, figures))
 
 
 def _attempt(image: Image.Image, languages: list[str], installed: tuple[str, ...]) -> _Attempt:
     if not languages:
-        return _Attempt(image, [])
-    if "eng" in installed and "eng" not in languages:
-        languages = [*languages, "eng"]
-    ran = _run(
-        image,
-        "-l",
-        "+".join(languages),
-        "--psm",
-        os.environ.get("PSM", "3"),
-        "-c",
-        "tessedit_create_hocr=1",
-    )
+        return _Attempt(image, [], languages)
+    if languages != languages_for("Latin", installed):  # its words may hang from lines of their own
+        languages = list(dict.fromkeys([*languages, *languages_for("Latin", installed)[:1]]))
+        return _Attempt(image, _lines(image, languages, os.environ.get("PSM", BY_COLUMNS)), languages)
+    clean, rules = retouch.without_rules(image)
+    return _Attempt(image, words.struck(_lines(clean, languages, SCATTERED), rules), languages)
+
+
+def _lines(image: Image.Image, languages: list[str], way: str) -> list[Line]:
+    ran = _run(image, "-l", "+".join(languages), "--psm", way, "-c", "tessedit_create_hocr=1")
     if ran.returncode:
-        raise SourceError(
-            f"Tesseract failed ({ran.stderr.decode(errors='replace').strip()[-200:]})"
-        )
+        cause = " ".join(ran.stderr.decode(errors="replace").split())[-200:]
+        raise SourceError(f"on which Tesseract failed ({cause})")
     page = etree.fromstring(ran.stdout, etree.XMLParser(resolve_entities=False, recover=True))
-    lines = map(_line, page.xpath("//*[*[@class='ocrx_word']]"))
-    return _Attempt(image, [line for line in lines if line])
+    return list(filter(None, map(_line, page.xpath("//*[*[@class='ocrx_word']]"))))
 
 
 def _line(element: etree._Element) -> Line:
     about = _properties(element)
     start, _, _, bottom = about["bbox"]
     slope, offset = about.get("baseline", (0, 0))
-    words = []
+    line = []
     for word in element:
         own = _properties(word)
         left, _, right, _ = own["bbox"]
         baseline = bottom + offset + slope * (left - start)
-        if text := "".join(word.itertext()).strip():
-            words.append(Word(text, left, right, baseline, about["x_size"][0], own["x_wconf"][0]))
-    return words
+        if text := "".join(word.itertext()).strip().strip("|_"):  # what is left of a table's rules
+            line.append(Word(text, left, right, baseline, about["x_size"][0], own["x_wconf"][0]))
+    return line
 
 
 def _properties(element: etree._Element) -> dict[str, list[float]]:
@@ -119,9 +136,12 @@ def _properties(element: etree._Element) -> dict[str, list[float]]:
 
 
 def _orientation(image: Image.Image) -> tuple[int, str]:
-    report = _run(image, "--psm", "0", "-c", "min_characters_to_try=20").stdout.decode()
-    found = re.search(r"Rotate: (\d+).*Script: (\w+)", report, re.DOTALL)
-    return (int(found[1]), found[2]) if found else (0, "Latin")
+    report = _run(image, "--psm", ORIENTATION, "-c", "min_characters_to_try=20").stdout.decode()
+    found = re.search(r"Rotate: (\d+).*Script: (\w+).*confidence: ([\d.]+)", report, re.DOTALL)
+    if not found:
+        return 0, "Latin"
+    is_likely = found[2] in LANGUAGES and float(found[3]) >= LEAST_SCRIPT_CONFIDENCE
+    return int(found[1]), found[2] if is_likely else "Latin"
 
 
 def _run(image: Image.Image, *options: str) -> subprocess.CompletedProcess[bytes]:
@@ -132,34 +152,3 @@ def _run(image: Image.Image, *options: str) -> subprocess.CompletedProcess[bytes
         capture_output=True,
         env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # pages side by side are quicker than threads
     )
-
-
-def _letters(lines: list[Line]) -> int:
-    return sum(sign.isalnum() for line in lines for word in line for sign in word.text)
-
-
-def _enlarged(image: Image.Image) -> Image.Image:
-    scale = min(MOST_ENLARGEMENT, (PIXELS / (image.width * image.height)) ** 0.5)
-    if scale < 1.2 or image.info.get("is_drawn"):
-        return image
-    size = round(image.width * scale), round(image.height * scale)
-    return image.resize(size, Image.Resampling.LANCZOS)
-
-
-def _straightened(image: Image.Image) -> Image.Image:
-    """Turned until its rows of pixels differ most, so that a table's cells keep to their rows."""
-    edges = edges_of(image.reduce(2)).reduce(2)
-
-    def contrast(angle: float) -> float:
-        rows = edges.rotate(angle).reduce((edges.width, 1))
-        return pvariance(rows.tobytes())
-
-    angle = 0.0
-    for reach, step in ((MOST_SKEW, 1.0), (5, 0.1)):
-        angle = max(
-            (angle + n * step for n in sorted(range(-reach, reach + 1), key=abs)), key=contrast
-        )
-    if abs(angle) < 0.05:
-        return image
-    paper = max(range(256), key=image.histogram().__getitem__)
-    return image.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=paper)

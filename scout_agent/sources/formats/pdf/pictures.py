@@ -1,9 +1,12 @@
 """The part of a page that only OCR can read, and how it looks."""
 
 import math
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as c
 from PIL import Image
 
 from scout_agent.sources.formats.document import Edges, Picture
@@ -14,6 +17,8 @@ from scout_agent.sources.formats.pdf.geometry import Box, Page, Span
 SMALLEST = 0.015  # of the page's area; less is an icon, a logo or a signature
 SHAPES_OF_A_TEXT = 300  # with more shapes than this and than characters, letters may be curves
 FINEST_SCALE = 300 / 72
+FIGURE = re.compile(r"\d+(?:[.,:/-]\d+)*")
+Pixels = tuple[int, int, int, int]  # left, top, right, bottom
 
 
 def picture_on(
@@ -44,19 +49,33 @@ def rendered(picture: Picture, most_pixels: int) -> Image.Image:
         return _drawn(document[picture.page], picture, most_pixels)
 
 
+def typed_figures(picture: Picture, image: Image.Image) -> Iterator[tuple[str, Pixels]]:
+    """The figures of the page's text layer that show in its `rendered` image."""
+    with pdfium.PdfDocument(picture.body) as document:
+        source = document[picture.page]
+        layer = source.get_textpage()
+        codes = (c.FPDFText_GetUnicode(layer, index) for index in range(layer.count_chars()))
+        for figure in FIGURE.finditer("".join(map(chr, codes))):
+            first, last = layer.get_charbox(figure.start()), layer.get_charbox(figure.end() - 1)
+            box = _in_pixels((*first[:2], *last[2:]), source, image)
+            if any(image.crop(box).histogram()[:128]):
+                yield figure[0], box
+
+
 def _drawn(source: pdfium.PdfPage, picture: Picture, most_pixels: int) -> Image.Image:
     scale = min(FINEST_SCALE, math.sqrt(most_pixels / math.prod(source.get_size())))
-    bitmap = source.render(scale, grayscale=True, may_draw_forms=False)
-    image: Image.Image = bitmap.to_pil().copy()
-    to_pixel = bitmap.get_posconv(source).to_bitmap
-
-    def in_pixels(edges: Edges) -> tuple[int, int, int, int]:
-        xs, ys = zip(to_pixel(*edges[:2]), to_pixel(*edges[2:]), strict=True)
-        return min(xs), min(ys), max(xs) + 1, max(ys) + 1
-
+    image: Image.Image = source.render(scale, grayscale=True, may_draw_forms=False).to_pil().copy()
     for edges in picture.typed:
-        image.paste(255, in_pixels(edges))
-    return image.crop(in_pixels(picture.region)) if picture.region else image
+        image.paste(255, _in_pixels(edges, source, image))
+    if picture.region and not picture.broken_text:
+        return image.crop(_in_pixels(picture.region, source, image))
+    return image
+
+
+def _in_pixels(edges: Edges, source: pdfium.PdfPage, image: Image.Image) -> Pixels:
+    to_pixel = pdfium.PdfPosConv(source, (0, 0, *image.size, 0)).to_bitmap
+    xs, ys = zip(to_pixel(*edges[:2]), to_pixel(*edges[2:]), strict=True)
+    return min(xs), min(ys), max(xs) + 1, max(ys) + 1
 
 
 def _around(pictures: list[Box], frame: Box) -> Box | None:

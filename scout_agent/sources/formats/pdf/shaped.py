@@ -8,6 +8,7 @@ import ctypes
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import groupby
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as c
@@ -19,31 +20,47 @@ LETTER = re.compile("[\u0900-\u0963\u0971-\u0dff]")
 # The blocks from Devanagari to Malayalam are laid out alike.
 VOWEL_SIGNS = "".join(f"{chr(at + 0x3E)}-{chr(at + 0x4C)}" for at in range(0x900, 0xD80, 0x80))
 STRAY_VOWEL_SIGN = re.compile(rf"(?:^|[\s{VOWEL_SIGNS}])[{VOWEL_SIGNS}]")
-WIDEST_SPACE, NARROWEST_SPACE, MOST_SHIFT = 0.8, 0.28, 0.45  # in font sizes, from ink to ink
+WIDEST_SPACE, NARROWEST_SPACE, MOST_SHIFT = 0.8, 0.21, 0.45  # in font sizes
 
 
 def spelt_out(source: pdfium.PdfPage, characters: Characters) -> list[Span]:
     """Nothing if the page spells out no syllable."""
-    indices = defaultdict(list)
-    for index in range(len(characters.text)):
-        if not characters.is_generated(index):
-            indices[bytes(characters.object_at(index))].append(index)
+    stretches = _stretches(characters)
     spans: list[Span] = []
     syllable, is_spelt, follows_space = b"", False, False
     for item in source.get_objects([c.FPDF_PAGEOBJ_TEXT]):
-        own = indices[bytes(item.raw)]
-        text = "".join(characters.text[index] for index in own)
-        box = _bounds(item, characters.upright)
         mark, spelling = _actual_text(item.raw)
+        pieces = list(filter(None, (_piece(own, characters) for own in stretches[bytes(item.raw)])))
         if mark and mark == syllable:
-            spans[-1].right = max(spans[-1].right, box.right)
+            spans[-1].right = max(spans[-1].right, _bounds(item, characters.upright).right)
             continue
-        piece = text.strip() and characters.span((own[0], own[0] + 1, box.left, box.right))
-        if piece:
-            _add(spans, replace(piece, text=spelling or text), follows_space)
-            syllable, is_spelt = mark, is_spelt or bool(LETTER.search(spelling))
-        follows_space = not piece and not mark
+        if mark and pieces:  # PDFium gives it the room of its first glyph alone
+            right = _bounds(item, characters.upright).right
+            pieces = [replace(pieces[0], text=spelling, right=right)] if spelling else []
+            syllable, is_spelt = mark * len(pieces), is_spelt or bool(LETTER.search(spelling))
+        for piece in pieces:
+            _add(spans, piece, follows_space)
+            follows_space = False
+        follows_space = not pieces and not mark  # PDFium leaves out an object that is only a space
     return spans if is_spelt else []
+
+
+def _stretches(characters: Characters) -> dict[bytes, list[list[int]]]:
+    """By the address of each object, its characters between the spaces that PDFium has guessed."""
+    stretches = defaultdict(list)
+
+    def painter(index: int) -> bytes:
+        return b"" if characters.is_generated(index) else bytes(characters.object_at(index))
+
+    for address, indices in groupby(range(len(characters.text)), painter):
+        stretches[address].append(list(indices))
+    return stretches
+
+
+def _piece(indices: list[int], characters: Characters) -> Span | None:
+    lefts, _, rights, _ = characters.edges(indices)
+    span = characters.span((indices[0], indices[-1] + 1, min(lefts), max(rights)))
+    return span if span and span.text.strip() else None
 
 
 def is_misspelt(text: str) -> bool:
