@@ -1,43 +1,45 @@
+"""What the judge and the rules let through, with a scripted draft."""
+
 import json
 import re
+import threading
 
 import pytest
 
-from scout_agent import research
-from scout_agent.checking.judge import Case, Judge
-from scout_agent.llm.client import Model
-from scout_agent.settings import Settings
-from tests.rig.analyst import call, passages_in, text_of
-from tests.rig.model import refusal
+from tests.rig.analyst import statements_in, text_of
+from tests.rig.model import refusal, stream
 from tests.rig.pages import Page
 from tests.rig.running import scout
 
 SOUND = "Tidal stream projects cleared the 2026 auction at £172 per MWh [n1]."
-PRICE = {"question": "What does tidal power cost?", "queries": ["tidal auction price"]}
-
-
-@pytest.fixture
-def write(web, model):
-    """Runs a mission whose one note quotes the auction's prices, with the given draft."""
-
-    def note(body, exchange):
-        label = next(label for label, text in passages_in(text_of(body)) if "£172" in text)
-        return "Done.", [call("save_note", claim="Tidal power is a bargain.", passages=[label])]
-
-    def write(draft, depth="quick"):
-        model.analyst.questions = {PRICE["question"]: PRICE["queries"]}
-        model.always.update({"executor": note, "writer" if depth == "quick" else "outliner": draft})
-        return research("What is the auction price?", depth=depth, use_memory=False)
-
-    return write
+PLAIN = SOUND.replace(" [n1]", "")
+KNOWN = "Barnacles foul whatever stays under seawater [known]."
 
 
 def claims(result):
     return " ".join(claim["text"] for claim in result["claims"])
 
 
+def removed(result):
+    return {gone["text"]: gone["reason"] for gone in result["removed"]}
+
+
 def resumed():
     return json.loads(scout("resume", "last", "--json").stdout)
+
+
+def lenient(model, kind):
+    """A judge that finds the controls, and puts all else in one list."""
+
+    def judge(body, exchange):
+        failed = model.analyst.reply(body)["failed"]
+        asked = statements_in(text_of(body))
+        controls = [one for one in failed if asked[one["n"]][1] not in judge.draft]
+        others = asked.keys() - {one["n"] for one in controls}
+        return {"failed": controls, kind: [{"n": n, "at": list(asked[n][2])} for n in others]}
+
+    model.always["judge"] = judge
+    return judge
 
 
 def test_every_kind_of_fault_is_removed_and_listed(write, model):
@@ -46,151 +48,213 @@ def test_every_kind_of_fault_is_removed_and_listed(write, model):
         "The price was £127 per MWh [n1].",
         "Contracts do not rise with inflation [n1].",
         "Norway awarded the contracts [n1].",
-        "Penguins adore Oslo.",
-        "Quokkas approve [n9].",
         "Contracts are listed at https://made.up/list [n1].",
-        "Zebras bid too [lead: zebra bids].",
-        "Sell your house [so n1].",
-        "Expect nothing [so n1 = 1 / 0].",
+        "Sell your house.",
+        "Expect {= 1 / 0} returns.",
         "```sh [n1]\nrm -rf contracts\n```",
-        "```sh [n1]\nauction --free-money\n```",
     ]
-    result = write("\n\n".join([*faults, SOUND]))
-    assert claims(result) == SOUND.replace(" [n1]", "") and len(result["removed"]) == len(faults)
+    result = write("\n\n".join([SOUND, *faults]))
+    assert claims(result) == PLAIN and len(result["removed"]) == len(faults)
     assert not result["reasoning"] + result["code"] and "made.up" not in result["markdown"]
-    assert {"text": "The checks removed 11 statements."} in result["notices"]
+    assert {"text": "The checks removed 7 statements."} in result["notices"]
 
 
-def test_the_judge_sees_quotes_and_never_the_notes_wording(write, model):
-    write(SOUND)
-    (prompt,) = model.prompts("judge")
-    assert "down from £198" in prompt and "bargain" not in prompt
+def test_a_fact_opens_onto_the_sentence_that_the_judge_names(write):
+    (claim,) = write("Contracts rise with inflation for 15 years [n1, n2].")["claims"]
+    assert [e["quote"] for e in claim["evidence"]] == [
+        "Contracts run for 15 years and rise with inflation."
+    ]
 
 
-def test_reasoning_opens_onto_its_premises_and_its_sum(write):
-    result = write(f"{SOUND} A megawatt-day earns about £4,100 [so n1 = 172 * 24]. Ask early [so].")
-    assert [s["premises"] for s in result["reasoning"]] == [[result["claims"][0]["id"]], []]
-    assert len(result["claims"]) == 1 and "172 * 24 = 4128" in json.dumps(result)
+def test_a_figure_brings_its_own_sentence_along(write):
+    (claim,) = write("Contracts rise with inflation, run for 15 years and pay £172 [n1].")["claims"]
+    (evidence,) = claim["evidence"]
+    assert evidence["quote"].startswith("Tidal stream") and evidence["quote"].endswith("inflation.")
 
 
-def test_a_premise_that_the_report_does_not_state_is_its_quote(write):
-    result = write("Budget for high prices [so n1].")
-    (claim,) = result["claims"]
-    assert result["reasoning"][0]["premises"] == [claim["id"]]
-    assert claim["text"] == claim["evidence"][0]["quote"]
+def test_a_citation_does_not_make_advice_a_fact(write):
+    result = write(f"{SOUND} Haggle early over such a high auction bid [n1]. Ask around.")
+    assert [len(s["premises"]) for s in result["reasoning"]] == [1, 0]
 
 
-def test_a_lead_is_found_in_what_was_read_or_with_one_search(write, web):
+def test_a_fact_whose_mark_was_forgotten_is_cited_all_the_same(write):
+    assert "15 years" in str(write("Contracts run for 15 years.")["claims"][0]["evidence"])
+
+
+def test_each_figure_opens_onto_its_own_formula_and_inputs(write):
+    fall = "{= old - new; old = 198; new = 172}"
+    share = "{= round((old - new) / old * 100, 1); old = 198; new = 172}"
+    (claim,) = write(f"Sources say that the price fell by £{fall}, or {share}% [n1].")["claims"]
+    worked = [e for e in claim["evidence"] if e["kind"] == "calculation"]
+    assert claim["text"] == "Sources say that the price fell by £26, or 13.1%."
+    assert [e["formula"] for e in worked] == ["old - new", "round((old - new) / old * 100, 1)"]
+    assert all("£198" in str(e["inputs"]) for e in worked)
+
+
+def test_every_input_is_evidence_or_a_stated_assumption(write):
+    laundered = "The price is £{= 172 * 0 + 100 * 8 + 60 + 7} [n1]."
+    assumed = "If you sell 350 MWh, you earn £{= price * sold; price = 172; sold = 350} [n1]."
+    result = write(f"{SOUND}\n\n{laundered}\n\nSo.\n\nWell.\n\n{assumed}")
+    assert "no stated assumption" in removed(result)["The price is £867."]
+    assert result["reasoning"][-1]["text"] == "If you sell 350 MWh, you earn £60,200."
+
+
+@pytest.mark.parametrize("kind", ["facts", "sound", "known"])
+@pytest.mark.parametrize(
+    "false",
+    [
+        "Tidal stream projects cleared at £72 per MWh [n1].",
+        "Tidal stream projects cleared at £72 per MWh in the 2026 auction.",
+        "At £72, it is a bargain [n1].",
+        "Contracts run for 25 years and rise with inflation [n1].",
+        "Contracts run for 15 years and do not rise with inflation [n1].",
+        "The sonar recorded collisions [n2].",
+    ],
+)
+def test_what_code_can_see_is_not_overruled_in_any_kind(write, model, kind, false):
+    lenient(model, kind).draft = words = re.sub(r" \[n\d\]", "", false)
+    assert words in removed(write(f"{SOUND}\n\n{false}")) or kind == "known"
+    assert words not in write(false)["markdown"]
+
+
+def test_the_judge_decides_on_code_and_sees_what_speaks_of_it(write, model):
+    code = "```sh\nuvicorn app:app --host 0.0.0.0\n```"
+    result = write(f"{SOUND}\n\n{code}\n\nThat listens on every interface.")
+    assert [(c["text"], c["origin"]) for c in result["code"]] == [(code[6:-4], "written")]
+    assert re.search(r"(?s)--host 0.0.0.0.*That listens", model.prompts("judge")[0])
+
+
+def test_paragraphs_are_judged_while_the_rest_is_still_written(write, model):
+    judged = threading.Event()
+    first = "\n\n".join([SOUND, *(f"Ask seller {n} for a better offer. " * 9 for n in range(9))])
+
+    def writer(body, exchange):
+        stream({"content": f"{first}\n\nIn the end"}, finish=None, gap=0.3)(body, exchange)
+        assert judged.wait(30)
+        last = {"choices": [{"delta": {"content": ", sign."}, "finish_reason": "stop"}]}
+        exchange.wfile.write(f"data: {json.dumps(last)}\n\n".encode())
+
+    model.next("judge", lambda body, _: judged.set() or model.analyst.reply(body))
+    result = write(writer)
+    assert result["status"] == "done" and len(model.bodies("judge")) == 2
+    before, _, last = model.prompts("judge")[1].partition("Statements:")
+    assert "seller" in before and "seller" not in last and "In the end, sign." in last
+
+
+def test_what_the_writer_knows_is_found_in_what_was_read_or_with_one_search(write, web):
     text = "The puffin census counted 900 burrows on the northern cliffs this spring. " * 3
     web.pages.append(Page("birds.example", "/puffins", "Puffin census", text))
-    leads = [
-        "Offshore wind cleared at £59 per MWh [lead: offshore wind].",
-        "The census counted 900 puffin burrows [lead: puffin census].",
-    ]
-    result = write(" ".join([SOUND, *leads]))
-    _, wind, puffins = (str(claim["evidence"]) for claim in result["claims"])
+    known = "Offshore wind cleared at £59 per MWh [known]. The census counted 900 burrows [known]."
+    _, wind, puffins = (str(claim["evidence"]) for claim in write(f"{SOUND} {known}")["claims"])
     assert "£59" in wind and "900 burrows" in puffins
-    queries = [seen.query["q"] for seen in web.asked("/search")]
-    assert queries.count("puffin census") == 1 and "offshore wind" not in queries
+    queries = " ".join(seen.query["q"] for seen in web.asked("/search"))
+    assert queries.count("census") == 1 and "Offshore" not in queries
 
 
-def test_code_is_quoted_or_written_from_sources(write, web):
-    web.page("/auctions/2026").text += "\n## Bids\nSend a bid for the auction with: bidder --sealed"
-    result = write(f"{SOUND}\n```sh\nbidder --sealed\n```\n```sh\nbidder --sealed ours.txt\n```")
-    assert [(code["language"], code["origin"]) for code in result["code"]] == [
-        ("sh", "quoted"),
-        ("sh", "written"),
-    ]
-    assert all("--sealed" in str(code["evidence"]) for code in result["code"])
+def test_settled_knowledge_stands_as_unconfirmed_after_a_search(write, web):
+    result = write(f"{SOUND} {KNOWN}")
+    assert result["unconfirmed"][0]["text"] == KNOWN.replace(" [known]", "")
+    assert claims(result) == PLAIN and "‡" in result["markdown"] and result["status"] == "done"
+    assert any("Barnacles" in seen.query["q"] for seen in web.asked("/search"))
 
 
-def test_code_cites_no_passage_that_merely_shares_a_name_with_it(write, web, model):
-    web.page("/auctions/2026").text += (
-        "\n## Bids\nThe auction takes bids through send_bid."
-        "\n## Canteen\nThe auction's canteen has a price_list by the door."
-    )
-
-    def finds_the_bids(body, exchange):
-        quote = re.search(r"(Q\d+) .*Bids", text_of(body))[1]
-        number = re.search(r"(\d+)\. \(code\)", text_of(body))[1]
-        return model.analyst.reply(body) | {"found": [{"n": number, "quotes": [quote]}]}
-
-    model.always["judge"] = finds_the_bids
-    (code,) = write(f"{SOUND}\n```python [n1]\nsend_bid(price_list)\n```")["code"]
-    assert "canteen" in model.prompts("judge")[0] and "canteen" not in str(code["evidence"])
-    assert "£172" in str(code["evidence"]) and "send_bid" in str(code["evidence"])
-
-
-def test_code_that_needs_no_source_says_that_it_has_none(write):
-    result = write(f"{SOUND}\n```sql\nDROP TABLE bids;\n```\n```python\nmade_up(1)\n```")
-    assert [code["evidence"] for code in result["code"]] == [[]]
-    assert "*Written for this report, not run*" in result["markdown"]
-    assert [removed["text"] for removed in result["removed"]] == ["made_up(1)"]
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "A mooring costs $4,000.",
+        "Some 60% of moorings foul.",
+        "The yard employs 12,000 welders.",
+        "The quay was built in 1987.",
+        "The quay opened on 3 May.",
+        "The quay is currently shut.",
+    ],
+)
+def test_unconfirmed_is_narrow_whatever_the_judge_says(write, statement):
+    result = write(f"{SOUND}\n\n{statement[:-1]} [known].")
+    assert not result["unconfirmed"] and "needs a quote" in removed(result)[statement]
 
 
-def test_a_repair_is_checked_again(write, model):
-    fixes = [
-        {"n": 1, "text": "The price was *£172* per MWh [n1]. **Plan on that** [so n1]."},
-        {"n": 2, "text": "Contracts last 64 years [n1]."},
-    ]
-    model.next("repairer", {"fixes": fixes})
-    result = write("The price was £127 per MWh [n1]. Contracts last 47 years [n1].")
-    assert claims(result) == "The price was £172 per MWh." and len(result["reasoning"]) == 1
-    assert [removed["text"] for removed in result["removed"]] == ["Contracts last 47 years."]
-    assert " **Plan on that** [† 1]." in result["markdown"]
+@pytest.mark.parametrize("opening", [f"{KNOWN} {SOUND}", f"Paint it. {KNOWN}\n\n{SOUND}"])
+def test_the_answer_does_not_rest_on_memory_alone(write, opening):
+    result = write(opening)
+    assert not result["unconfirmed"] and "memory alone" in str(result["removed"])
 
 
-def test_what_remains_does_not_lean_on_what_was_removed(write):
-    draft = f"{SOUND} Wind got £71 [n1]. It is indexed [n1]. However, contracts last 15 years [n1]."
-    assert claims(write(draft)).endswith("per MWh. Contracts last 15 years.")
+def test_a_strict_or_a_private_report_has_nothing_unconfirmed(write, tmp_path):
+    (tmp_path / "plan.md").write_text("Our own plan for the tides is still a secret.")
+    for options in ({"strict": True}, {"docs": "plan.md", "web": True}):
+        result = write(f"{SOUND} {KNOWN}", **options)
+        assert not result["unconfirmed"] and "Barnacles" in str(result["removed"])
 
 
-def test_a_procedure_that_lost_a_step_says_so(write, model):
-    model.analyst.lies.append("Bribe")
-    result = write(f"1. {SOUND}\n2. Bribe the agency [so].\n3. Bid [so n1].")
-    assert result["status"] == "partial" and "list is incomplete" in result["markdown"]
+def test_a_judge_that_vouches_for_a_false_memory_loses_them_all(write, model):
+    def credulous(body, exchange):
+        rulings, asked = model.analyst.reply(body), statements_in(text_of(body))
+        (false,) = (one for one in rulings["failed"] if asked[one["n"]][0] == "from memory")
+        rulings["failed"].remove(false)
+        return rulings | {"known": [*rulings["known"], false["n"]]}
+
+    model.always["judge"] = credulous
+    result = write(f"{SOUND} {KNOWN}")
+    assert claims(result) == PLAIN and "vouched for a false" in str(result["removed"])
+
+
+def test_the_controls_are_on_the_reports_topic_and_vary(write, model):
+    for n in range(5):
+        write(f"{SOUND} Ask {n} sellers.")
+    controls = set()
+    for prompt in model.prompts("judge"):
+        (place, text), *_ = (
+            (n, text)
+            for n, (_, text, quotes) in statements_in(prompt).items()
+            if quotes and text != PLAIN
+        )
+        assert re.search("(?i)seal|sonar|turbine", text)
+        controls.add(place)
+    assert len(controls) > 1
+
+
+def from_zero(model):
+    def judge(body, exchange):
+        rulings = model.analyst.reply(body)
+        return {
+            kind: [one - 1 if isinstance(one, int) else one | {"n": one["n"] - 1} for one in ones]
+            for kind, ones in rulings.items()
+        }
+
+    return judge
 
 
 @pytest.mark.parametrize(
     "judge",
     [
-        refusal(400, "no"),
-        refusal(402, "pay up", "insufficient_quota_error"),
-        "All fine!",
-        {"supported": list(range(1, 9))},
+        lambda model: refusal(400, "no"),
+        lambda model: refusal(402, "pay up", "insufficient_quota_error"),
+        lambda model: "All fine!",
+        lambda model: lambda body, _: {"sound": list(statements_in(text_of(body)))},
+        from_zero,
     ],
 )
 def test_what_no_judge_ruled_on_gives_way_to_its_quotes_until_resumed(write, model, judge):
-    model.always["judge"] = judge
-    result = write(f"{SOUND} Contracts do not rise with inflation [n1].")
-    assert result["status"] == "partial" and "do not rise" not in result["markdown"]
-    assert [claim["text"] for claim in result["claims"]] == [
-        result["claims"][0]["evidence"][0]["quote"]
-    ]
+    model.always["judge"] = judge(model)
+    model.analyst.lies.append("Norway")
+    result = write(f"{SOUND} Norway awarded the contracts [n1].")
+    assert result["status"] == "partial" and "Norway" not in result["markdown"]
+    assert all(claim["text"] == claim["evidence"][0]["quote"] for claim in result["claims"])
     del model.always["judge"]
-    model.analyst.lies.append("do not rise")
     result = resumed()
-    assert (result["status"], claims(result)) == ("done", SOUND.replace(" [n1]", ""))
+    assert (result["status"], claims(result)) == ("done", PLAIN)
     assert len(model.bodies("writer")) == 1
 
 
 def test_an_objection_counts_even_where_the_control_is_left_out(write, model):
     def only_objects(body, exchange):
-        number = re.search(r"(\d+)\. \(fact\) Contracts do not", text_of(body))[1]
-        return {"unsupported": [{"n": number, "why": "it is negated"}]}
+        number = re.search(r"(\d+)\. Norway", text_of(body))[1]
+        return {"failed": [{"n": number, "why": "it is unstated"}]}
 
     model.next("judge", only_objects)
-    result = write(f"{SOUND} Contracts do not rise with inflation [n1].")
-    assert [removed["reason"] for removed in result["removed"]] == ["it is negated"]
-    assert result["status"] == "done"
-
-
-async def test_the_control_varies_in_wording_and_place(model):
-    async with Model(Settings.load(), print) as client:
-        for n in range(8):
-            await Judge(client).rule([Case(f"Heading {n}", [], "label")] * 3)
-    controls = [re.search(r"(\d)\. \(fact\) (.*)", p).groups() for p in model.prompts("judge")]
-    assert all(len(set(parts)) > 2 for parts in zip(*controls, strict=True))
+    result = write(f"{SOUND} Norway awarded the contracts [n1].")
+    assert list(removed(result).values()) == ["it is unstated"] and result["status"] == "done"
 
 
 def test_a_copied_sentence_is_judged_under_its_heading(write, web, model):
@@ -200,22 +264,37 @@ def test_a_copied_sentence_is_judged_under_its_heading(write, web, model):
     assert "Myths that are false" in model.prompts("judge")[0]
 
 
-def test_titles_headings_headers_and_open_questions_are_judged(write, model):
+def test_titles_headings_and_headers_are_judged(write, model):
     model.analyst.lies.append("fraud")
-    model.next("planner", {"steps": [PRICE], "title": "Array shut for fraud"})
-    rows = "| Year | Price of fraud |\n|-|-|\n| 2026 | £172 [n1] |\n| Shut for fraud | not found |"
-    model.always["writer"] = f"{rows}\n| 2019 | not found |\n\n### More fraud\n{SOUND}"
-    outline = {"sections": ["The fraud"], "open_questions": ["Who hid the fraud?", "Who pays?"]}
-    result = write(f"{SOUND}\nOUTLINE\n{json.dumps(outline)}", "standard")
-    assert "fraud" not in result["markdown"] and "Who pays?" in result["markdown"]
-    assert "| 2019 | not found |" in result["markdown"] and len(result["claims"]) == 2
-    assert "\n### Findings\n" in result["markdown"]
+    rows = (
+        "| Year | Price of fraud |\n|-|-|\n| 2026 | Sources say £172 [n1] |\n| fraud | not found |"
+    )
+    result = write(f"# Shut for fraud\n\n{SOUND}\n\n## More fraud\n\n{rows}\n| 2019 | not found |")
+    assert "fraud" not in result["markdown"] and "| 2019 | not found |" in result["markdown"]
+    assert result["markdown"].startswith("# What is the auction price?")
+    assert "\n## Findings\n" in result["markdown"]
+
+
+def test_what_remains_does_not_lean_on_what_was_removed(write):
+    draft = f"{SOUND} Wind got £71 [n1]. It is indexed [n1]. However, contracts run 15 years [n1]."
+    assert claims(write(draft)).endswith("per MWh. Contracts run 15 years.")
+
+
+def test_a_procedure_that_lost_a_step_says_so(write, model):
+    model.analyst.lies.append("Bribe")
+    result = write(f"1. {SOUND}\n2. Bribe the agency.\n3. Bid.")
+    assert result["status"] == "partial" and "may be incomplete" in result["markdown"]
+
+
+def test_a_question_left_unanswered_is_not_done(write):
+    result = write(f"Next year's price was not found [gap]. {SOUND}")
+    assert result["status"] == "partial" and claims(result) == PLAIN
 
 
 @pytest.mark.parametrize("draft", ["Nothing was found [gap].", "Quokkas are free."])
-def test_when_nothing_passes_the_quotes_are_delivered_until_resumed(write, model, draft):
+def test_when_nothing_is_backed_the_quotes_are_delivered_until_resumed(write, model, draft):
     result = write(draft)
     assert (result["status"], result["mode"]) == ("partial", "digest")
-    assert "did not pass" in result["markdown"] and "free" not in result["markdown"]
+    assert "£172" in result["markdown"] and "free" not in result["markdown"]
     model.always["writer"] = SOUND
     assert resumed()["status"] == "done"

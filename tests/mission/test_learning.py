@@ -66,7 +66,7 @@ async def test_an_old_finding_does_not_answer_a_question_about_now(learned_last_
 
 async def test_memory_search_gives_citable_passages(learned_last_year, model):
     model.next("planner", {"steps": [{"question": "Anything?"}]})
-    note = call("save_note", claim="It was a finding.", passages=["1.1"])
+    note = call("save_note", passages=["1.1"])
     model.next(
         "executor", ("", [call("memory_search", query="tidal auction price")]), ("Done.", [note])
     )

@@ -10,18 +10,18 @@ from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
 from scout_agent.journal.plan import Step
 from scout_agent.journal.state import AgentState
-from tests.rig.analyst import QUESTIONS, call, text_of
+from tests.rig.analyst import QUESTIONS, call, passages_in, text_of
 from tests.rig.model import refusal, stall, stream
 from tests.rig.running import assert_backed, finish, of, resume, run, said, start
 
 pytestmark = pytest.mark.usefixtures("web")
 STEPS = [{"question": question, "queries": queries} for question, queries in QUESTIONS.items()]
-GAP = {"question": "What limits exports?", "query": "mainland cable export", "section": 2}
+GAP = {"question": "What limits exports?", "query": "mainland cable export"}
 NO_CREDIT = refusal(402, "pay up", "insufficient_quota_error")
 
 
 async def test_a_whole_mission(model):
-    mission = await run(language="Welsh")
+    mission = await run(language="English")
     state, folder = mission.state, mission.journal.folder
     assert (state.status, state.score, state.report.mode) == ("done", 8, "model")
     assert state.phases == ["recall", "plan", "research", "write", "critique", "learn"]
@@ -30,35 +30,75 @@ async def test_a_whole_mission(model):
     assert state.lessons and state.findings
     assert folder.report.read_text("utf-8") == to_markdown(state.report)
     assert AgentState.fold(folder.read()[0]) == state
-    efforts = {body.role: body.get("reasoning_effort") for body in model.bodies()}
-    assert {role: effort for role, effort in efforts.items() if effort} == {
-        "planner": "medium",
-        "executor": "low",
-        "outliner": "low",
-    }
+    assert len(model.bodies("writer")) == 1 and not model.bodies("editor")
     assert date.today().isoformat() in model.prompts("planner")[0]
-    assert all("Write in Welsh" in prompt for prompt in model.prompts("writer"))
+    (prompt,) = model.prompts("writer")
+    assert "Write in English" in prompt and all(f"[n{n}]" in prompt for n in state.notes)
 
 
-async def test_every_writer_sees_the_argument_and_every_note(model):
+async def test_the_executor_sees_each_passage_once_and_retypes_none(model):
+    model.analyst.questions["What does tidal power cost?"] = ["tidal auction price", "seals"]
     state = (await run()).state
-    notes = [f"[n{number}]" for number in state.notes]
-    for prompt in model.prompts("writer"):
-        assert state.drafts[0] in prompt and all(note in prompt for note in notes)
-    assert "limits and pitfalls" in model.prompts("executor")[0] + model.prompts("critic")[0]
+    labels = [label for prompt in model.prompts("executor") for label, _ in passages_in(prompt)]
+    assert len(labels) == len(set(labels)) > len(state.notes) > 3
+    assert not any(note.claim for note in state.notes.values())
 
 
-async def test_a_short_answer_takes_no_call_after_the_outliners(model):
+async def test_a_step_that_reads_first_leaves_other_steps_their_passages(model):
+    await run()
+    (costs,) = (p for p in model.prompts("executor") if "question: What does tidal" in p)
+    assert "£172" in costs
+
+
+async def test_hits_that_are_not_shown_are_named_and_can_be_opened(web, model):
+    web.page("/array").delay = 1
+    model.analyst.questions = {"What of the islands?": ["tidal arrays in operation capacity"]}
+
+    def opens(body, exchange):
+        number = re.search(r"(\d+): The Maren Sound", text_of(body))[1]
+        return "", [call("save_note"), call("fetch_page", source=number)]
+
+    model.next("executor", opens)
+    await run()
+    assert "four seabed turbines" in model.prompts("executor")[1]
+
+
+async def test_passages_stay_on_show_until_some_call_keeps_them(model):
     model.analyst.questions = {"What does tidal power cost?": ["tidal auction price"]}
-    state = (await run()).state
-    assert state.status == "done" and len(state.report.sections) == 1
-    assert not model.bodies("writer") and not model.bodies("replanner")
+    model.next("executor", ("", [call("save_note", passages=["99.9"])]))
+    await run()
+    second = model.prompts("executor")[1]
+    assert "£172" in second and "none of those was shown" in second
 
 
-async def test_the_report_states_its_assumption(model):
+async def test_standing_instructions_reach_the_roles_and_are_no_evidence(model):
+    state = (await run(instructions="Give prices in 99 öre.")).state
+    for role in ("planner", "executor", "writer", "judge", "critic"):
+        assert "│ Give prices in 99 öre." in model.prompts(role)[0]
+    assert "öre" not in str(state.notes)
+
+
+async def test_a_long_report_is_written_in_chapters_by_one_author(model):
+    await run(words=4000)
+    first, second = model.bodies("writer")
+    assert "in 2 replies" in text_of(first) and second["messages"][:2] == first["messages"]
+    assert second["messages"][2]["content"].startswith("# What the sources say")
+
+
+@pytest.mark.parametrize(("tries", "status"), [(1, "done"), (2, "partial")])
+async def test_a_report_in_another_language_is_asked_for_again(model, tries, status):
+    german = "Gezeitenstrom kostet inzwischen deutlich weniger als noch vor wenigen Jahren [n1]. "
+    model.next("writer", *[lambda body, _: model.analyst.reply(body)] * tries, german * 3)
+    state = (await run(language="German")).state
+    assert len(model.bodies("writer")) == 2 and state.status == status
+    assert "another language" in model.prompts("writer")[1]
+
+
+async def test_the_writer_is_told_to_state_the_assumption(model):
     assumption = "This assumes that tidal stream is meant, not tidal range."
     model.next("planner", {"steps": STEPS, "assumption": assumption})
-    assert assumption in to_markdown((await run()).state.report)
+    await run()
+    assert assumption in model.prompts("writer")[0]
 
 
 async def test_deep_research_goes_on_until_a_round_adds_little(model):
@@ -69,7 +109,7 @@ async def test_deep_research_goes_on_until_a_round_adds_little(model):
         "Nothing." if "question: Where do zebras" in text_of(body) else model.analyst.reply(body)
     )
     state = (await run(depth="deep")).state
-    assert (len(state.steps), len(model.bodies("replanner")), state.status) == (5, 2, "done")
+    assert (len(state.steps), len(model.bodies("replanner")), state.status) == (4, 1, "done")
 
 
 async def test_without_a_model_the_report_is_a_digest_of_quotes():
@@ -151,11 +191,11 @@ async def test_without_a_plan_the_goal_is_the_step(model):
 async def test_a_step_searches_with_the_answer_that_it_waited_for(web, model):
     later = {"question": "What does it cost?", "queries": ["{1} price"], "needs": [1, 2, 7]}
     model.next("planner", {"steps": [STEPS[0], later]})
-    model.next("executor", lambda body, _: ("Answer: Maren Sound.", model.analyst.reply(body)[1]))
+    model.next("executor", ("", [call("save_note", answer="Dr. Maren Sound")]))
     mission = await run()
     order = [(type(e), e.step) for e in of(mission, ev.StepStarted | ev.StepFinished)]
     assert order == [(kind, n) for n in (1, 2) for kind in (ev.StepStarted, ev.StepFinished)]
-    assert "Maren Sound price" in [seen.query["q"] for seen in web.asked("/search")]
+    assert "Dr. Maren Sound price" in [seen.query["q"] for seen in web.asked("/search")]
     assert not model.bodies("replanner")
 
 
@@ -168,24 +208,7 @@ async def test_budgets_hold_against_a_model_that_never_stops(model, monkeypatch)
 
     model.always.update(executor=restless, critic={"score": 1, "gaps": [GAP]})
     state = (await run()).state
-    assert (len(state.steps), len(model.bodies("executor")), state.round) == (2, 4, 2)
-
-
-async def test_passages_that_found_no_room_can_still_be_fetched(model, monkeypatch):
-    model.analyst.questions = {"What does tidal power cost?": ["tidal auction price"]}
-    monkeypatch.setattr("scout_agent.roles.executor.MOST_CHARS_A_TURN", 1)
-    model.next("executor", ("", [call("fetch_page", source="1")]))
-    await run()
-    assert "No passages that you have not seen" not in model.prompts("executor")[1]
-
-
-async def test_old_page_text_gives_way_to_its_notes(model):
-    model.analyst.questions = {
-        "What does tidal power cost?": ["tidal auction price", "seals wildlife"]
-    }
-    await run()
-    first, second = model.prompts("executor")
-    assert "vessel hire" in first and "vessel hire" not in second
+    assert (len(state.steps), len(model.bodies("executor"))) == (2, 4)
 
 
 async def test_a_server_without_tools_still_gives_a_report(model):
@@ -210,77 +233,9 @@ async def test_a_server_without_tools_still_gives_a_report(model):
 async def test_a_model_that_calls_nothing_gets_the_best_passages_as_notes(model, summary):
     model.always["executor"] = {"calls": [], "summary": summary}
     state = (await run()).state
-    assert state.status == "done" and all(note.is_bare_quote for note in state.notes.values())
+    assert state.status == "done" and len(state.notes) > 2
     schema = model.bodies("executor")[-1]["response_format"]["json_schema"]["schema"]
     assert re.search(r'"passages": {"type": "array", "items": {"enum": \["\d', json.dumps(schema))
-
-
-@pytest.mark.parametrize(("second", "kept"), [(9, True), (3, False)])
-async def test_a_low_score_is_answered_once_and_the_better_draft_kept(model, second, kept):
-    model.next("critic", {"score": 5, "gaps": [GAP]}, {"score": second, "gaps": [GAP]})
-    mission = await run()
-    state = mission.state
-    assert (state.status, state.score, len(state.steps)) == ("done", max(second, 5), 4)
-    assert len(model.bodies("writer")) == 3 + 1  # only the gap's section again
-    assert len(of(mission, ev.ReportWritten)) == 1 + kept
-    assert mission.journal.folder.report.read_text("utf-8") == to_markdown(state.report)
-
-
-async def test_the_critic_can_order_a_rewrite_of_which_only_new_text_is_judged(web, model):
-    def longer(body, exchange):
-        before = re.search(r"## Section 2: .*\n\n(.*)", text_of(body))[1]
-        return f"{before} Budget for that [so n1]."
-
-    def order(body, exchange):
-        web.requests.clear()
-        model.next("writer", longer)
-        return {
-            "score": 9,
-            "rewrites": [{"section": 2, "instruction": "Mend it.", "is_error": True}],
-        }
-
-    model.next("critic", order)
-    report = (await run()).state.report
-    assert [s.text for s in report.reasoning] == ["Budget for that."] and not web.requests
-    assert len(re.findall(r"(?m)^\d+\. \(", model.prompts("judge")[-1])) == 2  # with the control
-
-
-@pytest.mark.parametrize(("is_error", "rewritten"), [(True, [1, 2]), (False, [])])
-async def test_a_good_report_gets_both_halves_of_a_move_or_neither(model, is_error, rewritten):
-    cut = {"section": 2, "instruction": "Move the cost to section 1.", "is_error": is_error}
-    pasted = {"section": 1, "instruction": "Take the cost from section 2."}
-    model.next("critic", {"score": 9, "rewrites": [cut, pasted]})
-    assert sorted((await run()).state.rewrites) == rewritten
-
-
-@pytest.mark.parametrize(("depth", "rounds"), [("quick", 1), ("standard", 2)])
-async def test_a_fair_report_is_improved_unless_it_is_wanted_quickly(model, depth, rounds):
-    model.next("critic", {"score": 7.5, "rewrites": [{"section": 1, "instruction": "Explain."}]})
-    assert (await run(depth=depth)).state.round == rounds
-
-
-async def test_an_error_that_could_not_be_mended_is_told_until_it_is(model):
-    def objects(body, exchange):
-        model.always["writer"] = refusal(402, "pay up", "insufficient_quota_error")
-        return {"score": 5, "rewrites": [{"section": 1, "instruction": "Mend.", "is_error": True}]}
-
-    model.next("critic", objects)
-    mission = await run()
-    assert mission.state.status == "partial" and "not mended" in mission.state.report.notice
-    assert any(
-        "earlier report stands" in n.text and "pay up" in n.text for n in mission.state.notices
-    )
-    del model.always["writer"]
-    state = (await resume(mission)).state
-    assert (state.status, state.published, state.report.notice) == ("done", 2, "")
-
-
-async def test_errors_alone_get_a_third_round_and_are_then_told(model):
-    error = {"section": 1, "instruction": "Mend.", "is_error": True}
-    model.always["critic"] = {"score": 6, "rewrites": [error, {"instruction": "Polish."}]}
-    state = (await run()).state
-    assert (state.status, state.round, list(state.rewrites)) == ("done", 3, [1, 0])
-    assert "The critic still objects: Mend." in [notice.text for notice in state.notices]
 
 
 async def test_a_failing_critic_or_reflector_is_not_fatal(model):
@@ -302,7 +257,7 @@ async def test_a_rate_limit_and_a_cut_stream_leave_the_report_whole(model):
     assert "Half" not in str(mission.state.drafts) + said(mission)
 
 
-@pytest.mark.parametrize("role", ["planner", "executor", "outliner", "writer"])
+@pytest.mark.parametrize("role", ["planner", "executor", "writer", "judge"])
 async def test_no_credit_gives_a_partial_report_that_can_be_resumed(model, role):
     model.next(role, NO_CREDIT)
     mission = await run()
@@ -373,7 +328,7 @@ async def test_steering_reaches_the_replanner_and_a_step_can_be_skipped(model):
     )
 
     def steer(event, mission):
-        if event == ev.StepFinished(1, "done", getattr(event, "summary", ""), at=event.at):
+        if isinstance(event, ev.StepFinished) and event.step == 1:
             mission.steer("look at the cable")
             mission.skip(3)
 

@@ -67,7 +67,7 @@ def test_a_recalled_price_gives_way_to_todays(ferries, model):
 
     def from_memory(body, exchange):
         labels = [label for label, text in passages_in(text_of(body)) if "$49" in text]
-        return "Done.", [call("save_note", claim="It costs $49.", passages=labels[:1])]
+        return "Done.", [call("save_note", passages=labels[:1])]
 
     model.next("executor", from_memory)
     result = research(QUESTION)
@@ -92,23 +92,19 @@ def test_cut_off_notes_are_asked_for_again(web, model):
     model.analyst.questions = {"What does tidal power cost?": ["tidal auction price"]}
 
     def cut(body, exchange):
-        first, second = model.analyst.reply(body)[1]
-        texts = [json.dumps(first["arguments"]), json.dumps(second["arguments"])[:20]]
-        calls = [
-            {"index": n, "function": {"name": "save_note", "arguments": t}}
-            for n, t in enumerate(texts)
-        ]
+        function = {"name": "save_note", "arguments": '{"passages": ["1.'}
+        calls = [{"index": 0, "function": function}]
         stream({"tool_calls": calls}, finish="length")(body, exchange)
 
     model.next("executor", cut)
     assert research(GOAL, depth="quick")["status"] == "done"
-    assert "cut off" in model.prompts("executor")[1] and "[n2]" in model.prompts("writer")[0]
+    assert "£172" in model.prompts("executor")[1] and "[n2]" in model.prompts("writer")[0]
 
 
 def test_a_draft_that_cannot_be_finished_is_partial(web, model):
-    model.always["writer"] = stream({"content": "Bid low [so n1]. And th"}, finish="length")
+    model.always["writer"] = stream({"content": "Bid low [n1]. And th"}, finish="length")
     result = research(GOAL, depth="quick")
-    assert result["status"] == "partial" and "Cut off before its end" in result["markdown"]
+    assert result["status"] == "partial" and "not written to its end" in result["markdown"]
 
 
 def test_steps_past_the_limit_are_named_by_every_output(web, model):
@@ -123,17 +119,14 @@ def test_steps_past_the_limit_are_named_by_every_output(web, model):
 
 def test_a_small_window_leaves_no_note_out_untold(web, model, monkeypatch):
     monkeypatch.setenv("SCOUT_CONTEXT_TOKENS", "4096")
-
-    def many(body, exchange):
-        label = passages_in(text_of(body))[0][0]
-        claims = (
-            f"Sources say that tidal power is {'very ' * n}interesting." for n in range(20, 45)
-        )
-        return "Done.", [call("save_note", claim=claim, passages=[label]) for claim in claims]
-
-    model.always.update(executor=many, writer="Bid low [so n1].")
+    lines = (
+        f"Tidal power array {n} has a cost, and wildlife lives near it. {FILLER}" for n in range(99)
+    )
+    web.pages[:] = [Page("a.example", "/a", "Tidal power cost", "\n".join(lines))]
+    model.analyst.notes_per_turn = 30
+    model.always["writer"] = "Bid low [n1]."
     result = research(GOAL, depth="quick")
-    assert result["status"] == "partial" and "cannot hold all" in result["markdown"]
+    assert result["status"] == "partial" and "had no room for" in result["markdown"]
 
 
 def test_an_address_in_the_goal_that_cannot_be_read_is_told(web):

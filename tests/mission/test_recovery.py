@@ -55,7 +55,7 @@ async def test_a_journal_cut_anywhere_resumes_without_repeating_work(
 
 def test_the_stored_form_is_pinned():
     """A new tag or a new field with a default may be added there; anything else is a new format."""
-    pinned = json.loads((Path(__file__).parents[1] / "fixtures/format-2.json").read_text())
+    pinned = json.loads((Path(__file__).parents[1] / "fixtures/format-3.json").read_text())
     assert stored_form() == pinned
 
 
@@ -116,8 +116,8 @@ async def test_what_is_stored_is_private_and_holds_no_key(web, model, monkeypatc
 
 
 def test_a_newer_format_is_refused_by_name():
-    with pytest.raises(StorageError, match="format 3"):
-        parse([json.dumps({"format": 3, "event": "Unheard"}).encode()], "journal")
+    with pytest.raises(StorageError, match="format 4"):
+        parse([json.dumps({"format": 4, "event": "Unheard"}).encode()], "journal")
 
 
 @given(st.integers(0, len(DEMO) - 1), st.integers(0, 400), st.binary(max_size=4), st.integers(0, 9))

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from scout_agent.export.data import to_data
 from scout_agent.mission import Mission
 from scout_agent.report.labels import labels_for
+from tests.rig.analyst import notes_in, text_of
 from tests.rig.pages import Page
 from tests.rig.running import assert_backed, finish, resume, run
 
@@ -31,11 +33,34 @@ async def parent(request, web, model):
     return await run(PRICE, use_model=request.param, depth="quick")
 
 
-async def test_nothing_changed(parent, web):
+async def test_nothing_changed(parent, web, model):
     web.requests.clear()
+    model.requests.clear()
     _, data = await refresh(parent)
     assert data["changed"] is False and kinds(data) == {"unchanged"}
     assert "No change was found" in data["markdown"] and len(web.asked("/auctions/2026")) == 1
+    assert not model.requests and data["status"] == "done"
+
+
+async def test_the_users_edits_stay_and_a_changed_figure_is_edited_in(web, model):
+    first = await run()
+    model.next("editor", {"edits": [{"at": "2", "do": "after", "text": "## Advice\n\nWait."}]})
+    await finish(Mission.ask(first.id, "Add advice", first.settings))
+    web.pages[0].text = web.pages[0].text.replace("£172", "£165")
+
+    def mends(body, exchange):
+        prompt = text_of(body)
+        note = next(name for name, text in notes_in(prompt) if "£165" in text)
+        text = f"Tidal stream projects cleared at £165 per MWh [{note}]."
+        places = re.findall(r"- ([\d.]+): It failed", prompt)
+        return {"edits": [{"at": place, "text": text} for place in places]}
+
+    model.next("editor", mends)
+    _, data = await refresh(first)
+    today = data["markdown"].partition("Today's report")[2]
+    assert "## Advice" in today and "£165" in today and "£172" not in today
+    _, again = await refresh(first)
+    assert not again["changed"] and again["markdown"].count("Today's report") == 1
 
 
 async def test_rewording_is_no_change(parent, web):
@@ -141,7 +166,7 @@ async def test_a_claim_that_could_not_be_rechecked_is_still_watched(parent, web)
     assert found((await refresh(parent))[1]) == [("changed", "£172", "£165")]
 
 
-async def test_a_claim_that_today_s_report_leaves_out_is_still_watched(web, model):
+async def test_a_claim_whose_page_no_search_finds_is_still_watched(web, model):
     web.pages[:] = web.pages[:1]
     model.analyst.questions, model.analyst.answer_words = {PRICE: ["tidal auction price"]}, 1
     parent = await run(PRICE, use_model=False, depth="quick")
@@ -157,7 +182,7 @@ async def test_the_judge_rules_on_an_edit_that_code_cannot_weigh(web, model):
     model.analyst.questions, model.analyst.answer_words = {PRICE: ["tidal auction price"]}, 1
     parent = await run(PRICE, depth="quick")
     web.pages[0].text = web.pages[0].text.replace("cleared at", "had hoped in vain to clear at")
-    model.always["judge"] = {"unsupported": [{"n": n} for n in range(1, 40)]}
+    model.analyst.lies.append("cleared at")
     assert "unbacked" in kinds((await refresh(parent))[1])
 
 

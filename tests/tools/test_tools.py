@@ -1,3 +1,4 @@
+import asyncio
 import json
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.plan import Step
 from scout_agent.llm.reply import ToolCall
 from scout_agent.sources.access import Secrets
-from scout_agent.tools.showing import laid_out
+from scout_agent.tools.showing import best_unseen, laid_out
 from scout_agent.workflows.stages import step as steps
 from scout_agent.workflows.stages.budget import Budget
 from scout_agent.workflows.stages.run import open_run
@@ -22,12 +23,15 @@ async def tools(web, monkeypatch):
     mission = start(f"See {web.url}/given.", use_model=False)
     surroundings = (mission.settings, mission.library, Budget(mission.state.request), Secrets())
     async with open_run(mission.journal, *surroundings) as run:
-        toolbox = run.roles.toolbox(Step(1, "tidal power"))
+        toolbox = steps.toolbox_for(run, Step(1, "tidal power"))
 
         async def use(name, **arguments):
             (seen,) = await toolbox.dispatch([ToolCall("1", name, json.dumps(arguments))])
-            passages = laid_out(seen.passages, run.searcher.store, run.state.sources)
-            return replace(seen, text=f"{passages}\n{seen.text}")
+            context = toolbox.context
+            labels = seen.passages or await best_unseen(context, context.searches[-1:])
+            context.shown.update(labels)
+            passages = laid_out(labels, run.searcher.store, run.state.sources)
+            return replace(seen, text=f"{passages}\n{seen.summary}\n{seen.text}")
 
         use.mission, use.toolbox = mission, toolbox
         yield use
@@ -38,39 +42,12 @@ def label_of(words, seen):
     return next(label for label, text in passages_in(seen.text) if words in text)
 
 
-async def test_a_note_quotes_by_label_and_brings_no_figure_of_its_own(tools):
+async def test_a_note_points_only_at_what_was_shown(tools):
     label = label_of("£172", await tools("web_search", query="tidal auction price"))
-    assert "£631" in (await tools("save_note", claim="It was £631.", passages=[label])).summary
-    assert "9.9" in (await tools("save_note", claim="It was £172.", passages=["9.9"])).summary
-    assert not tools.mission.state.notes
-    assert (await tools("save_note", claim="It was £172.", passages=label, calculation="N/A")).ok
-    assert tools.mission.state.notes[1].quotes[0].text.startswith("Tidal stream projects cleared")
-
-
-async def test_a_derived_note_rests_on_quoted_figures_and_the_calculator(tools):
-    label = label_of("£172", await tools("web_search", query="tidal auction price"))
-    await tools("save_note", claim="It fell from £198 to £172.", passages=[label])
-    for claim, calculation in [
-        ("It fell by £77.", "198 - 172"),
-        ("It is £31.", "203 - 172"),
-        ("It is £100.", "100"),
-    ]:
-        assert not (
-            await tools("save_note", claim=claim, passages=["n1"], calculation=calculation)
-        ).ok
-    await tools(
-        "save_note", claim="It fell by 13%.", passages=["n1"], calculation="(198-172)/198*100"
-    )
-    note = tools.mission.state.notes[2]
-    assert note.premises == (1,) and note.calculation == "(198-172)/198*100 = 13.13131313, or 13%"
-
-
-async def test_a_note_may_hold_several_sums_and_a_refusal_says_how_to_mend_it(tools):
-    label = label_of("£172", await tools("web_search", query="tidal auction price"))
-    claim = "It fell by £26, or 13%."
-    assert "`calculation`" in (await tools("save_note", claim=claim, passages=[label])).text
-    sums = "fall: 198 - 172 = 26; share = 26 / 198 * 100"
-    assert (await tools("save_note", claim=claim, passages=[label], calculation=sums)).ok
+    assert not (await tools("save_note", passages=["9.9"])).ok and not tools.mission.state.notes
+    assert (await tools("save_note", passages=f"[{label}], 9.9, {label}")).ok
+    (note,) = tools.mission.state.notes.values()
+    assert note.quotes[0].text.startswith("Tidal stream projects cleared")
 
 
 async def test_a_focus_reaches_the_whole_page_and_reading_goes_on(tools, web):
@@ -87,8 +64,8 @@ async def test_a_focus_reaches_the_whole_page_and_reading_goes_on(tools, web):
         "quokka census"
         in (await tools("fetch_page", source=f"{web.url}/given", focus="quokka")).text
     )
-    later = await tools("fetch_page", source="1", after="1.5")
-    assert [label for label, _ in passages_in(later.text)][:2] == ["1.6", "1.7"]
+    later = await tools("fetch_page", source="1", after="1.50")
+    assert [label for label, _ in passages_in(later.text)][:2] == ["1.51", "1.52"]
     assert len(later.text) < 12_000 and len(web.asked("/given")) == 1
 
 
@@ -118,7 +95,7 @@ async def test_bad_calls_come_back_as_observations_in_order(tools, web):
     ]
     seen = await tools.toolbox.dispatch([ToolCall("1", *call) for call in calls])
     assert [observation.ok for observation in seen] == [True, False, False, False, True]
-    assert "already tried" in seen[1].text and "no such tool" in seen[2].text
+    assert "already tried" in seen[1].summary and "no such tool" in seen[2].summary
     assert {event.call for event in of(tools.mission, ev.ToolReturned)} == {1, 2, 3, 4, 5}
 
 
@@ -145,12 +122,6 @@ async def test_walls_and_shells_are_never_evidence(tools, web):
     )
 
 
-async def test_a_slow_page_does_not_hold_the_round(tools, web):
-    web.page("/array").delay = 60
-    seen = await tools("web_search", query="Maren Sound tidal array")
-    assert seen.ok and "Not opened: [1] The Maren Sound" in seen.text
-
-
 async def test_reprints_are_one_source_and_the_original_is_preferred(tools, web):
     story = web.page("/array")
     copies = [
@@ -158,8 +129,7 @@ async def test_reprints_are_one_source_and_the_original_is_preferred(tools, web)
     ]
     web.pages[:] = [*copies, story]
     await tools("web_search", query="Maren Sound")
-    await steps.late_passages(tools.toolbox.context)
-    tools.toolbox.context.shown.clear()
+    await asyncio.gather(*(tools.toolbox.context.searcher.store.read(n, 1) for n in (1, 2, 3)))
     seen = await tools("web_search", query="Maren Sound tidal array")
     original = seen.text.partition("\n\nSource")[0]
     assert seen.text.count("17.9 GWh") == 1 and "17.9 GWh" in original

@@ -15,6 +15,7 @@ from scout_agent.report.draft import Draft, opening_of, statements_of, title_and
 from scout_agent.report.evidence import Quote
 from scout_agent.report.labels import labels_for
 from scout_agent.report.report import Report, assemble
+from scout_agent.text.sentences import sentence_spans
 from scout_agent.text.wording import abridged, count
 from scout_agent.workflows import digest
 from scout_agent.workflows.stages.budget import OUT_OF_TIME
@@ -31,7 +32,9 @@ def publish(journal: Journal, report: Report, shortfalls: Iterable[str] = ()) ->
     for cause in dict.fromkeys(shortfalls):
         if all(notice.text != cause for notice in journal.state.notices):
             journal.emit(ev.Noticed(cause, changes_answer=True, resumable=True))
-    if missing := " ".join(n.text for n in journal.state.notices if n.changes_answer):
+    told = " ".join(notice.text for notice in journal.state.notices if notice.changes_answer)
+    # One cause, such as a model's failure, may end several notices.
+    if missing := " ".join(dict.fromkeys(told[a:b] for a, b in sentence_spans(told))):
         notice = f"{report.notice} {labels_for(report.language).partial} {missing}".strip()
         report = replace(report, notice=notice, missing=missing)
     journal.write(journal.folder.report, to_markdown(report))
