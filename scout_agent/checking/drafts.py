@@ -1,15 +1,23 @@
 """A mission's draft as it now stands: written, ruled on and edited. It follows from the state."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from scout_agent.checking.rules import needs_a_quote
 from scout_agent.journal.state import AgentState
 from scout_agent.report import edits
-from scout_agent.report.blocks import Statement
-from scout_agent.report.draft import Draft, from_report, opening_of, statements_of, with_rulings
+from scout_agent.report.blocks import Chart, Statement
+from scout_agent.report.draft import (
+    Draft,
+    Piece,
+    from_report,
+    opening_of,
+    statements_of,
+    with_rulings,
+)
 from scout_agent.report.edits import Edit
-from scout_agent.report.parsing import parse, with_own_marks
+from scout_agent.report.parsing import parse, quoted_table, with_own_marks
 
 NOT_JUDGED = "it could not be judged"
 
@@ -46,8 +54,28 @@ def _written(state: AgentState) -> Draft:
     """A report that could not be written anew to its end stays as it was."""
     is_unfinished = not state.draft or (state.draft_ending and state.draft_ending.failure)
     if state.is_revision and state.inherited and state.inherited.report and is_unfinished:
-        return from_report(state.inherited.report)
+        return current_version(state)
     return parse(with_own_marks(state.draft), state.notes)
+
+
+def current_version(state: AgentState) -> Draft:
+    """The thread's report, as it stands on today's sources."""
+    report = state.inherited.report if state.inherited else None
+    pieces = (_redrawn(piece, state) for piece in from_report(report)) if report else ()
+    return with_rulings(pieces, state.rulings)
+
+
+def _redrawn(piece: Piece, state: AgentState) -> Piece:
+    """A chart of a query that has been run again shows today's result."""
+    if not isinstance(piece, Chart):
+        return piece
+    drawn_from = {state.sources[q.source] for cell in piece.statements for q in cell.quotes}
+    queries = {s.url for s in drawn_from if s.metadata.query and s.origin == "memory"}
+    for quote in (note.quotes[0] for note in state.notes.values()):
+        source = state.sources[quote.source]
+        if {source.url} == queries and source.origin != "memory" and not quote.start:
+            return replace(piece, table=next(quoted_table([quote]), piece.table))
+    return piece
 
 
 def _spoiled(draft: Draft, edit: Edit, state: AgentState, is_final: bool) -> Iterator[Undone]:

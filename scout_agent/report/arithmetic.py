@@ -49,9 +49,7 @@ def calculate(written: str) -> Calculation:
     """A bare number in the formula is an input too, unless it only converts a unit."""
     if len(written) > LONGEST:
         raise BadFormula(f"a formula may have {LONGEST} characters")
-    formula, *named = (
-        part.strip() for part in written.split(";") if part.strip() or ";" not in written
-    )
+    formula, *named = (part.strip() for part in written.strip("; ").split(";"))
     if re.search(r"\d,(?:\d{3}|\d\d,\d)", formula):
         raise BadFormula("write its numbers without commas, and a space after each argument's")
     values = dict(map(_named_value, named))

@@ -73,8 +73,10 @@ def joined(lines: Iterable[Quote], passages: Iterable[Quote]) -> list[Quote]:
     """Lines that follow each other in one of the passages become one quote."""
     quotes: list[Quote] = []
     passages = list(passages)
-    for line in dict.fromkeys(lines):
-        passage = next((one for one in passages if holds(one, line)), line)
+    homes = {line: next((one for one in passages if holds(one, line)), line) for line in lines}
+    order = list(dict.fromkeys(homes.values()))
+    for line in sorted(homes, key=lambda line: (order.index(homes[line]), line.start)):
+        passage = homes[line]
         if quotes and holds(passage, quotes[-1]) and quotes[-1].end <= line.start:
             start, gap = quotes[-1].start - passage.start, quotes[-1].end - passage.start
             if not passage.text[gap : line.start - passage.start].strip():

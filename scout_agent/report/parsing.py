@@ -181,7 +181,7 @@ def _chart(node: SyntaxTreeNode, notes: Notes) -> Iterator[Piece]:
     title = _label(title.text)
     if not tables:
         # The judge sees the query with the title, and so rules on whether the two agree.
-        tables, title = list(_quoted_table(quotes)), replace(title, citations=cite(quotes))
+        tables, title = list(quoted_table(quotes)), replace(title, citations=cite(quotes))
     if not tables or len(tables[0].header) < 2:
         reason = "a chart needs a table of labels and values, or a note that holds one"
         yield Prose((replace(title, verdict="unsupported", reason=reason),))
@@ -191,7 +191,7 @@ def _chart(node: SyntaxTreeNode, notes: Notes) -> Iterator[Piece]:
     yield Chart(title, form, tables[0], unit[1] if unit else "")
 
 
-def _quoted_table(quotes: list[Quote]) -> Iterator[Table]:
+def quoted_table(quotes: list[Quote]) -> Iterator[Table]:
     """Code copies each value from its row, so there is nothing in them to judge."""
     lines = [line for quote in quotes[:1] for line in lines_of(quote) if line.text[0] == "|"]
     if not lines:

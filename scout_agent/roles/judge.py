@@ -12,6 +12,7 @@ from scout_agent.report.blocks import Statement
 from scout_agent.report.citing import lines_of
 from scout_agent.report.evidence import Quote, Source, attribution
 from scout_agent.roles.prompting import prompt
+from scout_agent.text.figures import missing_figures
 from scout_agent.text.wording import set_off
 
 TAGS = {"fact": "(fact) ", "unconfirmed": "(from memory) ", "code": "(code) ", "label": "(label) "}
@@ -114,4 +115,9 @@ def _statement(statement: Statement, numbers: Mapping[Quote, int]) -> str:
         parts.append(
             f"WORKING: {calculation.formula} = {calculation.result}; {'; '.join(origins)}."
         )
+    if own and statement.kind not in ("code", "label"):
+        stated = [f"{quote.context}\n{quote.text}" for quote in statement.quotes]
+        stated += map(str, statement.calculations)
+        if doubtful := missing_figures(statement.text, stated):
+            parts.append(f"NOTE: its quotes do not plainly state {', '.join(doubtful)}.")
     return " ".join(parts)

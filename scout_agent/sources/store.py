@@ -131,6 +131,9 @@ class SourceStore:
     def quote(self, label: Label) -> Quote:
         return quote_of(label.source, self.passage(label))
 
+    def whole(self, source: int) -> Quote:
+        return Quote(source, 0, len(self.text(source)), self.text(source))
+
     def labels(self, source: int, pages: Container[int | None] = ()) -> list[Label]:
         """Of the whole source, or of some of its pages."""
         numbered = enumerate(self.passages(source), 1)
@@ -220,7 +223,9 @@ class SourceStore:
         source = _described(self._state.sources[number], document, prefers_own_title=bool(hit.text))
         self.links[number] = document.links
         self._journal.store_text(number, document.text)
-        self._journal.emit(ev.SourceRead(source, step, len(document.text), document.unread))
+        # A greater loss in a local file was told when it was indexed.
+        unread = document.unread if document.is_nearly_whole or not source.is_local else ()
+        self._journal.emit(ev.SourceRead(source, step, len(document.text), unread))
         if not source.is_private:
             self._notice_reprint(source)
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from scout_agent.errors import SourceError
 from scout_agent.llm.parsing import Shape
 from scout_agent.pacing import in_thread
-from scout_agent.report.evidence import Finding, Quote, Source
+from scout_agent.report.evidence import Finding, Source
 from scout_agent.report.marks import notes_behind
 from scout_agent.sources.connectors.connector import Action, Connector, Hit
 from scout_agent.sources.searcher import WEB_SEARCH
@@ -70,10 +70,10 @@ def action_tool(connector: Connector, action: Action) -> Tool:
         if not source.metadata.query:
             return await _passages_of(context, source, context.subject)
         # A result means nothing in pieces, and a chart is drawn from all of it.
-        text = context.searcher.store.text(source.id)
-        keep(context.journal, context.step.id, [Quote(source.id, 0, len(text), text)])
+        result = context.searcher.store.whole(source.id)
+        keep(context.journal, context.step.id, [result])
         rows = count(len(source.metadata.query.rows), "row")
-        return Observation(f"{rows}, kept", f"\n{text[:RESULT_CHARS]}")
+        return Observation(f"{rows}, kept", f"\n{result.text[:RESULT_CHARS]}")
 
     return Tool(action.name, action.parameters, act, action.description, reads=False)
 

@@ -6,6 +6,7 @@ inherit ─ editor ─┬─ an answer, or edits ──────────�
 
 from dataclasses import replace
 
+from scout_agent.checking.drafts import current_version
 from scout_agent.errors import ModelError, ScoutError
 from scout_agent.journal import events as ev
 from scout_agent.journal.plan import Step
@@ -15,7 +16,7 @@ from scout_agent.roles import editor
 from scout_agent.roles.material import Material, notes_on
 from scout_agent.roles.planner import language_tag
 from scout_agent.tools.notes import keep
-from scout_agent.workflows.stages.comparing import carry_over, current_version
+from scout_agent.workflows.stages.comparing import carry_over
 from scout_agent.workflows.stages.inheriting import inherit, take_over
 from scout_agent.workflows.stages.mending import failures, mend
 from scout_agent.workflows.stages.publishing import compose, publish, why_nothing
@@ -32,7 +33,7 @@ async def follow_up(run: Run) -> None:
     await prepare_sources(run)
     await inherit(run)
     async with run.budget.writing():
-        await carry_over(run, statements_of(current_version(run)))
+        await carry_over(run, statements_of(current_version(run.state)))
         if not state.turn:
             run.journal.enter("plan")
             await _ask_editor(run)
@@ -76,7 +77,7 @@ def _take_as_question(run: Run) -> None:
 async def _ask_editor(run: Run) -> None:
     if not run.model:
         return
-    state, draft = run.state, current_version(run)
+    state, draft = run.state, current_version(run.state)
     objections, notes = list(failures(draft, state)), await _material(run)
     try:
         turn = await editor.take_turn(
@@ -137,7 +138,7 @@ async def _change_sources(run: Run, turn: editor.Turn) -> None:
         for note in list(state.notes.values()):
             if any(quote.source in state.dropped for quote in note.quotes):
                 run.journal.emit(ev.NoteWithdrawn(note.id))
-        await carry_over(run, statements_of(current_version(run)))
+        await carry_over(run, statements_of(current_version(run.state)))
 
 
 async def _material(run: Run) -> Material:
@@ -151,7 +152,7 @@ async def _material(run: Run) -> Material:
     researched = [note.id for note in state.notes.values() if note.step]
     further = list(map(store.quote, await store.best(message, FURTHER_CHARS)))
     keep(run.journal, 0, further)
-    failed = (s for s in statements_of(current_version(run)) if s.verdict == "unsupported")
+    failed = (s for s in statements_of(current_version(run.state)) if s.verdict == "unsupported")
     first += notes_behind(
         (quote for statement in failed for quote in statement.quotes), state.notes
     )

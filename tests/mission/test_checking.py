@@ -163,7 +163,7 @@ def test_settled_knowledge_stands_as_unconfirmed_after_a_search(write, web):
     [
         "A mooring costs $4,000.",
         "Some 60% of moorings foul.",
-        "The yard employs 12,000 welders.",
+        "Norway has 47,300 welders.",
         "The quay was built in 1987.",
         "The quay opened on 3 May.",
         "The quay is currently shut.",

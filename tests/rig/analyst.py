@@ -15,7 +15,8 @@ QUESTIONS = {  # each with the query of each of its search rounds
     "What are the effects on wildlife?": ["tidal turbines seals wildlife"],
 }
 STATEMENT = re.compile(
-    r"(?:\((fact|from memory|code|label)\) )?(.*?)(?: <(Q[-Q\d, ]+)>)?(?: WORKING: .*)?", re.DOTALL
+    r"(?:\((fact|from memory|code|label)\) )?(.*?)(?: <(Q[-Q\d, ]+)>)?(?: [A-Z]{4,7}: .*)?",
+    re.DOTALL,
 )
 
 

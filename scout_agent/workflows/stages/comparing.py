@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from scout_agent.checking.changes import Difference, PageToday, is_quoted, rests_on, undoes
+from scout_agent.checking.drafts import current_version
 from scout_agent.checking.working import with_inputs
 from scout_agent.journal import events as ev
 from scout_agent.pacing import in_thread
 from scout_agent.report.blocks import Statement, label
 from scout_agent.report.citing import cite, joined, on_one_line, verbatim
-from scout_agent.report.draft import Draft, from_report, statements_of, with_rulings
+from scout_agent.report.draft import statements_of
 from scout_agent.report.evidence import Quote
 from scout_agent.report.labels import Labels, labels_for
 from scout_agent.report.report import Change
@@ -39,17 +40,12 @@ class Recheck:
     failure: str = ""  # why one of its pages was not read
 
 
-def current_version(run: Run) -> Draft:
-    report = run.state.inherited.report if run.state.inherited else None
-    return with_rulings(from_report(report), run.state.rulings) if report else ()
-
-
 async def carry_over(run: Run, statements: Sequence[Statement]) -> list[Outcome]:
     """Compares them, and journals what each becomes, with notes of the quotes that it then has."""
     outcomes = await compare(run, statements)
     if outcomes:
         run.journal.emit(ev.Judged(tuple(outcome.today for outcome in outcomes)))
-    quotes = (quote for s in statements_of(current_version(run)) for quote in s.quotes)
+    quotes = (quote for s in statements_of(current_version(run.state)) for quote in s.quotes)
     keep(run.journal, 0, (quote for quote in quotes if quote.source not in run.state.dropped))
     return outcomes
 
@@ -111,7 +107,7 @@ class _Pages:
     def _page_today(self, number: int) -> PageToday:
         text = self._store.text(number)
         if self._state.sources[number].metadata.query:
-            return PageToday([Quote(number, 0, len(text), text)], text)
+            return PageToday([self._store.whole(number)], text)
         return PageToday(list(map(self._store.quote, self._store.labels(number))), text)
 
 

@@ -77,6 +77,8 @@ async def _read_again(run: Run, earlier: Source) -> None:
         return
     if earlier.is_local and store.text(today) != store.text(earlier.id):
         run.journal.notice(f"{earlier.site} has changed since it was last read.")
+    if state.sources[today].metadata.query and today in state.read:
+        keep(run.journal, 0, [store.whole(today)])
     passages = {(q.context, q.text): q for q in map(store.quote, store.labels(today))}
     for note in list(state.notes.values()):
         if any(quote.source == earlier.id for quote in note.quotes):

@@ -30,7 +30,7 @@ def publish(journal: Journal, report: Report, shortfalls: Iterable[str] = ()) ->
     `shortfalls` are work left undone, which a resumed mission takes up and tells again if it must.
     """
     for cause in dict.fromkeys(shortfalls):
-        if all(notice.text != cause for notice in journal.state.notices):
+        if cause not in (notice.text for notice in journal.state.notices if notice.changes_answer):
             journal.emit(ev.Noticed(cause, changes_answer=True, resumable=True))
     told = " ".join(notice.text for notice in journal.state.notices if notice.changes_answer)
     # One cause, such as a model's failure, may end several notices.
@@ -54,7 +54,7 @@ def compose(run: Run, further: Iterable[Quote] = ()) -> tuple[Report, list[str]]
     left, gone = removal.without(draft, faults)
     unjudged = [s for s in statements_of(draft) if faults.get(s.id) == NOT_JUDGED]
     title, sections = title_and_sections(left, labels.findings)
-    is_digest = not _has_own_words(left, state)
+    is_digest = not _has_own_words(left, state) and not (earlier and earlier.mode == "model")
     quotes = [*further, *(quote for statement in unjudged for quote in statement.quotes)]
     if is_digest and not earlier:
         title, sections, quotes = "", [], _own_quotes(state)

@@ -7,7 +7,6 @@ from scout_agent.errors import ModelError
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
 from scout_agent.report.draft import statements_of
-from scout_agent.report.evidence import Quote
 from scout_agent.report.labels import tag_for
 from scout_agent.roles import writer
 from scout_agent.roles.material import all_notes
@@ -54,7 +53,7 @@ def keep_message(run: Run) -> None:
     message = run.state.request.goal
     if any(map(str.isdecimal, message)) and not run.state.request.is_challenge:
         source = run.searcher.store.add_message(message, run.state.id)
-        keep(run.journal, 0, [Quote(source.id, 0, len(message), message)])
+        keep(run.journal, 0, [run.searcher.store.whole(source.id)])
 
 
 def watcher(run: Run) -> Callable[[str], None]:
