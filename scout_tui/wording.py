@@ -1,12 +1,14 @@
 """A mission's events in words, for the app's trace and for the command's progress lines alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
-from scout_agent.text.wording import count
+from scout_agent.report.evidence import Note
+from scout_agent.report.marks import unmarked
+from scout_agent.text.wording import abridged, count
 
 Tone = Literal["plain", "quiet", "decision", "success", "warning", "error"]
 TOOLS = {
@@ -17,6 +19,7 @@ TOOLS = {
     "save_note": "note",
     "memory_search": "recall",
 }
+EDITS = {"replace": "reworded", "delete": "deleted", "move": "moved"}
 OUTCOMES: dict[str, Tone] = {
     "done": "success",
     "partial": "warning",
@@ -49,17 +52,28 @@ def lines_for(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
         yield from word(event, state)
 
 
-def tool_line(called: ev.ToolCalled, returned: ev.ToolReturned | None = None) -> EventLine | None:
-    """A note that is saved has no line of this kind: the note itself is the better one."""
+def tool_line(
+    called: ev.ToolCalled, state: AgentState, returned: ev.ToolReturned | None = None
+) -> EventLine:
     tag = TOOLS.get(called.tool, called.tool)
-    if returned and not returned.ok:
+    if not returned:
+        return EventLine(tag, called.subject, step=called.step)
+    if not returned.ok:
         result = f"✗ {returned.summary}"
         return EventLine(tag, called.subject, result, returned.detail, called.step, "error", True)
-    if called.tool == "save_note":
-        return None
-    if returned:
+    if called.tool != "save_note":
         return EventLine(tag, called.subject, returned.summary, returned.detail, called.step)
-    return EventLine(tag, called.subject, step=called.step)
+    # The passages' labels mean nothing to a reader, so it names whose they are.
+    notes = state.notes_of(called.step)
+    sites = dict.fromkeys(state.sources[note.quotes[0].source].site for note in notes)
+    return EventLine(
+        tag, ", ".join(sites), returned.summary, _quoted(notes), called.step, "success"
+    )
+
+
+def _quoted(notes: Iterable[Note]) -> str:
+    quotes = (quote.text for note in notes for quote in note.quotes)
+    return "\n".join(f"“{abridged(' '.join(quote.split()), 300)}”" for quote in quotes)
 
 
 def thought_line(text: str, step: int | None) -> EventLine:
@@ -86,7 +100,8 @@ def _of_mission(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
         case ev.MissionEnded(status):
             yield EventLine(status.title(), usage(state), tone=OUTCOMES[status])
         case ev.Waiting(service, reason, seconds):
-            yield EventLine("wait", f"{service}: {reason}", f"{seconds:.3g} s", tone="warning")
+            how_long = f"{seconds:.3g} s" if seconds else ""
+            yield EventLine("wait", f"{service}: {reason}", how_long, tone="warning")
         case ev.Noticed(text, changes_answer=True):
             result = "this could change the answer"
             yield EventLine("notice", text, result, tone="warning", in_full=True, prominent=True)
@@ -120,8 +135,9 @@ def _of_plan(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
 def _of_research(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
     match event:
         case ev.StepFinished(step, outcome, summary):
-            notes = count(len(state.notes_of(step)), "note")
-            yield EventLine(outcome, summary, notes, step=step, tone=OUTCOMES[outcome])
+            notes, text = state.notes_of(step), summary or state.steps[step].step.question
+            kept = count(len(notes), "note")
+            yield EventLine(outcome, text, kept, _quoted(notes), step, OUTCOMES[outcome])
         case ev.SourceRead(source, step, chars, unread):
             text = " · ".join(filter(None, (source.site, source.title)))
             yield EventLine("read", text, f"{chars:,} chars", source.url, step, "quiet")
@@ -129,28 +145,27 @@ def _of_research(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
                 yield EventLine("unread", part, source.site, step=step, tone="warning")
         case ev.SourceFailed(number, step, reason):
             yield EventLine("read", state.sources[number].url, f"✗ {reason}", "", step, "error")
-        case ev.NoteSaved(note):
-            quotes = (f"“{q.text}” {state.sources[q.source].site}" for q in note.quotes)
-            detail = "\n".join(quotes)
-            yield EventLine(
-                "note",
-                note.claim or note.quotes[0].text,
-                detail=detail,
-                step=note.step,
-                tone="success",
-            )
 
 
 def _of_report(event: ev.Event, state: AgentState) -> Iterator[EventLine]:
     match event:
+        case ev.DraftEnded(failure) if failure:
+            yield EventLine("write", "cut short", f"✗ {failure}", tone="error", in_full=True)
         case ev.Judged(statements):
+            if passed := [s.text for s in statements if s.verdict == "supported"]:
+                result = f"{len(passed)} passed"
+                yield EventLine("judge", passed[0], result, "\n".join(passed[1:]), tone="success")
             for failed in (s for s in statements if s.verdict == "unsupported"):
                 yield EventLine("failed", failed.text, failed.reason, tone="warning", in_full=True)
-        case ev.Edited(_, edits) if edits:
-            yield EventLine("edit", count(len(edits), "edit"), tone="decision")
-        case ev.Critiqued(score, gaps):
+        case ev.Edited(_, edits):
+            for edit in edits:
+                text = unmarked(edit.text)[0] or f"block {edit.place}"
+                yield EventLine("edit", text, EDITS.get(edit.action, "added"), tone="decision")
+        case ev.Critiqued(score, gaps, _, objections):
             text = " ".join([f"{score:g}/10", *gaps])
-            yield EventLine("critic", text, tone="decision", in_full=True)
+            detail = "\n".join(objection.text for objection in objections)
+            result = count(len(objections), "objection") if objections else ""
+            yield EventLine("critic", text, result, detail, tone="decision", in_full=True)
 
 
 def _of_table(event: ev.Event, state: AgentState) -> Iterator[EventLine]:

@@ -19,7 +19,7 @@ STYLES: dict[Tone, str] = {
     "error": "red",
 }
 LONGEST_GOAL = 200  # characters
-USUAL_SECTIONS = 4  # what the bar allows for until there is an outline
+AFTER_RESEARCH = ("write", "critique", "edit", "learn")  # each counts as a step on the bar
 
 
 class Progress:
@@ -51,14 +51,17 @@ class Progress:
 
     def _lines(self, event: ev.Event) -> Iterator[EventLine]:
         match event:
+            case ev.TurnPlaced():
+                pass  # its start has been told
             case ev.MissionStarted():
                 goal = event.request.goal
                 if len(goal) > LONGEST_GOAL:
                     goal = f"{goal[:LONGEST_GOAL]}…"
                 about = f"{event.id}, {event.model or 'no model'}, {event.search}"
                 yield EventLine("scout", goal, about)
-            case ev.Indexing(done, total) if done == total or not self._terminal:
-                yield EventLine("index", f"{done:,} of {total:,} documents")
+            case ev.Indexing(done, total) | ev.ReadingPictures(done, total):
+                if done == total or not self._terminal:
+                    yield EventLine("index", f"{done:,} of {total:,} {_what_is_read(event)}")
             case ev.Thought(_, role, step, text) if self.verbose:
                 self._thoughts[role, step] = self._thoughts.get((role, step), "") + text
             case ev.ModelCalled(role, step) if (role, step) in self._thoughts:
@@ -67,10 +70,13 @@ class Progress:
             case ev.ToolCalled(call):
                 self._calls[call] = event
             case ev.ToolReturned(call):
-                if line := tool_line(self._calls.pop(call), event):
-                    yield line
+                yield tool_line(self._calls.pop(call), self.state, event)
             case _:
                 yield from lines_for(event, self.state)
+
+
+def _what_is_read(event: ev.Indexing | ev.ReadingPictures) -> str:
+    return "documents" if isinstance(event, ev.Indexing) else "pictures of text"
 
 
 def _plain(at: float, line: EventLine) -> str:
@@ -117,14 +123,14 @@ class _Terminal:
         self.console.print(head + words + result)
 
     def update(self, state: AgentState, event: ev.Event) -> None:
-        if isinstance(event, ev.Indexing):
-            text = f"Reading documents: {event.done:,} of {event.total:,}"
+        if isinstance(event, ev.Indexing | ev.ReadingPictures):
+            text = f"Reading {_what_is_read(event)}: {event.done:,} of {event.total:,}"
             self.bar.update(
                 self.task, description=text, completed=event.done, total=event.total + 1
             )
             return
-        sections = USUAL_SECTIONS
-        parts = len(state.steps) + sections
+        parts = len(state.steps) + len(AFTER_RESEARCH)
         done = len(state.steps) - len(state.steps_with("pending", "running"))
+        done += sum(phase in state.phases for phase in AFTER_RESEARCH)
         text = f"{(state.phase or '').capitalize()} · {usage(state)}"
         self.bar.update(self.task, description=text, completed=done, total=parts + 1)

@@ -144,12 +144,12 @@ class MissionScreen(PanedScreen):
         if not everything:
             return
         self.query_one(TitleBar).show(ink(state.request.goal), services(state, self.feed.is_demo))
-        self.query_one(Flow).show(state)
+        self.query_one(Flow).show(state, self.draft.awaits_judge)
         self._draw_plan()
         self.sources.show(reading_rows(state))
         self.memory.show(memory_rows(state))
         self.set_present("memory", bool(self.memory.items))
-        drafting = bool(state.report or state.drafts or (state.outline and "write" in state.phases))
+        drafting = bool(state.report or state.draft or state.edits)
         begins = drafting and "draft" not in self.panes and not self._keeps_to_trace
         self.set_present("draft", drafting)
         if begins and self.current == "trace" and self.trace.following:

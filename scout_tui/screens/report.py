@@ -164,7 +164,7 @@ class ReportScreen(ReadingScreen):
         for turn in [turn for turn in self.running if not turn.is_waiting] or self.running:
             doing = WAITING if turn.is_waiting else activity(turn.state)
             progress.show(doing, keys(("t", "trace")))
-            is_answering = bool(turn.state.drafts) and not turn.is_change
+            is_answering = bool(turn.state.draft) and not turn.is_change
             if is_answering and not self._is_drafting and not self.opened:
                 self._is_drafting = True
                 self.document.following = True

@@ -130,7 +130,7 @@ class TableScreen(EvidenceScreen):
             self._clock.pause()
         if self.state.is_table:
             self._draw_grid(is_over)
-        elif self.state.turn or self.state.drafts:
+        elif self.state.turn or self.state.draft:
             self._show_answer()
         self._draw_frame()
         self._review()
@@ -191,7 +191,7 @@ class TableScreen(EvidenceScreen):
 
     def _mark(self) -> Mark | None:
         entry = self.grid.current
-        if not entry or not entry.statement.citations:
+        if not (entry and (entry.statement.citations or entry.statement.calculations)):
             return None
         listed = self.shown.report.sources if self.shown.report else ()
         numbers = {source.id: n for n, source in enumerate(listed, 1)}

@@ -22,7 +22,7 @@ from scout_tui.screens.dialogs import Dialog, Prompt
 from scout_tui.widgets.fields import Field, Labelled, PathField
 from scout_tui.widgets.rows import Listing, Row
 
-COLUMN_HINT = "NAME, or NAME: what to find"
+COLUMN_HINT = "NAME, NAME: what to find, or NAME = formula"
 
 
 class TableForm(Dialog[MissionRequest]):
@@ -39,7 +39,7 @@ class TableForm(Dialog[MissionRequest]):
         super().__init__()
         self._request = request
         self._rows = PathField("found by Scout; or a text, CSV or XLSX file", id="rows")
-        self._columns = Field("proposed by Scout; or Founded; Owner: who holds it", id="columns")
+        self._columns = Field("Scout's; or Sales; Profit; Margin = Profit / Sales", id="columns")
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="pane") as box:
@@ -95,7 +95,11 @@ class TableReview(Dialog[Verdict | str]):
     def _lines(self) -> Iterator[Row]:
         """The columns, then the rows, so that the cursor's place says which is meant."""
         for column in self.columns:
-            about = dotted((column.question, MUTED), (column.form, f"italic {FAINT}"))
+            about = dotted(
+                (column.formula and f"= {column.formula}", SECOND),
+                (column.question, MUTED),
+                (column.form, f"italic {FAINT}"),
+            )
             yield Row(ink((column.name, "bold")), ink(("column ", SECOND)), under=about)
         for row in self.rows:
             text = dotted(row.name, *((cell, MUTED) for cell in row.given))
@@ -104,7 +108,8 @@ class TableReview(Dialog[Verdict | str]):
     def _cost(self) -> Iterator[str]:
         if self._state.model and self.rows:
             are_documents = any(row.document for row in self.rows)
-            calls, cost = estimate(len(self.rows), len(self.columns), are_documents, self._prices)
+            researched = sum(not column.formula for column in self.columns)
+            calls, cost = estimate(len(self.rows), researched, are_documents, self._prices)
             yield f"about {count(calls, 'model call')}"
             yield f"about {self._state.currency}{cost:.2f}" if cost else "prices are not set"
 

@@ -46,7 +46,7 @@ UNCONFIRMED = (
 def title_of(mark: Mark) -> Content:
     if mark.data:
         return ink(f"{mark.label} The chart's data")
-    if mark.quoted_inputs and mark.citations:
+    if mark.statement.calculations and (mark.quoted_inputs or not mark.citations):
         return ink(f"{mark.label} Calculated")
     if source := mark.source:
         return ink(f"[{mark.number_of(mark.quotes[0])}] ", name_of(source))

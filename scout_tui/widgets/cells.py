@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from scout_agent.journal.table import Cell, Row, TableState
 from scout_agent.report.blocks import Statement
-from scout_agent.report.grid import Amount, amount_in, shared_unit
+from scout_agent.report.grid import Amount, amount_in
 from scout_agent.workflows.table.composing import statement_at
 
 YEARS = range(1000, 2200)  # which get no bars
@@ -61,7 +61,7 @@ class Cells:
     def sorted_by(self, x: int, descending: bool) -> list[Row]:
         """Numbers by their unit and value, then words; what has no value comes last either way."""
         entries = [(row, self.entry(row, x)) for row in self.table.rows]
-        numbers = [((a.before, a.after, a.number), row) for row, e in entries if (a := e.amount)]
+        numbers = [((a.unit, a.value), row) for row, e in entries if (a := e.amount)]
         words = [(e.statement.text.casefold(), row) for row, e in entries if _is_words(e)]
         numbers.sort(key=lambda pair: pair[0], reverse=descending)
         words.sort(key=lambda pair: pair[0], reverse=descending)
@@ -80,9 +80,9 @@ def _entry(statement: Statement, cell: Cell | None, is_given: bool = False) -> E
 def _scale(entries: list[Entry]) -> Scale:
     # A cell that awaits its check holds a whole quote, which would make the column jump.
     values = [e for e in entries if e.has_value and not (e.cell and e.cell.awaits_judge)]
-    unit = shared_unit([entry.amount for entry in values])
-    numbers = [entry.amount.number for entry in values if entry.amount]
-    are_years = unit == ("", "") and all(number in YEARS for number in map(int, numbers))
-    if not unit or are_years:
+    units = {entry.amount.unit for entry in values if entry.amount}
+    numbers = [entry.amount.value for entry in values if entry.amount]
+    are_years = units == {""} and all(number in YEARS for number in map(int, numbers))
+    if len(units) != 1 or len(numbers) <= len(values) / 2 or are_years:
         return Scale(max((entry.width for entry in values), default=0), Decimal(0))
     return Scale(max(entry.width for entry in values if entry.amount), max(Decimal(0), *numbers))

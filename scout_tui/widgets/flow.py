@@ -1,5 +1,7 @@
-"""The flow diagram: the six phases, and the two loops that light up when they are taken."""
+"""The flow diagram: the stages of a mission, and the two loops that light up when they are taken."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -8,11 +10,22 @@ from textual.widget import Widget
 
 from scout_agent.journal.events import Phase
 from scout_agent.journal.state import AgentState
+from scout_agent.report.verdicts import VERDICTS
 from scout_agent.text.wording import count
 from scout_tui.look import ACCENT, FAINT, KEY, MUTED, SECOND, SIGNS, ink
 
-PHASES: tuple[Phase, ...] = ("recall", "plan", "research", "write", "critique", "learn")
-PLAN, RESEARCH, CRITIQUE = 1, 2, 4
+# The judge has no phase of its own: it works beside the Writer, the Critic and the Editor.
+STAGES: dict[str, Phase | None] = {
+    "Recall": "recall",
+    "Plan": "plan",
+    "Research": "research",
+    "Write": "write",
+    "Judge": None,
+    "Critic": "critique",
+    "Edit": "edit",
+    "Learn": "learn",
+}
+ROOM_FOR_RECALL = 100  # columns
 UNLIT = "$foreground 22%"
 
 
@@ -39,43 +52,50 @@ class Flow(Widget):
     nodes: tuple[Node, ...] = ()
     loops = (0, 0)  # how often the plan was revised, and how often the critic sent it back
 
-    def show(self, state: AgentState) -> None:
-        nodes = tuple(Node(p.title(), _status(state, p), _caption(state, p)) for p in PHASES)
+    def show(self, state: AgentState, awaits_judge: bool) -> None:
+        nodes = tuple(
+            Node(name, _status(state, phase), _caption(state, phase))
+            if phase
+            else _judge(state, awaits_judge)
+            for name, phase in STAGES.items()
+        )
         loops = (
             sum(replan.decision == "revise" for replan in state.replans),
-            max(state.round, len(state.critiques)) - 1,
+            int(any(entry.step.origin == "critic" for entry in state.steps.values())),
         )
         if (nodes, loops) != (self.nodes, self.loops):
             self.nodes, self.loops = nodes, loops
             self.refresh()
 
     def render(self) -> Content:
-        return self._boxes() if self.nodes and self.size.height >= 4 else self._line()
+        nodes = self.nodes if self.size.width >= ROOM_FOR_RECALL else self.nodes[1:]
+        return self._boxes(nodes) if nodes and self.size.height >= 4 else self._line(nodes)
 
-    def _line(self) -> Content:
-        gap, parts = " › " if self.size.width >= 64 else "  ", []
-        for node in self.nodes:
+    def _line(self, nodes: Sequence[Node]) -> Content:
+        gap, parts = " › " if self.size.width >= 70 else " ", []
+        for node in nodes:
             sign, tone = SIGNS[node.status]
             looped = node.name == "Research" and any(self.loops)
             after = (f"↻{gap[1:]}", SECOND) if looped else (gap, FAINT)
             parts += [(f"{sign} ", tone), (node.name, _name_style(node)), after]
         return ink(*parts[:-1])
 
-    def _boxes(self) -> Content:
+    def _boxes(self, nodes: Sequence[Node]) -> Content:
         room = self.size.width
-        widths = [min((room - 25) // 6, 20)] * 6 if room >= 109 else [12, 11, 14, 11, 14, 11]
-        gap = max(min((room - sum(widths)) // 5, 8), 1)
+        usual = min(max(room // len(nodes) - 3, 10), 18)
+        widths = [max(usual, len(node.name) + 4) for node in nodes]
+        gap = max(min((room - sum(widths)) // (len(nodes) - 1), 8), 1)
         lefts = list(accumulate((width + gap for width in widths), initial=0))
         canvas = Canvas(lefts[-1] - gap, 4)
-        for node, x, width in zip(self.nodes, lefts, widths, strict=False):
+        for node, x, width in zip(nodes, lefts, widths, strict=False):
             _box(canvas, node, x, width)
             if x:
                 lit = UNLIT if node.status == "pending" else MUTED
                 canvas.put(x - gap, 2, "─" * (gap - 1) + "▶", lit)
-        near, far = lefts[RESEARCH] + 3, lefts[RESEARCH] + widths[RESEARCH] - 4
-        replans, rewrites = self.loops
-        _loop(canvas, near, lefts[PLAN] + 2, "replan", replans)
-        _loop(canvas, lefts[CRITIQUE] + widths[CRITIQUE] // 2, far, "fill the gaps", rewrites)
+        spans = {n.name: range(x, x + w) for n, x, w in zip(nodes, lefts, widths, strict=False)}
+        replans, rounds = self.loops
+        _loop(canvas, spans["Research"][4], spans["Plan"][1], "replan", replans)
+        _loop(canvas, spans["Critic"][4], spans["Research"][-3], "fill the gaps", rounds)
         margin = Content.blank(max(room - len(canvas.cells[0]), 0) // 2)
         return ink("\n").join(ink(margin, row) for row in canvas.content().split())
 
@@ -111,6 +131,17 @@ def _name_style(node: Node) -> str:
     return {"running": KEY, "pending": FAINT, "skipped": FAINT}.get(node.status, "")
 
 
+def _judge(state: AgentState, awaits_judge: bool) -> Node:
+    if state.is_table:  # its cells are judged as they are found
+        return Node("Judge", _status(state, "research"), "")
+    verdicts = Counter(statement.verdict for statement in state.rulings.values())
+    tally = (f"{verdicts[name]}{VERDICTS[name].sign}" for name in VERDICTS if verdicts[name])
+    status = "done" if state.rulings else "skipped" if state.status == "done" else "pending"
+    if awaits_judge and not state.report:
+        status = state.status
+    return Node("Judge", status, " ".join(tally))
+
+
 def _status(state: AgentState, phase: Phase) -> str:
     if phase not in state.phases:
         return "skipped" if state.status == "done" else "pending"
@@ -128,16 +159,12 @@ def _caption(state: AgentState, phase: Phase) -> str:
         case "research":
             return f"{steps - len(state.steps_with('pending', 'running'))} of {steps}"
         case "write":
-            return _written(state)
+            return f"{len(state.report.sources)} cited" if state.report else ""
+        case "edit" if state.edits:
+            return count(sum(len(edited.edits) for edited in state.edits), "edit")
         case "critique" if state.score is not None:
             return f"{state.score:g}/10"
     return _remembered(state, phase)
-
-
-def _written(state: AgentState) -> str:
-    if state.report and state.phase != "write":
-        return f"{len(state.report.sources)} cited"
-    return f"{len(state.sections)} of {len(state.outline.sections)}" if state.outline else ""
 
 
 def _remembered(state: AgentState, phase: Phase) -> str:

@@ -188,7 +188,7 @@ class Grid(Widget, can_focus=True):
         if status_of(entry.statement) == "conflict":
             return ink((text, WARN))
         if entry.amount and scale.largest:
-            share = float(entry.amount.number / scale.largest)
+            share = float(entry.amount.value / scale.largest)
             return ink(" " * (scale.width - entry.width), text, " ", bar(share, BAR, ACCENT))
         return ink((text, MUTED)) if entry.is_given and x else ink(text)
 

@@ -43,6 +43,8 @@ class Mark:
     def label(self) -> str:
         if self.citations:
             return "".join(f"[{citation.n or '·'}]" for citation in self.citations)
+        if self.statement.calculations and self.statement.kind == "fact":
+            return "[=]"
         return SIGNS.get(self.statement.kind, f"[{verdict_sign(self.statement.verdict)[0]}]")
 
     @property

@@ -76,13 +76,12 @@ def source_rows(report: Report, marks: Sequence[Mark]) -> Iterator[Row]:
 
 
 def critic_rows(critiques: Sequence[Critiqued]) -> Iterator[Row]:
-    kept = [critique for critique in critiques if critique.kept]
-    if not kept:
+    if not critiques:
         return
-    score = kept[-1].score
-    before = f" was {kept[0].score:g}" if len(kept) > 1 else ""
+    score = critiques[-1].score
+    before = f" was {critiques[0].score:g}" if len(critiques) > 1 else ""
     yield Row(ink(bar(score / 10, 10, tone_of(score)), (f" {score:g}/10", "bold"), (before, MUTED)))
-    for gap in kept[-1].gaps:
+    for gap in critiques[-1].gaps:
         yield Row(ink(gap), ink(("△ ", WARN)))
 
 

@@ -30,6 +30,8 @@ def ending_line(state: AgentState, reason: str) -> Content:
     if state.report and state.report.changes:
         changed = sum(change.kind != "unchanged" for change in state.report.changes)
         in_the_report.append(f"{count(changed, 'cell')} changed")
+    if state.report and state.report.charts:
+        in_the_report.append(count(len(state.report.charts), "chart"))
     if state.notices:
         in_the_report.append(count(len(state.notices), "notice"))
     more = keys(("r", ", ".join(in_the_report))) if in_the_report else BLANK

@@ -88,10 +88,3 @@ def _framed(bands: list[list[Content]], widths: list[int]) -> list[Content]:
             lines.append(rule("├", "┼", "┤"))
         lines += band
     return [*lines, rule("╰", "┴", "╯")]
-
-
-def cells_of(markdown: str) -> list[list[str]]:
-    """The rows of a table written with bars, which may break off anywhere."""
-    lines = (line.strip() for line in markdown.split("\n") if line.strip("|-: "))
-    rows = (re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|")) for line in lines)
-    return [[cell.strip().replace("\\|", "|") for cell in row] for row in rows]

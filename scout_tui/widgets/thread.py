@@ -16,7 +16,7 @@ from scout_agent.text.wording import count
 from scout_tui.feeds import Feed
 from scout_tui.look import ACCENT, BAD, GOOD, MUTED, SECOND, SIGNS, dotted, ink, keys
 from scout_tui.widgets.document import body_pieces, report_pieces
-from scout_tui.widgets.draft import DraftPieces, planned_sections
+from scout_tui.widgets.draft import DraftPieces
 from scout_tui.widgets.marks import Records
 from scout_tui.widgets.quoting import caveats
 from scout_tui.widgets.sidebar import notice_rows
@@ -67,12 +67,11 @@ class Turn:
         return bool(events)
 
     def draft(self) -> Iterator[Piece]:
-        """Only what this turn writes: the sections that it keeps are on the page already."""
+        """What it is writing. Edits show only when they have made the next version."""
         if self.is_waiting:
             yield Piece(WAITING, ink("  "), tight=True)
-        for section in planned_sections(self.state):
-            if section.id in self.state.drafts:
-                yield from self._draft.of(self.state, section)
+        if self.state.draft:
+            yield from self._draft.of(self.state)
 
     def _result(self) -> Iterator[Piece]:
         state, records = self.state, Records.of(self.state, self.feed.folder)

@@ -48,7 +48,7 @@ class Trace(Rows[TraceRow]):
 
     def clear(self) -> None:
         self.rows: list[TraceRow] = []
-        self.calls: dict[int, tuple[ev.ToolCalled, TraceRow | None]] = {}  # not yet returned
+        self.calls: dict[int, tuple[ev.ToolCalled, TraceRow]] = {}  # not yet returned
         self._thoughts: dict[tuple[str, int | None], TraceRow] = {}  # by role and step
 
     def add(self, event: ev.Event, state: AgentState) -> None:
@@ -60,10 +60,10 @@ class Trace(Rows[TraceRow]):
                 thought = self._thoughts.pop((role, step))
                 self._finish(thought, thought.line)
             case ev.ToolCalled(call):
-                line = tool_line(event)
-                self.calls[call] = event, self._append(line, event.at, True) if line else None
+                self.calls[call] = event, self._append(tool_line(event, state), event.at, True)
             case ev.ToolReturned(call) if call in self.calls:
-                self._returned(event)
+                called, row = self.calls.pop(call)
+                self._finish(row, tool_line(called, state, event))
             case ev.MissionEnded() | ev.MissionResumed():
                 self._cut_short()
         for line in lines_for(event, state):
@@ -77,15 +77,11 @@ class Trace(Rows[TraceRow]):
         row.line = thought_line(row.line.text + event.text, event.step)
         self.redraw(row)
 
-    def _returned(self, event: ev.ToolReturned) -> None:
-        called, row = self.calls.pop(event.call)
-        if line := tool_line(called, event):
-            self._finish(row or self._append(line, event.at), line)
-
     def _cut_short(self) -> None:
-        calls = (row for _, row in self.calls.values() if row)
-        for row in (*calls, *self._thoughts.values()):
+        for _, row in self.calls.values():
             self._finish(row, replace(row.line, result="cut short"))
+        for row in self._thoughts.values():
+            self._finish(row, row.line)
         self.calls, self._thoughts = {}, {}
 
     def _append(self, line: EventLine, at: float, is_pending: bool = False) -> TraceRow:

@@ -34,6 +34,7 @@ LISTS = ("bullet", "numbered")
 INDENT = 3  # cells for each list item that a block lies within
 LIT = Style.from_meta({"lit": True})
 CODE_GROUND = "on $foreground 6%"
+IN_DRAFT: dict[str | None, str] = {"unchecked": FAINT, "unsupported": f"strike {WARN}"}
 MEASURE = 100  # longer lines of prose are hard to read
 SERIES = (ACCENT, SECOND, GOOD, WARN, BAD, MUTED)
 
@@ -45,7 +46,7 @@ class Piece:
     block: Drawn | Content
     lead: Content = BLANK
     tight: bool = False  # no blank line above it
-    style: str = ""
+    is_draft: bool = False  # it has no marks, and shows its verdicts by its looks
     marks: list[Mark] = field(default_factory=list)
     signpost: Content = BLANK  # its name in the outline, if it is no heading
     added: Set[str] = frozenset()  # ids of statements that the previous version lacks
@@ -68,7 +69,7 @@ class Piece:
 def pieces(blocks: Iterable[Drawn], records: Records) -> Iterator[Piece]:
     in_list = False
     for block in blocks:
-        piece = Piece(block, _lead(block), tight=in_list and block.kind in LISTS)
+        piece = Piece(block, tight=in_list and block.kind in LISTS)
         piece.marks = list(marks_of(block, records))
         in_list = block.kind in LISTS
         yield piece
@@ -78,8 +79,8 @@ def title_piece(text: str) -> Piece:
     return Piece(ink((text, "bold")), ink(("▍", ACCENT)), signpost=ink("The answer"))
 
 
-def _lead(block: Drawn) -> Content:
-    if isinstance(block, Heading | Table | Chart):
+def _lead(block: Drawn | Content) -> Content:
+    if not isinstance(block, Prose | Code):
         return BLANK
     sign = ""
     if isinstance(block, Prose):
@@ -95,8 +96,6 @@ def typeset(piece: Piece, width: int, lit: Mark | None = None) -> list[Content]:
     lines = _lines(piece, width if isinstance(piece.block, Table) else min(width, MEASURE), lit)
     widest = max(MEASURE, lines[0].cell_length if lines else 0)
     lines = [line.pad_left(max(width - widest, 0) // 2) for line in lines]
-    if piece.style:
-        lines = [line.stylize_before(piece.style) for line in lines]
     return lines if piece.tight else [BLANK, *lines]
 
 
@@ -104,7 +103,7 @@ def _lines(piece: Piece, width: int, lit: Mark | None) -> list[Content]:
     def written(statements: Iterable[Statement]) -> list[Content]:
         return [_statement(statement, piece, lit) for statement in statements]
 
-    lead = piece.lead.truncate(width - 4)
+    lead = (piece.lead or _lead(piece.block)).truncate(width - 4)
     match piece.block:
         case Heading(text, level):
             lines = hang(lead, with_code(text).stylize_before(KEY if level <= 2 else "bold"), width)
@@ -118,7 +117,12 @@ def _lines(piece: Piece, width: int, lit: Mark | None) -> list[Content]:
         case Chart() as chart:
             lines = _chart(chart, _marks(chart.title, piece, lit), width)
         case Code() as code:
-            drawn = _code(code, _marks(code.statement, piece, lit), width - lead.cell_length)
+            room = width - lead.cell_length
+            drawn = _code(code, room)
+            if piece.is_draft:
+                drawn = [line.stylize(IN_DRAFT.get(code.statement.verdict, "")) for line in drawn]
+            elif code.statement.verdict:
+                drawn.append(_code_caption(code, _marks(code.statement, piece, lit), room))
             lines = [ink(lead, line) for line in drawn]
         case Content() as text:
             lines = hang(lead, text, width)
@@ -136,6 +140,8 @@ def _statement(statement: Statement, piece: Piece, lit: Mark | None) -> Content:
     if statement.is_bold:
         drawn = drawn.stylize("bold")
     text = ink(drawn, marks, stop)
+    if piece.is_draft:
+        return text.stylize(IN_DRAFT.get(statement.verdict, ""))
     if lit and any(covered is statement for covered in lit.covers):
         return text.stylize_before("on $primary 18%").stylize(LIT)
     if statement.id in piece.added:
@@ -188,7 +194,7 @@ def _chart(chart: Chart, marks: Content, width: int) -> list[Content]:
     for bar, point, tone in zip(BARS, POINTS, SERIES[: len(chart.table.header) - 1], strict=False):
         drawing = drawing.highlight_regex(f"[{bar}{point}]+", style=tone)
     caption = ink(("└ ", RULE), ("data ", MUTED), marks).stylize(LIT)
-    return [*title.wrap(width), *drawing.split(), caption]
+    return [*title.wrap(width), *drawing.split(), caption if marks else BLANK]
 
 
 def _headings_of(statements: Iterable[Statement]) -> Content:
@@ -207,17 +213,18 @@ def highlighted(code: str, language: str) -> list[Content]:
     return highlight(plain, language=language or "text").split(allow_blank=True)
 
 
-def _code(code: Code, marks: Content, width: int) -> list[Content]:
+def _code(code: Code, width: int) -> list[Content]:
     lines = []
     for line in highlighted(code.statement.text, code.language):
         first, *rest = line.fold(max(width - 2, 2))
         lines += [ink(" ", first), *(ink(("↪", FAINT), part) for part in rest)]
-    lines = [fit(line, width).stylize_before(CODE_GROUND) for line in lines]
-    if code.statement.verdict is None:
-        return lines
+    return [fit(line, width).stylize_before(CODE_GROUND) for line in lines]
+
+
+def _code_caption(code: Code, marks: Content, width: int) -> Content:
     if code.origin == "quoted":
         caption = ink(("from ", MUTED), marks)
     else:
         caption = ink(("written from " if marks else "written", MUTED), marks, (", not run", MUTED))
     copy = keys(("Y", "copy")).stylize(Style.from_meta({"copy": True}))
-    return [*lines, spread(ink(("└ ", RULE), caption), copy, width).stylize(LIT)]
+    return spread(ink(("└ ", RULE), caption), copy, width).stylize(LIT)

@@ -7,9 +7,8 @@ from textwrap import indent
 from scout_agent.checking.audit import Audit
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import MissionFolder
-from scout_agent.journal.plan import Clarification, Outline, PlannedSection, Step
+from scout_agent.journal.plan import Clarification, Step
 from scout_agent.journal.request import MissionRequest
-from scout_agent.report import draft
 from scout_agent.report.blocks import (
     Chart,
     Citation,
@@ -20,7 +19,8 @@ from scout_agent.report.blocks import (
     Table,
     label,
 )
-from scout_agent.report.citing import as_quotes
+from scout_agent.report.citing import as_quotes, verbatim
+from scout_agent.report.draft import title_and_sections
 from scout_agent.report.evidence import (
     Calculation,
     Finding,
@@ -32,6 +32,7 @@ from scout_agent.report.evidence import (
     Quote,
     Source,
 )
+from scout_agent.report.parsing import parse
 from scout_agent.report.report import assemble
 
 FIRST_DAY = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
@@ -111,11 +112,11 @@ def small(goal, score=8, status="done", number=0, words=None, verdict="supported
     events += [
         ev.SourceRead(source, 1, len(fact)),
         ev.ToolReturned(1, True, words or "2 hits", fact),
-        ev.NoteSaved(Note(1, 1, fact, (quote,))),
+        ev.NoteSaved(Note(1, 1, (quote,))),
     ]
     if status in ("stopped", "interrupted"):
         return timed([*events, ev.MissionEnded(status)] if status == "stopped" else events)
-    cited = Statement(fact, (Citation(1, (quote,), (1,)),), verdict, 1)
+    cited = Statement(fact, (Citation(1, (quote,)),), verdict, 1)
     table = Table((label("Kind"), label(title)), ((label("One"), cited),))
     opening = Section("0", label(""), (Prose((cited,)),))
     report = assemble(goal, [opening, Section("1", label(title), (table,))], {1: source})
@@ -125,9 +126,9 @@ def small(goal, score=8, status="done", number=0, words=None, verdict="supported
     events += [
         ev.StepFinished(1, "done", fact),
         ev.PhaseEntered("write"),
-        ev.Outlined(Outline(goal)),
-        ev.Drafted(0, f"{fact} [n1]"),
-        ev.SectionChecked(0, opening),
+        ev.Drafted(f"{fact} [n1]"),
+        ev.DraftEnded(),
+        ev.Judged((cited,)),
         ev.ReportWritten(report),
     ]
     if score is not None:
@@ -144,10 +145,9 @@ def stock(settings, start=0):
 
 def long_draft(items):
     """A mission that is streaming a list of so many items."""
-    outline = Outline("A long list", (PlannedSection(0), PlannedSection(1, "Items")))
     lines = (f"- Item {n} of the list says a little about tides [n1].\n" for n in range(items))
-    drafted = (ev.Drafted(1, line) for line in lines)
-    return [*beginning("List them all"), ev.PhaseEntered("write"), ev.Outlined(outline), *drafted]
+    drafted = (ev.Drafted(line) for line in lines)
+    return [*beginning("List them all"), ev.PhaseEntered("write"), *drafted]
 
 
 def proposal():
@@ -179,40 +179,46 @@ PAGES = {
 }
 SCRIPT = "for pump in pumps:\n    if pump.frost:\n        defrost(minutes=8)"
 RUNBOOK = f"""Air pumps give 1.6 units of heat at -15 °C [n1].
-Keep the air pump, and allow 48 minutes a day for defrosting [so n1, n3 = 6 * 8 = 48].
+Keep the air pump, and allow {{= 6 * 8}} minutes a day for defrosting [n1, n3].
 
-### Steps
+## Steps
 
-1. Turn on defrosting [so n3].
+1. Turn on defrosting [n3].
    - A defrost takes 8 minutes [n3].
 
    ```python [n2]
 {indent(SCRIPT, "   ")}
    ```
-2. Watch the meter for a week [so].
+2. Watch the meter for a week.
 """
 
 
 def _note(number, source, text, context="", **place):
     start = PAGES[source].index(text)
-    return Note(number, 1, text, (Quote(source, start, start + len(text), text, context, **place),))
+    return Note(number, 1, (Quote(source, start, start + len(text), text, context, **place),))
 
 
 NOTES = {
-    "n1": _note(
-        1, 1, "| Air | 2.1 | 1.6 |", "Heat for each unit\n| Kind | 0 °C | -15 °C |", page=4
-    ),
-    "n2": _note(2, 2, SAMPLE, "Usage", locator="line 2"),
-    "n3": _note(3, 2, "A defrost takes 8 minutes."),
-    "n4": _note(4, 1, "Heat pumps stop working below freezing.", "Myths"),
+    1: _note(1, 1, "| Air | 2.1 | 1.6 |", "Heat for each unit\n| Kind | 0 °C | -15 °C |", page=4),
+    2: _note(2, 2, SAMPLE, "Usage", locator="line 2"),
+    3: _note(3, 2, "A defrost takes 8 minutes."),
+    4: _note(4, 1, "Heat pumps stop working below freezing.", "Myths"),
 }
 
 
 def checked(markdown):
-    """A report of a writer's text, in which every statement has passed."""
-    section = draft.parse(markdown, NOTES.get)
-    passed = section.revised(lambda statement: [replace(statement, verdict="supported")])
-    return assemble("Heat pumps in the cold", [passed], SOURCES)
+    """A report of a writer's text, in which every statement has passed: advice as reasoning."""
+
+    def passed(statement):
+        if statement.text.startswith(("Keep", "Turn", "Watch", "So")):
+            premises = tuple(map(verbatim, statement.quotes))
+            statement = replace(statement, citations=(), premises=premises)
+        elif statement.kind == "reasoning":
+            statement = replace(statement, kind="fact")
+        return [replace(statement, verdict="supported")]
+
+    _, sections = title_and_sections(parse(markdown, NOTES), "")
+    return assemble("Heat pumps in the cold", [s.revised(passed) for s in sections], SOURCES)
 
 
 def ending_in(report, goal, number=0, *more, **options):
@@ -230,7 +236,7 @@ def runbook(settings):
 
 
 def digest(settings):
-    section = Section("0", label(""), tuple(as_quotes([NOTES["n4"], NOTES["n1"]])))
+    section = Section("0", label(""), tuple(as_quotes(NOTES[4].quotes + NOTES[1].quotes)))
     report = replace(assemble("Digest of quotes", [section], SOURCES), mode="digest")
     return store(settings, ending_in(report, "Do heat pumps work in winter?"), PAGES)
 
@@ -240,8 +246,8 @@ def conversation(settings):
     first = runbook(settings)
     turn = {"kind": "ask", "parent": first.path.name, "thread": first.path.name}
     answer = checked("Each takes 8 minutes [n3].")
-    shorter = checked(f"{RUNBOOK.splitlines()[0]}\nSo keep it [so n1].")
-    change = ev.TurnPlanned("Shorten it", True, Outline(""))
+    shorter = checked(f"{RUNBOOK.splitlines()[0]}\nSo keep it [n1].")
+    change = ev.TurnPlanned("Shorten it", True)
     return [
         first,
         store(settings, ending_in(answer, "How long is a defrost?", 1, **turn), PAGES),
@@ -252,7 +258,7 @@ def conversation(settings):
 def audit():
     """Someone's report, with a statement of each verdict."""
     text = "A defrost takes 8 minutes [n3]. Air gives 1.6 [n1]. A defrost takes 20 minutes [n3]."
-    section = draft.parse(f"{text} Pumps are quiet.", NOTES.get)
+    section = Section("0", label(""), parse(f"{text} Pumps are quiet.", NOTES))
     rulings = iter(
         [
             {"verdict": "supported"},
@@ -261,7 +267,7 @@ def audit():
             {"verdict": "unchecked", "reason": "it cites nothing"},
         ]
     )
-    section = section.revised(lambda s: [replace(s, **next(rulings)) if s.text else s])
+    section = section.revised(lambda s: [replace(s, kind="fact", **next(rulings)) if s.text else s])
     return Audit("A note on pumps", (section,), SOURCES, PAGES, lines={"": 1}, unread={})
 
 

@@ -152,7 +152,7 @@ async def test_a_thread_takes_questions_changes_and_challenges_and_goes_back(set
         assert not (await turn_ends(user, 2)).is_version
         await user.sees("› What about seals?")
 
-        model.next("editor", 'PLAN\n{"request": "Cut it", "change": true, "remove": [1, 2]}')
+        model.next("editor", {"edits": [{"at": "3-6", "do": "delete"}]})
         await ask(user, "Shorter")
         assert len((await turn_ends(user, 3)).report.sections) < len(first.sections)
         await user.sees("▾ Version 2", "gone")
@@ -179,7 +179,7 @@ async def test_a_turn_is_stopped_and_resumed_beneath_its_report(settings, model,
         await ask(user, "And in summer?")
         await user.press("escape", "escape")
         await user.sees("■ Stopped", "Air pumps give")
-        model.always["editor"] = "A defrost takes 8 minutes [n3]."
+        model.always["editor"] = {"answer": "A defrost takes 8 minutes [n3]."}
         gate.set()
         await user.press("c")
         await user.until(lambda: user.app.screen.turns[-1].state.status == "done")

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal, MissionFolder
-from scout_agent.journal.plan import PlannedSection
 from scout_agent.journal.state import AgentState
 from scout_tui.cli.progress import Progress
 from scout_tui.feeds import REPLAY_SECONDS, Watched, demo
@@ -21,7 +20,19 @@ from tests.app.driving import driving, feed_of, paused_demo, running, send, sett
 from tests.app.stories import beginning, long_draft, small, store
 
 MARKDOWN = st.lists(
-    st.sampled_from([*"|-#*[]`\n 原x", "[n1", "```py\n", "\t", "1. ", "| a | b |\n", "long " * 9])
+    st.sampled_from(
+        [
+            *"|-#*[]`\n 原x",
+            "[n1",
+            "```py\n",
+            "```chart\n",
+            "{= 1",
+            "\t",
+            "1. ",
+            "| a | b |\n",
+            "long " * 9,
+        ]
+    )
 )
 
 
@@ -102,7 +113,7 @@ async def test_a_long_list_streams_while_keys_work(offline):
 @given(MARKDOWN, st.integers(12, 90))
 def test_any_half_written_draft_fits_its_width(parts, width):
     draft = Draft()
-    draft.sync(AgentState.fold([ev.Drafted(0, "".join(parts))]))
+    draft.sync(AgentState.fold([ev.Drafted("".join(parts))]))
     lines = [line for piece in draft.items for line in typeset(piece, width)]
     assert max(line.cell_length for line in lines) <= width
 
@@ -161,19 +172,17 @@ async def test_an_edit_in_a_burst_of_keys_acts_in_its_turn(offline, monkeypatch,
         assert (field.value if place == "history" else field.text) == "xz"
 
 
-async def test_the_opening_is_shown_before_the_outline_and_never_with_its_marks(offline):
-    text = (
-        "Keep it [so n1 = 2 * 3]. It runs [n1, p2.4]. It is new [lead: pump year]. No price [gap]."
-    )
+async def test_a_draft_is_never_shown_with_its_marks(offline):
+    text = "**Keep it** [n1]. It runs {= a * 3; a = 2} [n1, n2]. It is new [known]. No price [gap]."
     pieces = DraftPieces()
     for end in range(len(text) + 1):
-        state = AgentState.fold([ev.Drafted(0, text[:end])])
-        shown = " ".join(piece.text for piece in pieces.of(state, PlannedSection(0)))
-        assert "Keep it. It runs. It is new. No price.".startswith(shown)
+        state = AgentState.fold([ev.Drafted(text[:end])])
+        shown = " ".join(piece.text for piece in pieces.of(state))
+        assert "Keep it. It runs 6. It is new. No price.".startswith(shown.rstrip("* "))
     feed = running([*beginning("Tides?"), ev.PhaseEntered("write")])
     async with driving(offline, feed, (80, 24)) as user:
-        feed.events.append(ev.Drafted(0, text))
-        await user.sees("Keep it. It runs. It is new. No price.")
+        feed.events.append(ev.Drafted(text))
+        await user.sees("Keep it. It runs 6. It is new. No price.")
 
 
 async def test_every_notice_is_shown_whole_by_the_app_and_by_the_command(offline, capsys):

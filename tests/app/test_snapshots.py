@@ -87,15 +87,13 @@ def test_mission(looks, size):
 
 @both_sizes
 def test_opening_streams_under_a_notice(looks, size):
-    text = (
-        "Keep it [so n1]. It gives 1.6 units [n1, p2.4].\n\n```sh [n2]\npump --defrost\n```\nIt [le"
-    )
+    text = "# Pumps\n\nKeep it [n1]. It gives {= 8 / 5} units [n1].\n\n```sh [n2]\npump --defrost\n```\nIt [kn"
     notice = ev.Noticed("https://pumps.example/manual could not be read.", changes_answer=True)
     events = [
         *beginning("Is my pump enough?"),
         notice,
         ev.PhaseEntered("write"),
-        ev.Drafted(0, text),
+        ev.Drafted(text),
     ]
     assert looks(paused(events), size=size)
 
