@@ -30,7 +30,6 @@ def test_the_command_tries_everything_that_a_mission_uses(web, monkeypatch):
         *("model", "thinking", "tools", "json", "search", "wikipedia", "page", "ocr", "memory")
     ]
     assert "300 tokens" in details["thinking"] and "natively" in details["tools"]
-    assert any(body["messages"][-1]["role"] == "tool" for body in server.bodies())
 
 
 @pytest.mark.parametrize(
@@ -45,17 +44,15 @@ async def test_long_thinking_is_reported_and_leaves_no_trace(service, said):
     assert not (Settings.load().cache_dir / "models").exists()
 
 
-async def test_a_failing_second_turn_and_unreadable_pages_are_found(web):
-    class NoSecondTurn(rig.Sarvam):
-        def check(self, body):
-            if rig.tool_turns(body):
-                raise rig.Refused(400, "That turn is malformed")
+async def test_a_model_without_tools_and_unreadable_pages_are_found(web):
+    def respond(seen):
+        return {"content": '{"metres": 47}'}
 
     for page in web.pages:
         page.status = 403
-    with NoSecondTurn() as server:
+    with rig.Sarvam(respond) as server:
         checks = await examined(server)
-    assert failed(checks) == ["tools", "page"] and "malformed" in checks["tools"].detail
+    assert failed(checks) == ["tools", "page"] and "did not call" in checks["tools"].detail
 
 
 async def test_the_fast_and_judge_models_are_tried_at_their_own_work():

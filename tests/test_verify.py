@@ -1,3 +1,4 @@
+import re
 import socket
 import zipfile
 from io import BytesIO
@@ -98,16 +99,18 @@ def judging(*faults):
     """A judge that objects to these words, and to any statement that is not about the pier."""
 
     def judge(body, exchange):
-        listed = body["messages"][-1]["content"].partition("Statements:\n")[2].strip().splitlines()
-        failed = [
-            n
-            for n, line in enumerate(listed, 1)
-            if "pier" not in line.lower() or any(fault in line for fault in faults)
-        ]
-        return {
-            "unsupported": [{"n": n, "why": "not so"} for n in failed],
-            "supported": [n for n in range(1, len(listed) + 1) if n not in failed],
-        }
+        listed = re.findall(
+            r"(?m)^\d+\W.*", body["messages"][-1]["content"].split("Statements:")[1]
+        )
+        reply = {"failed": [], "facts": [], "sound": []}
+        for n, line in enumerate(listed, 1):
+            if "pier" not in line.lower() or any(fault in line for fault in faults):
+                reply["failed"].append({"n": n, "why": "not so"})
+            elif "<Q" in line or "310" in line:
+                reply["facts"].append({"n": n, "at": re.findall(r"<(Q\d+)", line) or ["Q1"]})
+            else:
+                reply["sound"].append(n)
+        return reply
 
     return judge
 
@@ -116,11 +119,12 @@ async def test_the_model_rules_on_meaning_and_tells_advice_from_facts(model, pie
     model.always["judge"] = judging("Anglers built", "trains")
     report = f"""Anglers built the pier <{pier}>. The pier is 310 m long <{pier}>.
 
-The pier suits a short walk. The pier has trains."""
+The pier suits a short walk. The pier has trains. That pier is 310 m long."""
     audit = await verify_text(report, None, Settings.load())
     assert [(claim.verdict, claim.reason) for claim in audit.claims] == [
         ("unsupported", "not so"),
         ("supported", ""),
+        ("unsupported", "it cites nothing"),
         ("unsupported", "it cites nothing"),
     ]
     assert [(r.text, r.verdict) for r in audit.reasoning] == [

@@ -1,4 +1,7 @@
-"""A turn with tools: by native function calling, or as JSON in the prompt where that fails."""
+"""A turn with tools: by native function calling, or as JSON in the prompt where that fails.
+
+Calls are never sent back as history, so no provider's signatures or reasoning need to be kept.
+"""
 
 import json
 import re
@@ -58,12 +61,10 @@ async def _act_in_json(model: Model, request: Request, choices: Choices) -> Repl
     manual = IN_PROMPT + "\n".join(map(json.dumps, tools))
 
     def build(room: int) -> list[Json]:
-        messages = _as_plain_turns(request.prompt(room - tokens_in(manual)))
-        messages[0]["content"] += manual
-        return messages
+        first, *rest = request.prompt(room - tokens_in(manual))
+        return [first | {"content": first["content"] + manual}, *rest]
 
-    is_first_turn = all(turn["role"] != "assistant" for turn in build(model.room(request.role)))
-    schema = _turn_schema(tools, choices, is_first_turn)
+    schema = _turn_schema(tools, choices)
     answer = await model.ask(replace(request, messages=build, tools=None, schema=schema))
     return _read_turn(answer)
 
@@ -81,15 +82,13 @@ def _read_turn(answer: Reply) -> Reply:
     return Reply(str(data.get("summary") or ""), _calls(listed), "stop")
 
 
-def _turn_schema(tools: list[Json], choices: Choices, must_call: bool) -> Json:
+def _turn_schema(tools: list[Json], choices: Choices) -> Json:
     """A weak model takes the shortest way out, and once it is calling it may never stop."""
     options = [
         _object(name={"const": tool["name"]}, arguments=_narrowed(tool["parameters"], choices))
         for tool in tools
     ]
-    calls: Json = {"type": "array", "items": {"anyOf": options}, "maxItems": MOST_CALLS}
-    if must_call:
-        calls["minItems"] = 1
+    calls = {"type": "array", "items": {"anyOf": options}, "minItems": 1, "maxItems": MOST_CALLS}
     return _object(calls=calls, summary={"type": "string", "maxLength": 600})
 
 
@@ -110,22 +109,6 @@ def _narrowed(parameters: Json, choices: Choices) -> Json:
         if choices.get(name)
     }
     return parameters | {"properties": parameters.get("properties", {}) | listed}
-
-
-def _as_plain_turns(messages: list[Json]) -> list[Json]:
-    """Without `tools` in the request, tool messages in the history are refused."""
-    turns: list[Json] = []
-    for message in messages:
-        role, text = message["role"].replace("tool", "user"), message.get("content") or ""
-        if role == "assistant":
-            functions = [call["function"] for call in message.get("tool_calls", ())]
-            calls = [{"name": f["name"], "arguments": parse(f["arguments"])} for f in functions]
-            text = _json({"calls": calls, "summary": text})
-        if turns and turns[-1]["role"] == role:
-            turns[-1]["content"] += f"\n\n{text}"
-        else:
-            turns.append({"role": role, "content": text})
-    return turns
 
 
 def _object(**properties: Json) -> Json:

@@ -13,7 +13,7 @@ class Cache:
     def __init__(self, preset: Provider, model: str) -> None:
         self._fields: Json = {}
         self._mark: Json = {}
-        self._openings: list[object] = []
+        self._openings: set[str] = set()
         if preset is PROVIDERS["openai"] and GPT_5_6_ON.match(model):
             self._fields = {"prompt_cache_options": {"mode": "explicit"}}
             self._mark = {"prompt_cache_breakpoint": {"mode": "explicit"}}
@@ -23,18 +23,10 @@ class Cache:
                 self._mark = {"cache_control": {"type": "ephemeral"}}
 
     def marked(self, body: Json) -> Json:
-        """An opening that is sent a second time, and a conversation with tools, will come again."""
-        messages = list(body["messages"])
-        if self._mark:
-            if messages[0] in self._openings:
-                messages[0] = self._with_mark(messages[0])
-            else:
-                self._openings.append(messages[0])
-            if "tools" in body:
-                messages[-1] = self._with_mark(messages[-1])
-        return body | self._fields | {"messages": messages}
-
-    def _with_mark(self, message: Json) -> Json:
-        if not isinstance(message.get("content"), str):
-            return message
-        return message | {"content": [{"type": "text", "text": message["content"], **self._mark}]}
+        """An opening message that is sent a second time is likely to come again."""
+        first, *rest = body["messages"]
+        if self._mark and isinstance(text := first["content"], str):
+            if text in self._openings:
+                first = first | {"content": [{"type": "text", "text": text, **self._mark}]}
+            self._openings.add(text)
+        return body | self._fields | {"messages": [first, *rest]}

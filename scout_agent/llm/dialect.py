@@ -58,7 +58,6 @@ class Dialect:
         self._output_cap = settings.max_tokens or self._context  # thinking included
         self._max_tokens_field = self.preset.max_tokens_field
         self.most_read = 0  # the longest prompt that the server has counted
-        self._wants_reasoning_back = self.preset.wants_reasoning_back
 
     @property
     def window(self) -> int:
@@ -116,7 +115,7 @@ class Dialect:
     def _messages(self, request: Request, addition: str, room: int) -> list[Json]:
         offered = room - tokens_in(addition)
         for _ in range(3):  # a builder's count may fall a little short of this one
-            messages = [self._message(message) for message in request.prompt(offered)]
+            messages = [dict(message) for message in request.prompt(offered)]
             if addition:
                 messages[0]["content"] += addition
             size = tokens_in(messages)
@@ -127,20 +126,6 @@ class Dialect:
             f"A prompt of about {size:,} tokens does not fit the model's room of {room:,}.",
             "If the model takes more, set SCOUT_CONTEXT_TOKENS.",
         )
-
-    def _message(self, given: Json) -> Json:
-        message = dict(given)
-        reasoning = message.pop("reasoning_content", "")
-        if "reasoning_details" in self.refused:
-            message.pop("reasoning_details", None)
-        if "tool_calls" in message:
-            if self._wants_reasoning_back:
-                message["reasoning_content"] = reasoning
-            if not message.get("content") and not self.preset.null_content:
-                message.pop("content", None)
-        elif not str(message.get("content") or "").strip():
-            message["content"] = "(nothing)"  # a blank turn is refused, now and in every later one
-        return message
 
     def learn(self, call: Call, sent: Json, refusal: Refusal) -> bool:
         """Adapt to the server's complaint; False if there is nothing to change."""
@@ -185,14 +170,6 @@ class Dialect:
 
     def _learn_reasoning(self, call: Call, refusal: Refusal) -> bool:
         complaint = refusal.complaint.replace(self.model.lower(), "")
-        if "reasoning_content" in complaint:
-            was_sent = any("reasoning_content" in turn for turn in call.body["messages"])
-            self._wants_reasoning_back = True
-            return not was_sent
-        if re.search("reasoning_details|signature", complaint):
-            # Claude refuses its signed thinking once the messages before it have changed.
-            self.refused.add("reasoning_details")
-            return any("reasoning_details" in turn for turn in call.body["messages"])
         is_guess = call.effort.fields in self.preset.reasoning_off[1:] and refusal.status == 400
         if not (is_guess or re.search("reasoning|think", complaint)):
             return False

@@ -1,10 +1,9 @@
 """A reply put together from stream chunks, whatever dialect the server speaks."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from scout_agent.llm.parsing import is_whole, parse
+from scout_agent.llm.parsing import is_whole
 from scout_agent.text.cleaning import clean
 
 Json = dict[str, Any]
@@ -25,14 +24,6 @@ class ToolCall:
     id: str = ""
     name: str = ""
     arguments: str = ""
-    extra: Json = field(default_factory=dict)  # such as Gemini's signature, which must go back
-
-    def as_json(self) -> Json:
-        """Some servers refuse a history that holds broken JSON, even their own, so it is mended."""
-        parsed = parse(self.arguments)
-        arguments = json.dumps(parsed if isinstance(parsed, dict) else {}, ensure_ascii=False)
-        function = {"name": self.name, "arguments": arguments}
-        return {"id": self.id, "type": "function", "function": function, **self.extra}
 
 
 @dataclass
@@ -46,9 +37,7 @@ class Reply:
     output_tokens: int = 0
     _reasoning_tokens: int = 0
     _reasoning: str = ""
-    _details: list[Json] = field(default_factory=list)
     _by_index: dict[object, ToolCall] = field(default_factory=dict)
-    _first_call: ToolCall | None = None
 
     @property
     def text(self) -> str:
@@ -144,10 +133,8 @@ class Reply:
     def _add_delta(self, delta: Json) -> None:
         self.content += clean(delta.get("content") or "")
         self._reasoning += clean(delta.get("reasoning_content") or delta.get("reasoning") or "")
-        for detail in delta.get("reasoning_details") or []:
-            self._add_detail(_without_nulls(detail))
         for piece in delta.get("tool_calls") or []:
-            self._add_to_call(_without_nulls(piece))
+            self._add_to_call(piece)
 
     def _add_to_call(self, piece: Json) -> None:
         function = piece.get("function") or {}
@@ -155,22 +142,6 @@ class Reply:
         call = self._call_for(piece, name)
         call.name = call.name or name
         call.arguments += clean(function.get("arguments") or "")
-        for key, value in piece.items():
-            if key not in ("index", "id", "type", "function"):
-                call.extra[key] = value
-
-    def _add_detail(self, piece: Json) -> None:
-        """OpenRouter streams a block of reasoning in pieces; its signature is of the whole."""
-        block = self._details[-1] if self._details else {}
-        same_block = all(piece.get(key) == block.get(key) for key in ("type", "index"))
-        if not block or not same_block or block.get("signature") or "data" in piece:
-            self._details.append(piece)
-            return
-        for key, value in piece.items():
-            if key in ("text", "summary"):
-                block[key] = block.get(key, "") + value
-            else:
-                block[key] = value
 
     def _call_for(self, piece: Json, name: str) -> ToolCall:
         """Servers leave out, repeat or blank both `index` and `id`, so neither is trusted alone."""
@@ -180,23 +151,8 @@ class Reply:
             is_usable = given and all(other.id != given for other in self.calls)
             call = ToolCall(given if is_usable else f"call_{len(self.calls)}")
             self._by_index[piece.get("index")] = call
-            self._first_call = self._first_call or call
             self.calls.append(call)
         return call
-
-    def message(self) -> Json:
-        """This reply, with the calls that it has now, as the history's assistant turn."""
-        message: Json = {"role": "assistant", "content": self.text.strip() or None}
-        if calls := [call.as_json() for call in self.calls]:
-            if self._first_call:
-                # Gemini signs a turn's first call only, and the caller may have dropped that one.
-                calls[0] = self._first_call.extra | calls[0]
-            message["tool_calls"] = calls
-        if self._details:
-            message["reasoning_details"] = self._details
-        elif self._reasoning and calls:
-            message["reasoning_content"] = self._reasoning
-        return message
 
 
 def _begins_another(call: ToolCall, name: str, given_id: str) -> bool:
@@ -209,7 +165,3 @@ def _begins_another(call: ToolCall, name: str, given_id: str) -> bool:
 
 def _count(usage: Json | None, name: str) -> int:
     return int((usage or {}).get(name) or 0)
-
-
-def _without_nulls(fields: Json) -> Json:
-    return {key: value for key, value in fields.items() if value is not None}

@@ -63,15 +63,13 @@ async def thinking(model: Model, role: str) -> str:
 
 
 async def tool_call(model: Model, role: str) -> str:
-    messages = _prompt("How high is the lighthouse at Maren Sound? Use look_up, then answer.")
-    first = await act(model, Request(role, messages, "low", tools=[LOOK_UP]))
+    messages = _prompt("How high is the lighthouse at Maren Sound? Use look_up.")
+    turn = await act(model, Request(role, messages, "low", tools=[LOOK_UP]))
     name = model.settings.model_for(role)
-    if not any(call.name == "look_up" for call in first.whole_calls):
+    if not any(call.name == "look_up" for call in turn.whole_calls):
         raise ModelError(f"{name} did not call the tool it was given.", "Choose another model.")
-    results = [{"role": "tool", "tool_call_id": call.id, "content": HEIGHT} for call in first.calls]
-    await act(model, Request(role, [*messages, first.message(), *results], "low", tools=[LOOK_UP]))
     how = model.dialect_for(role).calls_tools or "in JSON"
-    return f"{name} called a tool {how}, and took its result in a second turn"
+    return f"{name} called a tool {how}"
 
 
 async def json_reply(model: Model, role: str) -> str:

@@ -65,5 +65,5 @@ def build(settings: Settings) -> MCPServer:
         only_reads=True,
         goes_out=False,
     )
-    add(tools.stop, only_reads=False, goes_out=False)
+    add(tools.stop, tools.export, only_reads=False, goes_out=False)
     return server

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from scout_agent.export.files import FORMATS
 from scout_agent.journal import request
 
 Names = tuple[str, ...]
@@ -21,6 +22,10 @@ Columns = Annotated[
 DataFiles = Annotated[Names, Field(description="Spreadsheets, CSV files, or folders of them")]
 Sql = Annotated[str, Field(description="One SELECT, in DuckDB's SQL; empty lists the tables")]
 Markdown = Annotated[str, Field(description="The report, with its links or its source list")]
+Format = Annotated[str, Field(description=f"One of {', '.join(FORMATS)}")]
+Folder = Annotated[str, Field(min_length=1, description="Where to put the file")]
+Citations = Annotated[str, Field(description="brief, full or none; by default the format's own")]
+Title = Annotated[str, Field(description="In place of the report's own")]
 Search = Annotated[str, Field(description="The words to look for")]
 Limit = Annotated[int, Field(description="The most results to return")]
 

@@ -10,12 +10,14 @@ from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from scout_agent.errors import ScoutError
 from scout_agent.export.data import Json, to_data
+from scout_agent.export.files import export_into
 from scout_agent.journal import events as ev
 from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.state import AgentState
@@ -175,6 +177,21 @@ class Tools:
             if await in_thread(folder.is_running):
                 folder.stop_request.touch(mode=0o600)
         return {"id": folder.path.name}
+
+    async def export(
+        self,
+        id: p.Id,
+        format: p.Format,
+        folder: p.Folder,
+        citations: p.Citations = "",
+        title: p.Title = "",
+    ) -> Json:
+        """Save a mission's report as a new file. No file is ever replaced."""
+        with _explained(), closing(Library(self._settings)) as library:
+            state, _ = await in_thread(library.load, id)
+            write = partial(export_into, citations=citations, title=title)
+            path = await in_thread(write, state, format, Path(folder).expanduser().absolute())
+        return {"path": str(path)}
 
     async def history(self, search: p.Search = "", limit: p.Limit = 20) -> Json:
         """Earlier missions, newest first; `search` looks in their goals, titles and reports."""

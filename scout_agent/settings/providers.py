@@ -22,13 +22,11 @@ class Provider:
     json_modes: tuple[str, ...] = ("json_schema", "json_object")  # the best first
     strict_schemas: bool = False
     takes_pictures: bool = False
-    null_content: bool = False  # a turn of tool calls alone has a null `content`, not none
 
     efforts: tuple[str, ...] = ("low", "medium")  # what `reasoning_effort` may be, the least first
     reasoning_off: tuple[Fields, ...] = (EFFORT_NONE,)  # the ways to stop thinking, tried in turn
     least_thinking: tuple[Fields, ...] = ({"reasoning_effort": "low"},)  # where none of them works
     reasons_with_tools: bool = True
-    wants_reasoning_back: bool = False  # as `reasoning_content`, beside the turn's tool calls
     thinking_room: int = 12_000  # tokens on top of the reply's, where thinking cannot be stopped
 
     rpm: int = 0
@@ -43,7 +41,6 @@ PROVIDERS = {
         "https://api.sarvam.ai/v1",
         "sarvam-105b",
         "SARVAM_API_KEY",
-        null_content=True,
         reasoning_off=(EFFORT_NULL,),
         rpm=40,
         prices=(15, 5, 60),
@@ -95,7 +92,6 @@ PROVIDERS = {
         json_modes=("json_object",),
         efforts=("low",),
         reasoning_off=({"thinking": {"type": "disabled"}},),
-        wants_reasoning_back=True,
     ),
     "groq": Provider(
         "Groq",

@@ -119,6 +119,10 @@ async def _audit(
         gathered = await in_thread(_gather, imported, opened)
         judge = Judge(model, "", sources)
         rulings = await judge.rule([_to_judge(one, use_model) for one in gathered])
+    if judge.failure:
+        by_wording = await Judge(None, "", sources).rule([_to_judge(g, False) for g in gathered])
+        pairs = zip(rulings, by_wording, strict=True)
+        rulings = [other if own.verdict == "unchecked" else own for own, other in pairs]
     ruled = {g.statement.id: _ruled(g, ruling) for g, ruling in zip(gathered, rulings, strict=True)}
     return Audit(
         imported.title,
@@ -208,12 +212,17 @@ def _to_judge(one: Gathered, has_model: bool) -> Statement:
 
 
 def _ruled(one: Gathered, ruling: Statement) -> Statement:
-    if ruling.kind == "unconfirmed":  # a fact, which its report does not back
+    quotes, own = one.quotes, {quote.source for quote in one.quotes}
+    is_passed_fact = ruling.kind == "fact" and ruling.verdict == "supported"
+    # The judge may back a fact with any quote, but here only what the report cites for it counts.
+    if is_passed_fact and all(quote.source in own for quote in ruling.quotes):
+        quotes = ruling.quotes
+    elif is_passed_fact or ruling.kind == "unconfirmed":
         ruling = replace(ruling, verdict="unsupported", reason="its quotes do not state it")
     elif not ruling.verdict:  # a lead-in
         ruling = replace(ruling, verdict="supported")
     statement = replace(
-        _with_quotes(one.statement, one.quotes),
+        _with_quotes(one.statement, quotes),
         verdict=ruling.verdict,
         score=ruling.score if one.quotes and ruling.verdict != "unchecked" else 0,
         reason=ruling.reason,

@@ -1,5 +1,6 @@
 import asyncio
 import os
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -37,6 +38,10 @@ async def test_the_tools_over_stdio(web, model):
         wanted = {"goal": "Arrays", "rows": ["Holm Race"], "columns": ["Capacity"], "quotes": True}
         table = (await client.call_tool("table", wanted | {"use_model": False})).structured_content
         refused = await client.call_tool("research", {"goal": " "})
+        wanted = {"id": report["id"], "format": "md", "folder": "out", "title": "Tides"}
+        saved = await client.call_tool("export", wanted | {"citations": "none"})
+    text = Path(saved.structured_content["path"]).read_text()
+    assert text.startswith("# Tides") and "## Sources" not in text
     assert report["status"] == "done" and {"plan", "write"} <= set(progress)
     assert report["markdown"] and report["sources"] and "claims" not in report
     assert "£59" in str(answer["claims"]) and history["missions"][0]["id"] == answer["id"]
@@ -47,14 +52,14 @@ async def test_the_tools_over_stdio(web, model):
 
 
 async def test_a_slow_mission_gives_its_id_in_time_and_goes_on(web, model):
-    model.next("outliner", stall)
+    model.next("writer", stall)
     async with connect() as client:
 
         async def call(tool, **arguments):
             return (await client.call_tool(tool, arguments)).structured_content
 
         begun = await call("research", goal=GOAL, wait=0)
-        await asyncio.to_thread(wait_until, lambda: model.bodies("outliner"))
+        await asyncio.to_thread(wait_until, lambda: model.bodies("writer"))
         await call("stop", id=begun["id"])
         stopped = await call("result", id=begun["id"])
         await call("resume", id=begun["id"], wait=0)
@@ -63,11 +68,11 @@ async def test_a_slow_mission_gives_its_id_in_time_and_goes_on(web, model):
 
 
 async def test_cancelling_stops_the_mission_and_keeps_it(web, model):
-    model.next("outliner", stall)
+    model.next("writer", stall)
     library = Library(Settings.load())
     async with connect() as client:
         asking = asyncio.create_task(client.call_tool("research", {"goal": GOAL}))
-        await asyncio.to_thread(wait_until, lambda: model.bodies("outliner"))
+        await asyncio.to_thread(wait_until, lambda: model.bodies("writer"))
         asking.cancel()
         with pytest.raises(asyncio.CancelledError):
             await asking

@@ -7,11 +7,13 @@ import pytest
 from scout_agent.export import html, markdown, pdf, word
 from scout_agent.report.blocks import Code, Prose, Table, label
 from scout_agent.report.citing import as_quotes
-from scout_agent.report.evidence import Metadata, Note, Quote, Source
+from scout_agent.report.evidence import Metadata, Quote, Source
+from scout_agent.report.imported.statements import read_report
 from scout_agent.report.report import assemble
 from scout_agent.settings import Settings
+from scout_agent.sources.reports.convert import to_markdown
 from scout_agent.workflows.verify import verify_bytes
-from tests.export.reports import DAY, quoting, reasoned, section, state_of
+from tests.export.reports import DAY, analysis, quoting, reasoned, section, state_of, tidal
 
 PIER, FARE = "The pier opened in 1904 and is 310 m long.", "The notice period is 60 days."
 ROWS = "| Round | Price |\n| Spring | £198 |"
@@ -33,7 +35,7 @@ def sources(web, tmp_path):
 
 
 def quoted(*quotes):
-    return as_quotes(Note(1, 1, quote.text, (quote,)) for quote in quotes)
+    return as_quotes(quotes)
 
 
 async def audited(body, path):
@@ -43,7 +45,7 @@ async def audited(body, path):
 @pytest.mark.parametrize("suffix", EXPORTS)
 async def test_each_format_gives_the_same_facts_and_verdicts(sources, tmp_path, suffix):
     pier, fare = quoting(PIER, PIER), quoting(FARE, FARE, 2)
-    both = replace(pier, citations=pier.citations + fare.citations, calculation="300 + 10 = 310")
+    both = replace(pier, citations=pier.citations + fare.citations)
     blocks = (
         Prose(
             (both, reasoned("Its age is the draw.", pier, fare), replace(fare, verdict="matched"))
@@ -127,3 +129,18 @@ def test_a_source_line_gives_places_only_if_every_quote_has_one(sources):
         in text
     )
     assert f"2. our bank.csv (rows 1–2; read {DAY})\n" in text
+
+
+@pytest.mark.parametrize(("report", "citations"), [(tidal, "full"), (analysis, "brief")])
+async def test_what_each_format_cites_is_the_same(report, citations, tmp_path):
+    async def prose_of(suffix):
+        body = EXPORTS[suffix].to_bytes(report(), citations)
+        converted = await to_markdown(body, tmp_path / f"report.{suffix}")
+        imported = read_report(converted.markdown)
+        cited = ((s, imported.origins[s.id].addresses) for s in imported.assertions)
+        # A query's result is a table in some formats and a picture in others, and has no address.
+        return [(s.kind, s.in_context, by) for s, by in cited if by != ("[1]",)]
+
+    expected = await prose_of("md")
+    assert len(expected) > 6
+    assert [await prose_of(suffix) for suffix in ("html", "docx", "pdf")] == [expected] * 3

@@ -67,7 +67,6 @@ async def test_two_tool_calls_stay_two(model, fields):
     reply, _ = await ask()
     assert [json.loads(call.arguments) for call in reply.calls] == [{"n": 0}, {"n": 1}]
     assert len({call.id for call in reply.calls} - {""}) == 2
-    assert reply.message()["tool_calls"][1]["extra_content"] == {"sig": 1}
 
 
 async def test_an_empty_reply_is_retried_without_reasoning(model):

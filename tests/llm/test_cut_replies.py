@@ -121,8 +121,6 @@ async def test_only_the_whole_calls_of_a_cut_reply_count(natively):
             reply = await act(model, request(tools=[TOOL]))
     whole = [json.loads(call.arguments) for call in reply.whole_calls]
     assert reply.is_cut and whole == [call["arguments"] for call in calls[:2]]
-    reply.calls = reply.whole_calls[:1]
-    assert len(reply.message()["tool_calls"]) == 1
 
 
 async def test_a_bare_list_is_read_whole(model):

@@ -12,7 +12,7 @@ from scout_agent.llm import trials
 from scout_agent.llm.acting import act
 from scout_agent.llm.parsing import Shape
 from scout_agent.llm.request import Request
-from tests.llm.asking import TOOL, ask, calls_in, client, filling, notices, prompt, request
+from tests.llm.asking import TOOL, ask, calls_in, client, filling, notices, request
 from tests.rig import providers as rig
 from tests.rig.providers import Refused
 
@@ -64,12 +64,7 @@ async def test_a_model_that_refuses_none_keeps_its_tools_and_its_reasoning():
         async with client(**server.settings) as model:
             assert "natively" in await trials.tool_call(model, "executor")
             await model.ask(request(reasoning="medium"))
-    assert [body["reasoning_effort"] for body in server.bodies()] == [
-        "none",
-        "low",
-        "low",
-        "medium",
-    ]
+    assert [body["reasoning_effort"] for body in server.bodies()] == ["none", "low", "medium"]
 
 
 @pytest.mark.parametrize("service", rig.HOSTED)
@@ -113,20 +108,6 @@ async def test_a_wait_and_a_limit_given_in_words_are_honoured(short_minute):
             await model.ask(request())
     first, second = (event for event in model.events if isinstance(event, ev.Waiting))
     assert first.seconds == 0.25 and second.reason == "limit of 1 requests a minute"
-
-
-async def test_geminis_signature_outlives_a_dropped_first_call():
-    def two_calls(seen):
-        message = rig.obliging(seen)
-        return {"tool_calls": message["tool_calls"] * 2} if "tool_calls" in message else message
-
-    with rig.Gemini(two_calls) as server:
-        async with client(**server.settings) as model:
-            reply = await act(model, request(tools=[TOOL]))
-            del reply.calls[0]
-            result = {"role": "tool", "tool_call_id": reply.calls[0].id, "content": ""}
-            await act(model, Request("other", [*prompt(), reply.message(), result], tools=[TOOL]))
-    assert server.refused == [] and len(server.bodies()[1]["messages"][2]["tool_calls"]) == 1
 
 
 async def test_tokens_a_minute_are_kept_with_no_call_refused(short_minute):
@@ -235,7 +216,7 @@ async def test_only_what_will_be_read_again_is_written_to_a_cache(service, name,
             for asked in (request(), request("Again"), request(tools=[TOOL])):
                 await model.ask(asked)
         await ask(request(tools=[TOOL]), **server.settings)
-    assert [marked(body, mark) for body in server.bodies()] == [[], [0], [0, 1], []]
+    assert [marked(body, mark) for body in server.bodies()] == [[], [0], [0], []]
     assert len({str(body[field]) for body in server.bodies()[:3]}) == 1
 
 
@@ -245,16 +226,6 @@ async def test_cache_writes_are_in_the_cost():
         server.usage = lambda *_: {"prompt_tokens": 1000, "prompt_tokens_details": details}
         _, events = await ask(**server.settings, price_input=10**6, price_cached=10**5)
     assert calls_in(events)[0].cost == pytest.approx(400 + 400 * 0.1 + 200 * 1.25)
-
-
-async def test_thinking_whose_signature_no_longer_holds_is_left_out():
-    with rig.OpenRouterClaude() as server:
-        async with client(**server.settings) as model:
-            turn = (await act(model, request(reasoning="low", tools=[TOOL]))).message()
-            turn["reasoning_details"][0]["signature"] = "stale"
-            result = {"role": "tool", "tool_call_id": "call-1", "content": "47"}
-            reply = await model.ask(Request("other", [*prompt(), turn, result], tools=[TOOL]))
-    assert reply.text == "ready" and len(server.refused) == 1
 
 
 async def test_a_picture_is_not_counted_as_text_and_its_refusal_teaches_nothing():

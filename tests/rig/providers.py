@@ -65,10 +65,6 @@ def nodes(value):
             yield from nodes(child)
 
 
-def tool_turns(body):
-    return [message for message in body["messages"] if "tool_calls" in message]
-
-
 def budget(body):
     return body.get("max_tokens") or body.get("max_completion_tokens") or 2048
 
@@ -239,7 +235,7 @@ class Anthropic(StandIn):
 
 
 class Gemini(StandIn):
-    """Always thinks, refuses nulls and unknown fields, and wants its signatures back."""
+    """Always thinks, and refuses nulls and unknown fields."""
 
     provider, thinking_field = "gemini", None
     bad_key = (400, "API key not valid. Please pass a valid API key.", "INVALID_ARGUMENT")
@@ -253,9 +249,6 @@ class Gemini(StandIn):
             raise Refused(400, "Value is not a string: null")
         if body.get(EFFORT) == "none":
             raise Refused(400, "Thinking cannot be disabled for this model.")
-        for turn in tool_turns(body):
-            if turn["tool_calls"][0].get("extra_content") != self.SIGNED["extra_content"]:
-                raise Refused(400, "Function call is missing a thought_signature.")
 
     def thinks(self, body):
         return True
@@ -275,7 +268,7 @@ class Gemini(StandIn):
 
 
 class DeepSeek(StandIn):
-    """Thinks unless told not to in its own way, and then wants its reasoning back."""
+    """Thinks unless told not to in its own way."""
 
     provider = "deepseek"
     bad_key = (401, "Authentication Fails, Your api key is invalid", "invalid_request_error")
@@ -286,8 +279,6 @@ class DeepSeek(StandIn):
             raise Refused(400, "This response_format type is unavailable now")
         if mode == "json_object" and "json" not in str(body["messages"]).lower():
             raise Refused(400, "Prompt must contain the word 'json' to use json_object")
-        if self.thinks(body) and any("reasoning_content" not in turn for turn in tool_turns(body)):
-            raise Refused(400, "The `reasoning_content` in thinking mode must be passed back.")
 
     def thinks(self, body):
         return body.get("thinking") != {"type": "disabled"}
@@ -298,12 +289,6 @@ class OpenRouterClaude(StandIn):
 
     provider = "openrouter"
     bad_key = (401, "User not found.", 401)
-
-    def check(self, body):
-        for turn in tool_turns(body):
-            for block in turn.get("reasoning_details", ()):
-                if block.get("signature") != f"signed {len(block.get('text', ''))}":
-                    raise Refused(400, "Invalid `signature` in `thinking` block")
 
     def error(self, refused):
         if refused.status == 401:

@@ -14,6 +14,7 @@ from scout_agent.errors import SourceError, UsageError
 from scout_agent.pacing import cancel
 from scout_agent.settings import Settings
 from scout_agent.settings.servers import server_names, servers_named
+from scout_agent.text.passages import cut
 from tests.rig.providers import nodes
 from tests.rig.running import wait_until
 from tests.sources.connecting import connected
@@ -162,12 +163,14 @@ async def test_a_call_to_the_real_git_server_can_be_made_again_from_its_address(
         (action,) = git.actions()
         hit = await git.act(action.name, {"repo_path": str(tmp_path)})
         before = await git.open(hit)
-        commit("Lower the limit to 12")
+        commit("Lower the limit to 12\n\nThe disk was full.")
+        commit("Tidy up")
         after = await git.open(git.named(hit.url))
     assert None not in nodes(action.parameters)
     assert before.title == f'My wiki: git_log(repo_path="{tmp_path}")'
     assert "limit to 40" in before.text and "limit to 12" not in before.text
-    assert "limit to 12" in after.text
+    (reason,) = [passage for passage in cut(after.text) if "disk was full" in passage.text]
+    assert "limit to 12" in reason.text and "limit to 40" not in reason.text
 
 
 async def test_the_real_file_server_is_read_and_its_refusal_is_passed_on(configure, tmp_path):

@@ -15,7 +15,8 @@ DOCUMENT = (
     r"\.(?:md|markdown|mdx|txt|text|rst|x?html?|pdf|docx|xlsx|pptx|od[tsp]|rtf|epub|[ct]sv|eml)"
 )
 FILE_NAME = re.compile(
-    rf"\((?:[^()]{{0,200}}; )?((?:[^()]|\([^()]{{0,50}}\)){{1,200}}?{DOCUMENT})(?:, [^()]*)?\)$"
+    rf"\((?:[^()]{{0,200}}; )?((?:[^()]|\([^()]{{0,50}}\)){{1,200}}?{DOCUMENT})"
+    r"(?:, [^()]*)?\)(?=$| [(·])"
     rf"|(?<![^\s`])([^\s`]{{1,200}}{DOCUMENT})\b",
     re.IGNORECASE,
 )
@@ -26,6 +27,8 @@ DAY = r"\d{4}-\d\d-\d\d"
 DATED_FILE = re.compile(
     rf"(?:\(|; | · ){ANY_NAME}(?=(?:,| ·) [^();]{{0,80}}{DAY})|^{ANY_NAME}(?= [(·].*{DAY})"
 )
+# The result of a query names a file and its number of rows, but does not stand in that file.
+QUERIED = re.compile(r"\.\w+(?:,| ·) [^:·()]{1,80}: [\d,]+\)?$")
 
 
 class _AnyLink(MarkdownIt):
@@ -57,7 +60,7 @@ def _written_address(text: str) -> str:
         return f"https://doi.org/{found[0]}"
     if found := ARXIV.search(text):
         return f"https://arxiv.org/abs/{found[1]}"
-    return quote(file_named(text))
+    return "" if QUERIED.search(text.strip()) else quote(file_named(text))
 
 
 def file_named(text: str) -> str:

@@ -181,7 +181,9 @@ class _Reader:
         self, node: SyntaxTreeNode, above: SyntaxTreeNode, line: int, depth: int
     ) -> Prose:
         marked = self._marked(node, line)
-        if _is_caption(node, above, marked) or _is_quoted_table(above):
+        beside = (above.type, node.next_sibling and node.next_sibling.type)
+        names_a_table = "table" in beside and self._cited_by_caption(node)
+        if names_a_table or _is_caption(node, above, marked) or _is_quoted_table(above):
             self.captions.append(unmarked(marked)[0])
             return Prose((label(self.captions[-1]),), depth=depth)
         return Prose(self._sentences(marked, line), depth=depth)
@@ -202,10 +204,22 @@ class _Reader:
     def _table(self, table: SyntaxTreeNode) -> Table:
         head, *rows = [row for part in table.children for row in part.children]
         header = [unmarked(self._marked(cell, 0))[0] for cell in head.children]
-        return Table(tuple(map(label, header)), tuple(self._row(row, header) for row in rows))
+        captioned = self._cited_by_caption(table.next_sibling)
+        captioned = captioned or self._cited_by_caption(table.previous_sibling)
+        drawn = (self._row(row, header, captioned) for row in rows)
+        return Table(tuple(map(label, header)), tuple(drawn))
 
-    def _row(self, row: SyntaxTreeNode, header: list[str]) -> tuple[Statement, ...]:
-        """A cell is read with its row's name and its header, and may share the row's source."""
+    def _cited_by_caption(self, node: SyntaxTreeNode | None) -> list[str]:
+        """Of a paragraph that only names a table or its source, such as "Query [1]"."""
+        if not node or node.type != "paragraph" or not node.map:
+            return []
+        text, cited = unmarked(self._marked(node, node.map[0] + 1))
+        return [] if _asserts(text.strip()) else [address for _, address in cited]
+
+    def _row(
+        self, row: SyntaxTreeNode, header: list[str], captioned: list[str]
+    ) -> tuple[Statement, ...]:
+        """A cell is read with its row's name and header, and shares its row's or table's source."""
         line = row.map[0] + 1 if row.map else 0
         cells = [
             self._cell(cell, column, line)
@@ -221,7 +235,7 @@ class _Reader:
                 statements.append(label(text))
                 continue
             kind: StatementKind = "reasoning" if REASONING in own else "fact"
-            statement = self._statement(text, kind, line, own or shared)
+            statement = self._statement(text, kind, line, own or shared or captioned)
             statements.append(replace(statement, row=name, column=column))
         return tuple(statements)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -114,7 +115,7 @@ class McpSource(Connector):
         if len(words) > LONGEST_RESULT:
             unread.append(f"all after the first {LONGEST_RESULT:,} characters")
             words = words[:LONGEST_RESULT].rsplit("\n", 1)[0]
-        document = await self.reader.parse(self._session.redact(words), hit.url)
+        document = await self.reader.parse(_with_headings(self._session.redact(words)), hit.url)
         title = self._hit(*call, line(record, "title")).title
         return replace(document, title=title, links=(), unread=(*document.unread, *unread))
 
@@ -169,6 +170,15 @@ def _json_in(result: types.CallToolResult) -> object:
     with suppress(ValueError, RecursionError):
         return json.loads(_text_of(result))
     return result.structured_content
+
+
+def _with_headings(text: str) -> str:
+    """Records that each open with the same field, as commits do, must not run into each other."""
+    openings = Counter(re.findall(r"\n\n(\w+: )(?=.*\n\w+: )", text))
+    for opening, times in openings.most_common(1):
+        if times > 1:
+            return re.sub(rf"(?m)^{opening}.*", r"\n# \g<0>\n", text)
+    return text
 
 
 def _without_nulls(schema: Any) -> Any:

@@ -66,7 +66,8 @@ def _from_pdf(body: bytes) -> Converted:
     from scout_agent.sources.reports.pdf_tags import to_html
 
     document = read(body)
-    if "Scout" in makers(body) and not document.unread and (html := to_html(body)):
+    is_sound = all(part.endswith(".xlsx: an attached file") for part in document.unread)
+    if "Scout" in makers(body) and is_sound and (html := to_html(body)):
         return _from_tree(parse(html))
     notices = _unread(document)
     text, unplaced = with_links(body, document.text)

@@ -17,13 +17,13 @@ from scout_agent.sources.reports.pdf_links import addresses_by_sign
 
 ELEMENTS = {
     **{"Title": "h1", **{f"H{level}": f"h{level + 1}" for level in range(1, 6)}},
-    **{"P": "p", "Caption": "figcaption", "Code": "code"},
+    **{"P": "p", "Caption": "figcaption", "Code": "code", "Figure": "svg"},
     **{"L": "ul", "LI": "li", "Table": "table", "TR": "tr", "TH": "th", "TD": "td"},
 }
 UNTAGGED = -1
 ISOLATES = re.compile("[\u2066-\u2069\xad]")
-MARK = re.compile(r"†|\[\W?(†|\d[\d, ]*)\]")
-UNLINKED_DAGGER = re.compile(r"(?<=\s)†(?!</a>)")  # reasoning with no premises
+MARK = re.compile(r"\[(?:[†‡] )?\d[\d, ]*\]|(?<=[^\s>\[])[†‡]|(?<=\s)[†‡](?=\s*<)")
+VERDICT_SIGN = re.compile(r"(?<=\[)[≈✓✗?](?=[\d†‡])")
 BULLET = re.compile(r"•|\d{1,3}\.")
 # A warning or a calculation, in brackets after a mark.
 REMARKS = re.compile(r"(?<=</a>)(?:\s*\((?:[^()<]|\((?:[^()<]|\([^()<]*\))*\))*\))+")
@@ -67,7 +67,7 @@ def to_html(body: bytes) -> str:
         return ""  # its words are stored as they are drawn, and only the layout gives their order
     blocks[1].kind = "Title"  # it follows the dateline, and PDF 1.7 has no tag for it
     footers = (f"<footer>{escape(text)}</footer>" for text in untagged)
-    return _Writer().document(blocks) + "".join(footers)
+    return _document(blocks) + "".join(footers)
 
 
 def _contents(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> dict[int, Node]:
@@ -111,65 +111,48 @@ def _read(element: raw.FPDF_STRUCTELEMENT, node: Node, contents: dict[int, Node]
             node.places[place] = contents.pop(number)
 
 
-class _Writer:
-    def __init__(self) -> None:
-        self._daggers = 0  # the nth that is a link leads to the nth list of premises
+def _document(blocks: list[Node]) -> str:
+    """The sources are grids, and what follows them is the evidence."""
+    grids = [place for place, block in enumerate(blocks) if block.kind == "Div"]
+    start, end = (grids[0], grids[-1] + 1) if grids else (len(blocks), len(blocks))
+    report = VERDICT_SIGN.sub("", _blocks(blocks[:start]))
+    report = MARK.sub(r"<a role='doc-biblioref'>\g<0></a>", report)
+    evidence = escape(" ".join(block.text for block in blocks[end:]))
+    return (
+        REMARKS.sub(r"<span role='note'>\g<0></span>", report)
+        + f"<section role='doc-bibliography'>{''.join(map(_source, blocks[start:end]))}"
+        + f"<details>{evidence}</details></section>"
+    )
 
-    def document(self, blocks: list[Node]) -> str:
-        """The sources are grids, and what follows them is the reasoning's premises."""
-        grids = [place for place, block in enumerate(blocks) if block.kind == "Div"]
-        if not grids:
-            return self._blocks(blocks)
-        report, sources = blocks[: grids[0]], blocks[grids[0] : grids[-1] + 1]
-        listed = "".join(map(self._source, sources))
-        premises = self._premises(blocks[grids[-1] + 1 :])
-        return (
-            f"{self._blocks(report)}<section role='doc-bibliography'>{listed}</section>"
-            f"<section role='doc-endnotes'><details>{premises}</details></section>"
-        )
 
-    def _source(self, grid: Node) -> str:
-        cells = grid.children
-        if len(cells) != 2 or not cells[0].text.strip().isdecimal():
-            return f"<details>{escape(grid.text)}</details>"
-        address = next((node.address for node in grid.walk() if node.address), "")
-        link = f'<a href="{escape(address)}"></a>' if address else ""
-        name = escape(re.sub(r"\s*\n", " · ", cells[1].text.strip(), count=1))
-        return f"<p role='doc-biblioentry'>[{cells[0].text.strip()}] {name}{link}</p>"
+def _source(grid: Node) -> str:
+    cells = grid.children
+    if len(cells) != 2 or not cells[0].text.strip().isdecimal():
+        return f"<details>{escape(grid.text)}</details>"
+    address = next((node.address for node in grid.walk() if node.address), "")
+    link = f'<a href="{escape(address)}"></a>' if address else ""
+    return f"<p role='doc-biblioentry'>[{cells[0].text.strip()}] {escape(cells[1].text)}{link}</p>"
 
-    def _premises(self, blocks: list[Node]) -> str:
-        lists = (self._html(block) for block in blocks if block.kind == "L")
-        rest = " ".join(escape(block.text) for block in blocks if block.kind != "L")
-        return rest + "".join(f"<div id='{n}'>{one}</div>" for n, one in enumerate(lists, 1))
 
-    def _blocks(self, nodes: list[Node]) -> str:
-        """Code that stands outside any paragraph is a listing."""
-        parts = []
-        for is_code, run in groupby(nodes, lambda node: node.kind == "Code"):
-            if is_code:
-                parts.append(f"<pre>{escape(''.join(node.text for node in run))}</pre>")
-            else:
-                parts += map(self._html, run)
-        marked = UNLINKED_DAGGER.sub("<a role='doc-biblioref'>†</a>", "".join(parts))
-        return REMARKS.sub(r"<span role='note'>\g<0></span>", marked)
+def _blocks(nodes: list[Node]) -> str:
+    """Code that stands outside any paragraph is a listing."""
+    parts = []
+    for is_code, run in groupby(nodes, lambda node: node.kind == "Code"):
+        if is_code:
+            parts.append(f"<pre>{escape(''.join(node.text for node in run))}</pre>")
+        else:
+            parts += map(_html, run)
+    return "".join(parts)
 
-    def _html(self, node: Node) -> str:
-        if node.kind == "Lbl" and BULLET.fullmatch(node.text.strip()):
-            return ""
-        if node.kind == "LBody":
-            return self._blocks(node.children)
-        if node.kind == "BlockQuote":
-            return f"<blockquote>{self._blocks(node.children)}</blockquote>"
-        if mark := MARK.fullmatch(node.text.strip()) if node.kind == "Link" else None:
-            return self._mark(mark)
-        words = escape(ISOLATES.sub("", re.sub(r"\s+", " ", node.words)))
-        inner = words + "".join(map(self._html, node.children))
-        name = ELEMENTS.get(node.kind)
-        return f"<{name}>{inner}</{name}>" if name else inner
 
-    def _mark(self, mark: re.Match[str]) -> str:
-        if "†" in mark[0]:
-            self._daggers += 1
-            return f"<a role='doc-biblioref' href='#{self._daggers}'>†</a>"
-        numbers = "".join(f"[{number}]" for number in re.findall(r"\d+", mark[1]))
-        return f"<a role='doc-biblioref'>{numbers}</a>"
+def _html(node: Node) -> str:
+    if node.kind == "Lbl" and BULLET.fullmatch(node.text.strip()):
+        return ""
+    if node.kind == "LBody":
+        return _blocks(node.children)
+    if node.kind == "BlockQuote":
+        return f"<blockquote>{_blocks(node.children)}</blockquote>"
+    words = escape(ISOLATES.sub("", re.sub(r"\s+", " ", node.words)))
+    inner = words + "".join(map(_html, node.children))
+    name = ELEMENTS.get(node.kind)
+    return f"<{name}>{inner}</{name}>" if name else inner

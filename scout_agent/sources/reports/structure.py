@@ -9,7 +9,13 @@ from scout_agent.sources.formats.html.tree import BLOCKS, HEADINGS, Element, fla
 
 MARK = ".//*[@role='doc-biblioref']"
 ENTRY = ".//*[@role='doc-biblioentry']"
-EVIDENCE = "//*[@role='doc-bibliography' or @role='doc-endnotes']//details"
+EVIDENCE = (
+    "//*[@role='doc-bibliography']//details"
+    f" | //*[@role='doc-appendix'][{MARK[1:]}][//*[@role='doc-bibliography']]"
+    f" | //*[@role='doc-endnotes'][details or {MARK}]"
+)
+# In Scout's Word files, whatever follows the first heading after the sources.
+APPENDIX = f"({ENTRY[1:]})[last()][{MARK[1:]}]/following-sibling::h1[1]"
 CONTROLS = "//nav | //noscript | //button | //form | //svg | //*[@hidden]"
 REMARKS = "//header | //footer | //figcaption | (//small | //span | //bdi)[@role='note']"
 QUOTED_PARTS = ("blockquote", "table", "pre")
@@ -17,33 +23,30 @@ QUOTED_PARTS = ("blockquote", "table", "pre")
 
 def take_evidence(page: Element) -> str:
     """Leave marks as `[1]` or `[† 1, 2]` and entries as lines. Gives the text behind the marks."""
-    targets = {f"#{tag.get('id')}": tag for tag in page.xpath("//*[@id]")}
     evidence = page.xpath(EVIDENCE)
+    for heading in page.xpath(APPENDIX):
+        evidence += [heading, *heading.itersiblings()]
+    words = " ".join(map(_taken, evidence))
     for entry in page.findall(ENTRY):
         _as_line(entry)
     listed = {number for entry in page.findall(ENTRY) for number in _numbers(entry)[:1]}
+    for aside in page.xpath("//figcaption//span[@role='note']"):
+        if re.fullmatch(r"\[[\d, ]+\]", _words(aside)):  # a caption's mark, in Word
+            aside.tag, aside.attrib["role"] = "a", "doc-biblioref"
     for mark in page.findall(MARK):
-        sign = re.fullmatch(r"\W?([†‡])", _words(mark))
-        if not sign and listed.isdisjoint(_numbers(mark)):
+        if sign := re.fullmatch(r"\W?([†‡])", _words(mark)):
+            _set_text(mark, f" [{sign[1]} {''.join(mark.xpath('*/@data-sources'))}]")
+        elif listed.isdisjoint(_numbers(mark)):
             del mark.attrib["role"]  # only its link can tell what it cites
             continue
-        note = targets.get(mark.attrib.pop("href", ""))
-        # Word has no link from a mark to its quote, but a footnote beside it.
-        footnote = mark.xpath("following-sibling::node()[1][self::sup]/a[@href]")
-        if footnote and (note := targets.get(footnote[0].get("href"))) is not None:
-            footnote[0].getparent().drop_tree()
-            evidence.append(note)
-        if sign and sign[1] == "†":
-            cited = [] if note is None else note.findall(MARK)
-            premises = sorted({number for own in cited for number in _numbers(own)})
-            _set_text(mark, f"[† {', '.join(map(str, premises))}]")
         else:  # without the sign of a verdict
-            _set_text(mark, "[‡]" if sign else re.sub(r"^\W(?=\[)", "", _words(mark)))
-    return " ".join(map(_taken, evidence))
+            _set_text(mark, re.sub(r"^\W(?=\[)", "", _words(mark)))
+        mark.attrib.pop("href", None)
+    return words
 
 
 def _numbers(mark: Element) -> list[int]:
-    return [int(number) for number in re.findall(r"\[(\d{1,3})\]", flat(mark))]
+    return [int(number) for number in re.findall(r"(?<=[\[ ])\d{1,3}(?=[\],])", flat(mark))]
 
 
 def _as_line(entry: Element) -> None:
