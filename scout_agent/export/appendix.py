@@ -45,7 +45,8 @@ class Appendix:
         if query := source.metadata.query:
             return el.Excerpt(self.anchor(quote), n, excerpts.result_of(query), [], "")
         link = excerpts.link_to_quote(link_to(source), quote)
-        return el.Excerpt(self.anchor(quote), n, excerpts.parts_of(quote), self.place(quote), link)
+        parts = excerpts.lead_in(quote) + excerpts.parts_of(quote)
+        return el.Excerpt(self.anchor(quote), n, parts, self.place(quote), link)
 
     def references(self, has_quotes: bool) -> list[el.Reference]:
         references = []

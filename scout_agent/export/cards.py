@@ -8,7 +8,7 @@ from scout_agent.export import captions
 from scout_agent.export.appendix import Appendix
 from scout_agent.export.elements import Excerpt, Text
 from scout_agent.export.excerpts import parts_of
-from scout_agent.report.backing import backing_of, drawn_on, in_short, marked_spans
+from scout_agent.report.backing import backing_of, drawn_on, in_short, is_bare, marked_spans
 from scout_agent.report.blocks import Citation, Statement
 from scout_agent.report.evidence import Input
 
@@ -18,6 +18,7 @@ SHORT_RESULT = 10  # rows; of a longer one, only those that back the statement c
 @dataclass(frozen=True)
 class Card:
     statement: Statement  # whose words are marked in the quotes
+    is_quotation: bool
     workings: list[tuple[str, list["Ground"]]]  # each with its inputs
     shown: list[Excerpt]  # each has the anchor of the whole quote that it is a piece of
     folded: list[Excerpt]
@@ -41,6 +42,8 @@ def card_of(statement: Statement, appendix: Appendix) -> Card:
     grounds = [_premise(premise, statement, appendix) for premise in statement.premises]
     premises = list({ground.words: ground for ground in grounds}.values())
     pieces, folded = backing_of(statement) if statement.citations else ([], [])
+    if is_quotation := is_bare(statement):  # every word of it backs it
+        pieces, folded = statement.quotes, []
     # A figure's inputs show their own quotes.
     if inputs := {given.quote for c in statement.calculations for given in c.inputs} - {None}:
         pieces, folded = [], [quote for quote in statement.quotes if quote not in inputs]
@@ -57,7 +60,7 @@ def card_of(statement: Statement, appendix: Appendix) -> Card:
             shown.append(excerpt)
     rest = {excerpt.anchor: excerpt for excerpt in map(appendix.excerpt, folded)}
     others = [excerpt for excerpt in rest.values() if excerpt not in shown]
-    return Card(statement, workings, shown, others, premises)
+    return Card(statement, is_quotation, workings, shown, others, premises)
 
 
 def marked(text: str, statement: Statement | None) -> Iterator[tuple[str, bool]]:

@@ -1,4 +1,4 @@
-"""A chart as SVG for the web page and the PDF, as Word's own chart, and as a workbook of its data."""
+"""A chart as SVG for the web page and the PDF, as Word's own, and as a workbook of its data."""
 
 from collections.abc import Sequence
 from io import BytesIO
@@ -15,6 +15,10 @@ FONT_SIZE = 11
 LETTER = 0.6 * FONT_SIZE  # its width, as pygal reckons it
 MOST_ROWS = 40  # that can each have a label, a value or a full dot
 LEGEND_COLUMN = 160
+ANCHORS = {
+    ".//*[starts-with(@class, 'axis x')]//text | .//text[@class='title']": "middle",
+    ".//*[starts-with(@class, 'axis y')]//text": "end",
+}
 DRAWN = ("g", "path", "rect", "circle", "text")
 
 
@@ -63,6 +67,9 @@ def to_svg(figure: Figure, width: int = WIDTH) -> str:
         node.attrib.pop("style", None)  # which the page's policy forbids
         if is_flat and node.get("class") == "value":
             node.set("text-anchor", "end" if node.text.startswith("-") else "start")
+    for path, anchor in ANCHORS.items():
+        for text in root.xpath(path):
+            text.set("text-anchor", anchor)
     return str(pygal.etree.etree.tostring(root, encoding="unicode"))
 
 

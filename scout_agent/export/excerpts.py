@@ -45,7 +45,14 @@ def shaped(statements: Sequence[Statement]) -> list[QuotedPart]:
         return []
     parts = parts_of(statements[0].quotes[0])
     is_plain = all(isinstance(p, QuotedText) and p.kind == "text" for p in parts)
-    return [] if is_plain and "\n" not in _unwrapped(statements[0].quotes[0].text) else parts
+    text = _unwrapped(statements[0].quotes[0].text)
+    return [] if is_plain and "\n" not in text and not text.startswith("- ") else parts
+
+
+def lead_in(quote: Quote) -> list[QuotedPart]:
+    """The line that introduces its list or table, which may say that these are not supported."""
+    lines = [line for line in quote.context.splitlines() if line.endswith((":", "："))]
+    return [QuotedText(line, direction_of(line)) for line in lines[-1:] if line not in quote.text]
 
 
 def result_of(query: Query) -> list[QuotedPart]:

@@ -238,12 +238,12 @@ def _quotes(report: Report, labels: Labels) -> Iterator[str]:
     if report.sources:
         yield _heading(labels.quotes, 2)
     for n, source in enumerate(report.sources, 1):
-        yield _heading(f"{n}. {captions.source_title(source, labels)}", 3)
+        yield _heading(f"({n}) {captions.source_title(source, labels)}", 3)
         if source.metadata.query:
             yield _quoted(excerpts.result_of(source.metadata.query))
             continue
         for quote in quotes[source.id]:
-            yield _quoted(excerpts.parts_of(quote))
+            yield _quoted(excerpts.lead_in(quote) + excerpts.parts_of(quote))
             yield _caption([quote], report.sources, labels)
 
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from scout_agent.errors import UsageError
 from scout_agent.export.captions import Citations
-from scout_agent.export.charts import to_svg, to_workbook
+from scout_agent.export.charts import WIDTH, to_svg, to_workbook
 from scout_agent.export.elements import Figure
 from scout_agent.export.highlighting import COLOURS
 from scout_agent.export.layout import lay_out
@@ -28,6 +28,7 @@ DEVANAGARI_FONTS = (
 # Left to itself, Typst may pick a display face for these scripts.
 PREFERRED_FONTS = ("Noto Naskh Arabic", "Noto Sans Arabic", "Noto Serif Hebrew")
 CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
+SHIFT = re.compile(r"translate\(([-\d.]+)[, ]+([-\d.]+)\)")
 UNDRAWABLE = re.compile(r'the text `"(.+)"` could not be displayed')
 
 
@@ -45,7 +46,7 @@ def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
     drawn = {
         name: value for name, value in vars(layout).items() if name not in ("marked", "report")
     }
-    drawn |= {"fonts": chosen, "colours": COLOURS, "charts": [_svg(f, chosen) for f in figures]}
+    drawn |= {"fonts": chosen, "colours": COLOURS, "charts": list(map(_drawing, figures))}
     data = json.dumps(drawn, ensure_ascii=False, default=vars)
     if set(chosen).isdisjoint(DEVANAGARI_FONTS) and (letter := DEVANAGARI.search(data)):
         raise _no_font_for(letter[0])
@@ -71,14 +72,19 @@ def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
                 data = mended
 
 
-def _svg(figure: Figure, fonts: list[str]) -> str:
-    """Typst sets a chart's label well only in one font, so that of its script comes first."""
-    svg = to_svg(figure)
-    scripts = {_script(sign).title() for sign in set(svg)}
-    own = [font for font in fonts if scripts.intersection(font.split())]
-    families = ", ".join(f"'{font}'" for font in (*own, "Libertinus Serif", *fonts))
-    style = f"<style>{asset('chart.css')} text {{ font-family: {families} }}</style>"
-    return svg.replace("</svg>", f"{style}</svg>")
+def _drawing(figure: Figure) -> dict[str, object]:
+    """Typst misplaces Indian vowel signs within an SVG, so it gets the words to set for itself."""
+    from lxml import etree
+
+    root, words = etree.fromstring(to_svg(figure)), []
+    for text in root.findall(".//{*}text"):
+        shifts = SHIFT.findall(" ".join(text.xpath("ancestor::*/@transform")))
+        x = float(text.get("x", 0)) + sum(float(across) for across, _ in shifts)
+        y = float(text.get("y", 0)) + sum(float(down) for _, down in shifts)
+        words.append((text.text or "", x, y, text.get("text-anchor", "start")))
+        text.getparent().remove(text)
+    etree.SubElement(root, "style").text = asset("chart.css")
+    return {"shapes": etree.tostring(root, encoding="unicode"), "words": words, "width": WIDTH}
 
 
 def _spell_out(complaint: str, data: str) -> str:
@@ -94,12 +100,8 @@ def _spell_out(complaint: str, data: str) -> str:
     return data
 
 
-def _script(sign: str) -> str:
-    return unicodedata.name(sign, "").partition(" ")[0]
-
-
 def _no_font_for(letter: str) -> UsageError:
-    script = _script(letter)
+    script = unicodedata.name(letter, "").partition(" ")[0]
     font = "Noto Sans " + ("CJK" if script.startswith(CJK_SCRIPTS) else script.title())
     hint = f'Install the font "{font.strip()}", or export as HTML.'
     return UsageError(f"No font on this machine can draw {letter!r} in a PDF.", hint)

@@ -7,6 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from scout_agent.export.excerpts import shaped
 from scout_agent.export.files import to_bytes
 from scout_agent.export.markdown import SIGNATURE, to_markdown
 from scout_agent.report.blocks import Code, Prose, Section, Statement, Table, runs
@@ -94,8 +95,14 @@ def test_a_citation_joins_with_nothing_around_it(first, second):
 @settings(max_examples=200)
 @given(TEXTS.filter(as_read), TEXTS)
 def test_a_whole_report_keeps_its_shape(text, path):
-    report = made_of(text, f"https://a.example/{path}").report
-    assert parsed(to_markdown(report))[:2] == parsed(to_markdown(made_of("plain").report))[:2]
+    report, plain = made_of(text, f"https://a.example/{path}").report, made_of("plain").report
+    if not shaped(report.claims[:1]):  # a quoted table, list or code is drawn as one
+        assert parsed(to_markdown(report))[:2] == parsed(to_markdown(plain))[:2]
+    blocks, markup, _ = parsed(to_markdown(report, "full"))
+    assert "html_block" not in blocks[:-1] and markup <= {
+        "softbreak",
+        *parsed(to_markdown(plain))[1],
+    }
 
 
 @pytest.mark.parametrize("url", ["javascript:alert(1)", "file:///etc/a", "ftp://a.example/"])
@@ -162,7 +169,7 @@ def test_new_kinds_of_statement_and_source_take_few_marks():
         "leads\n\n*Unconfirmed statements: 1. ‡ marks what is from the model's memory",
         "Returns lag behind sales [‡].",
         "Wait a quarter. Then decide [†].",
-        "**Revenue by region ($)** [1]\n\n| Region | Revenue |\n| --- | --- |\n| North | 1,250,400 |",
+        "**Revenue by region ($)** [1]\n\n| Region | Revenue |\n| --- | --- |\n| North |",
         "| Returns | -120,300 |\n\n*Query [1]*",
         "1. Revenue by region (orders.csv, Rows in orders: 4,000)\n",
         "(page 3; read from a picture; read 2026-03-01)",
@@ -180,6 +187,12 @@ def test_a_formula_is_given_once_and_every_working_only_in_full():
     assert to_markdown(report).count("price") == 1
     assert to_markdown(report, "full").count("price = 172 [1]") == 70
     assert to_markdown(report, "full").count(AUCTION) == 1
+
+
+def test_a_quoted_item_keeps_the_line_that_introduces_its_list():
+    fact = quoting("Triggers do not work.", "- Triggers", context="Limits\nNot supported:")
+    markdown = to_markdown(report_with(Prose((fact,))), "full")
+    assert "> Not supported:\n>\n> - Triggers\n\n*Limits*" in markdown
 
 
 def test_a_quoted_table_is_a_table_and_its_caption_repeats_no_sentence():

@@ -136,12 +136,21 @@
 }
 #let charts = report.blocks.filter(part => part.kind == "chart")
 #let chart(part) = block(breakable: false, above: 1.5em, below: 1.5em, {
-  let place = charts.position(other => other == part)
-  let file = "chart-" + str(place + 1) + ".xlsx"
+  let index = charts.position(other => other == part)
+  let file = "chart-" + str(index + 1) + ".xlsx"
   let kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
   pdf.attach(file, relationship: "data", mime-type: kind, description: part.description)
   directed(part.title.direction, caption(text(size: 10pt, weight: "semibold", sentence(part.title))))
-  block(above: 0.6em, image(bytes(report.charts.at(place)), format: "svg", width: 100%, alt: part.description))
+  let drawing = report.charts.at(index)
+  block(above: 0.6em, layout(room => {
+    let pixel = room.width / drawing.width
+    set text(size: 12 * pixel, dir: ltr, top-edge: "baseline", fill: rgb("#4a463e"))
+    image(bytes(drawing.shapes), format: "svg", width: 100%, alt: part.description)
+    for (words, x, y, anchor) in drawing.words {
+      let back = measure(text(size: 12 * pixel, words)).width * (start: 0, middle: 0.5, end: 1).at(anchor)
+      place(top + left, dx: x * pixel - back, dy: y * pixel, pdf.artifact(words))
+    }
+  }))
 })
 #let draw(blocks) = for part in blocks {
   if part.kind == "heading" {
@@ -215,7 +224,7 @@
   heading(labels.quotes)
 }
 #for source in report.sources.filter(source => source.excerpts != ()) {
-  heading(level: 3, str(source.n) + ". " + details((source.title,)))
+  heading(level: 3, "[" + str(source.n) + "] " + details((source.title,)))
   for excerpt in source.excerpts {
     let body = barred(excerpt.parts.first().direction, {
       set block(spacing: 0.6em)

@@ -33,10 +33,10 @@ function search() {
   const phrases = typed.map(([word, phrase]) => (phrase ?? word).replaceAll("`", "").trim());
   const sources = phrases.filter(Boolean).map((phrase) => sourceOf(phrase.replace(/\s+/g, " ")));
   const patterns = sources.map((source) => new RegExp(source, "iu"));
-  const matches = (line) => patterns.filter((pattern) => pattern.test(line)).length;
+  const matched = (line) => patterns.reduce((sum, own) => sum + (line.match(own)?.[0].length ?? 0), 0);
   for (const { item, lines } of reports) {
-    item.hidden = matches(lines.join("\n")) < patterns.length;
-    const best = lines.reduce((a, b) => (matches(b) > matches(a) ? b : a));
+    item.hidden = !patterns.every((pattern) => lines.some((line) => pattern.test(line)));
+    const best = lines.reduce((a, b) => (matched(b) > matched(a) ? b : a));
     const shown = patterns.length ? marked(best, new RegExp(`(${sources.join("|")})`, "iu")) : [];
     item.querySelector(".place").replaceChildren(...shown);
   }

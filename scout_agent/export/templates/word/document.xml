@@ -160,7 +160,7 @@
 
 {% for source in sources if source.excerpts %}
   {% if loop.first %}{% call paragraph("Heading1", direction, breaks=true) %}{{ run(labels.quotes, direction) }}{% endcall %}{% endif %}
-  {{ line("Heading2", source.n ~ ". " ~ source.title.text, source.title.direction) }}
+  {{ line("Heading2", "[" ~ source.n ~ "] " ~ source.title.text, source.title.direction) }}
   {% for excerpt in source.excerpts %}
     {{ bookmark(excerpt.anchor, bookmarks.add(excerpt)) }}{{ quoted(excerpt.parts) }}
     {% call paragraph("Caption", excerpt.parts[0].direction, 1) %}
