@@ -83,7 +83,7 @@ class Phrase:
 @dataclass(frozen=True)
 class Mark:
     id: int  # it stands for `Layout.marked[id - 1]`
-    symbol: str  # † or ‡; a fact has none
+    symbol: str  # †, ‡ or ƒ; a fact that cites has none
     numbers: list[int]  # of the sources that it or its premises cite
     to: str  # the anchor of its best quote or its first source, if it has one
 

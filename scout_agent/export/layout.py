@@ -189,6 +189,8 @@ class _Builder:
             return sentence
         sign = VERDICTS[verdict].sign if verdict and is_signed else ""
         symbol, numbers = SYMBOLS.get(statement.kind, ""), captions.cited_numbers(statement)
+        if statement.calculations and self._citations == "full" and not (symbol or numbers):
+            symbol = "ƒ"  # it cites nothing, but has a working to open
         if not (symbol or numbers):
             return replace(sentence, sign=sign)
         self.marked.append(statement)

@@ -12,6 +12,8 @@ from playwright.async_api import async_playwright, expect
 
 from scout_agent.export.files import export, export_report
 from scout_agent.export.site import export_site
+from scout_agent.report.blocks import Statement, Table, label
+from scout_agent.report.evidence import Calculation, Input
 from scout_agent.report.labels import Labels
 from scout_agent.sources.ocr import cache
 from tests.export import reports
@@ -424,8 +426,8 @@ async def test_a_whole_report_is_read_by_keyboard_in_any_script(browser, languag
         await page.locator(".contents a").last.press("Enter")
         await expect(page.locator("h2:target")).to_have_text(reports.LANGUAGES[language][1][-1])
         await expect(page.locator("h2:target")).to_be_in_viewport()
-        label = page.locator(".chart svg:visible text", has_text="MeyGen")
-        assert (await label.bounding_box())["height"] > 11
+        name = page.locator(".chart svg:visible text", has_text="MeyGen")
+        assert (await name.bounding_box())["height"] > 11
         await page.locator(".chart summary").press("Enter")
         await expect(page.locator(".chart td:visible")).to_contain_text(["MeyGen", "6", "-1.5"])
         assert await page.evaluate(OVERFLOW) == 0
@@ -476,3 +478,13 @@ async def test_a_card_survives_a_slow_pointer_that_crosses_other_marks(browser):
             await page.wait_for_timeout(70)
         await page.wait_for_timeout(300)
         await expect(page.locator("#card:visible blockquote")).to_have_text("Quote 0.")
+
+
+async def test_a_cell_keeps_its_lines_and_an_uncited_figure_opens_onto_its_working(browser):
+    double = Calculation("own * 2", (Input("own", "4"),), "8")
+    row = (label("Sound\nNorth"), Statement("8", verdict="supported", calculations=(double,)))
+    report = reports.report_with(Table((label("Site"), label("Double")), (row,)))
+    async with opened(browser, export(reports.state_of(report), "html")) as page:
+        assert await page.inner_text("td") == "Sound\nNorth"
+        await page.click("td .cite")
+        await expect(page.locator("#card")).to_contain_text("own * 2 = 4 * 2 = 8")
