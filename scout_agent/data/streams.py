@@ -23,6 +23,7 @@ from scout_agent.data.spelling import (
 from scout_agent.data.table import Column
 from scout_agent.errors import SourceError
 
+NEITHER_QUOTE_NOR_BREAK = bytes(set(range(256)) - set(b'"\n'))
 HEAD = 200_000  # characters in which the header is sought
 
 
@@ -45,8 +46,8 @@ def write_delimited(
         layout, skipped = found[0], found[0].body[0] - 1
         text.seek(0)
         list(islice(csv.reader(text, delimiter=separator), skipped))
-        is_quoted = _copy(text, separator, scratch)
-    source = _csv(scratch, separator, max(map(len, records)), is_quoted)
+        spans_lines = _copy(text, separator, scratch)
+    source = _csv(scratch, separator, max(map(len, records)), spans_lines)
     cells = ", ".join(f"c{place} AS c{n}" for n, place in enumerate(layout.places))
     texts = f"SELECT {cells} FROM {source}"
     columns = [Column(name, place=place) for place, name in enumerate(layout.names)]
@@ -55,24 +56,25 @@ def write_delimited(
 
 
 def _copy(text: TextIO, separator: str, file: Path) -> bool:
-    """As UTF-8 with plain spaces and line ends. Says whether it has quotes."""
-    has_quotes = False
+    """As UTF-8 with plain spaces and line ends. Says whether a line leaves a quote open."""
+    spans_lines = False
     with file.open("w", encoding="utf-8", newline="") as copy:
-        while block := text.read(2**20):
+        while block := text.read(2**20) + text.readline(2**20):
             for space in set(SPACES + "\t") - {separator, " "}:
                 block = block.replace(space, " ")
-            has_quotes |= '"' in block
+            marks = block.encode().translate(None, NEITHER_QUOTE_NOR_BREAK)
+            spans_lines |= b'"' in marks.replace(b'""', b"")
             copy.write(block)
-    return has_quotes
+    return spans_lines
 
 
-def _csv(file: Path, separator: str, width: int, is_quoted: bool = True) -> str:
+def _csv(file: Path, separator: str, width: int, spans_lines: bool = True) -> str:
     """DuckDB cannot pad short rows in parallel where a cell may hold a line break."""
     columns = ", ".join(f"c{place}: 'VARCHAR'" for place in range(width))
     return (
         f"read_csv({literal(unglobbed(file))}, auto_detect = false, header = false,"
         f" delim = {literal(separator)}, quote = '\"', escape = '\"', columns = {{{columns}}},"
-        f" null_padding = true, parallel = {not is_quoted}, hive_partitioning = false)"
+        f" null_padding = true, parallel = {not spans_lines}, hive_partitioning = false)"
     )
 
 
