@@ -186,9 +186,10 @@ class Tools:
         citations: p.Citations = "",
         title: p.Title = "",
     ) -> Json:
-        """Save a mission's report as a new file. No file is ever replaced."""
+        """Save the latest version of a thread's report as a new file. No file is ever replaced."""
         with _explained(), closing(Library(self._settings)) as library:
-            state, _ = await in_thread(library.load, id)
+            id = (await in_thread(library.folder, id)).path.name
+            state, _ = await in_thread(library.load, await in_thread(library.latest_version, id))
             write = partial(export_into, citations=citations, title=title)
             path = await in_thread(write, state, format, Path(folder).expanduser().absolute())
         return {"path": str(path)}

@@ -98,7 +98,7 @@ async def test_a_slow_call_is_given_up(configure):
 @pytest.mark.parametrize(
     ("entry", "said"),
     [
-        ({"command": "no-such-program"}, "there is no no-such-program"),
+        ({"command": "no-such-program"}, "no-such-program was not found"),
         ({"args": ["-c", "print('Hello'); exit('Log in first')"]}, r"\(Log in first\)"),
         ({"args": ["-c", SILENT]}, "did not start in 2 s"),
         ({"url": "http://127.0.0.1:9/mcp?token=hunter2"}, r"\(no connection\)"),

@@ -152,7 +152,7 @@ def _cause(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, FileNotFoundError):
-        return f"there is no {error.filename}"
+        return f"{error.filename} was not found"
     if isinstance(error, httpx2.ConnectError):
         return "no connection"
     return str(error) or type(error).__name__
