@@ -48,7 +48,7 @@ def _bars(chart: Chart, plot: Plot, width: int) -> Iterator[str]:
 
 
 def _plotted(chart: Chart, plot: Plot, width: int) -> list[str]:
-    import plotext  # type: ignore[import-untyped]
+    import plotext
 
     is_numeric = None not in plot.positions
     places = [x or 0 for x in plot.positions] if is_numeric else list(range(len(plot.labels)))

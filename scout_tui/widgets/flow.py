@@ -1,4 +1,4 @@
-"""The flow diagram: the stages of a mission, and the two loops that light up when they are taken."""
+"""The flow diagram: a mission's stages, and the two loops that light up when they are taken."""
 
 from collections import Counter
 from collections.abc import Sequence

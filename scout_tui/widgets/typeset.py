@@ -117,12 +117,7 @@ def _lines(piece: Piece, width: int, lit: Mark | None) -> list[Content]:
         case Chart() as chart:
             lines = _chart(chart, _marks(chart.title, piece, lit), width)
         case Code() as code:
-            room = width - lead.cell_length
-            drawn = _code(code, room)
-            if piece.is_draft:
-                drawn = [line.stylize(IN_DRAFT.get(code.statement.verdict, "")) for line in drawn]
-            elif code.statement.verdict:
-                drawn.append(_code_caption(code, _marks(code.statement, piece, lit), room))
+            drawn = _code(code, piece, lit, width - lead.cell_length)
             lines = [ink(lead, line) for line in drawn]
         case Content() as text:
             lines = hang(lead, text, width)
@@ -213,18 +208,18 @@ def highlighted(code: str, language: str) -> list[Content]:
     return highlight(plain, language=language or "text").split(allow_blank=True)
 
 
-def _code(code: Code, width: int) -> list[Content]:
+def _code(code: Code, piece: Piece, lit: Mark | None, width: int) -> list[Content]:
     lines = []
     for line in highlighted(code.statement.text, code.language):
         first, *rest = line.fold(max(width - 2, 2))
         lines += [ink(" ", first), *(ink(("↪", FAINT), part) for part in rest)]
-    return [fit(line, width).stylize_before(CODE_GROUND) for line in lines]
-
-
-def _code_caption(code: Code, marks: Content, width: int) -> Content:
+    lines = [fit(line, width).stylize_before(CODE_GROUND) for line in lines]
+    if piece.is_draft or not code.statement.verdict:
+        return [line.stylize(IN_DRAFT.get(code.statement.verdict, "")) for line in lines]
+    marks = _marks(code.statement, piece, lit)
     if code.origin == "quoted":
         caption = ink(("from ", MUTED), marks)
     else:
         caption = ink(("written from " if marks else "written", MUTED), marks, (", not run", MUTED))
     copy = keys(("Y", "copy")).stylize(Style.from_meta({"copy": True}))
-    return spread(ink(("└ ", RULE), caption), copy, width).stylize(LIT)
+    return [*lines, spread(ink(("└ ", RULE), caption), copy, width).stylize(LIT)]

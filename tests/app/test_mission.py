@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -12,11 +13,14 @@ from hypothesis import strategies as st
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal, MissionFolder
 from scout_agent.journal.state import AgentState
+from scout_agent.report.draft import statements_of
+from scout_agent.report.edits import Edit, Place
+from scout_agent.report.parsing import parse
 from scout_tui.cli.progress import Progress
 from scout_tui.feeds import REPLAY_SECONDS, Watched, demo
 from scout_tui.widgets.draft import Draft, DraftPieces
 from scout_tui.widgets.typeset import typeset
-from tests.app.driving import driving, feed_of, paused_demo, running, send, settle
+from tests.app.driving import driving, feed_of, lines_of, paused_demo, running, send, settle
 from tests.app.stories import beginning, long_draft, small, store
 
 MARKDOWN = st.lists(
@@ -115,7 +119,7 @@ def test_any_half_written_draft_fits_its_width(parts, width):
     draft = Draft()
     draft.sync(AgentState.fold([ev.Drafted("".join(parts))]))
     lines = [line for piece in draft.items for line in typeset(piece, width)]
-    assert max(line.cell_length for line in lines) <= width
+    assert all(line.cell_length <= width for line in lines)
 
 
 @pytest.mark.parametrize("seed", [3, 24])
@@ -183,6 +187,28 @@ async def test_a_draft_is_never_shown_with_its_marks(offline):
     async with driving(offline, feed, (80, 24)) as user:
         feed.events.append(ev.Drafted(text))
         await user.sees("Keep it. It runs 6. It is new. No price.")
+
+
+async def test_the_judge_rules_on_a_draft_as_it_streams(offline):
+    text = "Pumps hum.\n\nPumps fly.\n\nPumps"
+    hum, fly, _ = statements_of(parse(text, {}))
+    feed = running([*beginning("Pumps?"), ev.PhaseEntered("write"), ev.Drafted(text)])
+    async with driving(offline, feed, (80, 24)) as user:
+
+        def style_of(words):
+            y, line = next((y, line) for y, line in enumerate(lines_of(user.app)) if words in line)
+            return user.app.screen.get_style_at(line.index(words), y)
+
+        await user.sees("● Write", "● Judge", "Pumps fly.")
+        grey = style_of("Pumps hum").color
+        rulings = replace(hum, verdict="supported"), replace(fly, verdict="unsupported")
+        feed.events.append(ev.Judged(rulings))
+        await user.sees("1✓ 1✗")
+        assert style_of("Pumps hum").color != grey and style_of("Pumps fly").strike
+        edit = Edit(Place(2, 2), "replace", "Pumps stay put.")
+        feed.events += [ev.DraftEnded(), ev.PhaseEntered("edit"), ev.Edited("mend", (edit,))]
+        await user.sees("● Edit", "Pumps stay put.")
+        assert "Pumps fly" not in user.text
 
 
 async def test_every_notice_is_shown_whole_by_the_app_and_by_the_command(offline, capsys):

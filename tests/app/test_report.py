@@ -248,7 +248,7 @@ async def test_each_kind_of_evidence_has_its_own_card(offline):
         await user.press("1")
         await user.sees("rent of the northern depot is 61,800", "Read from a picture")
         await user.press("n")
-        await user.sees("Our target is 400,000", "the user's own message")
+        await user.sees("Our target is 400,000", "user's own message")
         await user.press("n")
         await user.sees("from the model's memory. Scout found no source")
         assert "✓" not in user.text

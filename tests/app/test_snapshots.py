@@ -87,7 +87,8 @@ def test_mission(looks, size):
 
 @both_sizes
 def test_opening_streams_under_a_notice(looks, size):
-    text = "# Pumps\n\nKeep it [n1]. It gives {= 8 / 5} units [n1].\n\n```sh [n2]\npump --defrost\n```\nIt [kn"
+    text = "# Pumps\n\nKeep it [n1]. It gives {= 8 / 5} units [n1]."
+    text += "\n\n```sh [n2]\npump --defrost\n```\nIt [kn"
     notice = ev.Noticed("https://pumps.example/manual could not be read.", changes_answer=True)
     events = [
         *beginning("Is my pump enough?"),

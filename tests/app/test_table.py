@@ -96,6 +96,18 @@ async def test_a_table_is_started_reviewed_extended_and_exported(settings, web, 
     assert [cell.value for cell in sheet[2]] == ["Alder Pumps", "Norway", 1987, "Mira Holding"]
 
 
+async def test_a_calculated_cell_opens_onto_its_formula(settings):
+    Path("rows.csv").write_text("Firm,Sales,Profit\nAlder,200,30\nBirch,80,20\n")
+    async with driving(settings, size=(80, 24)) as app:
+        await app.press(*"Margins", "ctrl+t", *"rows.csv", "down")
+        await app.press(*"Margin = Profit / Sales", "enter")
+        await app.sees("Review the table", "= Profit / Sales")
+        await app.press("enter")
+        await app.sees("e export")
+        await app.press("down", "right", "right", "right", "enter")
+        await app.sees("Calculated", "= Profit / Sales", "Profit = 20", "Sales = 80")
+
+
 async def test_a_goal_that_is_handed_over_opens_the_grid(settings, model, hold):
     model.next("planner", {"table": True})
     gate = hold("extractor")
