@@ -302,11 +302,12 @@ def test_running_lines_go_and_repeated_content_stays():
 @pytest.mark.parametrize(
     ("stated", "title"),
     [
-        ("Annual survey", "Annual survey"),
+        ("Locks of the Lower River", "Locks of the Lower River"),
         *(
             (junk, "Locks of the lower river")
             for junk in (
                 "",
+                "Last year's survey",
                 "20417.dvi",
                 "(anonymous)",
                 "Microsoft Word - v2",

@@ -69,7 +69,11 @@ def _runs(mask: Image.Image, bridged: Image.Image | None = None, shortest: int =
     runs = []
     for run in BROKEN_RUN.finditer((bridged or mask).tobytes()):
         (top, left), length = divmod(run.start(), mask.width), len(run[0])
-        if length > shortest and LONG_RUN.search(run[0]) and pixels.count(255, *run.span()) > length / 2:
+        if (
+            length > shortest
+            and LONG_RUN.search(run[0])
+            and pixels.count(255, *run.span()) > length / 2
+        ):
             runs.append((left, top, left + length, top + 1))
     return runs
 

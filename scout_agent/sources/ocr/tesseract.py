@@ -12,7 +12,7 @@ from PIL import Image
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.document import Picture
-from scout_agent.sources.formats.pdf.pictures import typed_figures
+from scout_agent.sources.formats.pdf.pictures import typed_words
 from scout_agent.sources.ocr import retouch, words
 from scout_agent.sources.ocr.cache import Reading, image_of, jpeg
 from scout_agent.sources.ocr.languages import LANGUAGES, install_command, languages_for, script_of
@@ -20,9 +20,15 @@ from scout_agent.sources.ocr.words import Line, Word
 
 # Tesseract's ways to find text. The first reads each of a table's cells alone, and so best.
 SCATTERED, BY_ROWS, BY_COLUMNS, ORIENTATION = "11", "6", "3", "0"
-CLEAN, READABLE = 0.95, 0.6  # shares of a picture's letters that stand in legible lines
+CLEAN, MIXED, READABLE = (
+    0.95,
+    0.85,
+    0.6,
+)  # shares of a picture's letters that stand in legible lines
 STRAY_LETTERS = 60
 LEAST_SCRIPT_CONFIDENCE = 2
+# The zero of Telugu and Kannada looks like their sign for a nasal, which stands 0x64 before it.
+ROUND_SIGN = re.compile("(?<=[\u0c05-\u0c4d\u0c85-\u0ccd])[\u0c66\u0ce6]")
 BY_SHARE = attrgetter("share")
 
 
@@ -37,6 +43,10 @@ class _Attempt:
         return list(filter(words.is_legible, self.lines))
 
     @property
+    def illegible_letters(self) -> int:
+        return words.letters_in(self.lines) - words.letters_in(self.legible)
+
+    @property
     def share(self) -> float:
         return words.letters_in(self.legible) / (words.letters_in(self.lines) or 1)
 
@@ -45,13 +55,13 @@ def read(picture: Picture, installed: tuple[str, ...]) -> Reading:
     image = image_of(picture, retouch.PIXELS)
     if script := script_of(picture.broken_text):
         best = _attempt(image, languages_for(script, installed), installed)
-        if best.share >= READABLE:
-            best = _with_typed_figures(best, picture)
+        if best.lines:
+            best = _with_typed_words(best, picture)
     else:
         image = retouch.straightened(retouch.on_white(retouch.enlarged(image)))
         best, script = _in_any_script(image, installed)
     # A chart's lines and bars come out as a few doubtful letters, and are no loss.
-    is_text = picture.is_page or words.letters_in(best.lines) - words.letters_in(best.legible) > STRAY_LETTERS
+    is_text = picture.is_page or best.illegible_letters > STRAY_LETTERS
     if best.share < READABLE and not is_text:
         return Reading()
     if best.share < READABLE and not languages_for(script, installed):
@@ -72,36 +82,46 @@ def _in_any_script(image: Image.Image, installed: tuple[str, ...]) -> tuple[_Att
     if turn:
         turned = _attempt(image.rotate(-turn, expand=True), latin.languages, installed)
         latin = turned if script != "Latin" else max(latin, turned, key=BY_SHARE)
+    every = [name for other in LANGUAGES for name in languages_for(other, installed)[:1]]
     best = latin
     if script != "Latin":
-        best = max(best, _attempt(latin.image, languages_for(script, installed), installed), key=BY_SHARE)
-    every = [name for other in LANGUAGES for name in languages_for(other, installed)[:1]]
-    if best.share < CLEAN and len(every) > 1:
-        best = max(best, _attempt(latin.image, every, installed), key=BY_SHARE)
-    # The models of other scripts drop and mistake Latin digits, and a lone digit is easily missed.
-    second = latin.lines
+        best = max(
+            best, _with_latin(latin, languages_for(script, installed), installed), key=BY_SHARE
+        )
+    if best.share < CLEAN and best.illegible_letters > STRAY_LETTERS and len(every) > 1:
+        mixed = _with_latin(latin, every, installed)
+        best = max(best, mixed, key=BY_SHARE) if mixed.share > MIXED else best
     if best is latin and best.share >= READABLE and words.is_worth_rereading(best.lines):
         second = _lines(retouch.without_rules(best.image)[0], best.languages, BY_ROWS)
-    if second is not best.lines:
-        best = replace(best, lines=words.corrected(best.lines, [w for line in second for w in line]))
+        figures = [word for line in second for word in line if word.figures]
+        best = replace(best, lines=words.corrected(best.lines, figures))
     return best, script
 
 
-def _with_typed_figures(attempt: _Attempt, picture: Picture) -> _Attempt:
-    """A broken text layer has its digits right."""
-    figures = [
+def _with_latin(latin: _Attempt, languages: list[str], installed: tuple[str, ...]) -> _Attempt:
+    """The models of other scripts drop and mistake Latin digits, and know no Latin words."""
+    other = _attempt(latin.image, languages, installed)
+    if not other.lines:
+        return other
+    second = [word for line in latin.lines for word in line if word.confidence >= words.LEGIBLE]
+    return replace(other, lines=words.corrected(other.lines, second))
+
+
+def _with_typed_words(attempt: _Attempt, picture: Picture) -> _Attempt:
+    """A broken text layer has its digits and Latin letters right, so any other figure is doubtful."""
+    typed = [
         Word(text, left, right, bottom, 1.4 * (bottom - top), words.TYPED)
-        for text, (left, top, right, bottom) in typed_figures(picture, attempt.image)
+        for text, (left, top, right, bottom) in typed_words(picture, attempt.image)
     ]
-    return replace(attempt, lines=words.corrected(attempt.lines, figures))
+    lines = [[word.doubted() for word in line] for line in attempt.lines]
+    return replace(attempt, lines=words.corrected(lines, typed))
 
 
 def _attempt(image: Image.Image, languages: list[str], installed: tuple[str, ...]) -> _Attempt:
     if not languages:
         return _Attempt(image, [], languages)
     if languages != languages_for("Latin", installed):  # its words may hang from lines of their own
-        languages = list(dict.fromkeys([*languages, *languages_for("Latin", installed)[:1]]))
-        return _Attempt(image, _lines(image, languages, os.environ.get("PSM", BY_COLUMNS)), languages)
+        return _Attempt(image, _lines(image, languages, BY_COLUMNS), languages)
     clean, rules = retouch.without_rules(image)
     return _Attempt(image, words.struck(_lines(clean, languages, SCATTERED), rules), languages)
 
@@ -125,6 +145,7 @@ def _line(element: etree._Element) -> Line:
         left, _, right, _ = own["bbox"]
         baseline = bottom + offset + slope * (left - start)
         if text := "".join(word.itertext()).strip().strip("|_"):  # what is left of a table's rules
+            text = ROUND_SIGN.sub(lambda zero: chr(ord(zero[0]) - 0x64), text)
             line.append(Word(text, left, right, baseline, about["x_size"][0], own["x_wconf"][0]))
     return line
 

@@ -17,6 +17,7 @@ from scout_agent.sources.ocr.retouch import Rule
 LEGIBLE, SURE, TYPED = 65, 85, 101
 FONT_SIZE = 10  # points, to which the picture is scaled
 WIDEST_SPACE, WIDEST_SPACE_IN_A_NUMBER = 1.0, 0.5  # in font sizes
+LATIN = re.compile("[A-Za-z]{3}")
 LONE_FIGURE = re.compile(rf"[^\w§]{{0,2}}{FIGURE.pattern}\W{{0,3}}")
 # Stands for the mark until the tables are found. It is no letter, so a figure is still one.
 DOUBT = "\ue002"
@@ -41,6 +42,9 @@ class Word(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         return bool(self.figures) and self.confidence < SURE
+
+    def doubted(self) -> "Word":
+        return self._replace(confidence=min(self.confidence, LEGIBLE)) if self.figures else self
 
     def meets(self, other: "Word") -> bool:
         shared = min(self.right, other.right) - max(self.left, other.left)
@@ -86,22 +90,35 @@ def struck(lines: list[Line], rules: list[Rule]) -> list[Line]:
 
 
 def corrected(lines: list[Line], second: list[Word]) -> list[Line]:
-    """With the figures of a second reading, where it is surer of them or they were missed."""
+    """With the figures and Latin words of a second reading, where it is surer of them or they were missed."""
     lines = [list(line) for line in lines]
-    for figure in (word for word in second if LONE_FIGURE.fullmatch(word.text)):
-        met = [(line, word) for line in lines for word in line if word.meets(figure)]
-        if not met and figure.confidence >= LEGIBLE:
-            lines.append([figure])
-        elif met:
+    for other in second:
+        is_figure = bool(LONE_FIGURE.fullmatch(other.text))
+        is_word = other.confidence == TYPED or (
+            other.confidence > SURE and LATIN.search(other.text)
+        )
+        if not (is_figure or is_word):
+            continue
+        met = [(line, word) for line in lines for word in line if word.meets(other)]
+        if not met and other.confidence >= LEGIBLE:
+            lines.append([other])
+        elif met and (
+            better := (_figure if is_figure else _word)(other, [word for _, word in met])
+        ):
             line, first = met[0]
-            if better := _better(figure, [word for _, word in met]):
-                line[line.index(first)] = better
-                for other, word in met[1:]:
-                    other.remove(word)
+            line[line.index(first)] = better
+            for line, word in met[1:]:
+                line.remove(word)
     return list(filter(None, lines))
 
 
-def _better(figure: Word, words: list[Word]) -> Word | None:
+def _word(latin: Word, words: list[Word]) -> Word | None:
+    if latin.confidence < min(word.confidence for word in words):
+        return None
+    return latin._replace(baseline=words[0].baseline, size=words[0].size)
+
+
+def _figure(figure: Word, words: list[Word]) -> Word | None:
     """What should stand in the place of the words that a second reading took for this figure."""
     first = words[0]
     text, confidence = "".join(word.text for word in words), min(word.confidence for word in words)

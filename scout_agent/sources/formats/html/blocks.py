@@ -42,6 +42,8 @@ class Block:
 def tidy(tree: Element, linked_sheets: Sequence[str] = ()) -> None:
     """Change the tree so that its text is what a reader of the rendered page takes in."""
     sheets, visibility = Styles(tree, linked_sheets), Visibility(tree)
+    for shown in tree.xpath("//template[@shadowrootmode]"):
+        shown.tag = "div"
     etree.strip_elements(tree, *NOT_TEXT, with_tail=False)
     styles = {element: sheets.of(element) for element in STYLED(tree)}
     visibility.apply(styles)

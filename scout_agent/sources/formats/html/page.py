@@ -9,7 +9,7 @@ from urllib.parse import urldefrag, urljoin
 from scout_agent.sources.formats.blocked_pages import NEEDS_SCRIPT, refuse_wall, wall_of
 from scout_agent.sources.formats.document import Document, NeedsScript, Redirected
 from scout_agent.sources.formats.file import File
-from scout_agent.sources.formats.html import embedded, paywalls
+from scout_agent.sources.formats.html import embedded, paywalls, streamed
 from scout_agent.sources.formats.html.blocks import Block, as_text, links_of, tidy
 from scout_agent.sources.formats.html.linked import sheets_beside
 from scout_agent.sources.formats.html.maintext import main_blocks
@@ -43,7 +43,8 @@ class _Head:
 
 
 def read(file: File) -> Document:
-    tree = parse(file.text)
+    tree = parse(streamed.without_stand_ins(file.text))
+    streamed.put_parts_in_place(tree)
     things = embedded.linked_data(tree)
     head = _head(tree, things, file.url)
     for_subscribers = paywalls.is_for_subscribers(tree, things)

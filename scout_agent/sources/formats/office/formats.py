@@ -66,9 +66,7 @@ def _read_older_format(file: File, kind: anydoc.Format) -> Document:
     body = runs.strike_doc_deletions(file.body) if kind == "doc" else file.body
     document = _read_text(body, kind, file.url)
     is_affected = kind == "doc" and bool(runs.DOC_UNREAD.search(file.body))
-    if kind == "doc" and not is_affected:
-        return document
-    # Whether a presentation has any cannot be told.
+    # A run in the Symbol font, or any in a presentation, cannot be told from the file's bytes.
     unread = (*document.unread, f"{OLD_FORMAT} unless it is saved as .{kind}x")
     return replace(document, unread=unread, is_nearly_whole=not (is_affected or document.unread))
 

@@ -25,6 +25,15 @@ DOC_STRUCK = b"\x37\x08"
 DOC_DELETED = re.compile(
     rb"\x00\x08(?=[\x01\x81].{0,60}?\x63\x48..\x64\x68)|\x3c\x08(?=[\x01\x81])", re.DOTALL
 )
+RTF_FONT = re.compile(rb"\{\\f(\d+)(?:\\[a-z]+\d*| |\{[^{}]*\})++([A-Za-z][^\\;{}]*)")
+RTF_RUN = re.compile(
+    rb"\{(?P<controls>(?:\\(?:f(?P<font>\d+)|(?!u-?\d)[a-z]+-?\d*)\s*)++)"
+    rb"(?P<text>(?:[^\\{};]|\\u-?\d+|\\'\w\w)++)\}"
+)
+RTF_CHARACTER = re.compile(rb"\\u(-?\d+) ?(?:\\'..|[^\\])?|\\'([0-9a-fA-F]{2})|([^\r\n])")
+RTF_SYMBOL_FIELD = re.compile(
+    rb'\{\\field\s*\{\\\*\\fldinst SYMBOL (\d+) \\\\f "([^"]*)"[^{}]*\}\s*\{\\fldrslt[^{}]*\}\}'
+)
 RTF_HIDDEN = re.compile(rb"\{(?:\\[a-z]+-?\d* ?)*?\\v(?![a-z0])[^{}]*\}")
 
 
@@ -149,11 +158,29 @@ def rewrite_opendocument_spans(package: Package) -> None:
 def rewrite_rtf(body: bytes) -> bytes:
     def shifted(found: re.Match[bytes]) -> bytes:
         rewrite = raised if found[1] == b"super" else lowered
-        escapes = "".join(f"\\u{ord(sign)}?" for sign in rewrite(found[3].decode()))
-        return b"\\" + found[1] + found[2] + b"{\\uc1" + escapes.encode() + b"}"
+        return b"\\" + found[1] + found[2] + _rtf_escaped(rewrite(found[3].decode()))
 
+    def with_signs(group: re.Match[bytes]) -> bytes:
+        if not is_symbolic(font := fonts.get(group["font"], b"").decode("latin-1")):
+            return group[0]
+        codes = (
+            int(number) % 0x10000 if number else int(byte, 16) if byte else ord(plain)
+            for number, byte, plain in RTF_CHARACTER.findall(group["text"])
+        )
+        return b"{" + group["controls"] + _rtf_escaped(signs(font, "".join(map(chr, codes)))) + b"}"
+
+    fonts = dict(RTF_FONT.findall(body))
+    body = RTF_SYMBOL_FIELD.sub(_rtf_symbol, RTF_RUN.sub(with_signs, body))
     body = RTF_STRUCK.sub(rb"\\strike", RTF_HIDDEN.sub(b"", body))
     return RTF_SHIFTED.sub(shifted, body)
+
+
+def _rtf_symbol(field: re.Match[bytes]) -> bytes:
+    return _rtf_escaped(signs(field[2].decode("latin-1"), chr(int(field[1]) & 0xFF)))
+
+
+def _rtf_escaped(text: str) -> bytes:
+    return b"{\\uc1" + "".join(f"\\u{ord(sign)}?" for sign in text).encode() + b"}"
 
 
 def strike_doc_deletions(body: bytes) -> bytes:

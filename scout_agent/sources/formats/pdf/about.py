@@ -12,7 +12,19 @@ JUNK_TITLE = re.compile(
     r"|(?:new |untitled |word |pdf )?document|(?:powerpoint )?presentation|book|sheet|scan)[\W\d]*",
     re.IGNORECASE,
 )
-WORDED = re.compile(r"(?!(?:table of )?contents$|for immediate release).*[^\W\d]{2}", re.IGNORECASE)
+WORDED = re.compile(
+    r"(?!(?:(?:table of )?contents|united states|confidential|draft)$|for immediate release"
+    r"|(?:united states )?securities and exchange commission).*[^\W\d]{2}",
+    re.IGNORECASE,
+)
+REGISTRANT = re.compile(
+    r"^(.*[^\W_].*)\n(?:[\W_]*\n)*\( ?exact name of", re.IGNORECASE | re.MULTILINE
+)
+NOT_A_NAME = re.compile(r"commission|file n|washington|\bform\b|\breport\b", re.IGNORECASE)
+FORM = re.compile(r"^(?:FORM|Form) (\d\d?-[A-Z](?:/A)?)$", re.MULTILINE)
+PERIOD = re.compile(
+    r"(?:ended|reported\))(?:\W+|.{0,40}\n)([a-z]+\s+\d\d?\s?,\s+\d{4})", re.IGNORECASE
+)
 LONGEST_TITLE = 200
 DATE_LINE = re.compile(
     r"(?:(?:dated?|published|issued|released|last updated|updated|revised)(?: on)?:? )?"
@@ -24,11 +36,44 @@ YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 DATED_ROWS = 12  # a date further down is that of something else
 
 
-def title_of(stated: str, first_page: list[Span], body_size: float) -> str:
-    """Nothing if neither has one, and then the file's name is used."""
-    if not JUNK_TITLE.fullmatch(stated.strip()):
-        return stated.strip()
-    rows = _most_prominent([span for span in first_page if WORDED.match(span.text)], body_size)
+def title_of(stated: str, opening: list[list[Span]], body_size: float) -> str:
+    """From the first pages' spans. Nothing if there is none, and then the file's name is used.
+
+    The title that a file states is often that of the one it was copied from, so its pages go first.
+    """
+    if filing := next(filter(None, (_filing(spans, body_size) for spans in opening)), ""):
+        return filing
+    stated = (
+        "" if JUNK_TITLE.fullmatch(stated.strip()) or not WORDED.match(stated) else stated.strip()
+    )
+    if stated and _letters(stated) in _letters("".join(map(text_of, rows_of(opening[0])))):
+        return stated
+    # Behind a cover that is a picture, the first text is often a preface or the contents.
+    first = opening[0] if stated else next(filter(None, opening), [])
+    return _shown_title(first, body_size) or stated
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text.casefold())
+
+
+def _filing(page: list[Span], body_size: float) -> str:
+    """The cover of a company's filing is a form, whose largest words are the same for all."""
+    cover = "\n".join(map(text_of, rows_of(page)))
+    form = FORM.search(cover)
+    if not form or "COMMISSION" not in cover.upper():
+        return ""
+    company, date = REGISTRANT.search(cover), PERIOD.search(cover)
+    if company and not NOT_A_NAME.search(company[1]):
+        name = company[1]
+    else:
+        name = _shown_title([span for span in page if not NOT_A_NAME.search(span.text)], body_size)
+    parts = (name, f"Form {form[1]}", " ".join(date[1].title().split()) if date else "")
+    return ", ".join(filter(None, parts))
+
+
+def _shown_title(page: list[Span], body_size: float) -> str:
+    rows = _most_prominent([span for span in page if WORDED.match(span.text)], body_size)
     count = 1
     while count < len(rows) and drop(rows[count - 1], rows[count]) < 2:
         count += 1

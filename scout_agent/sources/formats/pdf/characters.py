@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from ctypes import byref
 from functools import lru_cache
-from itertools import repeat
+from itertools import pairwise, repeat
 from statistics import mode
 
 import pypdfium2 as pdfium
@@ -15,8 +15,8 @@ import pypdfium2.raw as c
 
 from scout_agent.sources.formats.marks import RAISED
 from scout_agent.sources.formats.pdf import native
-from scout_agent.sources.formats.pdf.direction import RIGHT_TO_LEFT
-from scout_agent.sources.formats.pdf.geometry import Box, Span
+from scout_agent.sources.formats.pdf.direction import RIGHT_TO_LEFT, as_seen
+from scout_agent.sources.formats.pdf.geometry import Box, Colour, Span
 
 # Each digit is looked at alone, as any of them may be raised.
 TOKEN = re.compile(r"[^\s\d]+|\d")
@@ -24,6 +24,7 @@ DIGIT = re.compile(r"[0-9]")
 CHARACTER = re.compile(r"\S")
 BOLD = re.compile(r"bold|black|heavy|demi|-medi$|(?:cm|sf)bx", re.IGNORECASE)
 WIDEST_SPACE, SLACK = 0.4, 0.125  # of the line's height; a run ends at a wider gap or a step
+SAME_PLACE = 0.4  # points
 SAMPLES = 15
 Run = tuple[int, int, float, float]  # a range of characters, and its left and right edges
 
@@ -55,6 +56,8 @@ class Characters:
         """The stretches of text that keep to one line and size, with no wide gap."""
         pattern = CHARACTER if self._by_letter else TOKEN
         tokens = [token.span() for token in pattern.finditer(self.text)]
+        if self._by_letter:
+            tokens = self._glyphs(tokens)
         lefts, tops, _, bottoms = self.edges([start for start, _ in tokens])
         _, _, rights, last_bottoms = self.edges([end - 1 for _, end in tokens])
         first = last = 0
@@ -83,6 +86,18 @@ class Characters:
                 slack = 0
         if last:
             yield first, last, run_left, run_right
+
+    def _glyphs(self, letters: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The letters of a ligature stand at one place, which cannot tell their order."""
+        lefts, *_ = self.edges([start for start, _ in letters])
+        glyphs = letters[:1]
+        for (start, end), (before, left) in zip(letters[1:], pairwise(lefts), strict=True):
+            is_joined = glyphs[-1][1] == start and RIGHT_TO_LEFT.match(self.text, start)
+            if is_joined and abs(left - before) < SAME_PLACE:
+                glyphs[-1] = glyphs[-1][0], end
+            else:
+                glyphs.append((start, end))
+        return glyphs
 
     def _split(self, first: int, start: int, end: int, left: float) -> list[Run]:
         """The run from `first`, cut wherever its last word, from `start`, changes its level."""
@@ -120,6 +135,8 @@ class Characters:
         font = self._font_at(start)
         is_bold = _is_bold(font) and _is_bold(self._font_at(end - 1))
         text, baseline = self.text[start:end], self._baseline(start)
+        if self._by_letter:
+            text = as_seen(text)
         follows_space = not self._by_letter and self.text[start - 1 : start] in (" ", "\xa0")
         return Span(text, left, right, baseline, size, start, font, is_bold, follows_space)
 
@@ -154,15 +171,20 @@ class Characters:
         """Its font does not say which character the glyph is."""
         return bool(c.FPDFText_HasUnicodeMapError(self._raw, index) == 1)
 
-    def is_inkless(self, index: int) -> bool:
-        """White, transparent or not painted: it can be seen only where something lies under it."""
-        mode = native.render_mode(native.text_object(self._raw, index))
-        if mode != c.FPDF_TEXTRENDERMODE_FILL:
-            return bool(mode == c.FPDF_TEXTRENDERMODE_INVISIBLE)
-        if not native.fill_colour(self._raw, index, *self._to_colour):
-            return False
-        red, green, blue, opacity = self._colour[:]
-        return bool(not opacity or min(red, green, blue) > 250)
+    def colours(self, indices: list[int]) -> list[Colour]:
+        colours = []
+        for index in indices:
+            native.fill_colour(self._raw, index, *self._to_colour)
+            colours.append(tuple(self._colour[:]))
+        return colours
+
+    def ink_of(self, word: tuple[int, int]) -> Box:
+        """Around its first and last characters, on the page as it is stored."""
+        first, last = self._page.get_charbox(word[0]), self._page.get_charbox(word[1] - 1)
+        return Box(*map(min, first[:2], last[:2]), *map(max, first[2:], last[2:]))
+
+    def is_filled(self, index: int) -> bool:
+        return bool(native.render_mode(self.object_at(index)) == c.FPDF_TEXTRENDERMODE_FILL)
 
     def _raise_superior_figures(self) -> None:
         """Some fonts have raised digits of their own, which only their outlines give away."""

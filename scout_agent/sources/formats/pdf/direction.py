@@ -10,6 +10,7 @@ NUMBER = r"[$€£₪]?\d+(?:[.,:/\u066b\u066c-]\d+)*[%\u066a]?"
 FORWARD = re.compile(rf"({OTHER_LETTER}(?:[^{LETTERS}]*(?:{OTHER_LETTER}))?\d*|{NUMBER})")
 BACKWARD = re.compile(rf"[{LETTERS}](?:(?:(?!{OTHER_LETTER}).)*[{LETTERS}])?")
 MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
+LAM_ALEF = re.compile("\u0644[\u0622\u0623\u0625\u0627]")
 MISMATCHED = re.compile(r"[^(]*\)[^()]*\(")
 
 
@@ -17,6 +18,11 @@ def is_right_to_left(text: str) -> bool:
     if not RIGHT_TO_LEFT.search(text):
         return False
     return len(RIGHT_TO_LEFT.findall(text)) > len(re.findall(OTHER_LETTER, text))
+
+
+def as_seen(glyph: str) -> str:
+    """A ligature's letters from the left. PDFium gives them so, except for lam and alef."""
+    return glyph[::-1] if LAM_ALEF.fullmatch(glyph) else glyph
 
 
 def reading_order(seen: str, on_right_to_left_page: bool) -> str:

@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as c
 
 from scout_agent.sources.formats.pdf import native
-from scout_agent.sources.formats.pdf.geometry import Box, Span
+from scout_agent.sources.formats.pdf.geometry import Box, Colour, Span
 
 THICKEST_RULE = 2.5  # points, with the width of the stroke
 DEEPEST_NESTING = 8
@@ -26,6 +26,7 @@ class Drawings:
     late_fills: list[tuple[int, Box]] = field(default_factory=list)  # with their places in that
     rules: list[Box] = field(default_factory=list)
     fills: list[Box] = field(default_factory=list)  # every shape that is not a rule
+    by_colour: dict[Colour, list[Box]] = field(default_factory=dict)  # the same
     pictures: list[Box] = field(default_factory=list)
     struck: list[Box] = field(default_factory=list)  # by a reviewer's annotation
     values: list[Span] = field(default_factory=list)  # filled in, or typed onto the page
@@ -54,6 +55,8 @@ def _add_shapes(
 ) -> None:
     sides = (ctypes.c_float * 4)()
     to_sides = [ctypes.byref(sides, 4 * index) for index in range(4)]
+    colour = (ctypes.c_uint * 4)()
+    to_colour = [ctypes.byref(colour, 4 * index) for index in range(4)]
     is_moved = matrix != pdfium.PdfMatrix()
     follows_text = False
     for place, item in enumerate(objects):
@@ -80,6 +83,8 @@ def _add_shapes(
             drawings.pictures.append(box)
         else:
             drawings.fills.append(box)
+            native.shape_colour(item, *to_colour)
+            drawings.by_colour.setdefault(tuple(colour), []).append(box)
             if follows_text and depth == DEEPEST_NESTING:
                 drawings.late_fills.append((place, box))
 

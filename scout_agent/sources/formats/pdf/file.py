@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from pypdfium2 import PdfDocument
 
 MOST_PAGES = 5_000
+COVER_PAGES = 6
 
 
 def read(body: bytes, most_pages: int | None = None) -> Document:
@@ -33,7 +34,8 @@ def read(body: bytes, most_pages: int | None = None) -> Document:
     damaged = [number for number, page in enumerate(pages, 1) if page.is_damaged]
     body_size = _body_size(pages)
     first = next((page.spans for page in pages if page.spans), [])
-    title, published = title_of(title, first, body_size), date_of(created, first)
+    title = title_of(title, [page.spans for page in pages[:COVER_PAGES]] or [[]], body_size)
+    published = date_of(created, first)
     drop_running_lines(pages, body_size)
     text = write_pages(pages, body_size)
     if not text.strip() and not is_opening:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from scout_agent.sources.formats.document import Picture
 
 BY_LEFT, BY_BASELINE = attrgetter("left"), attrgetter("baseline")
+Colour = tuple[int, ...]  # red, green, blue and opacity, up to 255
 
 
 class Box(NamedTuple):

@@ -1,8 +1,12 @@
 """Text that is in the file and that no reader of the page can see."""
 
 import ctypes
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 
+import pypdfium2 as pdfium
 import pypdfium2.raw as c
 
 from scout_agent.sources.formats.pdf import native
@@ -11,22 +15,35 @@ from scout_agent.sources.formats.pdf.drawings import Drawings
 from scout_agent.sources.formats.pdf.geometry import (
     BY_BASELINE,
     Box,
+    Colour,
     Span,
     overlap,
     standing_between,
 )
+from scout_agent.sources.formats.pdf.pictures import drawn, in_pixels
+
+WORD = re.compile(r"\S+")
+WHITE = (255, 255, 255)
+LEAST_CONTRAST = 12  # of 255, in red, green or blue
+PIXELS = 2_000_000
 
 
 def hidden_characters(
-    spans: list[Span], characters: Characters, drawings: Drawings, frame: Box
+    source: pdfium.PdfPage,
+    spans: list[Span],
+    characters: Characters,
+    drawings: Drawings,
+    frame: Box,
 ) -> set[int]:
     hidden = set(_painted_over(spans, characters, drawings))
+    hidden.update(_in_background_colour(source, characters, drawings))
     for span in spans:
         ends = (span.order, span.order + len(span.text) - 1)
-        is_inkless = characters.is_inkless(ends[0]) and characters.is_inkless(ends[1])
+        is_unpainted = all(map(characters.is_unpainted, ends))
         if (
             not _touches(span, frame)
-            or (is_inkless and not _is_on_something(span, drawings))
+            # The recognised words of a scan are not painted either.
+            or (is_unpainted and not any(_touches(span, box) for box in drawings.pictures))
             or all(_is_clipped(span, index, characters, drawings) for index in ends)
         ):
             hidden.update(range(ends[0], ends[1] + 1))
@@ -37,9 +54,51 @@ def _touches(span: Span, box: Box) -> bool:
     return overlap(span, box) and box.bottom <= span.baseline + span.size / 3 <= box.top
 
 
-def _is_on_something(span: Span, drawings: Drawings) -> bool:
-    """As light text on a dark shape is, and the recognised words of a scan."""
-    return any(_touches(span, box) for box in (*drawings.pictures, *drawings.fills))
+def _in_background_colour(
+    source: pdfium.PdfPage, characters: Characters, drawings: Drawings
+) -> Iterator[int]:
+    """Drawing is slow, so the page is looked at only where words may lie on their own colour."""
+    words = [word.span() for word in WORD.finditer(characters.text)]
+    by_colour = defaultdict(list)
+    for word, colour in zip(words, characters.colours([start for start, _ in words]), strict=True):
+        by_colour[colour].append(word)
+    look = cache(partial(drawn, source, PIXELS, grayscale=False))
+    for colour, same in by_colour.items():
+        alike = [
+            box
+            for fill, boxes in drawings.by_colour.items()
+            if _are_alike(fill, colour)
+            for box in boxes
+        ]
+        is_blank = _are_alike(colour, WHITE) or colour[3] < LEAST_CONTRAST
+        if not (is_blank or alike or drawings.pictures):
+            continue
+        for (start, end), ink in zip(same, map(characters.ink_of, same), strict=True):
+            if not characters.is_filled(start):
+                continue
+            box = Box(*characters.upright.on_rect(*ink))
+            is_on_picture = _is_on_any(box, drawings.pictures)
+            if is_on_picture and not colour[3]:  # a scan's recognised word
+                continue
+            if (
+                is_on_picture
+                or _is_on_any(box, alike)
+                or (is_blank and _is_on_any(box, drawings.fills))
+            ):
+                part = look().crop(in_pixels(ink, source, look()))
+                if all(high - low < LEAST_CONTRAST for low, high in part.getextrema()):
+                    yield from range(start, end)
+            elif is_blank:
+                yield from range(start, end)
+
+
+def _are_alike(first: Colour, second: Colour) -> bool:
+    return all(abs(a - b) < LEAST_CONTRAST for a, b in zip(first[:3], second, strict=False))
+
+
+def _is_on_any(word: Box, boxes: list[Box]) -> bool:
+    x, y = (word.left + word.right) / 2, (word.bottom + word.top) / 2
+    return any(box.left < x < box.right and box.bottom < y < box.top for box in boxes)
 
 
 def _is_clipped(span: Span, index: int, characters: Characters, drawings: Drawings) -> bool:

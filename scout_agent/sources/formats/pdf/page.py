@@ -30,7 +30,7 @@ def read_page(source: pdfium.PdfPage) -> Page:
     drawings = drawings_on(source, characters.upright)
     frame = Box(*characters.upright.on_rect(*source.get_bbox()))
     spans, turned = _spans(characters)
-    if hidden := hidden_characters(spans, characters, drawings, frame):
+    if hidden := hidden_characters(source, spans, characters, drawings, frame):
         characters.erase(hidden)
         spans, turned = _spans(characters)
     is_ocr = bool(drawings.pictures) and _is_recognised(spans, characters)

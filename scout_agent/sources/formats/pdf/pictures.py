@@ -18,6 +18,7 @@ SMALLEST = 0.015  # of the page's area; less is an icon, a logo or a signature
 SHAPES_OF_A_TEXT = 300  # with more shapes than this and than characters, letters may be curves
 FINEST_SCALE = 300 / 72
 FIGURE = re.compile(r"\d+(?:[.,:/-]\d+)*")
+FIGURE_OR_LATIN = re.compile(rf"[A-Za-z][!-~]*|{FIGURE.pattern}")
 Pixels = tuple[int, int, int, int]  # left, top, right, bottom
 
 
@@ -41,38 +42,45 @@ def picture_on(
 
 
 def confirmed(picture: Picture, source: pdfium.PdfPage, body: bytes, index: int) -> Picture | None:
-    return if_text(replace(picture, body=body, page=index), _drawn(source, picture, GLANCE_PIXELS))
+    return if_text(
+        replace(picture, body=body, page=index), _untyped(source, picture, GLANCE_PIXELS)
+    )
 
 
 def rendered(picture: Picture, most_pixels: int) -> Image.Image:
     with pdfium.PdfDocument(picture.body) as document:
-        return _drawn(document[picture.page], picture, most_pixels)
+        return _untyped(document[picture.page], picture, most_pixels)
 
 
-def typed_figures(picture: Picture, image: Image.Image) -> Iterator[tuple[str, Pixels]]:
-    """The figures of the page's text layer that show in its `rendered` image."""
+def typed_words(picture: Picture, image: Image.Image) -> Iterator[tuple[str, Pixels]]:
+    """The figures and Latin words of the page's text layer that show in its `rendered` image."""
     with pdfium.PdfDocument(picture.body) as document:
         source = document[picture.page]
         layer = source.get_textpage()
         codes = (c.FPDFText_GetUnicode(layer, index) for index in range(layer.count_chars()))
-        for figure in FIGURE.finditer("".join(map(chr, codes))):
-            first, last = layer.get_charbox(figure.start()), layer.get_charbox(figure.end() - 1)
-            box = _in_pixels((*first[:2], *last[2:]), source, image)
+        for word in FIGURE_OR_LATIN.finditer("".join(map(chr, codes))):
+            first, last = layer.get_charbox(word.start()), layer.get_charbox(word.end() - 1)
+            box = in_pixels((*first[:2], *last[2:]), source, image)
             if any(image.crop(box).histogram()[:128]):
-                yield figure[0], box
+                yield word[0], box
 
 
-def _drawn(source: pdfium.PdfPage, picture: Picture, most_pixels: int) -> Image.Image:
+def drawn(source: pdfium.PdfPage, most_pixels: int, grayscale: bool = True) -> Image.Image:
     scale = min(FINEST_SCALE, math.sqrt(most_pixels / math.prod(source.get_size())))
-    image: Image.Image = source.render(scale, grayscale=True, may_draw_forms=False).to_pil().copy()
+    image: Image.Image = source.render(scale, grayscale=grayscale, may_draw_forms=False).to_pil()
+    return image.copy()
+
+
+def _untyped(source: pdfium.PdfPage, picture: Picture, most_pixels: int) -> Image.Image:
+    image = drawn(source, most_pixels)
     for edges in picture.typed:
-        image.paste(255, _in_pixels(edges, source, image))
+        image.paste(255, in_pixels(edges, source, image))
     if picture.region and not picture.broken_text:
-        return image.crop(_in_pixels(picture.region, source, image))
+        return image.crop(in_pixels(picture.region, source, image))
     return image
 
 
-def _in_pixels(edges: Edges, source: pdfium.PdfPage, image: Image.Image) -> Pixels:
+def in_pixels(edges: Edges, source: pdfium.PdfPage, image: Image.Image) -> Pixels:
     to_pixel = pdfium.PdfPosConv(source, (0, 0, *image.size, 0)).to_bitmap
     xs, ys = zip(to_pixel(*edges[:2]), to_pixel(*edges[2:]), strict=True)
     return min(xs), min(ys), max(xs) + 1, max(ys) + 1

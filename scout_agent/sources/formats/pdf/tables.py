@@ -6,7 +6,7 @@ from itertools import pairwise
 from scout_agent.sources.formats.pdf.cells import has_figures, has_years
 from scout_agent.sources.formats.pdf.geometry import Row, drop
 
-WIDEST_ROW_GAP, LINE_SPACING = 3.6, 1.45  # in font sizes
+WIDEST_ROW_GAP, WIDEST_PADDED_GAP, LINE_SPACING = 3.6, 5, 1.45  # in font sizes
 MOST_LABELS = 4  # lines on end with one cell: the names of a table's parts, and wrapped labels
 
 
@@ -25,7 +25,9 @@ def find_tables(rows: list[Row]) -> Iterator[tuple[int, int]]:
 
 def _continues(rows: list[Row], previous: int, index: int) -> bool:
     last, row = rows[previous], rows[index]
-    if any(drop(*pair) > WIDEST_ROW_GAP for pair in pairwise(rows[previous : index + 1])):
+    is_padded = index == previous + 1 and len(last) == len(row) > 2
+    widest = WIDEST_PADDED_GAP if is_padded else WIDEST_ROW_GAP
+    if any(drop(*pair) > widest for pair in pairwise(rows[previous : index + 1])):
         return False
     if has_figures(last) and _starts_a_header(rows, index):
         return False
