@@ -29,6 +29,7 @@ from scout_tui.widgets.quoting import (
     ENGLISH,
     about,
     caveats,
+    lead_in_of,
     name_of,
     place_of,
     quote_lines,
@@ -148,7 +149,12 @@ def _whole_quote(mark: Mark, quote: Quote, width: int) -> list[Content]:
 
 
 def _quote(mark: Mark, quote: Quote, width: int, most: int | None) -> list[Content]:
-    return quote_lines(quote, mark.records.text_of(quote.source), mark.statement, width, most)
+    """An item of a list means little without its lead-in, such as "Not supported:"."""
+    lead_in, page = lead_in_of(quote), mark.records.text_of(quote.source)
+    above = lead_in.wrap(width) if lead_in else []
+    if most and len(above) > 1:
+        above = [ink("…", lead_in[2 - width :])]
+    return above + quote_lines(quote, page, mark.statement, width, most and most - len(above))
 
 
 def _origin(mark: Mark, quote: Quote, width: int, is_whole: bool) -> Iterator[Content]:

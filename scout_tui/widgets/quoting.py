@@ -8,7 +8,7 @@ from textual.content import Content
 
 from scout_agent.export import captions
 from scout_agent.export.elements import QuotedTable
-from scout_agent.export.excerpts import parts_of
+from scout_agent.export.excerpts import lead_in, parts_of
 from scout_agent.report.backing import marked_spans
 from scout_agent.report.blocks import Statement
 from scout_agent.report.evidence import Quote, Source
@@ -37,6 +37,10 @@ def caveats(source: Source) -> Content:
 def place_of(quote: Quote, title: str) -> Content:
     """Its heading or its table's caption, less the source's own title, and its page."""
     return dotted(*((line, f"italic {MUTED}") for line in captions.place(quote, ENGLISH, title)))
+
+
+def lead_in_of(quote: Quote) -> Content:
+    return dotted(*((part.text, MUTED) for part in lead_in(quote) if part.kind != "table"))
 
 
 def quote_lines(

@@ -1,13 +1,24 @@
 """A report's blocks as lines of text, in which each mark can be pointed at."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
 from textual.content import Content
 from textual.style import Style
 
 from scout_agent.export.captions import chart_title
-from scout_agent.report.blocks import Chart, Code, Drawn, Heading, Prose, Statement, Table, runs
+from scout_agent.export.excerpts import shaped
+from scout_agent.report.blocks import (
+    Chart,
+    Code,
+    Drawn,
+    Heading,
+    Prose,
+    Statement,
+    Table,
+    label,
+    runs,
+)
 from scout_tui.charts import BARS, POINTS, chart_lines
 from scout_tui.look import (
     ACCENT,
@@ -28,6 +39,7 @@ from scout_tui.look import (
     verdict_sign,
 )
 from scout_tui.widgets.marks import Mark, Records, marks_of
+from scout_tui.widgets.quoting import lead_in_of, place_of, quote_lines
 from scout_tui.widgets.tables import Ruled
 
 LISTS = ("bullet", "numbered")
@@ -108,8 +120,7 @@ def _lines(piece: Piece, width: int, lit: Mark | None) -> list[Content]:
         case Heading(text, level):
             lines = hang(lead, with_code(text).stylize_before(KEY if level <= 2 else "bold"), width)
         case Prose(statements, "quote"):
-            text = ink(" ").join(written(statements))
-            lines = hang(lead, ink(_headings_of(statements), text), width, lead)
+            lines = [lead + line for line in _quote(statements, piece, lit, width - len(lead))]
         case Prose(statements):
             lines = hang(lead, ink(" ").join(written(statements)), width)
         case Table(header, rows):
@@ -157,8 +168,8 @@ def _marks(statement: Statement, piece: Piece, lit: Mark | None) -> Content:
             tone = f"{ACCENT} 70%" if mark.citations else SECOND
         elif mark.citations:
             warning = ink((sign, f"bold {tone}"))
-        label = ink((mark.label, f"reverse bold {ACCENT}" if mark is lit else tone))
-        drawn.append(label.stylize(Style.from_meta({"mark": index})))
+        shown = ink((mark.label, f"reverse bold {ACCENT}" if mark is lit else tone))
+        drawn.append(shown.stylize(Style.from_meta({"mark": index})))
         if mark.is_retracted:
             drawn.append(ink((" (retracted)", BAD)))
     return ink(*drawn, warning)
@@ -192,12 +203,18 @@ def _chart(chart: Chart, marks: Content, width: int) -> list[Content]:
     return [*title.wrap(width), *drawing.split(), caption if marks else BLANK]
 
 
-def _headings_of(statements: Iterable[Statement]) -> Content:
-    """What a source's own words stood under, since a line under "Myths" misleads without it."""
-    contexts = (quote.context for statement in statements for quote in statement.quotes)
-    lines = dict.fromkeys(line for context in contexts for line in context.splitlines())
-    named = (line.strip("| ").replace(" | ", " · ") for line in lines)
-    return ink(*((f"{line}\n", f"italic {MUTED}") for line in named))
+def _quote(
+    statements: Sequence[Statement], piece: Piece, lit: Mark | None, width: int
+) -> list[Content]:
+    """A source's own words, under their heading: a line under "Myths" misleads without it."""
+    quotes = [quote for statement in statements for quote in statement.quotes]
+    above = (line for quote in quotes[:1] for line in (place_of(quote, ""), lead_in_of(quote)))
+    lines = [line for text in above if text for line in text.wrap(width)]
+    if not shaped(statements):
+        return lines + ink(" ").join(_statement(s, piece, lit) for s in statements).wrap(width)
+    for quote in quotes:
+        lines += quote_lines(quote, None, label(""), width, None)
+    return [*lines, ink(*(_marks(s, piece, lit) for s in statements)).stylize(LIT)]
 
 
 def highlighted(code: str, language: str) -> list[Content]:

@@ -174,6 +174,7 @@ async def test_a_digests_quote_stands_under_its_heading(offline):
         lines = lines_of(user.app)
         at = next(n for n, line in enumerate(lines) if "stop working below freezing" in line)
         assert "Myths" in lines[at - 1]
+        await user.sees("│ Kind │ 0 °C │ -15 °C │", "│ Air  │  2.1 │")
 
 
 async def test_a_report_and_a_stored_page_are_searched(offline):

@@ -100,7 +100,7 @@ class LongWinded(Analyst):
     """Every section is long prose, varied so that it is not cut short as a loop."""
 
     def writer(self, prompt, body):
-        sentences = super().writer(prompt.replace("as table", ""), body).split(" [n")
+        sentences = super().writer(prompt, body).split(" [n")
         asides = ("".join(random.choices("abcdefgh", k=4)) for _ in sentences[1:])
         return (
             "".join(f"{s} {aside} [n" for s, aside in zip(sentences, asides, strict=False))
@@ -114,8 +114,9 @@ def chunk(delta, finish=None):
 
 
 def live_mission(model):
-    """Three steps reason at once, then three sections stream, each at 50 pieces a second."""
-    model.gap, model.analyst = 0.02, LongWinded(section_words=4000)
+    """Three steps reason at once, then a long draft streams, each at 50 pieces a second."""
+    model.gap, model.analyst = 0.02, LongWinded(section_words=1300)
+    model.analyst.first_shape = "prose"
     measured = threading.Event()
 
     def think(body, exchange):
@@ -138,7 +139,7 @@ def live_mission(model):
         measured.set()
         terminal.expect("Sources say")
         terminal.listen(3)
-        report_keys("its draft streams", terminal, [(HOME, "▍Is tidal"), (END, "say")], count=60)
+        report_keys("its draft streams", terminal, [(HOME, "▍What the"), (END, "say")], count=60)
         report_keys("zooming it", terminal, [("z", "next"), ("z", "Plan ─")], count=60)
         terminal.expect("claims supported")
         report_keys("citations", terminal, [("n", "]")])
