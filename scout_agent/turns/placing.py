@@ -61,6 +61,7 @@ def place(turn: MissionRequest, id: str, library: Library) -> tuple[MissionReque
         rows=(),
         header=(),
         originals=(),
+        rows_doubts=(),
     )
     if turn.kind == "refresh":
         will_wait = not turn.thread and any(mission.status == "running" for mission in thread)

@@ -10,7 +10,7 @@ import pytest
 
 import scout_agent
 from scout_agent.errors import UsageError
-from tests.rig.model import refusal, stall
+from tests.rig.model import refusal, stall, stream
 from tests.rig.pages import GOAL
 from tests.rig.running import SCOUT, finish, launch, processes_in, scout, start, wait_until
 
@@ -28,6 +28,8 @@ def test_the_readmes_first_mission_needs_no_key_and_no_network():
 
 
 def test_stdout_is_the_report_and_nothing_else(web, model):
+    plan = json.dumps({"steps": [{"question": GOAL, "queries": ["tidal auction price"]}]})
+    model.next("planner", stream({"reasoning_content": "Weighing it up.\n"}, {"content": plan}))
     done = scout("run", "-", "--verbose", input=f"\ufeff{GOAL}\r\n")
     assert done.returncode == 0 and done.stdout.startswith("# What the sources say\n")
     assert all(word in done.stderr for word in ("Research", "search", "note", "Weighing it up"))

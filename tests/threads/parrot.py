@@ -2,7 +2,7 @@
 
 import re
 
-from tests.rig.analyst import Analyst, call, text_of
+from tests.rig.analyst import Analyst, call
 
 PRIVATE = re.compile(r"qzx[a-z]+", re.IGNORECASE)
 FREE_TEXT = {"question", "queries", "query", "keywords", "topic", "lessons", "request", "answer"}
@@ -39,11 +39,11 @@ class Parrot(Analyst):
 
     def executor(self, prompt, body):
         _, calls = super().executor(prompt, body)
-        if "your last turn" in prompt or "harbour array prices" in prompt:
-            return "", calls
-        calls.append(call("web_search", query="harbour array prices"))
-        if any(tool["function"]["name"] == "query" for tool in body.get("tools", ())):
-            table = re.search(r"pasted_table_\d+|prices", text_of(body), re.IGNORECASE)
+        offered = [tool["function"]["name"] for tool in body.get("tools", ())]
+        if "web_search" in offered and "harbour array costs" not in prompt:
+            calls.append(call("web_search", query="harbour array costs"))
+        if "query" in offered and "SELECT *" not in prompt:
+            table = re.search(r"(?i)pasted_table_\d+", prompt)
             calls.append(call("query", sql=f"SELECT * FROM {table[0] if table else 'prices'}"))
         return "", calls
 
@@ -62,5 +62,5 @@ class Parrot(Analyst):
     def amender(self, prompt, body):
         message = prompt.rpartition("The message: ")[2]
         if "Sort it" in message:
-            return {"sort": "Founded"}
+            return {"sort": [{"column": "Founded"}]}
         return super().amender(prompt, body)

@@ -51,7 +51,7 @@ class Thread:
 
 
 class Week:
-    BEGINNINGS = ("run", "run_on_documents", "table")
+    BEGINNINGS = ("run", "run_on_documents", "table", "table_on_documents")
     TURNS = ("change",) * 4 + ("question", "refresh", "restore", "resume", "forget", "edit")
     ADDITIONS = ("add_documents", "add_web", "paste")
 
@@ -67,13 +67,26 @@ class Week:
         for _ in range(days):
             for thread in self.threads:
                 thread.busy_on.clear()
-            for _ in range(self.rng.randint(2, 4)):
-                self._begin_something()
+            for begun in range(self.rng.randint(2, 4)):
+                while len(self.running) <= begun:  # what is drawn may not apply
+                    self._begin_something()
                 await asyncio.sleep(self.rng.choice([0, 0, 0.05]))
-            await asyncio.gather(*self.running)
-            self.running.clear()
-            self._check()
+            await self._end_the_day()
         return self.broken
+
+    async def play(self, *actions):
+        """These, a day each, in one thread on one machine."""
+        self.threads.append(thread := Thread("Tag1x", "A"))
+        for action in actions:
+            self._drawn = action
+            getattr(self, action)(thread, "A")
+            await self._end_the_day()
+        return self.broken
+
+    async def _end_the_day(self):
+        await asyncio.gather(*self.running)
+        self.running.clear()
+        self._check()
 
     def _begin_something(self):
         alive = [thread for thread in self.threads if not thread.is_forgotten]
@@ -86,13 +99,12 @@ class Week:
             action = self.rng.choice(self.TURNS + self.ADDITIONS)
             if thread.is_private or not thread.versions:
                 home = thread.home
-        self.log.append(f"{action} {thread.tag} on {home}")
+        self._drawn = f"{action} {thread.tag} on {home}"
         getattr(self, action)(thread, home)
 
     def run(self, thread, home, **options):
-        request = MissionRequest(
-            f"What does tidal power cost for {thread.tag}?", "quick", **options
-        )
+        goal = f"What does tidal power cost for {thread.tag}?"
+        request = MissionRequest(goal, self.rng.choice(["quick", "standard"]), **options)
         self._follow(thread, home, Mission.start(request, self.homes[home]))
 
     def run_on_documents(self, thread, home):
@@ -106,13 +118,18 @@ class Week:
         file.write_text("Name,Terms\n" + "".join(f"{n},{c}\n" for n, c in thread.cells.items()))
         self.run(thread, home, kind="table", rows_file=str(file), columns=("Founded",))
 
+    def table_on_documents(self, thread, home):
+        thread.is_table = thread.is_private = True
+        docs, rows = (self._documents(thread),), tuple((name,) for name in FIRMS)
+        self.run(thread, home, kind="table", rows=rows, columns=("Founded",), docs=docs)
+
     def change(self, thread, home, **added):
         mark = f"Mark{next(self._numbers)}x"
         text = self.rng.choice([f"Add a section {mark}", f"Look into it and add a section {mark}"])
         if thread.is_table:
-            mark, text = self.rng.choice(
-                [(mark, f"Add a row for {mark}"), ("", "Sort it by Founded")]
-            )
+            tasks = [(mark, f"Add a row for {mark}"), (mark, f"Add a column for {mark}")]
+            tasks += [("", "Sort it by Founded, please"), ("", "sort by Founded descending")]
+            mark, text = self.rng.choice(tasks)
         mission = Mission.ask(thread.id, text, self.homes[home], **added)
         self._follow(thread, home, mission, mark)
         return mission
@@ -167,6 +184,7 @@ class Week:
             with closing(Library(self.homes[home])) as library:
                 library.forget(thread.id)
             self.done["forget"] += 1
+            self.log.append(f"{thread.tag} is forgotten on {home}")
 
         def hear(event):
             if isinstance(event, ev.ModelCalled | ev.MissionEnded):
@@ -191,6 +209,7 @@ class Week:
         (folder := self.folder / f"documents{next(self._numbers)}").mkdir()
         thread.document = folder / "array.md"
         fact = f"Our tidal array at {self._secret()} delivers {next(self._numbers)} MW at low cost."
+        fact += " The year that Alder Pumps was founded is 1987."
         thread.document.write_text(f"# Our array\n\n{fact} {FILLER}\n")
         (folder / "prices.csv").write_text(f"Buyer,Price\n{self._secret()},61\nOsk,72\n")
         return str(folder)
@@ -201,7 +220,7 @@ class Week:
         )
         thread.id = thread.id or mission.id
         thread.busy_on.add(home)
-        self.log[-1] += f": {mission.id} {mark} {f'stopped at {stop_after}' * bool(stop_after)}"
+        self.log.append(f"{self._drawn}: {mission.id} {mission.state.request.goal} {stop_after}")
 
         def hear(event):
             if len(mission.journal.events) == stop_after:
@@ -226,6 +245,9 @@ class Week:
         elif state.status == "failed" and not thread.is_forgotten:
             self._breaks("what is asked is done", state.id, state.reason)
         data = to_data(state)
+        self.done["queries of data"] += any(
+            getattr(s.metadata, "query", 0) for s in state.sources.values()
+        )
         if state.id in thread.versions or not (
             state.is_version or (mark and state.status == "done")
         ):
