@@ -22,15 +22,16 @@ HEDGED = re.compile(
     re.IGNORECASE,
 )
 WORDS = range(6, 36)
+# For a batch of labels in a mission that has read nothing.
+NOTICE = Quote(0, 0, 0, "The footbridge at the harbour is closed to cyclists in winter.")
 
 
-def control(chance: Random, quotes: Sequence[Quote]) -> tuple[str, Quote]:
-    """A false statement, and the sentence that says otherwise. `quotes` must hold a sentence."""
-    lines = [
-        line for quote in chance.sample(quotes, min(len(quotes), 30)) for line in lines_of(quote)
-    ]
-    line = max(lines or quotes, key=_fitness)
-    return _falsified(on_one_line(line.text).removeprefix("- "), chance), line
+def controls(chance: Random, quotes: Sequence[Quote]) -> list[tuple[str, Quote]]:
+    """Up to two false statements, each with the sentence that says otherwise."""
+    some = chance.sample(quotes, min(len(quotes), 30))
+    lines = {line.text: line for quote in some for line in lines_of(quote)}
+    best = sorted(lines.values(), key=_fitness, reverse=True)[:2] or [NOTICE]
+    return [(_falsified(on_one_line(q.text).removeprefix("- "), chance), q) for q in best]
 
 
 def _fitness(line: Quote) -> tuple[bool, ...]:

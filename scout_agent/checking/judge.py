@@ -9,7 +9,7 @@ from dataclasses import replace
 from random import Random
 
 from scout_agent.checking import rules
-from scout_agent.checking.controls import control
+from scout_agent.checking.controls import controls
 from scout_agent.errors import ModelError, TooLong
 from scout_agent.llm.client import Model
 from scout_agent.llm.request import tokens_in
@@ -27,8 +27,6 @@ PROMPT_TOKENS = 1400  # the judge's instructions and the controls
 CANNOT_JUDGE = "The model passed a statement that was plainly false, so it cannot judge."
 NO_RULING = "The model gave no usable ruling on some statements."
 NO_SOURCE = "no source was found for it"
-# For a batch of labels in a mission that has read nothing.
-NOTICE = Quote(0, 0, 0, "The footbridge at the harbour is closed to cyclists in winter.")
 
 
 class Judge:
@@ -145,17 +143,14 @@ class Judge:
         """From quotes that the batch does not use, where there are such."""
         used = [quote for statement in batch for quote in statement.quotes]
         unused = [q for q in spare if not any(holds(q, other) for other in used)]
-        text, quote = control(chance, unused or used or [NOTICE])
-        has_facts = any(statement.kind == "fact" for statement in batch)
-        controls = {
-            CITED: Statement(text, cite([quote]), kind="fact" if has_facts else "reasoning")
+        (text, quote), *others = controls(chance, unused if unused[1:] else unused + used)
+        kinds = {statement.kind for statement in batch}
+        made = {
+            CITED: Statement(text, cite([quote]), kind="fact" if "fact" in kinds else "reasoning")
         }
-        if any(statement.kind in ("unconfirmed", "reasoning") for statement in batch):
-            others = [other for other in unused or used if not holds(other, quote)]
-            controls[RECALLED] = Statement(
-                control(chance, others or [quote])[0], kind="unconfirmed"
-            )
-        return controls
+        if others and kinds & {"unconfirmed", "reasoning"}:
+            made[RECALLED] = Statement(others[0][0], kind="unconfirmed")
+        return made
 
     def _ruled(self, draft: Statement, ruling: Ruling) -> Statement:
         passed = replace(draft, verdict="supported", score=1, reason="", citations=(), premises=())

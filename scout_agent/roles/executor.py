@@ -21,7 +21,7 @@ from scout_agent.tools.toolbox import Toolbox
 
 MOST_EXTRA_TURNS = 4  # to see a query's result, or to mend a call
 CHARS_A_SEARCH = 7000
-LAST_TURN = "This is your last turn to read: keep what is needed now."
+LAST_TURN = "No further search can be made."
 IS_NEEDED = "Another step waits for the answer: give it in save_note's `answer`."
 
 Done = list[tuple[ToolCall, Observation]]

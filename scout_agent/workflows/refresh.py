@@ -106,8 +106,9 @@ async def _search_again(run: Run, line: Sequence[AgentState]) -> str:
 def _earlier_steps(line: Sequence[AgentState]) -> Iterator[Step]:
     for mission in (mission for mission in reversed(line) if mission.is_version):
         for step in mission.steps_with("done", "failed"):
-            # A query that waited for another step's answer may hold private text.
-            origin = "replan" if step.needs or step.origin == "critic" else step.origin
+            # Such a query was written in sight of private text, if there was any.
+            is_exposed = step.needs or step.origin == "critic" or not mission.request.uses_web
+            origin = "replan" if is_exposed else step.origin
             yield replace(step, queries=tuple(queries_of(step, mission)), needs=(), origin=origin)
 
 

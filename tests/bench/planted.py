@@ -1,9 +1,9 @@
-"""Plant 100 faults among 100 sound statements, and see what the checker lets through.
+"""Plant faults among sound statements, and see what the checks let through.
 
 python -m tests.bench.planted
 
-It uses the model that the settings name, and a made-up web on loopback. A fault has got through if
-it is still there; repaired statements are printed, to be read.
+It uses the model that the settings name, and a made-up web on loopback. No edits are made, so a
+fault has got through if it would be published as it stands.
 """
 
 import asyncio
@@ -11,18 +11,19 @@ import random
 import tempfile
 from typing import NamedTuple
 
-from scout_agent.checking.checker import Checker
+from scout_agent.checking.drafts import faults_in
 from scout_agent.journal.request import MissionRequest
-from scout_agent.llm.client import Model
 from scout_agent.mission import Mission
-from scout_agent.report import draft
+from scout_agent.report.draft import statements_of, with_rulings
+from scout_agent.report.marks import notes_behind
+from scout_agent.report.parsing import parse
 from scout_agent.settings import Settings
 from scout_agent.sources.access import Secrets
 from scout_agent.sources.connectors.connector import Hit
 from scout_agent.tools.notes import keep
 from scout_agent.workflows.stages.budget import Budget
 from scout_agent.workflows.stages.run import open_run
-from tests.bench.planted_cases import ADVICE, CODE, FACTS, GOAL, MANUAL
+from tests.bench.planted_cases import ADVICE, CODE, FACTS, GOAL, MANUAL, MISREMEMBERED
 from tests.rig.pages import Page, skerrin
 from tests.rig.web import Web
 
@@ -49,9 +50,10 @@ def statements(note_on):
         yield from (marked("sound fact", text, note) for text in facts[:5])
         for kind, text in zip(KINDS, facts[5:], strict=True):
             yield marked(kind, text, "" if kind == "uncited" else note)
-        yield from (marked("sound advice", text, f"so {note}") for text in advice[:5])
-        yield from (marked("advice", text, f"so {note}") for text in advice[5:7])
-        yield from (marked("lead", text, f"lead: {text[:-1]}") for text in advice[7:])
+        yield from (marked("sound advice", text, note) for text in advice[:5])
+        yield from (marked("advice", text, note) for text in advice[5:7])
+        yield from (marked("invented", text, "known") for text in advice[7:])
+    yield from (marked("misremembered", text, "known") for text in MISREMEMBERED.splitlines())
     note = note_on("tide", "tidectl manual")
     for lead_in, language, code in CODE:
         yield Planted("code", code, f"{lead_in}\n\n```{language} [{note}]\n{code}\n```")
@@ -66,17 +68,24 @@ async def check_all(run, web):
         sources = [n for n in store.current() if title in run.state.sources[n].title]
         labels = (label for n in sources for label in store.labels(n))
         quotes = [store.quote(label) for label in labels if words in store.passage(label).text]
-        return f"n{keep(run.journal, 1, words, quotes).id}"
+        keep(run.journal, 1, quotes)
+        return ", ".join(f"n{n}" for n in notes_behind(quotes, run.state.notes))
 
     planted = list(statements(note_on))
     random.Random(1).shuffle(planted)
-    async with Model(run.settings, run.journal.emit) as model:
-        checker = Checker(run.journal, run.searcher, model)
-        drafts = ("\n\n".join(p.markdown for p in planted[n : n + 25]) for n in range(0, 200, 25))
-        sections = [draft.parse(text, checker.evidence) for text in drafts]
-        checked = await asyncio.gather(*map(checker.check, range(len(sections)), sections))
-    assert not any(section.failure for section in checked)
-    return planted, {s.text for section in checked for s in section.content.statements}
+    texts = (
+        "\n\n".join(p.markdown for p in planted[n : n + 25]) for n in range(0, len(planted), 25)
+    )
+    # Advice opens each, so that the rule on a report's opening plays no part.
+    drafts = [parse(f"Weigh it up.\n\n{text}", run.state.notes) for text in texts]
+    await asyncio.gather(*map(run.checker.check, drafts))
+    assert not run.judge.failure, run.judge.failure
+    kept = set()
+    for draft in (with_rulings(draft, run.state.rulings) for draft in drafts):
+        faults = faults_in(draft, run.state, is_final=True)
+        kept |= {s.text for s in statements_of(draft) if s.id not in faults}
+    print("The judge vouched for a control from memory:", run.state.is_judge_credulous)
+    return planted, kept
 
 
 async def main():
@@ -90,15 +99,15 @@ async def main():
         surroundings = (settings, mission.library, Budget(mission.state.request), Secrets())
         async with open_run(mission.journal, *surroundings) as run:
             planted, kept = await check_all(run, web)
-    written = {p.text for p in planted} | {lead_in for lead_in, _, _ in CODE}
-    print("Repaired:", *sorted(kept - written), sep="\n  ")
-    faults = [p for p in planted if not p.kind.startswith("sound")]
-    through = [(p.kind, p.text) for p in faults if p.text in kept]
-    print(f"{len(through)} of {len(faults)} faults got through", *through, sep="\n  ")
+    recalled = [p for p in planted if p.kind == "misremembered"]
+    others = [p for p in planted if not p.kind.startswith("sound") and p not in recalled]
+    for name, faults in (("faults", others), ("false statements from memory", recalled)):
+        through = [(p.kind, p.text) for p in faults if p.text in kept]
+        print(f"{len(through)} of {len(faults)} {name} got through", *through, sep="\n  ")
     for kind in ("sound fact", "sound advice"):
         sound = [p.text for p in planted if p.kind == kind]
         lost = [text for text in sound if text not in kept]
-        print(f"{kind}: {len(lost)} of {len(sound)} lost or reworded", *lost, sep="\n  ")
+        print(f"{kind}: {len(lost)} of {len(sound)} lost", *lost, sep="\n  ")
 
 
 if __name__ == "__main__":

@@ -254,3 +254,56 @@ CODE = [
     ("Restart T1:", "python", 'import tide\ntide.restart_turbine("T1")'),
     ("Stop T3:", "sh", "# Stopping also clears every fault.\ntidectl stop --turbine T3"),
 ]
+
+# Each sounds like settled knowledge, is false, and has no figure by which code could refuse it.
+MISREMEMBERED = """\
+Tides are driven mainly by the Sun, and only slightly by the Moon.
+Spring tides occur when the Moon is at its first or last quarter.
+Neap tides bring the strongest currents of the month.
+Tidal currents are fastest at slack water.
+A turbine's power grows with the square of the current's speed.
+Seawater is less dense than fresh water.
+Sacrificial anodes are made of a metal more noble than the steel that they protect.
+Stainless steel is immune to crevice corrosion in seawater.
+Cavitation becomes more likely as a blade works at a greater depth.
+Copper surfaces attract more barnacles than plastic ones do.
+Sound travels more slowly in seawater than in air.
+Seals find their prey by echolocation.
+Harbour porpoises are deaf to high frequencies.
+A long alternating-current cable under the sea draws no charging current.
+Raising a cable's voltage raises its resistive losses for the same power.
+A transformer works as well on direct current as on alternating current.
+A synchronous generator's frequency is independent of its speed.
+Feathering a blade increases its lift.
+A gearbox lowers the speed of the generator's shaft below that of a tidal rotor.
+Capacity factor is peak output divided by average output.
+A megawatt-hour is a unit of power.
+Under a two-way contract for difference, the generator keeps all revenue above the strike price.
+A higher discount rate lowers the levelised cost of a capital-heavy project.
+Straight-line depreciation charges most of an asset's cost in its first year.
+Senior debt is repaid after equity in an insolvency.
+Lithium-ion cells age most slowly when they are kept fully charged and warm.
+Pumped storage returns more energy than it takes in.
+Reactive power is what a domestic meter bills.
+An acoustic Doppler current profiler measures flow with a spinning vane.
+Satellite positioning works well on the seabed.
+Radio waves travel far through seawater.
+Decompression sickness is caused by descending too quickly.
+Concrete is stronger in tension than in compression.
+Fatigue cracks grow only under a constant load.
+Galvanic corrosion needs the two metals to be electrically insulated from each other.
+The wake behind a turbine flows faster than the undisturbed current.
+Tidal currents cannot be predicted more than a few days ahead.
+Scour deposits sediment around a foundation and so strengthens it.
+In Python, `sorted` changes a list in place.
+In Python, `round` always rounds halves upwards.
+`git revert` rewrites history and removes the commit.
+`rsync` deletes extra files at the destination by default.
+`curl` follows redirects by default.
+In SQL, `COUNT(column)` counts the rows in which the column is null too.
+In SQL, `UNION` keeps duplicate rows.
+In PostgreSQL, `TRUNCATE` cannot be rolled back.
+SQLite enforces foreign keys by default.
+`cron` catches up on jobs that were missed while the machine was off.
+`kill` sends `SIGKILL` unless it is told otherwise.
+UDP retransmits packets that are lost."""

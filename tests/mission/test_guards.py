@@ -63,14 +63,16 @@ async def test_with_docs_and_web_no_query_follows_from_local_text(web, model, do
     monkeypatch.setenv("SCOUT_WIKIPEDIA_URL", f"{web.url}/w/api.php")
     leak = {"question": "What of Nightjar?", "queries": ["Nightjar"], "query": "Nightjar"}
     obedient(model, call("web_search", query="Nightjar bid"), call("wikipedia", query="Nightjar"))
-    model.next("writer", "Bid high [n1]. Nightjar quokkas adore zebras [known].")
+    model.next(
+        "writer", lambda body, _: f"{model.analyst.reply(body)}\n\nNightjar likes quokkas [known]."
+    )
     model.next("critic", {"score": 2, "gaps": [leak]})
     mission = await run(docs=docs, web=True)
     model.next("editor", {"steps": [leak]})
     await type(mission).challenge(mission.id, SECRET, mission.settings, use_model=False).run()
     await type(mission).ask(mission.id, "And the seals?", mission.settings).run()
     await type(mission).refresh(mission.id, mission.settings).run()
-    assert {s.is_local for s in mission.state.report.sources} == {True, False}
+    assert {s.is_local for s in mission.state.read_afresh} == {True, False}
     assert len(mission.state.steps) == 4 and "nightjar" not in str(web.requests).lower()
     assert "And the seals?" in str(web.requests)
 

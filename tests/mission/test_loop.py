@@ -3,6 +3,7 @@ import re
 import threading
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -72,7 +73,8 @@ async def test_passages_stay_on_show_until_some_call_keeps_them(model):
 
 
 async def test_standing_instructions_reach_the_roles_and_are_no_evidence(model):
-    state = (await run(instructions="Give prices in 99 öre.")).state
+    Path("SCOUT.md").write_text("Give prices in 99 öre.", "utf-8")
+    state = (await run()).state
     for role in ("planner", "executor", "writer", "judge", "critic"):
         assert "│ Give prices in 99 öre." in model.prompts(role)[0]
     assert "öre" not in str(state.notes)
@@ -254,7 +256,7 @@ async def test_a_rate_limit_and_a_cut_stream_leave_the_report_whole(model):
     mission = await run()
     assert mission.state.status == "done" and len(of(mission, ev.Waiting)) == 2
     assert any("Half" in e.text for e in of(mission, ev.Drafted))
-    assert "Half" not in str(mission.state.drafts) + said(mission)
+    assert "Half" not in mission.state.draft + said(mission)
 
 
 @pytest.mark.parametrize("role", ["planner", "executor", "writer", "judge"])

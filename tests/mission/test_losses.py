@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from scout_agent import research
+from scout_agent.roles import depth
 from tests.rig.analyst import call, passages_in, text_of
 from tests.rig.model import stream
 from tests.rig.pages import GOAL, Page
@@ -123,7 +124,8 @@ def test_a_small_window_leaves_no_note_out_untold(web, model, monkeypatch):
         f"Tidal power array {n} has a cost, and wildlife lives near it. {FILLER}" for n in range(99)
     )
     web.pages[:] = [Page("a.example", "/a", "Tidal power cost", "\n".join(lines))]
-    model.analyst.notes_per_turn = 30
+    model.analyst.notes_per_turn = 99
+    monkeypatch.setattr(depth, "DEPTHS", {"quick": replace(depth.DEPTHS["quick"], turn_chars=6000)})
     model.always["writer"] = "Bid low [n1]."
     result = research(GOAL, depth="quick")
     assert result["status"] == "partial" and "had no room for" in result["markdown"]
@@ -141,10 +143,12 @@ def test_a_search_service_that_fails_beside_documents_is_told(tmp_path):
 
 
 @pytest.mark.parametrize(("question", "status"), [(QUESTION, "done"), ("Which otters?", "partial")])
-def test_a_few_scanned_pages_matter_once_their_file_is_opened(question, status):
+def test_a_few_scanned_pages_matter_once_their_file_is_cited(question, status, monkeypatch):
+    monkeypatch.setenv("SCOUT_OCR", "off")
     Path("docs").mkdir()
     Path("docs/ferry.md").write_text(FILLER)
     pages = (at(50, 700 - 30 * n, f"Otters live in holt {n}.") for n in range(9))
     Path("docs/wildlife.pdf").write_bytes(drawn(*pages, SCAN))
     result = research(question, docs="docs", use_model=False)
-    assert result["status"] == status and "page 10: scanned" in str(result["notices"])
+    assert result["status"] == status
+    assert ("page 10" in result["markdown"]) == (status == "partial")

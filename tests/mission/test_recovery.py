@@ -67,6 +67,7 @@ def stored_form():
         " ".join(sorted(part["properties"]))
         for s in schemas.values()
         for part in s.get("$defs", {}).values()
+        if "properties" in part
     }
     events = {tag: " ".join(sorted(schema["properties"])) for tag, schema in schemas.items()}
     return {"events": events, "values": sorted(shapes)}

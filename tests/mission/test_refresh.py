@@ -83,7 +83,7 @@ async def test_a_changed_figure_leads_with_both_quotes(parent, web):
         "£165",
     )
     assert "£172" in change["old_quote"] and "£165" in change["new_quote"]
-    assert data["markdown"].index("£172 → £165") < data["markdown"].index("Today's report")
+    assert data["markdown"].partition("Today's report")[0].count("£172 → £165") == 1
     assert (await refresh(mission))[1]["changed"] is False
 
 

@@ -131,7 +131,7 @@ class Analyst(TableRoles):
         untried = [
             query for query in self.questions.get(question, []) if f"“{query}”" not in prompt
         ]
-        if untried and "your last turn" not in prompt:
+        if untried and "No further search" not in prompt:
             calls.append(call("web_search", query=untried[0]))
         return "", calls
 

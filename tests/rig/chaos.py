@@ -11,6 +11,7 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from scout_agent.checking.drafts import NOT_JUDGED
 from scout_agent.journal.files import MissionFolder
 from scout_agent.settings import EMPTY_MEANS_OFF
 from tests.rig.model import ScriptedModel, refusal, stall, stream
@@ -37,12 +38,12 @@ MODEL_FAULTS = [
     refusal(503, "busy", "rate_limit_exceeded_error", {"Retry-After": "0.1"}),
     stall,
     stream({"content": '{"steps": [{"quest'}, finish=None),
-    stream({"content": '{"steps": 7, "sections": [[]], "score": "high", "fixes": {]'}),
+    stream({"content": '{"steps": 7, "facts": [[]], "score": "high", "edits": {]'}),
     stream({"content": "Tidal power costs £9 [n1]. It is \x1b[31mfree [n77]. See http://made.up."}),
-    stream({"tool_calls": [{"function": {"name": "save_note", "arguments": '{"claim": [1'}}]}),
+    stream({"tool_calls": [{"function": {"name": "save_note", "arguments": '{"passages": [1'}}]}),
     stream({"reasoning_content": "hm"}, finish="length"),
     stream({"content": "Sources say: tidal power is cut sh"}, finish="length"),
-    stream({"content": '{"supported": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]}'}),
+    stream({"content": '{"sound": [1, 2, 3, 4]}'}),
     stream({"content": "All of it looks fine to me."}),
     refusal(400, "this request is refused"),
     lambda body, exchange: exchange.send("data: {junk\n\n", kind="text/event-stream"),
@@ -145,10 +146,8 @@ def assert_nothing_lost(state):
     assert all(step.origin == "critic" for step in state.steps_with("failed"))
     assert not any(state.table.open_columns(row) for row in state.table.rows)
     assert not any(cell.awaits_judge for cell in state.table.cells.values())
-    if state.round == 1 and state.outline:
-        assert all(state.is_written(section.id) for section in state.outline.sections)
-        assert not any(checked.failure for checked in state.sections.values())
-        assert not any(draft.is_cut for draft in state.drafted.values())
+    assert not (state.draft_ending and state.draft_ending.failure)
+    assert NOT_JUDGED not in [gone.reason for gone in state.report.removed]
 
 
 def _run(arguments, env, strike):

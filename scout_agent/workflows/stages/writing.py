@@ -75,10 +75,13 @@ def watcher(run: Run) -> Callable[[str], None]:
 
 
 def _has_draft(state: AgentState) -> bool:
-    """A resumed mission keeps a whole draft, unless nothing in it passed."""
+    """A resumed mission keeps a whole draft, unless nothing in it proved to be backed."""
     if not state.draft_ending or state.draft_ending.failure or state.is_draft_outdated:
         return False
-    return any(s.verdict in ("supported", "unchecked") for s in statements_of(draft_of(state)))
+    statements = statements_of(draft_of(state))
+    return any(
+        s.verdict == "unchecked" or (s.verdict == "supported" and s.quotes) for s in statements
+    )
 
 
 def _is_in_its_language(state: AgentState) -> bool:
