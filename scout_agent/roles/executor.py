@@ -86,7 +86,7 @@ async def _ask(
         background=sources_at_hand(context.searcher.overview()) + _others(context.step, state),
         question=context.step.question,
         covers=listed("It must cover", context.step.covers),
-        done=listed("Your calls so far", [_told(toolbox, *one) for one in done]),
+        done=listed("Your calls so far", [_told(toolbox, *one, may_read) for one in done]),
         reminder=" ".join([*[IS_NEEDED] * is_needed, *[LAST_TURN] * (not may_read)]),
     )
     tools = [tool for tool in toolbox.tools.values() if may_read or not tool.reads]
@@ -97,9 +97,10 @@ async def _ask(
     return replace(reply, calls=[call for call in reply.whole_calls if call.name not in withheld])
 
 
-def _told(toolbox: Toolbox, call: ToolCall, seen: Observation) -> str:
+def _told(toolbox: Toolbox, call: ToolCall, seen: Observation, may_read: bool) -> str:
     subject = "" if call.name == SAVE_NOTE.name else f" “{toolbox.subject(call)}”"
-    return f"{call.name}{subject}: {'' if seen.ok else 'Error: '}{seen.summary}. {seen.text}"
+    links = f"Links: {' '.join(seen.links)}" if seen.links and may_read else ""
+    return f"{call.name}{subject}: {'' if seen.ok else 'Error: '}{seen.summary}. {seen.text}{links}"
 
 
 def _others(step: Step, state: AgentState) -> str:

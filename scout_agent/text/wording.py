@@ -13,4 +13,4 @@ def abridged(text: str, most: int) -> str:
 
 def set_off(text: str) -> str:
     """For a prompt: a bar before each further line, so that none can pass for the prompt's own."""
-    return "\n│ ".join(text.splitlines())
+    return "\n│ ".join(filter(str.strip, text.splitlines()))

@@ -19,7 +19,7 @@ from scout_agent.text.wording import count
 from scout_agent.tools.notes import keep
 from scout_agent.tools.tool import Observation, StepContext, Tool
 
-PAGES_READ, LINKS_SHOWN = 4, 4
+PAGES_READ, LINKS_SHOWN = 4, 3
 CHARS_PER_FETCH = 8000
 RESULT_CHARS = 3000  # of a query's result, for the Executor; the Writer gets all of it
 
@@ -46,7 +46,7 @@ def search_tool(name: str, description: str = "", pages: int = PAGES_READ) -> To
         if not found.hits:
             return Observation("no results", "No results. Try other words.")
         summary = f"{len(found.hits)} found, {len(found.ready)} read"
-        return Observation(summary, _promising_links(context, found.ready, call.query))
+        return Observation(summary, links=_promising_links(context, found.ready, call.query))
 
     usual = "Search, and get the best passages of the best pages."
     return Tool(name, Search, search, usual if name == WEB_SEARCH else description)
@@ -115,7 +115,8 @@ async def _passages_of(
     )
     labels = [label for label in unseen if not notes_behind([store.quote(label)], notes)]
     summary = f"{count(len(labels), 'new passage')} from {source.site}"
-    return Observation(summary, _promising_links(context, [source.id], focus), tuple(labels))
+    links = _promising_links(context, [source.id], focus)
+    return Observation(summary, passages=tuple(labels), links=links)
 
 
 def _links(context: StepContext, sources: Iterable[int]) -> list[str]:
@@ -125,15 +126,14 @@ def _links(context: StepContext, sources: Iterable[int]) -> list[str]:
     return [url for number in sources for url in links.get(number, ()) if policy.permits(url)]
 
 
-def _promising_links(context: StepContext, sources: list[int], focus: str) -> str:
+def _promising_links(context: StepContext, sources: list[int], focus: str) -> tuple[str, ...]:
     """The unread links whose paths share most words with the focus."""
     wanted, store = set(terms(focus)), context.searcher.store
     shared = {
         url: len(wanted & set(terms(url.split("/", 3)[-1]))) for url in _links(context, sources)
     }
     best = sorted(filter(shared.get, shared), key=lambda url: -shared[url])
-    unread = list(islice((url for url in best if not store.find(url)), LINKS_SHOWN))
-    return f"Links: {' '.join(unread)}" if unread else ""
+    return tuple(islice((url for url in best if not store.find(url)), LINKS_SHOWN))
 
 
 def _source_named(context: StepContext, name: str) -> Source:

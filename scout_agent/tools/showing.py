@@ -84,18 +84,32 @@ def laid_out(labels: Sequence[Label], store: SourceStore, sources: Mapping[int, 
 
 
 def under_sources(named: Iterable[tuple[str, Quote]], sources: Mapping[int, Source]) -> str:
-    """Words that another source has just shown are not repeated."""
+    """A heading is given once, and words that another source has just shown are not repeated."""
     lines, told = [], dict[str, tuple[str, int]]()
     for number, group in groupby(named, lambda pair: pair[1].source):
         lines += ["", f"Source {number}: {set_off(byline(sources[number]))}"]
-        for context, within in groupby(group, lambda pair: pair[1].context):
-            if context:
+        before = Quote(number, 0, 0, "")
+        for name, quote in group:
+            if context := _new_context(quote, before, sources[number].title):
                 lines.append(f"§ {set_off(context)}")
-            for name, quote in within:
-                first, source = told.setdefault(quote.text, (name, number))
-                text = set_off(quote.text) if source == number else f"(the words of {first})"
-                lines.append(f"[{name}] {text}")
+            first, source = told.setdefault(quote.text, (name, number))
+            text = set_off(quote.text) if source == number else f"(the words of {first})"
+            lines.append(f"[{name}] {text}")
+            before = quote
     return "\n".join(lines).strip()
+
+
+def _new_context(quote: Quote, before: Quote, title: str) -> str:
+    """What it stands under, less what the title or the passage before it has just shown."""
+    if quote.context == before.context:
+        return ""
+    headings, *below = quote.context.split("\n")
+    shown = f"{before.text}\n{quote.text}"
+    below = [line for line in below if line.lstrip("…") not in shown]
+    if headings == before.context.partition("\n")[0] and not below:
+        return ""
+    path = [heading for heading in headings.split(" › ") if heading not in title]
+    return "\n".join([" › ".join(path) or headings or title, *below])
 
 
 def byline(source: Source) -> str:

@@ -18,6 +18,7 @@ class Observation:
     text: str = ""  # what the model is told besides the passages
     passages: tuple[Label, ...] = ()  # those that matter most come first
     ok: bool = True
+    links: tuple[str, ...] = ()  # that look worth opening
 
 
 @dataclass

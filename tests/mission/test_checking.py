@@ -209,7 +209,7 @@ def test_the_controls_are_on_the_reports_topic_and_vary(write, model):
             for n, (_, text, quotes) in statements_in(prompt).items()
             if quotes and text != PLAIN
         )
-        assert re.search("(?i)seal|sonar|turbine", text)
+        assert re.search("(?i)seal|sonar|turbine|tidal|contract", text)
         controls.add(place)
     assert len(controls) > 1
 

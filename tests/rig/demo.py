@@ -55,8 +55,8 @@ DRAFT = Template("""# Tidal power in the Skerrin Isles
 
 **Yes, it works, but it is too dear to build for the energy alone** [$share, $price]. Two arrays
 supplied 11% of the islands' electricity in 2025 [$share]. New projects cleared at £172 per MWh
-[$price]. That is {= round(tidal / wind, 1); tidal = 172; wind = 59} times the price of offshore wind
-[$price, $wind]. It earns that premium only where predictable output replaces diesel.
+[$price]. That is {= round(tidal / wind, 1); tidal = 172; wind = 59} times the price of offshore
+wind [$price, $wind]. It earns that premium only where predictable output replaces diesel.
 
 ```chart bar
 Auction prices (£ per MWh)
@@ -187,7 +187,7 @@ def record(folder):
             state = asyncio.run(mission.run())
             assert (state.status, state.score) == ("done", 7), state.reason
             shutil.rmtree(folder / "sources", ignore_errors=True)
-            ignored = shutil.ignore_patterns("lock", "report.md")
+            ignored = shutil.ignore_patterns("lock", "line", "report.md")
             shutil.copytree(mission.journal.folder.path, folder, ignore=ignored, dirs_exist_ok=True)
             print(mission.journal.folder.report.read_text("utf-8"), state.report.removed)
 

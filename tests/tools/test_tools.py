@@ -31,7 +31,7 @@ async def tools(web, monkeypatch):
             labels = seen.passages or await best_unseen(context, context.searches[-1:])
             context.shown.update(labels)
             passages = laid_out(labels, run.searcher.store, run.state.sources)
-            return replace(seen, text=f"{passages}\n{seen.summary}\n{seen.text}")
+            return replace(seen, text=f"{passages}\n{seen.summary}\n{seen.text}{seen.links}")
 
         use.mission, use.toolbox = mission, toolbox
         yield use
