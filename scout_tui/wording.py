@@ -66,9 +66,8 @@ def tool_line(
     # The passages' labels mean nothing to a reader, so it names whose they are.
     notes = state.notes_of(called.step)
     sites = dict.fromkeys(state.sources[note.quotes[0].source].site for note in notes)
-    return EventLine(
-        tag, ", ".join(sites), returned.summary, _quoted(notes), called.step, "success"
-    )
+    whose = ", ".join(sites) or "nothing to keep"
+    return EventLine(tag, whose, returned.summary, _quoted(notes), called.step, "success")
 
 
 def _quoted(notes: Iterable[Note]) -> str:

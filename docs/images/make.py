@@ -18,15 +18,16 @@ from scout_tui.feeds import demo
 HERE = Path(__file__).parent
 SIZE = (136, 38)
 MISSION_FRAMES = 40
-STILLS = {"mission.png": 19, "report.png": MISSION_FRAMES + 3}  # by frame
+STILLS = {"mission.png": 35, "report.png": MISSION_FRAMES + 3}  # by frame
 # Keys, and for how many milliseconds their outcome shows.
 TOUR = (
     ("r", 2400),
+    ("n", 2400),
     ("n", 2800),
-    ("2", 2600),
-    ("n n n n", 2800),
-    ("n " * 14, 2800),
-    ("escape home n n", 2400),
+    ("n n", 3200),
+    ("1", 2400),
+    ("n n", 2800),
+    ("n", 2400),
     ("v", 2400),
 )
 

@@ -56,7 +56,8 @@ def quote_lines(
             code = _marked(dedent(part.text.expandtabs(4)), statement).split(allow_blank=True)
             drawn.append([ink(("▎ ", RULE), f) for line in code for f in line.fold(width - 2)])
         else:
-            words = _marked(SOFT_BREAK.sub(" ", part.text.strip().removeprefix("- ")), statement)
+            text = SOFT_BREAK.sub(" ", part.text.strip())
+            words = _marked(text if "\n" in text else text.removeprefix("- "), statement)
             drawn.append(ink(("“", KEY), words, ("”", KEY)).wrap(width))
     lines = [line for part in drawn for line in part]
     if most is None or len(lines) <= most:

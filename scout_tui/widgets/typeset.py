@@ -126,7 +126,7 @@ def _lines(piece: Piece, width: int, lit: Mark | None) -> list[Content]:
         case Table(header, rows):
             lines = _table(piece, Ruled(written(header), list(map(written, rows)), width))
         case Chart() as chart:
-            lines = _chart(chart, _marks(chart.title, piece, lit), width)
+            lines = _chart(chart, piece, lit, width)
         case Code() as code:
             drawn = _code(code, piece, lit, width - lead.cell_length)
             lines = [ink(lead, line) for line in drawn]
@@ -193,14 +193,18 @@ def _table(piece: Piece, table: Ruled) -> list[Content]:
     return [spread(BLANK, hint, lines[0].cell_length), *lines]
 
 
-def _chart(chart: Chart, marks: Content, width: int) -> list[Content]:
+def _chart(chart: Chart, piece: Piece, lit: Mark | None, width: int) -> list[Content]:
     title = with_code(chart_title(chart)).stylize_before("bold")
     drawing = ink("\n".join(chart_lines(chart, width))).highlight_regex("[─-╋]+", style=RULE)
     drawing = drawing.highlight_regex("[▀-▟]+", style=ACCENT).highlight_regex("·+", style=MUTED)
     for bar, point, tone in zip(BARS, POINTS, SERIES[: len(chart.table.header) - 1], strict=False):
         drawing = drawing.highlight_regex(f"[{bar}{point}]+", style=tone)
-    caption = ink(("└ ", RULE), ("data ", MUTED), marks).stylize(LIT)
-    return [*title.wrap(width), *drawing.split(), caption if marks else BLANK]
+    lines = [*title.wrap(width), *drawing.split()]
+    if piece.is_draft:
+        is_sound = all(cell.verdict not in IN_DRAFT for cell in chart.statements)
+        return lines if is_sound else [line.stylize(FAINT) for line in lines]
+    caption = ink(("└ ", RULE), ("data ", MUTED), _marks(chart.title, piece, lit))
+    return [*lines, caption.stylize(LIT)]
 
 
 def _quote(

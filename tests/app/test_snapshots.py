@@ -17,6 +17,7 @@ from tests.app.stories import (
     beginning,
     conversation,
     digest,
+    figures,
     proposal,
     runbook,
     small,
@@ -116,6 +117,12 @@ def test_runbook(looks, offline, keys, size):
 
 
 @both_sizes
+@cases("keys", query="n", calculation="n n", wide_table="pagedown l")
+def test_figures(looks, offline, keys, size):
+    assert looks(feed_of(figures(offline)), keys, size=size)
+
+
+@both_sizes
 def test_digest(looks, offline, size):
     assert looks(feed_of(digest(offline)), size=size)
 
@@ -163,7 +170,7 @@ def test_memory(looks, offline, size):
 @cases(
     "kind, occurrence, size",
     planning=(ev.PlanSettled, 0, SMALL),
-    drafting=(ev.Drafted, 40, LARGE),
+    judged=(ev.Judged, 0, LARGE),
     gap=(ev.StepStarted, -1, HUGE),
     end=(ev.MissionEnded, 0, LARGE),
 )
@@ -178,14 +185,14 @@ def test_replay(looks, kind, occurrence, size):
     checks=("shift+tab", SMALL),
     find=("slash c a b l e", SMALL),
     export=("e", SMALL),
-    export_wide=("e right down", LARGE),
+    export_wide=("e right down right", LARGE),
     help=("question_mark", MEDIUM),
 )
 def test_beside_the_report(looks, keys, size):
     assert looks(feed_of(DEMO), keys, size=size)
 
 
-@cases("keys", launch=[], history=["ctrl+r"], memory=["ctrl+l"])
+@cases("keys", launch=[], query=["f7"], history=["ctrl+r"], memory=["ctrl+l"])
 def test_empty(looks, keys):
     assert looks(None, *keys)
 
