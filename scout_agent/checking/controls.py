@@ -28,9 +28,10 @@ NOTICE = Quote(0, 0, 0, "The footbridge at the harbour is closed to cyclists in 
 
 def controls(chance: Random, quotes: Sequence[Quote]) -> list[tuple[str, Quote]]:
     """Up to two false statements, each with the sentence that says otherwise."""
-    some = chance.sample(quotes, min(len(quotes), 30))
+    some = chance.sample(quotes, min(len(quotes), 12))
     lines = {line.text: line for quote in some for line in lines_of(quote)}
-    best = sorted(lines.values(), key=_fitness, reverse=True)[:2] or [NOTICE]
+    shuffled = chance.sample(list(lines.values()), len(lines))
+    best = sorted(shuffled, key=_fitness, reverse=True)[:2] or [NOTICE]
     return [(_falsified(on_one_line(q.text).removeprefix("- "), chance), q) for q in best]
 
 

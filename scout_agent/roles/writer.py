@@ -15,7 +15,10 @@ from scout_agent.roles.prompting import fitted, goal_of, language_of, listed
 from scout_agent.text.wording import set_off
 
 CHAPTER_WORDS = 2200  # about what one reply holds
-ANY_LENGTH = "Write the answer, as long as this asker needs and no longer."
+ANY_LENGTH = (
+    "Write the answer at the length that serves the asker best: a few lines for a simple fact, and"
+    " for a hard, practical question all that they would otherwise have to find out by failing."
+)
 FIRST_CHAPTER = (
     "The report will have about {words} words, in {chapters} replies. Plan all of it now, and write"
     " its first {share} words: the title, the answer, and the first sections. Do not round it off."

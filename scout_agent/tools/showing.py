@@ -13,9 +13,9 @@ from scout_agent.text.terms import terms
 from scout_agent.text.wording import abridged, set_off
 from scout_agent.tools.tool import StepContext
 
-PER_PLACE = 0.88  # what is left of a passage's score for each place that its hit ranks lower
-ELSEWHERE = 0.5  # and if it is from a page that was read for another search
-WEAKEST = 0.3  # of the best passage's score; a weaker one shares only a common word or two
+PER_PLACE = 0.8  # what is left of a passage's score for each place that its hit ranks lower
+ELSEWHERE = 0.4  # and if it is from a page that was read for another search
+WEAKEST = 0.35  # of the best passage's score; a weaker one shares only a common word or two
 SHORT_PAGE = 2000  # characters; it is shown whole, as it may answer in other words
 SURELY_OWN = 2  # of a search's best passages
 HITS_NAMED = 8
