@@ -47,6 +47,8 @@ def current_project(settings: Settings, folder: str = "") -> str:
 def with_instructions(request: MissionRequest, settings: Settings) -> MissionRequest:
     """A thread keeps its project. One that has none takes the working folder's."""
     project = current_project(settings, request.project)
+    if request.project and not (project or request.thread):
+        raise UsageError(f"There is no {project_file(request.project)}, so that is no project.")
     texts = [_read(_personal(settings)).text, _read_project(project).text if project else ""]
     instructions = "\n\n".join(filter(None, texts))
     return replace(request, instructions=instructions, project=project or request.project)

@@ -86,7 +86,7 @@ def latest_version(thread: Sequence[Summary]) -> Summary | None:
 
 
 def rival_versions(thread: Sequence[Summary]) -> list[str]:
-    """The versions since the last restore that the latest one does not build on."""
+    """The versions since the last restore whose changes the latest one does not build on."""
     parents = {mission.id: mission.parent for mission in thread}
     made = versions(thread)
     line, id = set(), made[-1].id if made else ""
@@ -97,10 +97,10 @@ def rival_versions(thread: Sequence[Summary]) -> list[str]:
         return []
     rivals: list[str] = []
     for version in made:
-        if version.id not in line:
-            rivals.append(version.id)
-        elif version.kind == "restore":
+        if version.id in line and version.kind == "restore":
             rivals.clear()
+        elif version.id not in line and version.changed is not False:
+            rivals.append(version.id)
     return rivals
 
 
