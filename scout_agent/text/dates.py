@@ -39,3 +39,8 @@ def dates_in(text: str) -> Iterator[str]:
                 yield f"--{month:02}-{int(day):02}"
             if year and day:
                 yield f"{year}-{month:02}-{int(day):02}"
+
+
+def days_in(text: str) -> set[str]:
+    """Its days of the year, such as --03-05."""
+    return {date for date in dates_in(text) if date.startswith("--")}

@@ -76,7 +76,7 @@ class Indexer:
 
     async def recognise(self, urls: Iterable[str]) -> None:
         """Index the text in these files' pictures."""
-        await self._in_view(self._recognise, [[url] for url in urls])
+        await self._in_view(self._recognise, [[url] for url in sorted(urls)])
 
     async def document(self, url: str) -> Document:
         """As the file is now. Its pictures are still to be read if the index did without them."""

@@ -74,11 +74,11 @@ class Ranking:
             for url, score in others.items():
                 scores[url] += weight * score / best
         ranked = sorted(scores, key=lambda url: (-scores[url], url))
-        # Of several subjects, each one's best file comes before any one's second.
-        best_of_each = {
-            max(sorted(group), key=scores.__getitem__) for group in self._groups(_proper(query))
-        }
-        return sorted(ranked, key=lambda url: url != ranked[0] and url not in best_of_each)
+        # Only a few PDFs are opened for a search, so each subject's best goes before any second.
+        groups = (sorted(group) for group in self._groups(_proper(query)))
+        firsts = (max(group, key=scores.__getitem__) for group in groups)
+        promoted = {url for url in firsts if url.lower().endswith(".pdf")}
+        return sorted(ranked, key=lambda url: url != ranked[0] and url not in promoted)
 
     def named_by(self, query: str) -> set[str]:
         """The files that it singles out by a proper name or a date, such as Nike's."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -38,6 +39,10 @@ from scout_agent.text.terms import terms
 MOST_DOCUMENTS, MOST_HITS = 50_000, 10
 # So few that they are all taken to bear on any question. The last two take seconds to read.
 FEW_FILES, FEW_PAGES, FEW_PICTURES = 10, 2_000, 8
+# A scanner or a camera makes other kinds of picture than these, and puts them elsewhere.
+ILLUSTRATION = re.compile(
+    r".*\.(?:png|gif|webp)|.*/_?(?:images?|img|assets|static|figures)/.*\.jpe?g", re.IGNORECASE
+)
 
 
 class LocalDocuments(Connector):
@@ -58,19 +63,22 @@ class LocalDocuments(Connector):
         self._ranking = Ranking({})
         self._told: dict[str, bool] = {}  # each file's fault, and whether as changing the answer
         self._put_off: set[str] = set()
+        self._illustrations: set[str] = set()  # of other files, so they answer few questions
 
     async def prepare(self) -> None:
         """Read what is quick to read, and name all that cannot or may not be read."""
         await self._survey()
         indexer = self._indexer
         await indexer.begin()
-        if sum(indexer.summaries[url].pictures for url in indexer.pictured) <= FEW_PICTURES:
-            await indexer.recognise(indexer.pictured)
+        illustrations = set(filter(ILLUSTRATION.fullmatch, self._found))
+        if len(self._found) > max(FEW_FILES, 2 * len(illustrations)):
+            self._illustrations = illustrations
+        await indexer.recognise(self._if_few(set(indexer.pictured) - self._illustrations))
         if not (self.all() or self._has_data):
             where = clean(", ".join(map(str, self._roots)))
             causes = " ".join(told(self._faults().values()))
             raise UsageError(f"There is no readable document in {where}.", causes)
-        self._tell_faults(self._names if len(self._found) <= FEW_FILES else ())
+        self._tell_faults(())
         await self._rank()
 
     async def close(self) -> None:
@@ -112,10 +120,12 @@ class LocalDocuments(Connector):
         named = self._ranking.named_by(query)
         await self._read_for(query, named)
         contents = await in_thread(self._index.scores, phrases_in(query))
-        urls = self._ranking.best_first(query, contents)
+        # To open a file that was put off would be to wait for it after all.
+        unread = {*self._indexer.begun, *(set(self._indexer.pictured) - contents.keys())}
+        urls = [url for url in self._ranking.best_first(query, contents) if url not in unread]
         hits = await in_thread(self._hits, urls, query)
-        bearing = self._ranking.suggested_by(query) | {hit.url for hit in hits[:1]}
-        self._tell_faults(bearing if named and len(self._found) > FEW_FILES else self._names)
+        bearing = self._ranking.suggested_by(query) if named else set(self._names)
+        self._tell_faults((bearing - self._illustrations) | {hit.url for hit in hits[:1]})
         return hits
 
     async def open(self, hit: Hit) -> Document:
@@ -165,16 +175,20 @@ class LocalDocuments(Connector):
             covers[url] = Cover(self._names[url], file.title, file.opening)
         self._ranking = await in_thread(Ranking, covers)
 
-    async def _read_for(self, query: str, named: Collection[str]) -> None:
+    async def _read_for(self, query: str, named: set[str]) -> None:
         """Long PDFs and scans are put off only where other files plainly fit the query."""
         indexer, suggested = self._indexer, self._ranking.suggested_by(query)
         long = indexer.begun
         if named and sum(indexer.summaries[url].pages for url in long) > FEW_PAGES:
             long = [url for url in long if url in suggested]
         await indexer.skim(long)
-        scans = indexer.pictured
-        if scans and (named or await self._is_answered(query)):
-            scans = [url for url in scans if url in suggested]
+        scans = set(indexer.pictured) - self._illustrations
+        if named or await in_thread(self._index.has_part_with, terms(query)):
+            # If they are few, one may well hold the amendment to the file that fits.
+            scans = self._if_few(scans) or scans & suggested
+        else:
+            illustrations = self._illustrations.intersection(indexer.pictured)
+            scans |= self._if_few(illustrations) or self._if_few(illustrations & suggested)
         if scans:
             await indexer.recognise(scans)
             await self._rank()
@@ -183,8 +197,9 @@ class LocalDocuments(Connector):
             names = listed([shown(self._names[url]) for url in new], most=3)
             self._emit(ev.Noticed(f"Searched only in part, since other files fit better: {names}."))
 
-    async def _is_answered(self, query: str) -> bool:
-        return await in_thread(self._index.has_part_with, terms(query))
+    def _if_few(self, scans: set[str]) -> set[str]:
+        pictures = sum(self._indexer.summaries[url].pictures for url in scans)
+        return scans if pictures <= FEW_PICTURES else set()
 
     async def _read_whole(self, url: str) -> None:
         if url in self._indexer.begun:
@@ -195,9 +210,7 @@ class LocalDocuments(Connector):
     def _hits(self, urls: list[str], query: str) -> list[Hit]:
         summaries, hits = self._indexer.summaries, []
         readable = (url for url in urls if url in summaries and summaries[url].is_readable)
-        # To open one that was put off would be to wait for it after all.
-        indexed = (url for url in readable if not summaries[url].is_begun)
-        for url in islice(indexed, MOST_HITS):
+        for url in islice(readable, MOST_HITS):
             has_pages = summaries[url].pages and not summaries[url].pictures
             pages = best_pages(self._index.parts(url), query) if has_pages else ()
             hits.append(replace(self._hit(url), pages=pages))
@@ -224,7 +237,7 @@ class LocalDocuments(Connector):
         """Each is told at once, but changes the answer only when its file may bear on it."""
         new: dict[bool, list[Fault]] = {True: [], False: []}
         for url, fault in self._faults().items():
-            matters = fault.is_loss and url in bearing
+            matters = fault.is_loss and (url in bearing or len(self._found) <= FEW_FILES)
             if url not in self._told or matters > self._told[url]:
                 self._told[url] = matters
                 new[matters].append(fault)

@@ -112,12 +112,10 @@ async def first_look(toolbox: Toolbox) -> executor.Done:
 
 async def keep_best_passages(context: StepContext) -> None:
     """The Executor's fallback: a step without notes takes the best passages as they are."""
-    state, store = context.journal.state, context.searcher.store
+    state = context.journal.state
     quotes = (quote for note in state.notes_of(context.step.id) for quote in note.quotes)
     if all(state.sources[quote.source].origin == "memory" for quote in quotes):
-        keep(
-            context.journal, context.step.id, map(store.quote, await digest.best_passages(context))
-        )
+        keep(context.journal, context.step.id, await digest.best_quotes(context))
 
 
 async def _is_answered_at_hand(context: StepContext) -> bool:
