@@ -127,7 +127,11 @@ class Judge:
             number: given[place] for place, (number, _) in enumerate(shown) if place in given
         }
         cited, recalled = rulings.pop(CITED, None), rulings.pop(RECALLED, None)
-        is_reading = bool(cited and cited.kind == "failed")
+        # A judge may misremember, but one that takes a false fact for advice passes anything.
+        is_fooled = bool(cited and cited.kind != "failed") or bool(
+            recalled and recalled.kind == "sound"
+        )
+        is_reading = bool(cited) and not is_fooled
         settled = {
             number: self._ruled(batch[number], ruling)
             for number, ruling in rulings.items()
@@ -135,7 +139,7 @@ class Judge:
         }
         if any(statement.kind == "unconfirmed" for statement in settled.values()):
             self.is_credulous |= is_reading and not (recalled and recalled.kind == "failed")
-        return settled, CANNOT_JUDGE if cited and not is_reading else NO_RULING
+        return settled, CANNOT_JUDGE if is_fooled else NO_RULING
 
     def _controls(
         self, batch: list[Statement], spare: Sequence[Quote], chance: Random

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import lru_cache
 
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
@@ -60,5 +61,10 @@ class Looking:
 
 def _share(statement: Statement, quote: Quote) -> float:
     """A few words stand in many places, so a short statement counts as a longer one."""
-    own = set(terms(statement.in_context))
-    return len(own.intersection(terms(f"{quote.context} {quote.text}"))) / max(len(own), 4)
+    own = _terms(statement.in_context)
+    return len(own & _terms(f"{quote.context} {quote.text}")) / max(len(own), 4)
+
+
+@lru_cache(maxsize=2000)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(terms(text))

@@ -159,6 +159,7 @@ class AgentState:
                 self.currency, self.is_private = event.currency, event.is_private
             case ev.MissionResumed(model):
                 self._reopen_research()
+                self.edits = [edited for edited in self.edits if edited.purpose != "warn"]
                 self.notices = [notice for notice in self.notices if not notice.resumable]
                 self.status, self.reason, self.model = "running", "", model
             case ev.PhaseEntered(phase):

@@ -3,7 +3,7 @@
 import pytest
 
 from scout_agent import research
-from tests.mission.test_checking import SOUND, claims, removed
+from tests.mission.test_checking import SOUND, claims, removed, resumed
 from tests.rig.analyst import statements_in
 from tests.rig.model import refusal
 
@@ -62,3 +62,12 @@ def test_a_low_score_buys_one_round_of_research(web, model, score, searches):
     assert [seen.query["q"] for seen in web.asked("/search")].count(GAP["query"]) == searches
     assert len(model.bodies("editor")) == searches and len(model.bodies("writer")) == 1
     assert result["gaps"] == [GAP["question"]]
+
+
+def test_a_resumed_mission_mends_the_error_and_takes_its_warning_away(write, model):
+    model.next("critic", ERROR, {"score": 9})
+    model.next("editor", refusal(400, "no"), {"edits": [{"at": "3", "text": "Keep the backup."}]})
+    assert write(DRAFT)["status"] == "partial"
+    result = resumed()
+    assert result["status"] == "done" and "⚠" not in result["markdown"]
+    assert "Keep the backup" in result["markdown"] and "Delete" not in result["markdown"]

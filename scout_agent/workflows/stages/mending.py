@@ -81,7 +81,7 @@ async def warn_of_errors(run: Run) -> None:
             block = error.place.first if error.place and has_places else 2
             block = min(block, len(draft_of(state)))
             warnings.append(Edit(Place(block, block), "before", f"**⚠ {error.text}**"))
-            run.journal.notice(f"The critic still objects: {error.text}")
+            run.journal.emit(ev.Noticed(f"The critic still objects: {error.text}", resumable=True))
         run.journal.emit(ev.Edited("warn", tuple(warnings)))
     await check(run)
 
