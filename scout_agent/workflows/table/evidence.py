@@ -106,7 +106,7 @@ class Evidence:
             return
         assert self._run.state.table.plan
         details = (cell for cell in row.given if len(cell) <= LONGEST_DETAIL)
-        words = [row.name, *details, self._run.state.table.plan.topic, *map(_question, leads)]
+        words = [row.name, *details, self._run.state.table.plan.topic, *leads.values()]
         hits = await self.searching.documents.search(" ".join(words))
         hits = [hit for hit in hits if is_spelled_in(row.name, f"{hit.title} {_path(hit.url)}")]
         hits = hits[:PAGES_A_SEARCH]
