@@ -61,7 +61,7 @@ class Writer:
     def table(self, sheet: Worksheet, table: Table, known: Mapping[Place, Original]) -> None:
         self._header(sheet, [heading.text for heading in table.header], len(table.rows))
         sheet.freeze_panes(1, 1)
-        typed = {}
+        typed: dict[Place, Original] = {}
         for x, (heading, *cells) in enumerate(zip(table.header, *table.rows, strict=False)):
             longest = max(len(cell.text) for cell in (heading, *cells))
             sheet.set_column(x, x, min(max(longest + 4, NARROWEST), WIDEST))
@@ -120,7 +120,7 @@ class Writer:
     ) -> None:
         if cell.quotes or cell.calculations:
             self._note(sheet, *place, cell)
-        look = status_of(cell) if cell.column else "plain"
+        look: str = status_of(cell) if cell.column else "plain"
         if original.link and len(original.link) < LONGEST_LINK:
             look = "link"
             with suppress(ValueError):  # a kind of address that the library does not know

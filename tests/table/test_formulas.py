@@ -62,7 +62,7 @@ async def test_plain_words_become_a_formula_that_is_judged(accounts, model, is_s
     model.next("tabulator", {"columns": [{"name": "Profit"}, {"name": "Sales"}, margin]})
     table = grid(await finish(start_table(columns=["Margin"])))
     assert table[0] == ["Name", "Profit", "Sales", "Margin" if is_sound else "Column 3"]
-    assert [row[3] for row in table[1:3]] == ["25%", "6.429%"]
+    assert [row[3] for row in table[1:3]] == ["25%", "6.43%"]
 
 
 async def test_what_cannot_be_calculated_is_named(firms):

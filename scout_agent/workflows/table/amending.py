@@ -73,10 +73,10 @@ class Amending:
             drop_where=self._condition(asked.drop_where),
         )
         sort = [Sorting(h, by.descending) for by in asked.sort for h in self._headings([by.column])]
-        if asked.chart and (columns := self._headings(asked.chart.y)):
-            if asked.chart.x or not (columns[1:] and asked.chart.form == "scatter"):
-                columns = [*self._headings([asked.chart.x or plan.header[0]]), *columns]
-            chart = ChartPlan(asked.chart.form, tuple(dict.fromkeys(columns)))
+        if asked.chart and (drawn := self._headings(asked.chart.y)):
+            if asked.chart.x or not (drawn[1:] and asked.chart.form == "scatter"):
+                drawn = [*self._headings([asked.chart.x or plan.header[0]]), *drawn]
+            chart = ChartPlan(asked.chart.form, tuple(dict.fromkeys(drawn)))
             plan = replace(plan, charts=tuple(dict.fromkeys([*plan.charts, chart])))
         self.table.plan = replace(plan, sort=tuple(sort) or plan.sort)
 

@@ -14,7 +14,7 @@ from scout_agent.journal.table import Cell, Column, Row, TableState, Value
 from scout_agent.report.evidence import Calculation, Input, Quote, Scalar
 from scout_agent.report.grid import Amount, amount_in
 
-FEWEST_DIGITS = 4  # that a result shows, unless it is exact with fewer
+SMALL_DIGITS = 4  # that a result below 1 shows; a larger one has two decimals
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,7 @@ def _style(column: Column, formula: Formula, inputs: Iterable[Reading]) -> Amoun
 
 def _shown(result: float, style: Amount) -> str:
     number = Decimal(f"{result:.15g}").scaleb(-style.power)
-    decimals = max(FEWEST_DIGITS - 1 - number.adjusted(), 2)
+    decimals = 2 if abs(number) >= 1 else SMALL_DIGITS - 1 - number.adjusted()
     grouping = "," if abs(number) >= 10_000 or style.is_grouped else ""
     digits = f"{abs(number):{grouping}.{decimals}f}"
     if abs(number) == Decimal(digits.replace(",", "")):

@@ -25,14 +25,10 @@ ENOUGH_PAGES = 2  # that are about a row, for its first search to be spared; two
 UNNAMED = 1.0  # the strength of a passage that a row's search brought, though it lacks the name
 UNNAMED_PASSAGES, OPENING_PASSAGES = 3, 3
 LONGEST_DETAIL = 20  # of a cell that tells a row's files apart, as a year does
-ANY_WORDS = 0.35  # the fit of a passage that has none of the column's words, where the best has 1
-PER_PASSAGE = 0.85  # what is left of a score for each better passage of the same source
-WEAKEST = 0.1  # of a column's best score
 
 
 class Candidate(NamedTuple):
     label: Label
-    score: float
     has_words: bool  # of the column
 
 
@@ -44,7 +40,7 @@ class Gathered:
 
     def best_quote(self, column: Column) -> Label | None:
         """The passage that can stand for a cell, as it is about both the row and the column."""
-        for label, _, has_words in self.candidates[column]:
+        for label, has_words in self.candidates[column]:
             if has_words and self.mentions.get(label, Mention(0)).strength >= TEXT:
                 return label
         return None
@@ -72,8 +68,11 @@ class Evidence:
         self._found: dict[int, Pages] = {}  # and what its last searches came to
 
     def is_about_some_row(self, label: Label) -> bool:
-        files = (source for pages in self._files.values() for source in pages.read)
-        return label.source in files or bool(self._mentions.subjects(self._store.passage(label)))
+        subjects = self._mentions.subjects(self._store.passage(label))
+        return bool(subjects) or label.source in self._filed()
+
+    def _filed(self) -> set[int]:
+        return {source for pages in self._files.values() for source in pages.read}
 
     async def search(self, row: Row, leads: Mapping[Column, str], is_first: bool) -> None:
         """The first time for the row, and then for the columns that it still lacks."""
@@ -88,7 +87,8 @@ class Evidence:
             queries = self._queries(row, list(leads), await self._mentions.of(row), is_first)
             most = PAGES_A_SEARCH if is_first else 2 * PAGES_A_SEARCH
             started = [await self.searching.start(q, not row.is_private, most) for q in queries]
-            if self.searching.documents and (words := " ".join(leads.values()).strip()):
+            words = " ".join(leads.values()).strip()
+            if words and self.searching.documents and row.id not in self._files:
                 started.append(await self.searching.start(f"{row.name} {words}", False, most))
         found = await asyncio.gather(*map(self.searching.finish, started))
         read = [source for pages in found for source in pages.read]
@@ -147,7 +147,7 @@ class Evidence:
         filed = dict.fromkeys(labels, Mention(HEADING))
         if row.document:
             # A document opens with what it is and whose, in words that no column has.
-            rest = [Candidate(label, 1, False) for label in filed]
+            rest = [Candidate(label, False) for label in filed]
             own = {
                 c: [*best[:1], *rest[:OPENING_PASSAGES], *best[1:], *rest]
                 for c, best in own.items()
@@ -157,7 +157,9 @@ class Evidence:
         mentions = await self._mentions.of(row)
         for label in chain.from_iterable(map(self._store.labels, self._own[row.id])):
             mentions[label] = max(mentions.get(label, Mention(0)), Mention(TITLE), key=_strength)
-        strengths = {n: mention.strength for n, mention in mentions.items() if n not in filed}
+        # A rival's filing names the row too, but only in passing.
+        taken = self._filed() if filed else set()
+        strengths = {n: one.strength for n, one in mentions.items() if n.source not in taken}
         # A page may spell the name in another way, which only the model can tell.
         if not any(strength >= TITLE for strength in strengths.values()) and not filed:
             for source in found.read[:PAGES_A_SEARCH]:
@@ -166,7 +168,7 @@ class Evidence:
         others = await in_thread(
             lambda: {c: self._ranked(strengths, c, asked) for c, asked in questions.items()}
         )
-        candidates = {c: list(in_turns([own[c], _strong(others[c])])) for c in questions}
+        candidates = {c: list(in_turns([own[c], others[c]])) for c in questions}
         return Gathered(mentions | filed, candidates, files.failure or found.failure)
 
     async def _in_files(self, sources: Sequence[int], question: str) -> list[Candidate]:
@@ -176,7 +178,7 @@ class Evidence:
             url = self._run.state.sources[source].url
             hits = await self.searching.documents.search(question, within=url)
             ranked = await self._store.ranked(source, question, hits[0].pages if hits else ())
-            lists.append([Candidate(label, 1, True) for label, _ in ranked])
+            lists.append([Candidate(label, True) for label, _ in ranked])
         return list(in_turns(lists))
 
     async def _resembling(self, source: int, name: str) -> list[Label]:
@@ -193,27 +195,13 @@ class Evidence:
     ) -> list[Candidate]:
         labels = sorted(strengths)
         passages = [self._store.passage(label) for label in labels]
-        fits = dict(rank(passages, question))
-        for index, score in rank(passages, column.name):  # its heading counts twice
-            fits[index] = fits.get(index, 0) + score
-        best_fit = max(fits.values(), default=0) or 1
-        scored = [
-            Candidate(
-                label, strengths[label] ** 2 * (ANY_WORDS + fits.get(n, 0) / best_fit), n in fits
-            )
-            for n, label in enumerate(labels)
-        ]
-        # A second source gets its say before the first one's lesser passages.
-        spread, taken = [], Counter[int]()
-        for candidate in sorted(scored, key=_by_score):
-            share = PER_PASSAGE ** taken[candidate.label.source]
-            spread.append(candidate._replace(score=candidate.score * max(share, 0.5)))
-            taken[candidate.label.source] += 1
-        return sorted(spread, key=_by_score)
-
-
-def _strong(ranked: Sequence[Candidate]) -> list[Candidate]:
-    return [candidate for candidate in ranked if candidate.score >= WEAKEST * ranked[0].score]
+        fits = Counter(dict(rank(passages, question)))
+        fits.update(dict(rank(passages, column.name)))  # so its heading counts twice
+        scores = {
+            n: (strengths[label] * fits[n], strengths[label]) for n, label in enumerate(labels)
+        }
+        best_first = sorted(scores, key=scores.__getitem__, reverse=True)
+        return [Candidate(labels[n], n in fits) for n in best_first]
 
 
 def _path(url: str) -> str:
@@ -223,10 +211,6 @@ def _path(url: str) -> str:
 
 def _question(column: Column) -> str:
     return f"{column.question} {column.name} {column.keywords}".strip()
-
-
-def _by_score(candidate: Candidate) -> float:
-    return -candidate.score
 
 
 def _strength(mention: Mention) -> float:
