@@ -34,6 +34,7 @@ class Column:
     keywords: str = ""  # the words that a page would use for it
     formula: str = ""  # in SQL; such a column is calculated, and never researched
     is_public: bool = False  # its words are the user's, or a model's that had seen nothing private
+    keeps_gaps: bool = False  # nobody asked for it by name, so what is not found stays blank
 
     @classmethod
     def parse(cls, typed: str) -> "Column":

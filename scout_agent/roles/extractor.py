@@ -81,7 +81,8 @@ async def extract(
 
 def explained(column: Column, table: TableState) -> str:
     """What fills a gap takes the form of the user's own cells."""
-    own = next(filter(None, (table.own(row, column.name)[0] for row in table.rows)), "")
+    rows = table.rows if table.plan and column.name in table.plan.header else ()
+    own = next(filter(None, (table.own(row, column.name)[0] for row in rows)), "")
     form = f"like “{' '.join(own[:LONGEST_GIVEN].split())}”" if own else column.form
     return f"{column} (form: {form})" if form else str(column)
 

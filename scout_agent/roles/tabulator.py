@@ -144,7 +144,7 @@ def table_of(layout: Layout, state: AgentState) -> tuple[TableState, list[str]]:
     """
     request, goal = state.request, " ".join(state.request.goal.split())
     header, lines, originals = request.header or ("",), request.rows, request.originals
-    if request.header and layout.header_is_row:
+    if any(request.header) and layout.header_is_row:
         header, lines, originals = ("",) * len(header), (header, *lines), ((), *originals)
     named, unnamed = by_whether_typed(layout.rows if layout.rows_from == "user" else (), state)
     if not lines:
@@ -183,7 +183,8 @@ def _columns(proposed: Sequence[ProposedColumn], request: MissionRequest) -> tup
             column = replace(same, name=column.name, question=column.question or same.question)
         columns.append(column)
     taken = {column.name.casefold() for column in columns}
-    return (*columns, *(Column(name) for name in partly_filled if name.casefold() not in taken))
+    gappy = (Column(n, keeps_gaps=True) for n in partly_filled if n.casefold() not in taken)
+    return (*columns, *gappy)
 
 
 def gaps_of(request: MissionRequest) -> tuple[list[str], list[str]]:

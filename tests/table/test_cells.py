@@ -192,4 +192,4 @@ async def test_a_withheld_password_leaves_a_table_whole(firms):
     contract.with_suffix(".txt").write_text(text)
     mission = await finish(start_table([], ["Counterparty"], "Each contract", docs=["contracts"]))
     assert values(mission)["a.txt"] == ("Zebrin Works",)
-    assert "withheld" in str(mission.state.partly_read) and mission.state.status == "done"
+    assert "hunter2" not in mission.journal.text(1) and mission.state.status == "done"

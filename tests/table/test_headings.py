@@ -26,7 +26,10 @@ def headings(mission):
 @pytest.fixture
 def strict(firms, model):
     """A judge that refuses each heading about a ban, and passes the cells."""
-    model.analyst.lies += ["Firms banned", "that was banned", "(label) Owner (since"]
+    sound = model.analyst.is_false
+    model.analyst.is_false = lambda text, tag: (
+        (tag == "label" and "banned" in text) or sound(text, tag)
+    )
     model.analyst.row_pattern = "Birch Valves"
     return model
 

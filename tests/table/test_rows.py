@@ -15,14 +15,25 @@ from scout_agent.journal.request import MissionRequest
 from scout_agent.journal.table import Column, Row
 from scout_agent.mission import Mission
 from scout_agent.settings import Settings
-from scout_agent.text.names import Names, spelling_key
+from scout_agent.text.names import Names, is_spelled_in, spelling_key
 from scout_agent.workflows.table.request import with_table
 from tests.rig.analyst import text_of
 from tests.rig.model import refusal
 from tests.rig.pages import Page, lines
 from tests.rig.running import finish, resume, run, scout, start
 from tests.rig.tables import passages_of
-from tests.table.firms import FIRMS, ask, profile, queries, start_table, values, write_contracts
+from tests.sources.pdfs import pdf
+from tests.table.firms import (
+    FIRMS,
+    ask,
+    fill_file,
+    grid,
+    profile,
+    queries,
+    start_table,
+    values,
+    write_contracts,
+)
 
 
 @pytest.fixture
@@ -40,6 +51,9 @@ def test_names_are_found_whole_and_merged_across_spellings():
     names = Names(enumerate(["work_mem", "C", "C++", "Python 3.1", "Café Müller GmbH", "東京"]))
     assert not names.within("maintenance_work_mem in Python 3.11, or C#")
     assert set(names.within("C++ at cafe muller's in 東京都; see work_mem.")) == {0, 2, 4, 5}
+    assert is_spelled_in("General Mills, Inc.", "2022/GENERALMILLS_10K.pdf")
+    assert not is_spelled_in("Meta", "metal prices.pdf")
+    assert Names(enumerate(["Acme Ltd", "Acme AG", "Acme"])).within("Acme AG grew").keys() == {1}
     assert spelling_key("The Digital Ocean") == spelling_key("DigitalOcean, Inc.")
     assert spelling_key("Mercury (planet)") != spelling_key("Mercury (element)")
 
@@ -120,6 +134,18 @@ async def test_a_turn_researches_again_what_rested_on_an_edited_document(firms):
     contract.write_text(contract.read_text().replace("Zebrin Works", "Yarrow Mills"))
     second = await ask(first, "Add a column for Notice")
     assert values(second) == {"a.md": ("Yarrow Mills", "30 days"), "b.md": ("Quillon Ltd", "")}
+
+
+async def test_a_row_is_looked_up_in_the_file_of_its_name_and_year(firms, model):
+    Path("reports").mkdir()
+    for name, staff in (("Alder Pumps 2021", 10), ("Alder Pumps 2022", 20), ("Birch 2022", 30)):
+        pages = [f"We make {n} parts for harbours and {chr(97 + n) * 5} ships." for n in range(12)]
+        pages[7] = f"People. The staff is {staff}."
+        Path(f"reports/{name}.pdf").write_bytes(pdf(*pages))
+    first = await fill_file("Firm,Year,Staff\nAlder Pumps,2022,\nBirch,2022,\n", docs=["reports"])
+    assert [row[2] for row in grid(first)[1:]] == ["20", "30"] and not firms.requests
+    model.requests.clear()
+    assert grid(await refresh(first)) == grid(first) and not model.requests
 
 
 async def test_a_refresh_lists_the_cells_that_changed_and_keeps_those_it_cannot_check(firms):

@@ -1,6 +1,7 @@
 """A table stays a table: code changes it, and the user's own cells stay theirs."""
 
 import io
+import re
 from datetime import datetime
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from scout_agent.export.data import to_data
 from scout_agent.export.files import to_bytes
 from scout_agent.mission import Mission
+from tests.rig.analyst import text_of
 from tests.rig.running import finish
 from tests.table.firms import FIRMS, ask, fill_file, grid, profile, queries, start_table, values
 
@@ -64,6 +66,22 @@ async def test_a_message_that_changes_nothing_makes_no_version(firms, model):
     assert sorted(grid(await ask(first, "sort by Firm"))) == sorted(grid(first))
 
 
+async def test_an_answer_can_cite_the_users_own_cells(firms, model):
+    def answer(body, exchange):
+        note = re.search(r"\[(n\d+)\][^\[]*15000", text_of(body).rpartition("Notes:")[2])
+        return {"answer": f"The spend on Cedar Cables is 15000 [{note[1]}]."}
+
+    first = await fill_file(CONTRACTS)
+    model.next("editor", answer)
+    [claim] = (await ask(first, "On whom do we spend most?")).state.report.claims
+    assert "15000" in claim.text and "Cedar Cables" in claim.quotes[0].text
+
+
+async def test_a_column_given_again_with_no_model_keeps_its_values(firms):
+    first = await finish(start_table())
+    assert values(await ask(first, "add column owner", use_model=False)) == FIRMS
+
+
 async def test_no_private_word_reaches_a_search_through_a_model_that_repeats_it(firms, model):
     def seen(body):
         return " ".join(word for word in PRIVATE if word in str(body).lower())
@@ -91,10 +109,10 @@ async def test_no_private_word_reaches_a_search_through_a_model_that_repeats_it(
 
 
 async def test_a_partly_filled_column_is_filled_in_place(firms, model):
-    mission = await fill_file("Firm,Founded,City\nAlder Pumps,c. 1900,Hull\nBirch Valves,,Ely\n")
+    mission = await fill_file("Firm,Founded,City\nAlder Pumps,c. 1900,Hull\nBirch Valves,,\n")
     assert grid(mission)[1:] == [
         ["Alder Pumps", "c. 1900", "Hull"],
-        ["Birch Valves", "2004", "Ely"],
+        ["Birch Valves", "2004", ""],
     ]
     assert [claim["text"] for claim in to_data(mission.state)["claims"]] == ["2004"]
     assert not any("Alder" in query for query in queries(firms))

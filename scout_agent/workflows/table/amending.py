@@ -147,7 +147,11 @@ class Amending:
         if column.name == self.plan.header[0]:
             self.notices.append(f"There is a column “{column.name}” already.")
             return
-        columns = {old.name: old for old in self.plan.columns} | {column.name: column}
+        columns = {old.name: old for old in self.plan.columns}
+        if column.name in columns and not (column.question or column.form or column.formula):
+            self._look_again([column.name])
+            return
+        columns[column.name] = column
         self.table.plan = replace(self.plan, columns=tuple(columns.values()))
         for row in self.table.rows:
             cell = self.table.cells.pop((row.id, column.name), None)

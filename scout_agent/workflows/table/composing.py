@@ -63,9 +63,13 @@ def statement_at(table: TableState, row: Row, heading: str) -> Statement:
     if heading == table.plan.header[0] and row.quotes and row.is_judged:
         return Statement(row.name, cite(row.quotes), "supported", 1)
     own, _ = table.own(row, heading)
-    if own or heading not in (column.name for column in table.columns):
+    column = next((column for column in table.columns if column.name == heading), None)
+    if own or not column:
         return label(own)
-    return replace(statement_of(table.cells.get((row.id, heading))), row=row.name, column=heading)
+    statement = statement_of(table.cell(row, column))
+    if column.keeps_gaps and statement == label(NOT_FOUND):
+        statement = label("")
+    return replace(statement, row=row.name, column=heading)
 
 
 def statement_of(cell: Cell | None) -> Statement:
@@ -105,7 +109,8 @@ def _charts(table: TableState, chart: ChartPlan) -> Iterator[Chart | Prose]:
         if chart.form == "scatter":
             across = list(_plotted(table, along, 0))
         rows = zip(across, *(_plotted(table, name, power) for name in names), strict=True)
-        drawn = Table(tuple(map(label, (along, *names))), tuple(rows))
+        placed = tuple(row for row in rows if row[0].text != BLANK)
+        drawn = Table(tuple(map(label, (along, *names))), placed)
         title = label(f"{', '.join(names)} by {along}")
         yield Chart(title, chart.form, drawn, " ".join(unit.split()))
 

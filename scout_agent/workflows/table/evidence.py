@@ -6,7 +6,6 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from scout_agent.journal.table import Column, Row
 from scout_agent.pacing import in_thread
@@ -108,12 +107,11 @@ class Evidence:
         details = (cell for cell in row.given if len(cell) <= LONGEST_DETAIL)
         words = [row.name, *details, self._run.state.table.plan.topic, *leads.values()]
         hits = await self.searching.documents.search(" ".join(words))
-        hits = [hit for hit in hits if is_spelled_in(row.name, f"{hit.title} {_path(hit.url)}")]
-        hits = hits[:PAGES_A_SEARCH]
-        short = await self.searching.open((h.url for h in hits if not h.pages), are_private=True)
-        self._own[row.id] += short.read
-        if long := [hit.url for hit in hits if hit.pages]:
-            chosen = long[:1] if is_first else long
+        own = [hit.url for hit in hits if is_spelled_in(row.name, hit.title)]
+        paged = [url for url in own if url.lower().endswith(".pdf")]
+        others = [url for url in own if url not in paged][:PAGES_A_SEARCH]
+        self._own[row.id] += (await self.searching.open(others, are_private=True)).read
+        if chosen := paged[: 1 if is_first else PAGES_A_SEARCH]:
             self._files[row.id] = await self.searching.open(chosen, are_private=True)
 
     def _queries(
@@ -202,11 +200,6 @@ class Evidence:
         }
         best_first = sorted(scores, key=scores.__getitem__, reverse=True)
         return [Candidate(labels[n], n in fits) for n in best_first]
-
-
-def _path(url: str) -> str:
-    """A file's name and that of its folder."""
-    return unquote("/".join(url.split("/")[-2:]))
 
 
 def _question(column: Column) -> str:

@@ -37,6 +37,8 @@ class Filling:
         self._given_up: set[int] = set()  # rows for which the model failed, retries included
         self._seen: dict[int, set[Label]] = defaultdict(set)  # by row, and found wanting
         self._leads: dict[Place, str] = {}  # the Extractor's words for the next look
+        recalled = (s for s in run.state.sources.values() if s.origin == "memory")
+        self._recalled = {(source.url, source.title): source.id for source in recalled}
         # So that other words for the same value do not pass for a change.
         self._hints = {
             place: f"it was “{cell.earlier[0].text}”; if that still holds, word it the same way"
@@ -123,13 +125,10 @@ class Filling:
 
     def _is_new(self, label: Label) -> bool:
         """Whether its page, when it was last read, lacked these words or had another title."""
-        sources, passage = self._run.state.sources, self._store.passage(label)
-        today = sources[label.source]
-        return not any(
-            (source.origin, source.url, source.title) == ("memory", today.url, today.title)
-            and any(passage.in_context == old.in_context for old in self._store.passages(source.id))
-            for source in sources.values()
-        )
+        today = self._run.state.sources[label.source]
+        earlier = self._recalled.get((today.url, today.title))
+        passages = self._store.passages(earlier) if earlier else []
+        return self._store.passage(label).in_context not in (old.in_context for old in passages)
 
     async def _extract(
         self, model: Model, tasks: Sequence[Task], gathered: Mapping[Row, Gathered]

@@ -37,6 +37,8 @@ async def judge_cells(run: Run, rows: Sequence[Row], is_last: bool = False) -> d
     assert table.plan
     cells = ((row, table.cell(row, column)) for row in rows for column in table.columns)
     waiting = [(row, cell) for row, cell in cells if cell and cell.awaits_judge]
+    if not waiting:
+        return {}
     drafts = [
         Statement(value.text, cite(value.quotes), row=row.name, column=cell.column)
         for row, cell in waiting

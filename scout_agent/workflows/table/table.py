@@ -23,6 +23,7 @@ from scout_agent.workflows.table.composing import compose
 from scout_agent.workflows.table.filling import Filling
 from scout_agent.workflows.table.judging import Headings, judge_cells, judge_rows
 from scout_agent.workflows.table.listing import RowFinder, list_documents
+from scout_agent.workflows.table.sizes import MOST_ROWS_A_CALL
 
 COST_SHARE = 0.85  # for research; the rest pays for the judging of what it leaves
 
@@ -58,7 +59,7 @@ async def _lay_out(run: Run) -> None:
         raise ScoutError(message.strip(), "Give --column.")
     amending = Amending(given)
     amending.arrange(layout, is_public=request.uses_web)
-    if request.header and not layout.header_is_row:
+    if any(request.header) and not layout.header_is_row:
         journal.notice(f"The rows begin below the header “{' | '.join(request.header)}”.")
     for doubt in request.rows_doubts:
         journal.notice(doubt)
@@ -137,15 +138,20 @@ async def fill(run: Run, needs_research: bool = True) -> None:
     if needs_research:
         run.journal.enter("research")
         async with run.budget.writing():
-            await judge_cells(run, run.state.table.rows)
+            await _judge_what_waits(run)
         async with run.budget.research(COST_SHARE), asyncio.TaskGroup() as group:
             group.create_task(headings.judge())
             await Filling(run).run()
     run.journal.enter("write")
     async with run.budget.writing():
-        await asyncio.gather(headings.judge(), judge_cells(run, run.state.table.rows))
+        await asyncio.gather(headings.judge(), _judge_what_waits(run))
     headings.conclude()
     arrange(run.journal)
+
+
+async def _judge_what_waits(run: Run) -> None:
+    rows, size = run.state.table.rows, MOST_ROWS_A_CALL
+    await asyncio.gather(*(judge_cells(run, rows[n : n + size]) for n in range(0, len(rows), size)))
 
 
 async def latest_table(run: Run) -> AgentState:

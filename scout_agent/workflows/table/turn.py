@@ -1,12 +1,15 @@
 """A turn in a table's thread. Code makes the change, and only what it opens is researched."""
 
 from dataclasses import replace
+from hashlib import sha256
 
 from scout_agent.errors import ModelError, ScoutError
+from scout_agent.journal import events as ev
 from scout_agent.journal.state import AgentState
 from scout_agent.journal.table import Place, TableState
 from scout_agent.roles import amender, tabulator
 from scout_agent.roles.amender import Amendment, Renaming
+from scout_agent.tools.notes import keep
 from scout_agent.workflows.follow_up import follow_up
 from scout_agent.workflows.stages.inheriting import inherit, take_over
 from scout_agent.workflows.stages.publishing import publish
@@ -28,6 +31,7 @@ async def table_turn(run: Run) -> None:
         earlier = (await latest_table(run)).table
         amendment = await _amendment(run, earlier)
         if amendment == Amendment():
+            _offer_own_cells(run, earlier)
             await follow_up(run)
             return
         today, _ = await on_todays_sources(run, earlier)
@@ -61,6 +65,20 @@ async def _amendment(run: Run, table: TableState) -> Amendment:
     except ModelError as error:
         raise ScoutError(f"The message could not be read. {error}") from None
     raise ScoutError(run.budget.reached())
+
+
+def _offer_own_cells(run: Run, table: TableState) -> None:
+    """So that an answer can cite them, as the user's."""
+    assert table.plan
+    if not table.plan.header[1:]:
+        return
+    lines = [table.plan.header, ["---"] * len(table.plan.header)]
+    lines += ([row.name, *row.given] for row in table.rows)
+    cells = ((" ".join(cell.replace("|", "/").split()) for cell in line) for line in lines)
+    text, sources = "\n".join(f"| {' | '.join(line)} |" for line in cells), run.searcher.store
+    source = sources.add_message(text, f"rows-{sha256(text.encode()).hexdigest()[:8]}")
+    run.journal.emit(ev.SourceFound(replace(source, title="Your rows", is_private=True)))
+    keep(run.journal, 0, map(sources.quote, sources.labels(source.id)))
 
 
 def _is_exact(typed: Amendment, table: TableState) -> bool:
