@@ -41,11 +41,20 @@ def read(
 async def _show_all(targets: list[str], questions: list[str], chars: int, json: bool) -> bool:
     """Read together and shown in order; true if any could be read."""
     import asyncio
+    from contextlib import AsyncExitStack
 
     from scout_agent.sources.reader import Reader
 
     any_read = False
-    async with Reader(load_settings()) as reader:
+    settings = load_settings()
+    async with AsyncExitStack() as stack:
+        reader = await stack.enter_async_context(Reader(settings, emit=_tell))
+        if settings.ocr == "model":  # or else reading a file costs nothing, and sends nothing
+            from scout_agent.llm.client import Model
+            from scout_agent.llm.pictures import picture_reader
+
+            model = await stack.enter_async_context(Model(settings, _tell))
+            reader.pictures.remote = picture_reader(model)
         tasks = [asyncio.create_task(_read(t, questions, chars, reader)) for t in targets]
         for task in tasks:
             reading = await task
@@ -57,6 +66,13 @@ async def _show_all(targets: list[str], questions: list[str], chars: int, json: 
             else:
                 _show(reading)
     return any_read
+
+
+def _tell(event: object) -> None:
+    from scout_agent.journal.events import ReadingPictures
+
+    if isinstance(event, ReadingPictures) and event.done and event.done % 10 == 0:
+        say(f"reading pictures of text, {event.done} of {event.total}")
 
 
 async def _read(target: str, questions: list[str], chars: int, reader: "Reader") -> Reading:
@@ -78,6 +94,7 @@ async def _read(target: str, questions: list[str], chars: int, reader: "Reader")
     ]
     fields = asdict(page)
     about = fields.pop("metadata")
+    del fields["pictures"]
     return {"url": clean(_address(target)), **fields, **about, "error": error, "focus": focus}
 
 

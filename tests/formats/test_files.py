@@ -377,3 +377,43 @@ def test_a_damaged_file_is_read_or_refused_with_a_reason(seed):
         assert error.message
     else:
         assert "Hello" in document.text or "Rope" in document.text or "deckhands" in document.text
+
+
+def test_symbols_are_read_as_word_shows_them():
+    runs = (
+        '<w:t>5</w:t></w:r><w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r><w:r>'
+        '<w:t>g,</w:t><w:noBreakHyphen/><w:t>20</w:t><w:sym w:font="Symbol" w:char="F0B1"/><w:t>2</w:t>'
+        '<w:sym w:font="Wingdings" w:char="F0FE"/>'
+    )
+    body = f'<w:document xmlns:w="{OOXML}/wordprocessingml/2006/main"><w:body><w:p><w:r>{runs}'
+    parts = {
+        "_rels/.rels": relations("officeDocument", "word/document.xml"),
+        "word/document.xml": f"{body}</w:r></w:p></w:body></w:document>",
+    }
+    rtf = (
+        r"{\rtf1{\fonttbl{\f0\froman Times;}{\f3\fcharset2{\*\panose 0505}Symbol;}}5{\f3 m}{\f0 g,}\_20"
+        r'{\field{\*\fldinst SYMBOL 177 \\f "Symbol" \\s 10}{\fldrslt\f3\fs20}}2}'
+    )
+    assert read("a.docx", zipped(parts)).text == "5µg,-20±2☒"
+    assert read("a.rtf", rtf).text == "5µg,-20±2"
+
+
+def test_every_part_of_the_richer_form_of_a_message_is_read():
+    rich, message = EmailMessage(), EmailMessage()
+    rich.set_content("<p>Our offer.</p>", "html")
+    rich.add_attachment("Pump: 777", filename="offer.txt", disposition="inline")
+    rich.add_attachment("<p>It ends in May.</p>", "html", disposition="inline")
+    message.set_content("Our offer. It ends in May.")
+    message.make_alternative()
+    message.attach(rich)
+    assert read("a.eml", message.as_bytes()).text.split("\n\n") == [
+        "Our offer.",
+        "It ends in May.",
+        "# Attachment: offer.txt",
+        "Pump: 777",
+    ]
+
+
+def test_a_note_of_properties_alone_is_read():
+    note = "---\ndue date: 5 May\nbudget: 61000\ntags:\n  - pier\n---"
+    assert read("a.md", note).text == "- due date: 5 May\n- budget: 61000\n- tags: - pier"

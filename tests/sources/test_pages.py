@@ -186,3 +186,38 @@ async def test_a_public_pages_script_cannot_read_an_allowed_private_host(service
     serve(services, "/app", app(script))
     assert FACT in (await opened("http://a.example/app", browser=CHROMIUM)).text
     assert not services.asked("/array")
+
+
+PRICED = f'<p>{FACT * 4}</p><p>Now <span class="a">£120</span> £95.</p><p class="b">Shut.</p>'
+SHEETS = {
+    "site.css": '@import "more.css"; @layer base { .a { text-decoration: line-through } }',
+    "more.css": "@media screen { .b { display: none } }",
+    "print.css": "p.a, .a { display: none }",
+}
+LINKS = '<link rel=stylesheet href="site.css"><link rel=stylesheet href=print.css media="print">'
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+async def test_linked_style_sheets_strike_and_hide(is_saved, web, tmp_path):
+    page = f'<html><head>{LINKS}<link rel=stylesheet href="gone.css"></head><body>{PRICED}'
+    for name, body in {**SHEETS, "page.html": page}.items():
+        serve(web, f"/{name}", body, kind=f"text/{name.partition('.')[2]}")
+        (tmp_path / name).write_text(body)
+    document = await opened(f"{tmp_path if is_saved else web.url}/page.html")
+    assert document.text.endswith("Now [struck out: £120] £95.")
+
+
+async def test_streamed_parts_are_put_in_their_places(web):
+    page = f"""<html><body><main><p>{FACT * 4}</p>
+        <!--$?--><template id="B:0"></template><p>Loading the figures…</p><!--/$--><p>End.</p></main>
+        <div hidden id="S:0"><table><tr><th>Site</th><th>MW</th></tr><template id="P:1"></template>
+        </table><p>It cost <template id="P:2"></template> in all.</p></div>
+        <table hidden><tbody id="S:1"><tr><td>North</td><td>77</td></tr></tbody></table>
+        <div hidden id="S:2">£4 <b>million</b></div>
+        <script>$RS("S:1","P:1");$RS("S:2","P:2");$RC("B:0","S:0")</script>"""
+    serve(web, "/page", page)
+    assert (await opened(f"{web.url}/page")).text.split("\n\n")[1:] == [
+        "| Site | MW |\n| North | 77 |",
+        "It cost £4 million in all.",
+        "End.",
+    ]

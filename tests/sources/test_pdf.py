@@ -7,7 +7,7 @@ import typst
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.pdf import file, read
 from scout_agent.text.outline import from_a_picture
-from tests.sources.pdfs import HELVETICA, LOCK, SCAN, at, drawn, pdf
+from tests.sources.pdfs import LOCK, SCAN, at, drawn, pdf
 
 DIGIT_WIDTH = 0.556  # of Helvetica, in font sizes
 LEFT = [
@@ -366,3 +366,30 @@ def test_the_figures_are_exactly_those_that_the_page_shows(seed):
     text = text_of("".join(pieces))
     found = re.findall(r"[0-9]+(?:[ ,.][0-9]+)*", text)
     assert set(found) == {number for _, shown in rows for number in shown}, text
+
+
+@pytest.mark.parametrize("colour", ["1 1 1", ".1 .2 .6", ".9 .9 .9", "0 0 0"])
+def test_words_in_the_colour_of_their_background_are_left_out(colour):
+    page = f"{colour} rg 40 600 500 150 re f BT /F 12 Tf 50 700 Td"
+    page += f" 1 0 0 rg (The fee is ) Tj {colour} rg (not 99 but ) Tj 1 0 0 rg (120 euros.) Tj ET"
+    assert text_of(page).split() == ["The", "fee", "is", "120", "euros."]
+
+
+def test_a_filing_is_named_by_its_company_form_and_period():
+    cover = lines(50, 760, ["UNITED STATES", "SECURITIES AND EXCHANGE COMMISSION"], size=14)
+    rest = [
+        "FORM 10-K",
+        "For the fiscal year ended May 31, 2023",
+        "Acme, Inc.",
+        "(Exact name of it)",
+    ]
+    more = ["<</Title(Acme 2023 Proxy)>>"]
+    document = read(drawn(cover + lines(50, 700, rest), trailer="/Info 3 0 R", more=more))
+    assert document.title == "Acme, Inc., Form 10-K, May 31, 2023"
+
+
+def test_arabic_ligatures_keep_their_order():
+    sentence = "ولا تشمل الأرقام رسوم الإرشاد"
+    assert (
+        read(typst.compile(f'#set text(lang: "ar")\n{sentence}'.encode())).text == f"{sentence}\f"
+    )

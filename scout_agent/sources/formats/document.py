@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from scout_agent.errors import SourceError
 from scout_agent.report.evidence import Metadata
 
-
 Edges = tuple[float, float, float, float]  # left, bottom, right and top, as a PDF counts them
 
 
@@ -19,7 +18,7 @@ class Picture:
     typed: tuple[Edges, ...] = ()  # where the page has text that was read without OCR
     broken_text: str = ""  # its letters are wrong, but it tells the script and the figures
     is_page: bool = True  # and not an illustration among other text
-    is_slight: bool = False  # it has so few letters that it may be a logo
+    is_slight: bool = False  # it may be only a logo or a photograph, and so is not missed
     digest: str = ""  # of how it looks
     at: int = 0  # where in the document's text its own belongs
 

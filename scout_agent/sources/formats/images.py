@@ -22,8 +22,9 @@ STRIP = 128  # pixels; so narrow that the lines of a skewed scan still stand apa
 LEAST_CONTRAST = 56  # of 255
 # In a strip, a line of text is some rows with many edges, between rows with almost none.
 LINE = re.compile(rb"(?<![^\0-\2])[\3-\xff]{5,90}(?![^\0-\2])")
-# A letter has about four edges.
-LEAST_EDGES, EDGES_OF_A_LOGO = 28, 70
+# A letter has about two strokes. In a photograph, most edges are in no line.
+LEAST_STROKES, STROKES_OF_A_LOGO, STROKES_OF_A_PAGE = 14, 70, 400
+EDGES_TO_A_STROKE = 45
 
 
 def read(file: File) -> Document:
@@ -70,14 +71,19 @@ def picture_in(body: bytes, page: int = 0, is_page: bool = True) -> Picture | No
 
 def if_text(picture: Picture, look: Image.Image) -> Picture | None:
     """Nothing for a photograph, an icon or a blank page."""
-    edges = _edges_in_lines(look)
-    if edges < EDGES_OF_A_LOGO and picture.is_page:  # it may lie on its side
-        edges = max(edges, _edges_in_lines(look.transpose(Image.Transpose.ROTATE_90)))
-    if edges < LEAST_EDGES and not picture.broken_text:
+    # Its letters may be very large, or it may lie on its side.
+    views = (look, look.reduce(3), look.transpose(Image.Transpose.ROTATE_90))
+    strokes = max(_strokes_in_lines(_starts_of_edges(view)) for view in views)
+    is_textured = _starts_of_edges(look).histogram()[255] > EDGES_TO_A_STROKE * strokes
+    least, slight = (
+        (STROKES_OF_A_LOGO, STROKES_OF_A_PAGE)
+        if is_textured
+        else (LEAST_STROKES, STROKES_OF_A_LOGO)
+    )
+    if strokes < least and not picture.broken_text:
         return None
     digest = hashlib.sha256(look.tobytes()).hexdigest()[:32]
-    is_slight = edges < EDGES_OF_A_LOGO and not picture.broken_text
-    return replace(picture, digest=digest, is_slight=is_slight)
+    return replace(picture, digest=digest, is_slight=strokes < slight and not picture.broken_text)
 
 
 def grey_image(body: bytes, page: int, most_pixels: int) -> Image.Image:
@@ -117,10 +123,13 @@ def edges_of(image: Image.Image) -> Image.Image:
     return difference.point(lambda level: 255 * (level > LEAST_CONTRAST))
 
 
-def _edges_in_lines(image: Image.Image) -> int:
+def _starts_of_edges(image: Image.Image) -> Image.Image:
     edges = edges_of(ImageOps.autocontrast(image))
-    starts = ImageChops.subtract(edges, ImageChops.offset(edges, 1, 0))
-    padded = starts.crop((0, 0, math.ceil(image.width / STRIP) * STRIP, image.height))
+    return ImageChops.subtract(edges, ImageChops.offset(edges, 1, 0))
+
+
+def _strokes_in_lines(starts: Image.Image) -> int:
+    padded = starts.crop((0, 0, math.ceil(starts.width / STRIP) * STRIP, starts.height))
     counts = padded.reduce((STRIP, 1)).point(lambda mean: round(mean * STRIP / 255))
     strips = counts.transpose(Image.Transpose.TRANSPOSE).tobytes()
     lines = (sorted(line) for line in LINE.findall(strips))

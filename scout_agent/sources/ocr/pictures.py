@@ -87,22 +87,26 @@ class Pictures:
 
     async def _reading(self, picture: Picture, url: str, turns: asyncio.Semaphore) -> Reading:
         reading = Reading(fault=_why_no_way(self._settings.ocr, script_of(picture.broken_text)))
+        is_new = False
         async with turns, self._under_way[picture.digest]:
             for method, read in self._ways().items():
                 where = (self._settings.cache_dir, url, picture, method)
                 if not (known := await in_thread(cache.recall, *where)):
-                    self._emit(ev.ReadingPictures(self._done, self._total))
+                    is_new = True
+                    if not self._done:
+                        self._emit(ev.ReadingPictures(0, self._total))
                     try:
                         known = await read(picture)
                     except ScoutError as error:
                         reading = Reading(fault=error.message.rstrip("."))
                         continue
                     await in_thread(cache.keep, *where, known)
-                    self._emit(ev.ReadingPictures(self._done + 1, self._total))
                 reading = known
                 if reading.text or picture.is_slight:
                     break
         self._done += 1
+        if is_new:
+            self._emit(ev.ReadingPictures(self._done, self._total))
         return reading
 
     async def _by_tesseract(self, picture: Picture) -> Reading:
@@ -179,7 +183,7 @@ def _completed(document: Document, readings: list[Reading], url: str) -> Documen
 
 def _is_logo(picture: Picture, text: str) -> bool:
     is_brief = len(text.split()) <= WORDS_OF_A_LOGO and not any(map(str.isdecimal, text))
-    return is_brief and not picture.is_page
+    return is_brief and (picture.is_slight or not picture.is_page)
 
 
 def _unread(text: str, failed: list[tuple[Picture, str]]) -> Iterator[str]:

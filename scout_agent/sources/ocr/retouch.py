@@ -58,9 +58,17 @@ def without_rules(image: Image.Image) -> tuple[Image.Image, list[Rule]]:
     is_letter = _blurred(ink, 0, 12, above=90)
     dots = ImageChops.subtract(ink, _blurred(is_letter, 20, 12))
     leaders = _runs(_blurred(dots, 12, 0), shortest=150)
+    boxes = [
+        (left - 2, top - 1, right + 2, bottom + 1)
+        for left, top, right, bottom in (*rules, *leaders)
+    ]
     clean = image.copy()
-    for left, top, right, bottom in (*rules, *leaders):
-        clean.paste(255, (left - 2, top - 1, right + 2, bottom + 1))
+    for box in boxes:
+        clean.paste(255, box)
+    # A stroke that goes on above and below a line belongs to a letter, and is drawn again.
+    strokes = ImageChops.lighter(ImageChops.offset(clean, 0, 5), ImageChops.offset(clean, 0, -5))
+    for box in boxes:
+        clean.paste(strokes.crop(box), box)
     return clean, rules
 
 

@@ -80,7 +80,8 @@ def _in_any_script(image: Image.Image, installed: tuple[str, ...]) -> tuple[_Att
     latin = _attempt(image, languages_for("Latin", installed), installed)
     turn, script = (0, "Latin") if latin.share >= CLEAN else _orientation(image)
     if turn:
-        turned = _attempt(image.rotate(-turn, expand=True), latin.languages, installed)
+        upright = retouch.straightened(image.rotate(-turn, expand=True))
+        turned = _attempt(upright, latin.languages, installed)
         latin = turned if script != "Latin" else max(latin, turned, key=BY_SHARE)
     every = [name for other in LANGUAGES for name in languages_for(other, installed)[:1]]
     best = latin
@@ -88,7 +89,7 @@ def _in_any_script(image: Image.Image, installed: tuple[str, ...]) -> tuple[_Att
         best = max(
             best, _with_latin(latin, languages_for(script, installed), installed), key=BY_SHARE
         )
-    if best.share < CLEAN and best.illegible_letters > STRAY_LETTERS and len(every) > 1:
+    if best.share < CLEAN and best.illegible_letters > STRAY_LETTERS / 4 and len(every) > 1:
         mixed = _with_latin(latin, every, installed)
         best = max(best, mixed, key=BY_SHARE) if mixed.share > MIXED else best
     if best is latin and best.share >= READABLE and words.is_worth_rereading(best.lines):
@@ -136,6 +137,7 @@ def _lines(image: Image.Image, languages: list[str], way: str) -> list[Line]:
 
 
 def _line(element: etree._Element) -> Line:
+    """One that runs up or down cannot be laid out, and counts as illegible."""
     about = _properties(element)
     start, _, _, bottom = about["bbox"]
     slope, offset = about.get("baseline", (0, 0))
@@ -145,8 +147,9 @@ def _line(element: etree._Element) -> Line:
         left, _, right, _ = own["bbox"]
         baseline = bottom + offset + slope * (left - start)
         if text := "".join(word.itertext()).strip().strip("|_"):  # what is left of a table's rules
+            confidence = 0 if "textangle" in about else own["x_wconf"][0]
             text = ROUND_SIGN.sub(lambda zero: chr(ord(zero[0]) - 0x64), text)
-            line.append(Word(text, left, right, baseline, about["x_size"][0], own["x_wconf"][0]))
+            line.append(Word(text, left, right, baseline, about["x_size"][0], confidence))
     return line
 
 

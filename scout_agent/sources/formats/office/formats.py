@@ -18,6 +18,7 @@ from scout_agent.sources.formats.office.epub import read_epub
 from scout_agent.sources.formats.office.package import Package
 from scout_agent.sources.formats.office.workbook import sheets_of
 from scout_agent.sources.formats.sheets import document_of
+from scout_agent.sources.formats.symbols import PRIVATE
 
 # Text that anydoc passes over, under the heading that it is given: its parts, and its elements.
 ASIDES = {
@@ -65,7 +66,9 @@ def _read_older_format(file: File, kind: anydoc.Format) -> Document:
         return _read_text(runs.rewrite_rtf(file.body), kind, file.url)
     body = runs.strike_doc_deletions(file.body) if kind == "doc" else file.body
     document = _read_text(body, kind, file.url)
-    is_affected = kind == "doc" and bool(runs.DOC_UNREAD.search(file.body))
+    is_affected = kind == "doc" and bool(
+        runs.DOC_UNREAD.search(file.body) or PRIVATE.search(document.text)
+    )
     # A run in the Symbol font, or any in a presentation, cannot be told from the file's bytes.
     unread = (*document.unread, f"{OLD_FORMAT} unless it is saved as .{kind}x")
     return replace(document, unread=unread, is_nearly_whole=not (is_affected or document.unread))

@@ -169,7 +169,9 @@ def rewrite_rtf(body: bytes) -> bytes:
         )
         return b"{" + group["controls"] + _rtf_escaped(signs(font, "".join(map(chr, codes)))) + b"}"
 
-    fonts = dict(RTF_FONT.findall(body))
+    fonts = dict(
+        reversed(RTF_FONT.findall(body))
+    )  # the font table comes before any run that looks alike
     body = RTF_SYMBOL_FIELD.sub(_rtf_symbol, RTF_RUN.sub(with_signs, body))
     body = RTF_STRUCK.sub(rb"\\strike", RTF_HIDDEN.sub(b"", body))
     return RTF_SHIFTED.sub(shifted, body)

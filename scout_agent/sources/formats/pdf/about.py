@@ -25,7 +25,7 @@ FORM = re.compile(r"^(?:FORM|Form) (\d\d?-[A-Z](?:/A)?)$", re.MULTILINE)
 PERIOD = re.compile(
     r"(?:ended|reported\))(?:\W+|.{0,40}\n)([a-z]+\s+\d\d?\s?,\s+\d{4})", re.IGNORECASE
 )
-LONGEST_TITLE = 200
+LONGEST_TITLE, WORDS_OF_A_NAME = 200, 6
 DATE_LINE = re.compile(
     r"(?:(?:dated?|published|issued|released|last updated|updated|revised)(?: on)?:? )?"
     r"(\d{4}-\d\d-\d\d|\d\d? [a-z]+ \d{4}|[a-z]+ \d\d?, \d{4})",
@@ -68,6 +68,7 @@ def _filing(page: list[Span], body_size: float) -> str:
         name = company[1]
     else:
         name = _shown_title([span for span in page if not NOT_A_NAME.search(span.text)], body_size)
+        name = name if len(name.split()) <= WORDS_OF_A_NAME else ""
     parts = (name, f"Form {form[1]}", " ".join(date[1].title().split()) if date else "")
     return ", ".join(filter(None, parts))
 

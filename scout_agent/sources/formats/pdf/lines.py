@@ -12,6 +12,7 @@ from scout_agent.sources.formats.pdf.geometry import BY_LEFT, Row, Span, joined,
 STRUCK, END_STRUCK = "\ue000", "\ue001"  # stand for the marks until the lines are joined
 # In font sizes.
 NARROWEST_SPACE, WIDEST_SPACE, WIDEST_SPACE_IN_A_NUMBER = 0.13, 0.8, 0.45
+NARROWEST_ARABIC_SPACE = 0.18  # a letter that joins no other stands well clear of the next
 LEAST_SHIFT, MOST_SHIFT = 0.12, 0.7  # of a raised or lowered mark
 LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
 
@@ -114,4 +115,5 @@ def _between(before: Span, span: Span, gap: float) -> str | None:
             return "; "  # two numbers, such as dollars and small cents
     if before.text.endswith(" "):
         return ""
-    return " " if gap > NARROWEST_SPACE or span.follows_space else ""
+    narrowest = NARROWEST_ARABIC_SPACE if RIGHT_TO_LEFT.match(span.text) else NARROWEST_SPACE
+    return " " if gap > narrowest or span.follows_space else ""
