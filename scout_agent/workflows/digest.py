@@ -9,17 +9,19 @@ from scout_agent.report.blocks import Prose
 from scout_agent.report.citing import as_quotes
 from scout_agent.report.evidence import Quote
 from scout_agent.sources.connectors.connector import Hit
+from scout_agent.sources.connectors.document_ranking import MOST_PAGES
 from scout_agent.sources.store import Label, SourceStore
 from scout_agent.text.dates import days_in
 from scout_agent.text.terms import terms
 from scout_agent.tools.tool import StepContext
 
 MOST_CHARS, MOST_PASSAGES, CANDIDATES = 2400, 5, 150
-LEAST_SCORE = 0.5  # as a share of the best passage's
+# As shares of the best score. Another source's best needs less, since it may say otherwise.
+LEAST_SCORE, LEAST_OF_ANOTHER = 0.5, 0.25
 LEAST_COVERAGE = 1 / 3
-# What is left of a passage's score for each file that is ranked higher, if that was page by page,
+# What is left of a passage's score for each file that is ranked higher, the less if it is long,
 # and for each better passage on its page.
-PER_FILE, PER_PAGED_FILE, PER_PASSAGE = 0.8, 0.5, 0.5
+PER_FILE, PER_LONG_FILE, PER_PASSAGE = 0.8, 0.25, 0.5
 REFERS_BACK = re.compile(r"(?:Its?|They|Their|He|His|She|Her)\b")
 NUMBERED = re.compile(r"(line|row)s? (\d+)(?:–(\d+))?$")
 ASIDE = re.compile(r"\(.*|^[\d.]+ ")  # in a heading: its number, or a type or signature
@@ -51,7 +53,7 @@ async def best_passages(context: StepContext) -> list[Label]:
             return store.within(fitting + store.labels(number), MOST_CHARS)
     weights = dict.fromkeys(store.current(), 1.0)
     for place, (number, hit) in enumerate(files.items()):
-        weights[number] = (PER_PAGED_FILE if hit.pages else PER_FILE) ** place
+        weights[number] = (PER_LONG_FILE if len(hit.pages) == MOST_PAGES else PER_FILE) ** place
     ranked = await store.rank(subject, weights)
     best = _best_of_each_named(ranked, files, question)
     best = list(dict.fromkeys(best + _standing_out(ranked[:CANDIDATES], context)))[:MOST_PASSAGES]
@@ -102,8 +104,12 @@ def _standing_out(ranked: Sequence[tuple[Label, float]], context: StepContext) -
         if passage.page:
             scores[label] *= PER_PASSAGE ** taken[label.source, passage.page]
             taken[label.source, passage.page] += 1
-    least = LEAST_SCORE * max(scores.values(), default=0)
-    return sorted((label for label in scores if scores[label] >= least), key=lambda n: -scores[n])
+    best, kept = max(scores.values(), default=0), list[Label]()
+    for label in sorted(scores, key=lambda label: -scores[label]):
+        is_quoted = any(label.source == other.source for other in kept)
+        if scores[label] >= best * (LEAST_SCORE if is_quoted else LEAST_OF_ANOTHER):
+            kept.append(label)
+    return kept
 
 
 def _section_asked_for(

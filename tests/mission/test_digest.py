@@ -79,3 +79,12 @@ async def test_each_company_that_is_named_is_quoted():
 async def test_a_list_of_every_pump_covers_every_file():
     files = {f"site{n}.txt": f"Pump P-{n} stands here." for n in range(35)}
     assert len(await quotes("List every pump", files)) == 35
+
+
+async def test_a_source_that_may_say_otherwise_is_heard():
+    amended = f"{FILLER * 2}From June the rent is raised to 2,900 for the monthly term."
+    files = {"lease.txt": "The monthly rent is 2,400.", "later.txt": amended}
+    assert ["2,900" in q.text for q in await quotes("What is the monthly rent?", files)] == [
+        False,
+        True,
+    ]

@@ -6,7 +6,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -138,13 +138,18 @@ def pack(document: Document, path: Path) -> bytes:
     if document.pictures and {p.body for p in document.pictures} != {bytes_of(path)}:
         return b""
     bare = replace(document, pictures=tuple(replace(p, body=b"") for p in document.pictures))
-    return zlib.compress(TypeAdapter(Document).dump_json(bare), level=1)
+    return zlib.compress(_adapter().dump_json(bare), level=1)
 
 
 def unpack(packed: bytes, path: Path) -> Document:
-    document = TypeAdapter(Document).validate_json(zlib.decompress(packed))
+    document = _adapter().validate_json(zlib.decompress(packed))
     body = bytes_of(path) if document.pictures else b""
     return replace(document, pictures=tuple(replace(p, body=body) for p in document.pictures))
+
+
+@cache
+def _adapter() -> TypeAdapter[Document]:
+    return TypeAdapter(Document)
 
 
 def _entry(document: Document) -> Entry:
