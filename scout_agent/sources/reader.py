@@ -34,7 +34,7 @@ class Reader:
         self.network = Network(settings, emit)
         self.workers = Workers(warm=warm)
         self.pictures = Pictures(settings, emit)
-        # Given the address, body and content type of all that comes from the web, before it is read.
+        # Given the address, body and content type of all that comes from the web, unread.
         self.on_data: Callable[[str, bytes, str], None] | None = None
         # Given each document from the web with its address, to add what others know about it.
         self.annotate: Callable[[Document, str], Awaitable[Document]] | None = None

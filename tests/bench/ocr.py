@@ -101,11 +101,12 @@ def scans(data, filings, first="0"):
         tally.update(all=wanted.total(), right=(wanted & found).total(), wrong=len(wrong))
         tally.update(sure=(wanted & sure).total(), rows=row_figures(typed).total())
         tally.update(whole=(row_figures(typed) & row_figures(text)).total())
-        if os.environ.get("VERBOSE"):
-            print("missed", list(wanted - found), "wrong", wrong, UNCLEAR.findall(text))
+        if wanted - found:
+            print("  missed", *(wanted - found), "; wrong and unmarked", *wrong)
     print(
         f"{tally['all']} figures: {tally['right'] / tally['all']:.1%} right,"
-        f" {tally['sure'] / tally['all']:.1%} right and unmarked, {tally['wrong']} wrong and unmarked;"
+        f" {tally['sure'] / tally['all']:.1%} right and unmarked,"
+        f" {tally['wrong']} wrong and unmarked;"
         f" {tally['whole'] / tally['rows']:.1%} of {tally['rows']} rows whole"
     )
 
@@ -141,7 +142,8 @@ def hindi(data):
         wrong = figures(UNCLEAR.sub("", scanned)).keys() - wanted.keys()
         print(
             f"{name}, scanned: {share_of_words(opening, scanned)};"
-            f" {(wanted & found).total()} of {wanted.total()} figures, {len(wrong)} wrong and unmarked"
+            f" {(wanted & found).total()} of {wanted.total()} figures,"
+            f" {len(wrong)} wrong and unmarked"
         )
 
 

@@ -382,8 +382,8 @@ def test_a_damaged_file_is_read_or_refused_with_a_reason(seed):
 def test_symbols_are_read_as_word_shows_them():
     runs = (
         '<w:t>5</w:t></w:r><w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r><w:r>'
-        '<w:t>g,</w:t><w:noBreakHyphen/><w:t>20</w:t><w:sym w:font="Symbol" w:char="F0B1"/><w:t>2</w:t>'
-        '<w:sym w:font="Wingdings" w:char="F0FE"/>'
+        '<w:t>g,</w:t><w:noBreakHyphen/><w:t>20</w:t><w:sym w:font="Symbol" w:char="F0B1"/>'
+        '<w:t>2</w:t><w:sym w:font="Wingdings" w:char="F0FE"/>'
     )
     body = f'<w:document xmlns:w="{OOXML}/wordprocessingml/2006/main"><w:body><w:p><w:r>{runs}'
     parts = {
@@ -391,7 +391,8 @@ def test_symbols_are_read_as_word_shows_them():
         "word/document.xml": f"{body}</w:r></w:p></w:body></w:document>",
     }
     rtf = (
-        r"{\rtf1{\fonttbl{\f0\froman Times;}{\f3\fcharset2{\*\panose 0505}Symbol;}}5{\f3 m}{\f0 g,}\_20"
+        r"{\rtf1{\fonttbl{\f0\froman Times;}{\f3\fcharset2{\*\panose 0505}Symbol;}}"
+        r"5{\f3 m}{\f0 g,}\_20"
         r'{\field{\*\fldinst SYMBOL 177 \\f "Symbol" \\s 10}{\fldrslt\f3\fs20}}2}'
     )
     assert read("a.docx", zipped(parts)).text == "5µg,-20±2☒"

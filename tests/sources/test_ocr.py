@@ -16,6 +16,7 @@ from scout_agent.errors import SourceError
 from scout_agent.journal import events as ev
 from scout_agent.llm.client import Model
 from scout_agent.llm.pictures import picture_reader
+from scout_agent.report.evidence import Quote
 from scout_agent.settings import Settings
 from scout_agent.sources.formats.document import Photograph
 from scout_agent.sources.formats.extract import extract
@@ -24,6 +25,7 @@ from scout_agent.sources.ocr.cache import forget_pictures, picture_behind
 from scout_agent.sources.ocr.words import Word
 from scout_agent.sources.reader import Reader
 from scout_agent.sources.store import quote_of
+from scout_agent.text.outline import UNCLEAR
 from scout_agent.text.passages import cut
 from tests.formats.test_files import OOXML, RELATION, relations, zipped
 from tests.rig.server import Server
@@ -69,9 +71,9 @@ def stamped_scan(folder):
 
 def word_file(*images):
     drawing = (
-        '<w:p><w:r><w:drawing><wp:inline><wp:docPr id="1" name=""/><a:graphic><a:graphicData><pic:pic>'
-        '<pic:blipFill><a:blip r:embed="r{}"/></pic:blipFill></pic:pic></a:graphicData></a:graphic>'
-        "</wp:inline></w:drawing></w:r></w:p>"
+        '<w:p><w:r><w:drawing><wp:inline><wp:docPr id="1" name=""/><a:graphic><a:graphicData>'
+        '<pic:pic><pic:blipFill><a:blip r:embed="r{}"/></pic:blipFill></pic:pic>'
+        "</a:graphicData></a:graphic></wp:inline></w:drawing></w:r></w:p>"
     )
     names = [f"media/{number}.png" for number in range(len(images))]
     return zipped(
@@ -126,11 +128,20 @@ async def test_a_stamped_scan_is_read_once_and_its_quote_opens_onto_the_picture(
     assert ([(event.done, event.total) for event in first], second) == ([(0, 1), (1, 1)], [])
 
     quote, cache_dir = quote_of(1, new), Settings.load().cache_dir
-    line = type(quote)(1, 0, 0, RENT, page=2, is_ocr=True)
+    line = Quote(1, 0, 0, RENT, page=2, is_ocr=True)
     assert recognised(picture_behind(path.as_uri(), line, cache_dir)).text == RENT
     assert picture_behind("file:///other.pdf", quote, cache_dir) is None
     forget_pictures((f"{tmp_path.as_uri()}/",), cache_dir)
     assert picture_behind(path.as_uri(), quote, cache_dir) is None
+
+
+@needs_tesseract
+async def test_a_password_in_a_picture_is_neither_quoted_nor_shown(tmp_path):
+    path = tmp_path / "screen.png"
+    document = await read(path, png(f"{TERMS}\n\nThe password: huntertwo22 opens the gate."))
+    assert "[secret withheld]" in document.text
+    quote = Quote(1, 0, 0, TERMS, is_ocr=True)
+    assert picture_behind(path.as_uri(), quote, Settings.load().cache_dir) is None
 
 
 @needs_tesseract
@@ -172,7 +183,7 @@ def test_a_table_keeps_its_rows_however_it_lies(angle):
     cells = ", ".join(f"[{cell}]" for row in rows for cell in row)
     image = opened(png(f"{TERMS} {TERMS}\n\n#table(columns: (6cm, 3cm, 3cm), {cells})"))
     turned = image.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
-    text = recognised(saved(turned), ("eng", "osd")).text
+    text = UNCLEAR.sub(r"\1", recognised(saved(turned), ("eng", "osd")).text)
     assert text.splitlines()[-3:] == [f"| {' | '.join(row)} |" for row in rows]
 
 

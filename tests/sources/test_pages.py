@@ -209,7 +209,7 @@ async def test_linked_style_sheets_strike_and_hide(is_saved, web, tmp_path):
 
 async def test_streamed_parts_are_put_in_their_places(web):
     page = f"""<html><body><main><p>{FACT * 4}</p>
-        <!--$?--><template id="B:0"></template><p>Loading the figures…</p><!--/$--><p>End.</p></main>
+        <!--$?--><template id="B:0"></template><p>Loading…</p><!--/$--><p>End.</p></main>
         <div hidden id="S:0"><table><tr><th>Site</th><th>MW</th></tr><template id="P:1"></template>
         </table><p>It cost <template id="P:2"></template> in all.</p></div>
         <table hidden><tbody id="S:1"><tr><td>North</td><td>77</td></tr></tbody></table>

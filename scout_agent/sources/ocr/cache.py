@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from scout_agent.errors import StorageError
 from scout_agent.report.evidence import Quote
 from scout_agent.sources.addresses import without_secrets
-from scout_agent.sources.formats.document import Picture
+from scout_agent.sources.formats.document import Document, Picture
+from scout_agent.sources.formats.secrets import without_tokens
 from scout_agent.text.outline import UNCLEAR
 
 if TYPE_CHECKING:
@@ -75,13 +76,14 @@ def picture_behind(url: str, quote: Quote, cache_dir: Path) -> bytes | None:
     """A PNG of the lines that hold the quote, if its picture is still kept."""
     from PIL import Image
 
-    query = """SELECT image, places FROM readings WHERE url = ? AND instr(text, ?)
+    query = """SELECT image, places, text FROM readings WHERE url = ? AND instr(text, ?)
         ORDER BY page = ? DESC, rowid DESC"""
     row = None
     if quote.is_ocr and (cache_dir / NAME).exists():
         with suppress(StorageError), _database(cache_dir) as database:
             row = database.execute(query, (_key(url), quote.text, quote.page)).fetchone()
-    if not row:
+    # A key that is withheld from the text would still show in the picture.
+    if not row or without_tokens(Document("", row[2])).unread:
         return None
     image = Image.open(io.BytesIO(row[0]))
     top, bottom = _extent(quote.text, json.loads(row[1]))
@@ -96,7 +98,7 @@ def _extent(quoted: str, places: list[Place]) -> tuple[float, float]:
     wanted = _pieces(UNCLEAR.sub(r"\1", quoted))
     best, extent = 0.0, (0.0, 1.0)
     for first in range(len(places)):
-        found, others = set(), 0
+        found, others = set[str](), 0
         for text, _, bottom in places[first:]:
             pieces = _pieces(text)
             found, others = found | (pieces & wanted), others + 1

@@ -102,7 +102,7 @@ class Pictures:
                         continue
                     await in_thread(cache.keep, *where, known)
                 reading = known
-                if reading.text or picture.is_slight:
+                if reading.text or not reading.fault or picture.is_slight:
                     break
         self._done += 1
         if is_new:

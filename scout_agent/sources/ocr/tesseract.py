@@ -25,7 +25,8 @@ CLEAN, MIXED, READABLE = (
     0.85,
     0.6,
 )  # shares of a picture's letters that stand in legible lines
-STRAY_LETTERS = 60
+# A signature, or a chart's lines and bars, come out as a few illegible letters, and are no loss.
+STRAY_ON_A_PAGE, STRAY_IN_A_FIGURE = 20, 60
 LEAST_SCRIPT_CONFIDENCE = 2
 # The zero of Telugu and Kannada looks like their sign for a nasal, which stands 0x64 before it.
 ROUND_SIGN = re.compile("(?<=[\u0c05-\u0c4d\u0c85-\u0ccd])[\u0c66\u0ce6]")
@@ -60,9 +61,10 @@ def read(picture: Picture, installed: tuple[str, ...]) -> Reading:
     else:
         image = retouch.straightened(retouch.on_white(retouch.enlarged(image)))
         best, script = _in_any_script(image, installed)
-    # A chart's lines and bars come out as a few doubtful letters, and are no loss.
-    is_text = picture.is_page or best.illegible_letters > STRAY_LETTERS
-    if best.share < READABLE and not is_text:
+    has_lost_text = best.illegible_letters > (
+        STRAY_ON_A_PAGE if picture.is_page else STRAY_IN_A_FIGURE
+    )
+    if best.share < READABLE and not (picture.is_page or has_lost_text):
         return Reading()
     if best.share < READABLE and not languages_for(script, installed):
         return Reading(fault=f"in the {script} script. To read it: {install_command(script)}")
@@ -71,7 +73,7 @@ def read(picture: Picture, installed: tuple[str, ...]) -> Reading:
     text = words.text_of(best.legible)
     if not script_of(picture.broken_text) and words.repeats(text, picture.broken_text):
         return Reading(fault="in a font that is neither in the file nor on this machine")
-    fault = "of which a part could not be made out" if best.share < CLEAN and is_text else ""
+    fault = "of which a part could not be made out" if has_lost_text else ""
     return Reading(text, fault, jpeg(best.image), words.places_of(best.legible, best.image.height))
 
 
@@ -86,10 +88,9 @@ def _in_any_script(image: Image.Image, installed: tuple[str, ...]) -> tuple[_Att
     every = [name for other in LANGUAGES for name in languages_for(other, installed)[:1]]
     best = latin
     if script != "Latin":
-        best = max(
-            best, _with_latin(latin, languages_for(script, installed), installed), key=BY_SHARE
-        )
-    if best.share < CLEAN and best.illegible_letters > STRAY_LETTERS / 4 and len(every) > 1:
+        detected = _with_latin(latin, languages_for(script, installed), installed)
+        best = max(best, detected, key=BY_SHARE)
+    if best.share < CLEAN and best.illegible_letters > STRAY_ON_A_PAGE and len(every) > 1:
         mixed = _with_latin(latin, every, installed)
         best = max(best, mixed, key=BY_SHARE) if mixed.share > MIXED else best
     if best is latin and best.share >= READABLE and words.is_worth_rereading(best.lines):
@@ -109,7 +110,7 @@ def _with_latin(latin: _Attempt, languages: list[str], installed: tuple[str, ...
 
 
 def _with_typed_words(attempt: _Attempt, picture: Picture) -> _Attempt:
-    """A broken text layer has its digits and Latin letters right, so any other figure is doubtful."""
+    """A broken text layer has its digits and Latin letters right, so other figures are doubtful."""
     typed = [
         Word(text, left, right, bottom, 1.4 * (bottom - top), words.TYPED)
         for text, (left, top, right, bottom) in typed_words(picture, attempt.image)

@@ -90,7 +90,7 @@ def struck(lines: list[Line], rules: list[Rule]) -> list[Line]:
 
 
 def corrected(lines: list[Line], second: list[Word]) -> list[Line]:
-    """With the figures and Latin words of a second reading, where it is surer of them or they were missed."""
+    """With those figures and Latin words of a second reading that are surer, or were missed."""
     lines = [list(line) for line in lines]
     for other in second:
         is_figure = bool(LONE_FIGURE.fullmatch(other.text))

@@ -33,7 +33,7 @@ def sheets_linked(body: bytes, url: str) -> list[str]:
 
 
 def sheets_beside(body: bytes, url: str, depth: int = 2) -> Iterator[str]:
-    """A saved page may be anyone's, so only `.css` files on this disk are opened, and never quoted."""
+    """A saved page may be anyone's, so only `.css` files on this disk are opened."""
     for address in sheets_linked(body, url) if depth else ():
         scheme, host, path, *_ = urlsplit(address)
         if scheme == "file" and not host and path.endswith(".css") and not path.startswith("//"):

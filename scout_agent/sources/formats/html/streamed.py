@@ -1,4 +1,4 @@
-"""A page that React streams: late parts come hidden at its end, and scripts move them into place."""
+"""A page that React streams: late parts come hidden at its end, and scripts move them up."""
 
 import re
 

@@ -8,6 +8,7 @@ from functools import cache, partial
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as c
+from PIL import ImageStat
 
 from scout_agent.sources.formats.pdf import native
 from scout_agent.sources.formats.pdf.characters import Characters
@@ -86,7 +87,7 @@ def _in_background_colour(
                 or (is_blank and _is_on_any(box, drawings.fills))
             ):
                 part = look().crop(in_pixels(ink, source, look()))
-                if all(high - low < LEAST_CONTRAST for low, high in part.getextrema()):
+                if all(high - low < LEAST_CONTRAST for low, high in ImageStat.Stat(part).extrema):
                     yield from range(start, end)
             elif is_blank:
                 yield from range(start, end)
