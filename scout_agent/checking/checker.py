@@ -22,6 +22,7 @@ from scout_agent.sources.searcher import Searcher
 from scout_agent.tools.notes import keep
 
 BATCH_CHARS = 2200  # a batch is worth its instructions, and the last is soon judged
+KNOWN = "known]"
 OPENING_CHARS, CONTEXT_CHARS = 700, 3500  # of the draft's opening, and of what is near a batch
 # Before a heading or a paragraph, so that a lead-in stays with its list, table or code.
 BREAK = re.compile(r"```|\n\n(?=[^\s|`\d-])(?!\* )")
@@ -32,7 +33,7 @@ class Checker:
         self._journal, self._state, self._judge = journal, journal.state, judge
         self._looking = Looking(journal, searcher)
         self._checks: dict[str, asyncio.Task[None]] = {}  # by statement
-        self._followed = 0
+        self._followed = self._looked = 0  # how far into the streaming draft
 
     async def close(self) -> None:
         await cancel(*self._checks.values())
@@ -40,6 +41,7 @@ class Checker:
 
     def follow(self, markdown: str) -> None:
         """Begin to judge the paragraphs of a streaming draft that are complete."""
+        self._look_ahead(markdown)
         self._followed = min(self._followed, len(markdown))
         if len(markdown) < self._followed + BATCH_CHARS:
             return
@@ -51,6 +53,16 @@ class Checker:
         if end >= self._followed + BATCH_CHARS:
             self._followed = end
             self._begin(parse(with_own_marks(markdown[:end]), self._state.notes))
+
+    def _look_ahead(self, markdown: str) -> None:
+        """The search for a known fact's quote takes longer than the rest of its paragraph."""
+        end = markdown.rfind(KNOWN) + len(KNOWN)
+        if end >= len(KNOWN) and end != self._looked:
+            self._looked = end
+            paragraph = markdown[:end].rpartition("\n\n")[2]
+            for statement in statements_of(parse(paragraph, {})):
+                if statement.kind == "unconfirmed":
+                    self._looking.for_fact(statement)
 
     async def check(self, draft: Draft) -> None:
         """Judge all of it that has no ruling. What the judge fails to rule on stays unchecked."""

@@ -22,22 +22,28 @@ PAGES_A_SEARCH, MOST_SEARCHES, MOST_WORDS = 3, 40, 30
 class Looking:
     def __init__(self, journal: Journal, searcher: Searcher) -> None:
         self._journal, self._searcher, self._store = journal, searcher, searcher.store
-        self._searches: dict[str, asyncio.Task[None]] = {}
+        self._looks: dict[str, asyncio.Task[list[Quote]]] = {}
+        self._searches = 0
 
     async def close(self) -> None:
-        await cancel(*self._searches.values())
+        await cancel(*self._looks.values())
 
-    async def for_fact(self, statement: Statement) -> list[Quote]:
+    def for_fact(self, statement: Statement) -> "asyncio.Task[list[Quote]]":
+        """The passages most likely to state it, once the look has ended."""
+        words = statement.in_context.rstrip(".:;।")
+        if words not in self._looks:
+            self._looks[words] = asyncio.create_task(self._look(statement))
+        return self._looks[words]
+
+    async def _look(self, statement: Statement) -> list[Quote]:
         quotes = await self._at_hand(statement)
         if any(_share(statement, quote) >= SAME for quote in quotes):
             return quotes
-        query = " ".join(statement.in_context.replace("`", "").split()[:MOST_WORDS])
-        if query not in self._searches:
-            if len(self._searches) == MOST_SEARCHES:
-                self._journal.notice(f"Quotes were searched for only {MOST_SEARCHES} statements.")
-                return quotes
-            self._searches[query] = asyncio.create_task(self._search(query))
-        await asyncio.shield(self._searches[query])
+        if self._searches == MOST_SEARCHES:
+            self._journal.notice(f"Quotes were searched for only {MOST_SEARCHES} statements.")
+            return quotes
+        self._searches += 1
+        await self._search(" ".join(statement.in_context.replace("`", "").split()[:MOST_WORDS]))
         return await self._at_hand(statement)
 
     @staticmethod

@@ -16,12 +16,15 @@ class Scale:
     words: int = 0  # 0 leaves the length to the Writer
     parallel: int = 8
     good_enough: float = 8  # the Critic's score from which its gaps are not researched
+    polishes: bool = True  # what the Critic dislikes in a report that is good enough is mended too
     reasoning: Reasoning = None  # of the Planner
     follows_up: bool = False  # research goes on in rounds, after what it has found
 
 
 DEPTHS = {
-    "quick": Scale((2, 3), max_steps=6, turns=1, turn_chars=13_000, words=550, good_enough=6),
+    "quick": Scale(
+        (2, 3), max_steps=6, turns=1, turn_chars=13_000, words=550, good_enough=6, polishes=False
+    ),
     "standard": Scale((3, 5), max_steps=8, turns=2, turn_chars=19_000),
     "deep": Scale(
         (6, 8),

@@ -69,8 +69,8 @@ async def write(
 
 
 def _background(state: AgentState) -> str:
-    steps = (entry for entry in state.steps.values() if entry.status == "done" and entry.summary)
-    told = listed("From the research", (f"{e.step.question} {e.summary}" for e in steps))
+    answers = (f"{e.step.question} {e.answer}" for e in state.steps.values() if e.answer)
+    told = listed("From the research", answers)
     if state.frame.assumption:
         told += f"Say after your first paragraph: {state.frame.assumption}\n"
     if state.inherited and state.inherited.report:

@@ -77,7 +77,14 @@ class AccessPolicy:
 
     def permits(self, url: str) -> bool:
         """Whether a web address may be opened. The guard on private networks comes on top."""
-        return self._request.uses_web and self._sites.permits(url)
+        is_offered = self._request.uses_web or url in self._typed_in_a_turn
+        return is_offered and self._sites.permits(url)
+
+    @property
+    def _typed_in_a_turn(self) -> list[str]:
+        """Such an address adds its page to the thread, and switches no search on."""
+        is_typed = self._request.kind == "ask" and not self._request.is_challenge
+        return addresses_in(self._request.goal) if is_typed else []
 
     @property
     def models_may_query_web(self) -> bool:

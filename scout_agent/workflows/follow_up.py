@@ -4,6 +4,7 @@ inherit ─ editor ─┬─ an answer, or edits ──────────�
                   └─ research ─ editor again, or writer ─┘
 """
 
+import asyncio
 from dataclasses import replace
 
 from scout_agent.checking.drafts import current_version
@@ -15,6 +16,7 @@ from scout_agent.report.marks import notes_behind
 from scout_agent.roles import editor
 from scout_agent.roles.material import Material, notes_on
 from scout_agent.roles.planner import language_tag
+from scout_agent.sources.connectors.connector import Hit
 from scout_agent.tools.notes import keep
 from scout_agent.workflows.stages.comparing import carry_over
 from scout_agent.workflows.stages.inheriting import inherit, take_over
@@ -142,12 +144,19 @@ async def _change_sources(run: Run, turn: editor.Turn) -> None:
 
 
 async def _material(run: Run) -> Material:
-    """The user's message, what this turn's research kept, and what else suits the message."""
+    """The user's message and the pages that it names, what this turn's research kept, and what else suits the message."""
     state, store = run.state, run.searcher.store
     assert state.inherited
     message = state.turn.question if state.turn else state.request.goal
     before = state.last_note
     keep_message(run)
+    for address in run.searcher.policy.typed_addresses():
+        page = store.register(Hit(address, "")).id
+        await asyncio.shield(store.read(page, 0))
+        if reason := state.unreadable.get(page):
+            run.journal.notice(f"{address} could not be read: {reason}.", changes_answer=True)
+        labels = [label for label, _ in await store.ranked(page, message)] + store.labels(page)
+        keep(run.journal, 0, map(store.quote, store.within(labels, 2 * FURTHER_CHARS)))
     first = [*range(before + 1, state.last_note + 1)]
     researched = [note.id for note in state.notes.values() if note.step]
     further = list(map(store.quote, await store.best(message, FURTHER_CHARS)))

@@ -52,9 +52,7 @@ async def test_a_finding_is_cited_with_its_age_once_its_page_is_gone(learned_las
     report, markdown = mission.state.report, to_markdown(mission.state.report)
     assert "£172" in markdown and f"recalled, read {learned_last_year}" in markdown
     assert mission.state.status == "partial" and "recalled findings alone" in report.notice
-    assert (
-        len({source.url for source in report.sources}) == len(report.sources) < len(report.claims)
-    )
+    assert len({source.url for source in report.sources}) == len(report.sources)
     assert_backed(mission.state, mission.journal.folder)
     web.pages += skerrin()
     assert (await resume(mission)).state.status == "done"

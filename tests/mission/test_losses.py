@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import pypdfium2
 import pytest
 
 from scout_agent import research
@@ -12,7 +13,8 @@ from tests.rig.analyst import call, passages_in, text_of
 from tests.rig.model import stream
 from tests.rig.pages import GOAL, Page
 from tests.rig.running import scout
-from tests.sources.pdfs import SCAN, at, drawn
+from tests.sources.pdfs import pdf
+from tests.sources.test_documents import scanned
 
 QUESTION = "What does the Skerrin ferry pass cost?"
 FILLER = "The Skerrin ferry pass is popular with islanders, who ask about its cost quite often."
@@ -147,8 +149,9 @@ def test_a_few_scanned_pages_matter_once_their_file_is_cited(question, status, m
     monkeypatch.setenv("SCOUT_OCR", "off")
     Path("docs").mkdir()
     Path("docs/ferry.md").write_text(FILLER)
-    pages = (at(50, 700 - 30 * n, f"Otters live in holt {n}.") for n in range(9))
-    Path("docs/wildlife.pdf").write_bytes(drawn(*pages, SCAN))
+    file = pypdfium2.PdfDocument(pdf(*(f"Otters live in holt {n}." for n in range(9))))
+    file.import_pages(pypdfium2.PdfDocument(scanned("The last page was scanned.")))
+    file.save("docs/wildlife.pdf")
     result = research(question, docs="docs", use_model=False)
     assert result["status"] == status
     assert ("page 10" in result["markdown"]) == (status == "partial")

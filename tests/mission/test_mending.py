@@ -33,7 +33,7 @@ def test_a_fix_that_fails_leaves_a_sound_original_and_not_a_false_one(write, mod
     model.next("critic", {"score": 8, "faults": [{"at": "4", "why": "Say more."}]})
     fixes = [{"at": "4", "text": "Bids are free."}, {"at": "5", "text": "It is quite free."}]
     model.next("editor", {"edits": fixes})
-    result = write(f"{DRAFT}\n\nAll is free.")
+    result = write(f"{DRAFT}\n\nAll is free.", depth="standard")
     assert "Then bid" in result["markdown"] and list(removed(result)) == ["It is quite free."]
 
 
@@ -71,3 +71,10 @@ def test_a_resumed_mission_mends_the_error_and_takes_its_warning_away(write, mod
     result = resumed()
     assert result["status"] == "done" and "⚠" not in result["markdown"]
     assert "Keep the backup" in result["markdown"] and "Delete" not in result["markdown"]
+
+
+@pytest.mark.parametrize(("depth", "edits"), [("quick", 0), ("standard", 1)])
+def test_a_fair_report_is_polished_unless_it_is_wanted_quickly(write, model, depth, edits):
+    model.next("critic", {"score": 8, "faults": [{"at": "4", "why": "Say more."}]})
+    write(DRAFT, depth=depth)
+    assert len(model.bodies("editor")) == edits

@@ -225,3 +225,12 @@ async def test_documents_that_were_kept_from_the_model_stay_so(model):
         turn = await ask(turn, "What does the tidal plan cost each month?")
         assert "49 pounds" in said(turn)
     assert not model.requests
+
+
+async def test_an_address_in_a_turn_adds_its_page_and_no_search(web, model):
+    Path("plan.md").write_text("The tidal plan for the harbour costs 49 pounds in each month.")
+    model.analyst.questions = {"What does the tidal plan cost?": ["tidal plan cost"]}
+    first = await run("What does the tidal plan cost?", docs=("plan.md",))
+    address = web.address(web.page("/auctions/2026"))
+    turn = await ask(first, f"What did offshore wind clear at, by {address} ?")
+    assert "£59" in said(turn) and [seen.path for seen in web.requests] == ["/auctions/2026"]

@@ -12,6 +12,7 @@ from scout_agent.report.edits import Edit, Place, places_of, statements_at
 from scout_agent.report.evidence import Quote
 from scout_agent.report.marks import notes_behind
 from scout_agent.roles import critic, editor
+from scout_agent.roles.depth import Scale
 from scout_agent.roles.material import Material, notes_on
 from scout_agent.text.wording import abridged
 from scout_agent.workflows.stages.research import room_for_steps
@@ -53,7 +54,7 @@ def gaps_to_research(run: Run) -> Sequence[Step]:
 async def mend(run: Run, further: Sequence[Objection] = (), notes: Sequence[int] = ()) -> None:
     """Without an Editor, what has failed is removed. `notes` are shown to it before others."""
     state, draft = run.state, draft_of(run.state)
-    objections = [*failures(draft, state), *_criticisms(state), *further]
+    objections = [*failures(draft, state), *_criticisms(state, run.scale), *further]
     if run.model and objections and not (state.has_edits_to("mend") or run.judge.failure):
         run.journal.enter("edit")
         material = material_for(objections, draft, state, notes)
@@ -115,8 +116,10 @@ def material_for(
     return notes_on(subjects, state, min(tokens, MOST_NOTE_TOKENS), first)
 
 
-def _criticisms(state: AgentState) -> Iterator[Objection]:
-    yield from state.critiques[0].objections if state.critiques else ()
+def _criticisms(state: AgentState, scale: Scale) -> Iterator[Objection]:
+    for critique in state.critiques[:1]:
+        wants_all = scale.polishes or critique.score < scale.good_enough
+        yield from (one for one in critique.objections if one.is_error or wants_all)
     for step in _researched_gaps(state):
         yield Objection(f"Work in the answer to this, if the notes give it: {step.question}")
 
