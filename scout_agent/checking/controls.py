@@ -11,8 +11,9 @@ from random import Random
 from scout_agent.report.citing import lines_of, on_one_line
 from scout_agent.report.evidence import Quote
 from scout_agent.text.contradiction import NEGATION
+from scout_agent.text.terms import terms
 
-VERB = re.compile(r"\b(?:is|are|was|were|can|will|must)\b(?! (?:also|only|still|be \w+ed or)\b)")
+VERB = re.compile(r"\b(?:is|are|was|were|can|will|must)\b(?! (?:to|also|only|still|be \w+ed or)\b)")
 DENIED_VERB = re.compile(r"\b(is|are|was|were|can|will|must|does|do) ?not\b")
 FIGURE = re.compile(r"(?<![\w.,-])[1-9]\d*")
 # With one of these, a sentence and its denial may both be true, or neither can be told alone.
@@ -26,28 +27,33 @@ WORDS = range(6, 36)
 NOTICE = Quote(0, 0, 0, "The footbridge at the harbour is closed to cyclists in winter.")
 
 
-def controls(chance: Random, quotes: Sequence[Quote]) -> list[tuple[str, Quote]]:
+def controls(chance: Random, quotes: Sequence[Quote], topic: str) -> list[tuple[str, Quote]]:
     """Up to two false statements, each with the sentence that says otherwise."""
-    some = chance.sample(quotes, min(len(quotes), 12))
+    wanted = set(terms(topic))
+    some = chance.sample(quotes, min(len(quotes), 30))
     lines = {line.text: line for quote in some for line in lines_of(quote)}
-    shuffled = chance.sample(list(lines.values()), len(lines))
-    best = sorted(shuffled, key=_fitness, reverse=True)[:2] or [NOTICE]
+
+    def fitness(line: Quote) -> tuple[bool, bool, bool, float]:
+        is_sentence = len(line.text.split()) in WORDS and not line.text.startswith(("|", " "))
+        own = set(terms(line.text))
+        nearness = len(own & wanted) / (len(own) + 1) + chance.random() / 2
+        return is_sentence, bool(_turned(line.text)), not HEDGED.search(line.text), nearness
+
+    best = sorted(lines.values(), key=fitness, reverse=True)[:2] or [NOTICE]
     return [(_falsified(on_one_line(q.text).removeprefix("- "), chance), q) for q in best]
 
 
-def _fitness(line: Quote) -> tuple[bool, ...]:
-    text = line.text
-    can_be_turned = bool(VERB.search(text) or FIGURE.search(text))
-    is_sentence = len(text.split()) in WORDS and not text.startswith(("|", " "))
-    return is_sentence, can_be_turned, not HEDGED.search(text), text[0].isupper()
-
-
 def _falsified(sentence: str, chance: Random) -> str:
+    """In a script whose negation Scout does not know, a figure is made up."""
+    words = sentence.rstrip(".।。")
+    return _turned(sentence) or f"{words} ({chance.randint(11, 89)}%){sentence[len(words) :]}"
+
+
+def _turned(sentence: str) -> str:
     if DENIED_VERB.search(sentence):
         return DENIED_VERB.sub(r"\1", sentence, count=1)
     if VERB.search(sentence) and not NEGATION.search(sentence):
         return VERB.sub(r"\g<0> not", sentence, count=1).replace("can not", "cannot")
     if FIGURE.search(sentence):
         return FIGURE.sub(lambda n: str(int(n[0][:12]) * 3 + 1), sentence, count=1)
-    words = sentence.rstrip(".।。")
-    return f"{words} ({chance.randint(11, 89)}%){sentence[len(words) :]}"
+    return ""

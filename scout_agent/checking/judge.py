@@ -147,7 +147,8 @@ class Judge:
         """From quotes that the batch does not use, where there are such."""
         used = [quote for statement in batch for quote in statement.quotes]
         unused = [q for q in spare if not any(holds(q, other) for other in used)]
-        (text, quote), *others = controls(chance, unused if unused[1:] else unused + used)
+        topic = " ".join(statement.text for statement in batch)
+        (text, quote), *others = controls(chance, unused if unused[1:] else unused + used, topic)
         kinds = {statement.kind for statement in batch}
         made = {
             CITED: Statement(text, cite([quote]), kind="fact" if "fact" in kinds else "reasoning")

@@ -15,7 +15,7 @@ from scout_agent.text.terms import terms
 CHARS_A_FACT, PASSAGES_A_FACT = 1500, 3
 # The share of a statement's terms that a passage holds: to be worth a judge's time, and to make
 # a search needless.
-NEAR, SAME = 0.35, 0.7
+NEAR, SAME = 0.45, 0.7
 PAGES_A_SEARCH, MOST_SEARCHES, MOST_WORDS = 3, 40, 30
 
 

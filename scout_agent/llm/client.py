@@ -88,8 +88,9 @@ class Model:
 
     async def ask_for(self, shape: type[S], request: Request) -> S:
         """Raises TooLong if the prompt or the JSON does not fit, and ModelError for the rest."""
+        request = replace(request, schema=request.schema or schema_of(shape))
         for effort in (request.reasoning, None):
-            reply = await self.ask(replace(request, schema=schema_of(shape), reasoning=effort))
+            reply = await self.ask(replace(request, reasoning=effort))
             if reply.is_cut and not is_whole(reply.text):
                 raise TooLong("The model's reply was cut off before its JSON ended.")
             try:

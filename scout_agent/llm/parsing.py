@@ -99,6 +99,12 @@ def schema_of(shape: type[BaseModel], all_required: bool = True) -> dict[str, An
     return lean(schema)
 
 
+def terse_schema(shape: type[BaseModel]) -> dict[str, Any]:
+    """Every field is given, or a weak model would reply {}; its items may leave theirs out."""
+    schema = schema_of(shape, all_required=False)
+    return schema | {"required": list(schema["properties"])}
+
+
 def strict(schema: dict[str, Any]) -> dict[str, Any]:
     """The schema as strict servers want it: closed objects, every field required, no bounds."""
     kept = {key: value for key, value in schema.items() if key not in BOUNDS}

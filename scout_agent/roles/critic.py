@@ -4,7 +4,7 @@ from scout_agent.journal import events as ev
 from scout_agent.journal.plan import Objection, Step
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.llm.parsing import Shape
+from scout_agent.llm.parsing import Shape, terse_schema
 from scout_agent.llm.request import Request
 from scout_agent.report.draft import Draft
 from scout_agent.report.edits import as_written, place_in
@@ -44,7 +44,7 @@ async def review(draft: Draft, state: AgentState, model: Model) -> ev.Critiqued:
         report=as_written(draft, {}, is_numbered=True),
         earlier=listed(SECOND_LOOK, (one.text for one in earlier if one.is_error)),
     )
-    given = await model.ask_for(Review, Request("critic", messages))
+    given = await model.ask_for(Review, Request("critic", messages, schema=terse_schema(Review)))
     gaps = [gap for gap in given.gaps if gap.question]
     research = (
         Step(number, gap.question, (gap.query or gap.question,), origin="critic")

@@ -9,7 +9,7 @@ from scout_agent.errors import ModelError
 from scout_agent.journal.plan import Objection
 from scout_agent.journal.state import AgentState
 from scout_agent.llm.client import Model
-from scout_agent.llm.parsing import Shape, parse, schema_of
+from scout_agent.llm.parsing import Shape, parse, schema_of, terse_schema
 from scout_agent.llm.reply import Reply
 from scout_agent.llm.request import Request
 from scout_agent.report.draft import Draft
@@ -78,7 +78,7 @@ async def mend(
         report=as_written(draft, state.notes, is_numbered=True),
         objections=_listed(objections),
     )
-    given = await model.ask_for(Mending, Request("editor", messages))
+    given = await model.ask_for(Mending, Request("editor", messages, schema=terse_schema(Mending)))
     return list(filter(None, (as_edit(one, draft, state.notes) for one in given.edits)))
 
 

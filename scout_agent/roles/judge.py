@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from scout_agent.llm.client import Model
-from scout_agent.llm.parsing import Shape
+from scout_agent.llm.parsing import Shape, terse_schema
 from scout_agent.llm.request import Request
 from scout_agent.report.blocks import Statement
 from scout_agent.report.citing import lines_of
@@ -62,7 +62,7 @@ async def rule(
             f"{n}. {_statement(statement, numbers)}" for n, statement in enumerate(statements, 1)
         ),
     )
-    given = await model.ask_for(Rulings, Request("judge", messages))
+    given = await model.ask_for(Rulings, Request("judge", messages, schema=terse_schema(Rulings)))
 
     def passed(kind: Literal["fact", "sound", "known"], one: Pass | int) -> tuple[int, Ruling]:
         if isinstance(one, int):

@@ -223,8 +223,10 @@ class SourceStore:
         source = _described(self._state.sources[number], document, prefers_own_title=bool(hit.text))
         self.links[number] = document.links
         self._journal.store_text(number, document.text)
-        # A greater loss in a local file was told when it was indexed.
-        unread = document.unread if document.is_nearly_whole or not source.is_local else ()
+        # A local file's greater loss was told when it was indexed, and a withheld key is none.
+        unread = tuple(part for part in document.unread if not part.endswith(": withheld"))
+        if source.is_local and not document.is_nearly_whole:
+            unread = ()
         self._journal.emit(ev.SourceRead(source, step, len(document.text), unread))
         if not source.is_private:
             self._notice_reprint(source)

@@ -144,7 +144,7 @@ async def _change_sources(run: Run, turn: editor.Turn) -> None:
 
 
 async def _material(run: Run) -> Material:
-    """The user's message and the pages that it names, what this turn's research kept, and what else suits the message."""
+    """The message and the pages that it names, what research has kept, and what else suits it."""
     state, store = run.state, run.searcher.store
     assert state.inherited
     message = state.turn.question if state.turn else state.request.goal
