@@ -15,8 +15,8 @@ from scout_agent.errors import UsageError
 from scout_tui import terminal
 from scout_tui.look import BLANK, FAINT, GOOD, KEY, MUTED, WARN, dotted, ink, keys
 from scout_tui.screens.base import ScoutScreen
+from scout_tui.screens.message_box import MessageBox
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar, wordmark
-from scout_tui.widgets.message_box import MessageBox
 from scout_tui.widgets.missions import Threads
 from scout_tui.widgets.options import MissionOptions
 

@@ -13,12 +13,12 @@ from scout_agent.export.markdown import to_markdown
 from scout_agent.report.report import Report
 from scout_tui.screens.base import BACK
 from scout_tui.screens.evidence import EvidenceScreen
+from scout_tui.screens.message_box import AskBar
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
 from scout_tui.widgets.document import Document
 from scout_tui.widgets.fields import SEARCH, Editor, Field
 from scout_tui.widgets.finding import FindBar
 from scout_tui.widgets.marks import Mark
-from scout_tui.widgets.message_box import AskBar
 from scout_tui.widgets.rows import Listing, Row, TextPane
 from scout_tui.widgets.sidebar import outline_rows, source_rows
 from scout_tui.widgets.typeset import Piece

@@ -13,9 +13,9 @@ from scout_agent.journal.state import AgentState
 from scout_agent.report.report import Report
 from scout_tui.feeds import Feed, Live, Replay, Watched
 from scout_tui.look import BLANK, ink, keys
+from scout_tui.screens.message_box import AskBar
 from scout_tui.screens.reading import CITE, ReadingScreen
 from scout_tui.widgets.bars import Line, TitleBar
-from scout_tui.widgets.message_box import AskBar
 from scout_tui.widgets.progress import activity, services, telemetry
 from scout_tui.widgets.sidebar import check_rows, critic_rows, headline, notice_rows
 from scout_tui.widgets.thread import WAITING, Turn, thread_pieces

@@ -14,6 +14,7 @@ from scout_agent.text.wording import count
 from scout_tui.feeds import Feed, Live, Replay, Watched
 from scout_tui.look import MUTED, dotted, ink
 from scout_tui.screens.evidence import EvidenceScreen
+from scout_tui.screens.message_box import AskBar
 from scout_tui.screens.mission import BATCH
 from scout_tui.screens.report import ReportScreen
 from scout_tui.screens.table_plan import TableReview, Verdict
@@ -21,7 +22,6 @@ from scout_tui.widgets.bars import KeyBar, Line, TitleBar
 from scout_tui.widgets.cells import Cells
 from scout_tui.widgets.grid import Grid
 from scout_tui.widgets.marks import Mark, Records
-from scout_tui.widgets.message_box import AskBar
 from scout_tui.widgets.progress import services, telemetry
 from scout_tui.widgets.table_status import ending_line, progress_line
 

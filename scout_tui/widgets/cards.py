@@ -6,6 +6,7 @@ from dataclasses import replace
 from textual.content import Content
 
 from scout_agent.report.backing import backing_of, in_short
+from scout_agent.report.citing import on_one_line
 from scout_agent.report.evidence import Query, Quote
 from scout_agent.report.verdicts import VERDICTS
 from scout_agent.text.wording import count
@@ -135,7 +136,9 @@ def _working(mark: Mark, width: int, most: int | None) -> Iterator[Content]:
             lead, origin = ink("    "), ink((ENGLISH.assumed, MUTED))
             if given.quote:
                 lead = ink((f"{list(inputs).index(given) + 1:>3} ", KEY))
-                origin = dotted((inputs[given].label, ACCENT), place_of(given.quote, ""))
+                origin = ink(
+                    (inputs[given].label, ACCENT), (f" “{on_one_line(given.quote.text)}”", MUTED)
+                )
             yield fit(ink(lead, (given.name, SECOND), f" = {given.value}  ", origin), width)
     yield from _premises(mark, len(inputs), width, most)
     if statement.kind == "unconfirmed":

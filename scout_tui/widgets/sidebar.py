@@ -64,7 +64,8 @@ def source_rows(report: Report, marks: Sequence[Mark]) -> Iterator[Row]:
     digits = len(str(len(report.sources)))
     for n, source in enumerate(report.sources, 1):
         known = source.metadata
-        whose = (*known.authors[:1], known.venue or source.site, source.published[:4])
+        site = "" if source.is_local and source.site in name_of(source) else source.site
+        whose = (*known.authors[:1], known.venue or site, source.published[:4])
         yield Row(
             ink(name_of(source)),
             ink((f"{n:>{digits}} ", ACCENT)),

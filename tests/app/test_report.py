@@ -31,10 +31,16 @@ async def test_each_mark_opens_its_own_quote_and_stays_in_sight(offline, size):
         for mark in marks[:14]:
             await user.press("n")
             assert screen.opened is mark
-            if mark.premises:
+            if mark.data:
+                shown = mark.data.rows[0][0].text
+            elif mark.statement.calculations:
+                shown = mark.statement.calculations[0].formula
+            elif mark.premises:
                 shown = in_short(mark.statement.premises[0], mark.statement)
+            elif not mark.quotes:
+                shown = "from the model's memory" if mark.label == "‡" else "common practice"
             else:
-                shown = backing_of(mark.statement).shown[0].text
+                shown = max(backing_of(mark.statement).shown[0].text.split("|"), key=len)[:12]
             assert squeezed(shown)[:20] in squeezed(inside(user, screen.popover))
             assert screen.region.contains_region(screen.popover.region)
             await user.until(partial(is_lit, user.app, mark.label))
@@ -64,7 +70,7 @@ async def test_the_mouse_opens_and_pins_a_citation_without_moving_the_report(off
         await user.type("at next?")
         await user.sees("› what next?")
         await user.pilot.click(offset=spot)
-        await user.sees("esc unpin", "https://")
+        await user.sees("esc unpin", "://isles-grid")
 
 
 async def test_escape_closes_the_page_then_the_pin_then_the_report(offline):

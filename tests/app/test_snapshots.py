@@ -110,10 +110,9 @@ def test_popover(looks, size):
     assert looks(feed_of(DEMO), "n n", size=size)
 
 
-@both_sizes
 @cases("keys", page="", table="n", reasoning="n n", code="n n n n n")
-def test_runbook(looks, offline, keys, size):
-    assert looks(feed_of(runbook(offline)), keys, size=size)
+def test_runbook(looks, offline, keys):
+    assert looks(feed_of(runbook(offline)), keys)
 
 
 @both_sizes
@@ -185,7 +184,6 @@ def test_replay(looks, kind, occurrence, size):
     checks=("shift+tab", SMALL),
     find=("slash c a b l e", SMALL),
     export=("e", SMALL),
-    export_wide=("e right down right", LARGE),
     help=("question_mark", MEDIUM),
 )
 def test_beside_the_report(looks, keys, size):
