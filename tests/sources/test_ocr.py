@@ -221,6 +221,12 @@ def test_a_doubtful_figure_is_marked_and_a_second_reading_settles_or_disputes_it
     )
 
 
+def test_a_cell_that_lacks_the_point_of_its_column_is_doubted():
+    column = ["2024", "3,147.0", "4203", "53.5", "170.4"]
+    lines = [[Word(text, 100, 200, 50 * n, 30, 95)] for n, text in enumerate(column)]
+    assert UNCLEAR.findall(words.text_of(lines)) == ["4203"]
+
+
 def test_syllables_that_a_pdf_spells_out_need_no_ocr():
     document = extract(typst.compile(f"{HINDI}\n\n{BENGALI}".encode()), "", "file:///a.pdf")
     assert (document.text.split(), document.pictures) == (f"{HINDI} {BENGALI}".split(), ())

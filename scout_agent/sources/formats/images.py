@@ -83,7 +83,9 @@ def if_text(picture: Picture, look: Image.Image) -> Picture | None:
     if strokes < least and not picture.broken_text:
         return None
     digest = hashlib.sha256(look.tobytes()).hexdigest()[:32]
-    return replace(picture, digest=digest, is_slight=strokes < slight and not picture.broken_text)
+    is_scanned_page = picture.is_page and picture.region and not is_textured
+    is_slight = strokes < slight and not (picture.broken_text or is_scanned_page)
+    return replace(picture, digest=digest, is_slight=is_slight)
 
 
 def grey_image(body: bytes, page: int, most_pixels: int) -> Image.Image:

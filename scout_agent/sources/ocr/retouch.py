@@ -11,6 +11,7 @@ PIXELS = 8_500_000  # a page at 300 dpi, at which the lengths here are meant
 MOST_ENLARGEMENT = 2
 MOST_SKEW = 8  # degrees
 PAPER = 215  # of 255; what is lighter is grain or shading
+GAMMA = 1.6  # darkens faint print, whose decimal points would be lost
 THICKEST_RULE = 12
 LONG_RUN = re.compile(rb"\xff{90}")
 # An underline may break at each letter that goes below the line.
@@ -32,7 +33,7 @@ def on_white(image: Image.Image) -> Image.Image:
     paper = image.reduce(4).filter(ImageFilter.MaxFilter(3)).reduce(8)
     paper = paper.filter(ImageFilter.MaxFilter(5)).resize(image.size, Image.Resampling.BILINEAR)
     even = ImageOps.autocontrast(ImageOps.invert(ImageChops.subtract(paper, image)), (0.05, 0))
-    return even.point(lambda level: min(255, level * 255 // PAPER))
+    return even.point(lambda level: 255 * min(1, level / PAPER) ** GAMMA)
 
 
 def straightened(image: Image.Image) -> Image.Image:

@@ -5,6 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from scout_agent.sources.formats.pdf.blocks import write_pages
+from scout_agent.sources.formats.pdf.cells import YEAR
 from scout_agent.sources.formats.pdf.direction import is_right_to_left
 from scout_agent.sources.formats.pdf.geometry import Page, Row, Span, rows_of
 from scout_agent.sources.formats.pdf.hyphens import mend_hyphens
@@ -18,6 +19,7 @@ LEGIBLE, SURE, TYPED = 65, 85, 101
 FONT_SIZE = 10  # points, to which the picture is scaled
 WIDEST_SPACE, WIDEST_SPACE_IN_A_NUMBER = 1.0, 0.5  # in font sizes
 LATIN = re.compile("[A-Za-z]{3}")
+UNGROUPED, GROUPED, DECIMALS = map(re.compile, (r"\d{4}", r"\d+[.,]\d{3}", r"[.,]\d\d?$"))
 LONE_FIGURE = re.compile(rf"[^\w§]{{0,2}}{FIGURE.pattern}\W{{0,3}}")
 # Stands for the mark until the tables are found. It is no letter, so a figure is still one.
 DOUBT = "\ue002"
@@ -143,7 +145,28 @@ def _figure(figure: Word, words: list[Word]) -> Word | None:
     return first._replace(text=text, left=left, right=right, confidence=confidence)
 
 
+def _with_odd_cells_doubted(lines: list[Line]) -> list[Line]:
+    """A faint point or comma is lost with full confidence, but the rest of its column has one."""
+    cells = [line[-1] for line in lines if len(line) < 3 and LONE_FIGURE.fullmatch(line[-1].text)]
+
+    def is_odd(cell: Word) -> bool:
+        column = [other.figures[0] for other in cells if abs(other.right - cell.right) < cell.size]
+        figure = cell.figures[0]
+        if UNGROUPED.match(figure) and any(map(GROUPED.match, column)):
+            return True
+        has_decimals = sum(bool(DECIMALS.search(other)) for other in column) > len(column) / 2
+        return has_decimals and not DECIMALS.search(figure)
+
+    odd = {
+        cell
+        for cell in cells
+        if cell.confidence < TYPED and not YEAR.fullmatch(cell.text) and is_odd(cell)
+    }
+    return [[word.doubted() if word in odd else word for word in line] for line in lines]
+
+
 def text_of(lines: list[Line]) -> str:
+    lines = _with_odd_cells_doubted(lines)
     scale = FONT_SIZE / median(word.size for line in lines for word in line)
     spans = [_span(word, line, scale, order) for order, line in enumerate(lines) for word in line]
     phrases = [phrase for row in rows_of(spans) for phrase in _phrases(row)]
