@@ -4,9 +4,12 @@ python -m tests.bench.tables DATA cells --model URL [--save FILE]   100 rows by 
 python -m tests.bench.tables DATA rows --model URL [--save FILE]    the rows that are found
 python -m tests.bench.tables DATA cells|rows --result FILE          score a saved result
 python -m tests.bench.tables DATA keyless                           --docs with --no-model
+python -m tests.bench.tables DATA manuals                           the same, on three other tables
+python -m tests.bench.tables DATA filings --result FILE             score a table of ten 10-Ks
 python -m tests.bench.tables DATA speed [--rows N]                  paced, 40 requests a minute
 
-DATA holds tables/*.csv with the columns setting, type and default. It needs postgresql-doc-15.
+DATA holds tables/postgresql-settings.csv, with the columns setting, type and default, and
+tables/filings.csv. It needs postgresql-doc-15, and for `manuals` sqlite3-doc and python3.11-doc.
 `--model` is any OpenAI-compatible address; SCOUT_MODEL and SCOUT_API_KEY are passed on.
 """
 
@@ -20,10 +23,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from decimal import Decimal
 from html import unescape
 from itertools import cycle, islice
 from pathlib import Path
+from random import Random
 from types import SimpleNamespace
 from urllib.request import urlopen
 
@@ -52,7 +57,7 @@ UNITS = {
 
 
 def known_values(data):
-    with next(Path(data, "tables").glob("*.csv")).open() as file:
+    with Path(data, "tables", "postgresql-settings.csv").open() as file:
         return list(csv.DictReader(file))
 
 
@@ -186,6 +191,58 @@ def keyless(data):
     return {"holds_default": 1 - len(missed) / len(known), "missed": missed}
 
 
+def entries_in(files, start, end):
+    """By the name that the pattern `start` captures, the text from there up to `end`."""
+    found = {}
+    for file in files:
+        parts = re.split(start, file.read_text())
+        for name, entry in zip(parts[1::2], parts[2::2], strict=True):
+            found[name] = unescape(re.sub("<[^>]*>", "", entry.partition(end)[0]))
+    return found
+
+
+def manuals(data):
+    """A cell is right if it holds a sentence of the row's own entry that has the column's words."""
+    sqlite, python = Path("/usr/share/doc/sqlite3"), Path("/usr/share/doc/python3.11/html/library")
+    known = {row["setting"] for row in known_values(data)}
+    settings = {name: text for name, (text, _) in entries().items() if name not in known}
+    options = entries_in([sqlite / "compile.html"], r"<p><b>(SQLITE_\w+)", "</blockquote>")
+    options |= entries_in([sqlite / "pragma.html"], r'<a name="pragma_(\w+)', "\0")
+    modules = ("os", "itertools", "functools", "statistics", "shutil", "math", "random")
+    function = r'<dl class="py function">\s*<dt [^>]*id="([\w.]+)"'
+    functions = entries_in([python / f"{name}.html" for name in modules], function, "</dd></dl>")
+    shares = {}
+    for goal, folder, column, texts in (
+        (GOAL, MANUAL, COLUMNS[1], settings),
+        ("SQLite options", sqlite, COLUMNS[1], options),
+        ("Python functions", python, "New in version", functions),
+    ):
+        words = column.partition(":")[0].lower()
+        names = [n for n in sorted(texts) if words in texts[n].lower() and words not in n.lower()]
+        names = Random(1).sample(names, 60)
+        result = run_table(goal, names, [column], "--docs", folder, "--no-model", variables={})
+        right = 0
+        for row in result["rows"]:
+            [cell], entry = row["cells"].values(), re.sub(r"\W", "", texts[row["name"]])
+            sentences = (s for s in re.split(r"(?<=[.;])\s", cell["value"]) if words in s.lower())
+            right += any(re.sub(r"\W", "", sentence) in entry for sentence in sentences)
+        shares[goal] = f"{right} of {len(names)}"
+    return shares
+
+
+def score_filings(result, data):
+    """Its first five columns are revenue, cost of sales, inventory, cash flow and capex."""
+    names = ("revenue", "cost_of_sales", "inventory", "operating_cash_flow", "capex")
+    tally = Counter()
+    with Path(data, "tables", "filings.csv").open() as file:
+        for known, row in zip(csv.DictReader(file), result["rows"], strict=True):
+            for name, cell in zip(names, row["cells"].values(), strict=False):
+                is_same = amounts(cell["value"]) == amounts(f"{known[name]} million")
+                tally["right" if is_same else "wrong" if cell["value"] else "not found"] += 1
+            tally["calculated"] += sum("formula" in cell for cell in row["cells"].values())
+    return tally
+
+
 def speed(data, number):
     """Past the known settings come the manual's other names, so that rows do not repeat."""
     index = re.findall(r'<dt id="ientry[^>]*>(\w+_\w+)', (MANUAL / "bookindex.html").read_text())
@@ -212,7 +269,9 @@ def main():
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("data", type=Path)
-    parser.add_argument("measure", choices=["cells", "rows", "keyless", "speed"])
+    parser.add_argument(
+        "measure", choices=["cells", "rows", "keyless", "manuals", "filings", "speed"]
+    )
     parser.add_argument("--model", metavar="URL")
     parser.add_argument("--save", type=Path)
     parser.add_argument("--result", type=Path)
@@ -227,6 +286,10 @@ def main():
         figures = score_rows(with_model(options, ROWS_GOAL, [], COLUMNS[1:]))
     elif options.measure == "keyless":
         figures = keyless(options.data)
+    elif options.measure == "manuals":
+        figures = manuals(options.data)
+    elif options.measure == "filings":
+        figures = score_filings(json.loads(options.result.read_text()), options.data)
     else:
         figures = speed(options.data, options.rows)
     print(json.dumps(figures, indent=1))
