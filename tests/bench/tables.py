@@ -28,7 +28,6 @@ from decimal import Decimal
 from html import unescape
 from itertools import cycle, islice
 from pathlib import Path
-from random import Random
 from types import SimpleNamespace
 from urllib.request import urlopen
 
@@ -205,7 +204,9 @@ def manuals(data):
     """A cell is right if it holds a sentence of the row's own entry that has the column's words."""
     sqlite, python = Path("/usr/share/doc/sqlite3"), Path("/usr/share/doc/python3.11/html/library")
     known = {row["setting"] for row in known_values(data)}
-    settings = {name: text for name, (text, _) in entries().items() if name not in known}
+    setting = r'<dt id="GUC-[^>]*><span class="term"><code class="varname">(\w+)'
+    settings = entries_in(MANUAL.glob("runtime-config-*.html"), setting, "</dd>")
+    settings = {name: text for name, text in settings.items() if name not in known}
     options = entries_in([sqlite / "compile.html"], r"<p><b>(SQLITE_\w+)", "</blockquote>")
     options |= entries_in([sqlite / "pragma.html"], r'<a name="pragma_(\w+)', "\0")
     modules = ("os", "itertools", "functools", "statistics", "shutil", "math", "random")
@@ -219,7 +220,6 @@ def manuals(data):
     ):
         words = column.partition(":")[0].lower()
         names = [n for n in sorted(texts) if words in texts[n].lower() and words not in n.lower()]
-        names = Random(1).sample(names, 60)
         result = run_table(goal, names, [column], "--docs", folder, "--no-model", variables={})
         right = 0
         for row in result["rows"]:

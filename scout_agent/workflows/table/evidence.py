@@ -196,7 +196,7 @@ class Evidence:
         fits = Counter(dict(rank(passages, question)))
         fits.update(dict(rank(passages, column.name)))  # so its heading counts twice
         scores = {
-            n: (strengths[label] * fits[n], strengths[label]) for n, label in enumerate(labels)
+            n: (strengths[label] ** 2 * fits[n], strengths[label]) for n, label in enumerate(labels)
         }
         best_first = sorted(scores, key=scores.__getitem__, reverse=True)
         return [Candidate(labels[n], n in fits) for n in best_first]
