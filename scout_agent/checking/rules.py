@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from scout_agent.report.blocks import Statement
 from scout_agent.report.evidence import Quote
 from scout_agent.text import quantities
-from scout_agent.text.contradiction import contradiction
+from scout_agent.text.contradiction import NEGATION, contradiction
 from scout_agent.text.figures import check_figures, without_struck_out
 from scout_agent.text.outline import UNCLEAR
 from scout_agent.text.terms import terms
@@ -38,7 +38,11 @@ def misquotation(statement: Statement, sentences: Sequence[str], known: Sequence
     """
     own = _words(statement.text)
     alike = [s for s in sentences if len(own) > 2 and len(own & _words(s)) >= RESTATES * len(own)]
-    if alike and (reason := contradiction(statement.text, alike)):
+    # Where both deny something, only a judge can tell whether it is the same thing.
+    is_denial = NEGATION.search(statement.text)
+    if reason := contradiction(
+        statement.text, [s for s in alike if not (is_denial and NEGATION.search(s))]
+    ):
         return reason
     absent = absent_figures(statement, known)
     if not absent:

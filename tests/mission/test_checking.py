@@ -6,6 +6,8 @@ import threading
 
 import pytest
 
+from scout_agent.checking.rules import misquotation
+from scout_agent.report.blocks import Statement
 from tests.rig.analyst import statements_in, text_of
 from tests.rig.model import refusal, stream
 from tests.rig.pages import Page
@@ -298,3 +300,8 @@ def test_when_nothing_is_backed_the_quotes_are_delivered_until_resumed(write, mo
     assert "£172" in result["markdown"] and "free" not in result["markdown"]
     model.always["writer"] = SOUND
     assert resumed()["status"] == "done"
+
+
+def test_code_leaves_a_denial_in_other_words_to_the_judge():
+    quote = "To restore a dump in another version use a logical tool; file copies will not work."
+    assert not misquotation(Statement("It cannot be restored in another version."), [quote], [])
