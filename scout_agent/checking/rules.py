@@ -13,7 +13,10 @@ from scout_agent.text.terms import terms
 from scout_agent.text.vocabulary import CURRENCIES, UNITS
 
 RESTATES = 0.8  # the share of a statement's words that a sentence holds if it says the same
-ABOUT_NOW = re.compile(r"\b(?:currently|today|recently|latest|newest|as of|this year)\b", re.I)
+ABOUT_NOW = re.compile(
+    r"\b(?:currently|today|this year|(?:latest|newest) (?:version|release))\b", re.I
+)
+CONDITION = re.compile(r"\b(?:if|unless|when|without)\b", re.IGNORECASE)
 LARGEST_SETTING = 999  # a larger number with no unit of time or data is taken for a statistic
 MEASURES = {UNITS["s"].dimension, UNITS["MB"].dimension}
 
@@ -38,11 +41,10 @@ def misquotation(statement: Statement, sentences: Sequence[str], known: Sequence
     """
     own = _words(statement.text)
     alike = [s for s in sentences if len(own) > 2 and len(own & _words(s)) >= RESTATES * len(own)]
-    # Where both deny something, only a judge can tell whether it is the same thing.
+    # Where both deny something, or one only supposes it, it takes a judge to compare them.
     is_denial = NEGATION.search(statement.text)
-    if reason := contradiction(
-        statement.text, [s for s in alike if not (is_denial and NEGATION.search(s))]
-    ):
+    plain = [s for s in alike if not (CONDITION.search(s) or (is_denial and NEGATION.search(s)))]
+    if reason := contradiction(statement.text, plain):
         return reason
     absent = absent_figures(statement, known)
     if not absent:

@@ -23,7 +23,7 @@ from typing import NamedTuple
 from urllib.request import urlopen
 
 from scout_agent.settings import EMPTY_MEANS_OFF
-from tests.rig.work import BRIEF, DEEP_WORDS, GOAL, HARD_GOAL, LEADS, REPORT_WORDS
+from tests.rig.work import BRIEF, DEEP_WORDS, GOAL, HARD_GOAL, KNOWN, REPORT_WORDS
 
 WEB, STAND_IN, MODEL = (int(os.environ.get("BENCH_PORT", 8811)) + n for n in (0, 4, 3))
 
@@ -158,7 +158,7 @@ def the_work(result, events, case):
     assert work["notes"] >= 24 and work["pages_shown"] >= 13, work
     assert work["words"] >= case.words and work["reasoning_tokens"] >= case.reasoning, work
     assert work["sources"] >= case.sources and result["code"] and result["reasoning"], work
-    assert all(lead.partition(" [")[0] in result["markdown"].replace("\\", "") for lead in LEADS)
+    assert all(lead.partition(" [")[0] in result["markdown"].replace("\\", "") for lead in KNOWN)
     assert {claim["verdict"] for claim in result["claims"]} == {"supported"}
     assert not result["removed"] and work["judged"] >= len(statements), result["removed"]
     assert result["score"] == 8 and any(e["event"] == "Learned" and e["lessons"] for e in events)

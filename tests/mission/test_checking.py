@@ -302,6 +302,12 @@ def test_when_nothing_is_backed_the_quotes_are_delivered_until_resumed(write, mo
     assert resumed()["status"] == "done"
 
 
-def test_code_leaves_a_denial_in_other_words_to_the_judge():
-    quote = "To restore a dump in another version use a logical tool; file copies will not work."
-    assert not misquotation(Statement("It cannot be restored in another version."), [quote], [])
+@pytest.mark.parametrize(
+    ("text", "quote"),
+    [
+        ("It cannot be restored in another version.", "Restore it in another version, not as is."),
+        ("Enable hot standby.", "If hot standby is not enabled, the server shuts down."),
+    ],
+)
+def test_code_leaves_what_is_no_plain_denial_to_the_judge(text, quote):
+    assert not misquotation(Statement(text), [quote], [])
