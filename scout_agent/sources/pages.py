@@ -75,16 +75,15 @@ class Pages:
         for url in urls:
             if url not in self._sheets:
                 self._sheets[url] = asyncio.create_task(self._sheet(url, may_import=True))
-        tasks = [self._sheets[url] for url in urls]
-        if tasks:
-            await asyncio.wait(tasks, timeout=SECONDS_FOR_SHEETS)
-        return tuple(sheet for task in tasks if task.done() for sheet in task.result())
+        found = await asyncio.gather(*(asyncio.shield(self._sheets[url]) for url in urls))
+        return tuple(chain(*found))
 
     async def _sheet(self, url: str, may_import: bool) -> list[str]:
         """After those that it imports."""
         try:
-            sheet = await self._fetcher.download(url, self._permits)
-        except SourceError:
+            async with asyncio.timeout(SECONDS_FOR_SHEETS):
+                sheet = await self._fetcher.download(url, self._permits)
+        except (SourceError, TimeoutError):
             return []
         urls = sheets_linked(sheet.body, sheet.url) if may_import else []
         imported = await asyncio.gather(*(self._sheet(inner, may_import=False) for inner in urls))

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import shutil
+from contextlib import suppress
 from email.message import EmailMessage
 from functools import cache
 
@@ -302,3 +303,14 @@ async def test_the_provider_reads_within_the_cap_and_is_paid_once(provider, tmp_
     sent = server.requests[0]
     assert b"image/jpeg" in sent.body
     assert "k1" in sent.headers["api-subscription-key" if provider == "sarvam" else "authorization"]
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP"])
+def test_a_damaged_picture_is_read_or_refused_with_a_cause(kind):
+    chance, body = random.Random(kind), saved(opened(png()).reduce(3), kind)
+    assert extract(body, "", "file:///a").pictures
+    for _ in range(25):
+        damaged = bytearray(body[: chance.choice([len(body), chance.randrange(20, len(body))])])
+        damaged[chance.randrange(12, min(200, len(damaged)))] = chance.randrange(256)
+        with suppress(SourceError):
+            assert extract(bytes(damaged), "", "file:///a").pictures
