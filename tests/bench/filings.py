@@ -8,12 +8,16 @@ folder to search. The index is built in a temporary home, or kept in HOME.
 
 import json
 import os
+import re
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import mean, median
+
+FOUR = "Compare the revenue of Nike, Boeing, Costco and Netflix"
 
 
 def ask(question, folder, home):
@@ -32,8 +36,27 @@ def ask(question, folder, home):
     return [(quote["url"].rpartition("/")[2], quote["page"]) for quote in quotes], seconds
 
 
+def about_four(folder, home):
+    """When the research starts and the mission ends, by the progress lines, and its CPU time."""
+    options = ["--no-model", "--no-memory", "--docs", folder]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(
+        [sys.executable, "-m", "scout_tui", "run", FOUR, *options],
+        env=os.environ | {"SCOUT_HOME": home},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    start, end = re.findall(r"([\d.]+) s +(?:Research|Done|Partial)", done.stderr)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return f"research starts at {start} s and the mission ends at {end} s ({cpu:.1f} s of CPU)"
+
+
 def measure(data, folder, home):
     lines = (Path(data) / "questions.jsonl").read_text("utf-8").splitlines()
+    print(f"A first question about four filings: {about_four(folder, home)}")
+    print(f"The same again: {about_four(folder, home)}", flush=True)
     is_first, has_page, times = [], [], []
     for case in map(json.loads, lines):
         quoted, seconds = ask(case["question"], folder, home)
@@ -42,7 +65,7 @@ def measure(data, folder, home):
         times.append(seconds)
     print(f"The right filing comes first: {mean(is_first):.0%} of {len(lines)}")
     print(f"A page with the evidence is quoted: {mean(has_page):.0%}")
-    print(f"First mission {times[0]:.1f} s; then {median(times[1:]):.2f} s (median)")
+    print(f"A whole mission: {median(times):.2f} s (median)")
 
 
 if __name__ == "__main__":

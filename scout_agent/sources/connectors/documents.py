@@ -183,7 +183,8 @@ class LocalDocuments(Connector):
             long = [url for url in long if url in suggested]
         await indexer.skim(long)
         scans = set(indexer.pictured) - self._illustrations
-        if named or await in_thread(self._index.has_part_with, terms(query)):
+        is_answered: bool = await in_thread(self._index.has_part_with, terms(query))
+        if named or is_answered:
             # If they are few, one may well hold the amendment to the file that fits.
             scans = self._if_few(scans) or scans & suggested
         else:
