@@ -178,6 +178,8 @@ def _neighbour(label: Label, step: int) -> Label:
 
 def _are_together(first: Label, second: Label, store: SourceStore) -> bool:
     one, other = store.passage(first), store.passage(second)
+    if other.text.startswith("|") and not one.text.startswith("|"):  # its header is in its context
+        return False
     between = store.text(first.source)[one.end : other.start]
     return (one.page, one.heading) == (other.page, other.heading) and not between.strip("\n |-:")
 

@@ -15,7 +15,7 @@ from scout_agent.sources.connectors import document_entries as entries
 from scout_agent.sources.connectors.document_entries import Entry, Summary
 from scout_agent.sources.connectors.document_index import Index
 from scout_agent.sources.folders import SECONDS_TO_READ, size_of
-from scout_agent.sources.formats.document import Document
+from scout_agent.sources.formats.document import Document, Photograph
 from scout_agent.sources.reader import Reader
 
 BATCH_FILES, BATCH_BYTES = 32, 500_000
@@ -172,12 +172,14 @@ class Indexer:
             typed = await self._kept(url)
             whole = await self._reader.read_pictures(typed, url)
         except SourceError as error:
+            if isinstance(error, Photograph) and url.lower().endswith(".pdf"):
+                error = SourceError("a PDF of pictures, in which no text was read")
             entry = entries.failed_entry(error)
             has_failed = entry.summary.is_loss
         else:
             entry = await in_thread(entries.whole_entry, whole, self._found[url].path)
             has_failed = whole.unread != typed.unread
-        if has_failed:
+        if has_failed or pictures.method == "off":  # a seeming logo may then have been text
             entry = replace(entry, summary=entry.summary._replace(failed_ocr=pictures.method))
         # A service may only have been down, or over the cost limit.
         await self._store({url: entry}, is_final=not (has_failed and pictures.remote))
