@@ -202,6 +202,12 @@ def test_a_scan_in_hindi_keeps_its_latin_digits():
 
 
 @needs_tesseract
+def test_a_scan_in_tamil_is_spelt_as_it_would_be_typed():
+    sentence = "தமிழகத்தின் மக்கள் எண்ணிக்கை அதிகம் ஆகும்."
+    assert sentence in recognised(png(f"{sentence}\n\n" * 4), ("eng", "osd", "tam")).text
+
+
+@needs_tesseract
 @pytest.mark.parametrize("sentence", [BENGALI, RUSSIAN, HINDI], ids=["ben", "rus", "hin"])
 def test_a_script_whose_language_is_missing_makes_no_noise(sentence):
     reading = recognised(png(f"{sentence}\n\n" * 4), ("eng", "osd", "tam"))

@@ -30,6 +30,8 @@ STRAY_ON_A_PAGE, STRAY_IN_A_FIGURE = 20, 60
 LEAST_SCRIPT_CONFIDENCE = 2
 # The zero of Telugu and Kannada looks like their sign for a nasal, which stands 0x64 before it.
 ROUND_SIGN = re.compile("(?<=[\u0c05-\u0c4d\u0c85-\u0ccd])[\u0c66\u0ce6]")
+# Tesseract puts one after an Indian word's last consonant, where nobody would type it in a search.
+NON_JOINER = re.compile("\u200c(?!\\w)")
 BY_SHARE = attrgetter("share")
 
 
@@ -149,7 +151,7 @@ def _line(element: etree._Element) -> Line:
         baseline = bottom + offset + slope * (left - start)
         if text := "".join(word.itertext()).strip().strip("|_"):  # what is left of a table's rules
             confidence = 0 if "textangle" in about else own["x_wconf"][0]
-            text = ROUND_SIGN.sub(lambda zero: chr(ord(zero[0]) - 0x64), text)
+            text = ROUND_SIGN.sub(lambda zero: chr(ord(zero[0]) - 0x64), NON_JOINER.sub("", text))
             line.append(Word(text, left, right, baseline, about["x_size"][0], confidence))
     return line
 
