@@ -167,6 +167,12 @@ async def test_without_tesseract_only_pictures_of_text_are_named(tmp_path, monke
         await read(tmp_path / "a.png", png(), ocr="off")
 
 
+@pytest.mark.parametrize("size", [7, 11, 24, 48])
+def test_text_of_any_size_is_no_photograph(size):
+    (picture,) = extract(png(f"#set text({size}pt)\n{RENT} {TERMS}"), "", "file:///a").pictures
+    assert not picture.is_slight
+
+
 @pytest.mark.parametrize("body", [photograph(), saved(Image.new("L", (800, 600), 255))], ids=len)
 def test_a_photograph_is_no_document(body):
     with pytest.raises(Photograph):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from statistics import median_high
 
 from PIL import Image, ImageChops, ImageOps
 
@@ -24,7 +25,7 @@ LEAST_CONTRAST = 56  # of 255
 LINE = re.compile(rb"(?<![^\0-\2])[\3-\xff]{5,90}(?![^\0-\2])")
 # A letter has about two strokes. In a photograph, most edges are in no line.
 LEAST_STROKES, STROKES_OF_A_LOGO, STROKES_OF_A_PAGE = 14, 70, 400
-EDGES_TO_A_STROKE = 45
+SHARE_IN_LINES = 0.45
 
 
 def read(file: File) -> Document:
@@ -73,8 +74,8 @@ def if_text(picture: Picture, look: Image.Image) -> Picture | None:
     """Nothing for a photograph, an icon or a blank page."""
     # Its letters may be very large, or it may lie on its side.
     views = (look, look.reduce(3), look.transpose(Image.Transpose.ROTATE_90))
-    strokes = max(_strokes_in_lines(_starts_of_edges(view)) for view in views)
-    is_textured = _starts_of_edges(look).histogram()[255] > EDGES_TO_A_STROKE * strokes
+    strokes, share = max(map(_lines_in, views))
+    is_textured = share < SHARE_IN_LINES
     least, slight = (
         (STROKES_OF_A_LOGO, STROKES_OF_A_PAGE)
         if is_textured
@@ -125,14 +126,12 @@ def edges_of(image: Image.Image) -> Image.Image:
     return difference.point(lambda level: 255 * (level > LEAST_CONTRAST))
 
 
-def _starts_of_edges(image: Image.Image) -> Image.Image:
+def _lines_in(image: Image.Image) -> tuple[int, float]:
+    """The strokes in what look like lines of text, and the share of all edges that those have."""
     edges = edges_of(ImageOps.autocontrast(image))
-    return ImageChops.subtract(edges, ImageChops.offset(edges, 1, 0))
-
-
-def _strokes_in_lines(starts: Image.Image) -> int:
-    padded = starts.crop((0, 0, math.ceil(starts.width / STRIP) * STRIP, starts.height))
+    starts = ImageChops.subtract(edges, ImageChops.offset(edges, 1, 0))
+    padded = starts.crop((0, 0, math.ceil(image.width / STRIP) * STRIP, image.height))
     counts = padded.reduce((STRIP, 1)).point(lambda mean: round(mean * STRIP / 255))
     strips = counts.transpose(Image.Transpose.TRANSPOSE).tobytes()
-    lines = (sorted(line) for line in LINE.findall(strips))
-    return sum(middle for line in lines if (middle := line[len(line) // 2]) > 5)
+    lines = [line for line in LINE.findall(strips) if median_high(line) > 5]
+    return sum(map(median_high, lines)), sum(map(sum, lines)) / (sum(strips) or 1)
