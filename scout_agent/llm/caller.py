@@ -165,6 +165,7 @@ class Caller:
             try:
                 headers = await connection.stream(body, request.role, arrival.receive)
             finally:
+                arrival.report_thought()
                 if reply.size or reply.finish:
                     self._ledger.record(request, call.prompt_tokens, reply, monotonic() - start)
         self.dialect.learn_plan(headers)

@@ -42,10 +42,13 @@ class Arrival:
             self._pulse = asyncio.get_running_loop().call_later(PULSE, self._beat)
         return not self.thought_too_long and reply.finish != "loop"
 
-    def report(self) -> None:
+    def report_thought(self) -> None:
         if thought := self.reply.reasoning[self._thought_shown :]:
             self._thought_shown += len(thought)
             self._show_thought(thought)
+
+    def report(self) -> None:
+        self.report_thought()
         if self._watch:
             self._watch(self.reply)
 
