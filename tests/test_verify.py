@@ -96,7 +96,7 @@ async def test_a_chip_is_unchecked_with_the_reason():
 
 
 def judging(*faults):
-    """A judge that objects to these words, and to any statement that is not about the pier."""
+    """A judge that objects to these words, and to whatever else the tests do not hold true."""
 
     def judge(body, exchange):
         listed = re.findall(
@@ -104,7 +104,8 @@ def judging(*faults):
         )
         reply = {"failed": [], "facts": [], "sound": []}
         for n, line in enumerate(listed, 1):
-            if "pier" not in line.lower() or any(fault in line for fault in faults):
+            is_own = "pier is 310 m long" in line or "short walk" in line
+            if not is_own or any(fault in line for fault in faults):
                 reply["failed"].append({"n": n, "why": "not so"})
             elif "<Q" in line or "310" in line:
                 reply["facts"].append({"n": n, "at": re.findall(r"<(Q\d+)", line) or ["Q1"]})

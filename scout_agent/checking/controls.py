@@ -15,7 +15,8 @@ from scout_agent.text.terms import terms
 
 VERB = re.compile(r"\b(?:is|are|was|were|can|will|must)\b(?! (?:to|also|only|still|be \w+ed or)\b)")
 DENIED_VERB = re.compile(r"\b(is|are|was|were|can|will|must|does|do) ?not\b")
-FIGURE = re.compile(r"(?<![\w.,-])[1-9]\d*")
+FIGURE = re.compile(r"(?<![\w.,-])[1-9]\d*+(?!-\d)")
+LIST_MARKER = re.compile(r"^(?:[-*]|[\d.]+[.)]) ")  # another number there would make nothing false
 # With one of these, a sentence and its denial may both be true, or neither can be told alone.
 HEDGED = re.compile(
     r"^(?:It|This|That|These|Those|They|There|Here|For|Note|See)\b|[|:;(]"
@@ -37,10 +38,15 @@ def controls(chance: Random, quotes: Sequence[Quote], topic: str) -> list[tuple[
         is_sentence = len(line.text.split()) in WORDS and not line.text.startswith(("|", " "))
         own = set(terms(line.text))
         nearness = len(own & wanted) / (len(own) + 1) + chance.random() / 2
-        return is_sentence, bool(_turned(line.text)), not HEDGED.search(line.text), nearness
+        return (
+            is_sentence,
+            bool(_turned(LIST_MARKER.sub("", line.text))),
+            not HEDGED.search(line.text),
+            nearness,
+        )
 
     best = sorted(lines.values(), key=fitness, reverse=True)[:2] or [NOTICE]
-    return [(_falsified(on_one_line(q.text).removeprefix("- "), chance), q) for q in best]
+    return [(_falsified(LIST_MARKER.sub("", on_one_line(q.text)), chance), q) for q in best]
 
 
 def _falsified(sentence: str, chance: Random) -> str:

@@ -27,11 +27,12 @@ class Undone(NamedTuple):
 
     edit: Edit
     reason: str
+    kept: list[Statement]
 
 
 class Standing(NamedTuple):
     draft: Draft
-    undone: list[Undone]  # of the latest edits
+    undone: list[Undone]  # and not made good by a later edit
 
 
 def draft_of(state: AgentState) -> Draft:
@@ -40,22 +41,35 @@ def draft_of(state: AgentState) -> Draft:
 
 def standing(state: AgentState, is_final: bool = False) -> Standing:
     """In the end, what is still unchecked has failed."""
-    draft, undone = with_rulings(_written(state), state.rulings), list[Undone]()
+    draft, undone = _written(state, is_final), list[Undone]()
     for edited in state.edits:
-        spoiled = [u for edit in edited.edits for u in _spoiled(draft, edit, state, is_final)]
+        together = with_rulings(edits.apply(draft, edited.edits, state.notes), state.rulings)
+        faults = faults_in(together, state, is_final)
+        spoiled = [u for edit in edited.edits for u in _spoiled(draft, edit, faults, state)]
         sound = [edit for edit in edited.edits if all(edit != u.edit for u in spoiled)]
         draft = with_rulings(edits.apply(draft, sound, state.notes), state.rulings)
-        if edited.edits and edited.purpose != "warn":
-            undone = spoiled
-    return Standing(draft, undone)
+        undone += spoiled * (edited.purpose != "warn")
+    there = {statement.in_context for statement in statements_of(draft)}
+    return Standing(draft, [u for u in undone if there >= {s.in_context for s in u.kept}])
 
 
-def _written(state: AgentState) -> Draft:
-    """A report that could not be written anew to its end stays as it was."""
-    is_unfinished = not state.draft or (state.draft_ending and state.draft_ending.failure)
-    if state.is_revision and state.inherited and state.inherited.report and is_unfinished:
-        return current_version(state)
-    return parse(with_own_marks(state.draft), state.notes)
+def _written(state: AgentState, is_final: bool) -> Draft:
+    """A report stays as it was unless it has been written anew to its end, and judged."""
+    if state.is_revision and state.inherited and state.inherited.report:
+        ending = state.draft_ending
+        if not state.draft or not ending or ending.failure or (is_final and is_unjudged(state)):
+            return current_version(state)
+    return _parsed(state)
+
+
+def _parsed(state: AgentState) -> Draft:
+    return with_rulings(parse(with_own_marks(state.draft), state.notes), state.rulings)
+
+
+def is_unjudged(state: AgentState) -> bool:
+    """Whether most of what was written has no ruling."""
+    verdicts = [statement.verdict for statement in statements_of(_parsed(state))]
+    return 2 * verdicts.count("unchecked") > len(verdicts)
 
 
 def current_version(state: AgentState) -> Draft:
@@ -78,18 +92,19 @@ def _redrawn(piece: Piece, state: AgentState) -> Piece:
     return piece
 
 
-def _spoiled(draft: Draft, edit: Edit, state: AgentState, is_final: bool) -> Iterator[Undone]:
+def _spoiled(
+    draft: Draft, edit: Edit, faults: dict[str, str], state: AgentState
+) -> Iterator[Undone]:
     """Keep the original if half of its replacement failed the check."""
     old = edits.statements_at(draft, edit.place)
     if edit.action != "replace" or any(statement.verdict == "unsupported" for statement in old):
         return
-    edited = with_rulings(edits.apply(draft, [edit], state.notes), state.rulings)
+    edited = edits.apply(draft, [edit], state.notes)
     before = {statement.id for statement in statements_of(draft)}
     new = [statement for statement in statements_of(edited) if statement.id not in before]
-    faults = faults_in(edited, state, is_final)
     failed = [statement for statement in new if statement.id in faults]
     if failed and 2 * sum(len(s.text) for s in failed) >= sum(len(s.text) for s in new):
-        yield Undone(edit, faults[failed[0].id])
+        yield Undone(edit, faults[failed[0].id], old)
 
 
 def faults_in(draft: Draft, state: AgentState, is_final: bool = False) -> dict[str, str]:

@@ -45,7 +45,9 @@ class Judge:
 
         `context` is the text around them. Controls are made from the `spare` quotes.
         """
-        ruled = dict(enumerate(map(self._in_code, statements)))
+        prose = (statement.text for statement in statements if statement.kind != "label")
+        around = [context, *prose, *self._read(spare)]
+        ruled = {n: self._in_code(statement, around) for n, statement in enumerate(statements)}
         open_ = {n: s for n, s in ruled.items() if s.verdict == "unchecked"}
         if not self._model:
             return [self._by_wording(s) if n in open_ else s for n, s in ruled.items()]
@@ -59,13 +61,15 @@ class Judge:
     def _read(self, quotes: Iterable[Quote]) -> list[str]:
         return readings(quotes, self._sources)
 
-    def _in_code(self, statement: Statement) -> Statement:
+    def _in_code(self, statement: Statement, around: Sequence[str]) -> Statement:
         known = [*self._read(statement.quotes), self.goal]
         fault = "" if statement.kind == "code" else rules.invented_link(statement, known)
         if statement.kind == "fact" and not statement.quotes:
             fault = NO_SOURCE
         elif statement.kind == "fact" and (absent := rules.absent_figures(statement, known)):
             fault = f"its quotes lack {', '.join(absent)}"
+        elif statement.kind == "label" and not statement.column:  # a row's name goes with its cells
+            fault = fault or rules.invented_amount(statement, [*known, *around])
         return _failed(statement, fault) if fault else replace(statement, verdict="unchecked")
 
     def _by_wording(self, statement: Statement) -> Statement:
@@ -161,6 +165,8 @@ class Judge:
         passed = replace(draft, verdict="supported", score=1, reason="", citations=(), premises=())
         if ruling.kind == "failed":
             return _failed(draft, ruling.why or "its quotes do not back it")
+        if draft.kind == "label" and ruling.kind == "known":
+            return _failed(draft, "it states a fact from memory, which needs a sentence of its own")
         if draft.kind == "label":
             return replace(passed, verdict=None, score=0)
         if draft.kind == "code":

@@ -29,6 +29,15 @@ def invented_link(statement: Statement, known: Sequence[str]) -> str:
     return ""
 
 
+def invented_amount(label: Statement, known: Sequence[str]) -> str:
+    """A heading may count and number things, but has no price or percentage of its own."""
+    for amount in quantities.find(label.text)[1]:
+        is_claim = amount.unit and amount.unit.dimension in (*CURRENCIES, UNITS["%"].dimension)
+        if is_claim and check_figures(amount.written, known).absent:
+            return f"neither the notes nor the text give {amount.written.strip()}"
+    return ""
+
+
 def absent_figures(statement: Statement, known: Sequence[str]) -> list[str]:
     worked = [f"{calculation.result} ({calculation})" for calculation in statement.calculations]
     return check_figures(statement.in_context, [*known, *worked]).absent

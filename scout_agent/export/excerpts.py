@@ -31,7 +31,8 @@ def parts_of(quote: Quote) -> list[QuotedPart]:
         if not text.strip():
             continue
         if kind == "table":
-            parts.append(_table(own, "" if parts else table_header(quote)))
+            # A table that begins within the quote begins with its header.
+            parts.append(_table(own, own[0] if parts and own[1:] else table_header(quote)))
         elif kind == "code":
             parts.append(QuotedText(dedent(text), "ltr", "code"))
         else:

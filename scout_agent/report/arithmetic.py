@@ -16,7 +16,6 @@ OPERATORS: dict[type[ast.AST], Callable[..., Decimal]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.Mod: operator.mod,
     ast.Pow: operator.pow,
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
@@ -52,6 +51,9 @@ def calculate(written: str) -> Calculation:
     formula, *named = (part.strip() for part in written.strip("; ").split(";"))
     if re.search(r"\d,(?:\d{3}|\d\d,\d)", formula):
         raise BadFormula("write its numbers without commas, and a space after each argument's")
+    is_scaled = re.search(r"[*/]", formula.translate(SIGNS)) and not re.search(r"\b100\b", formula)
+    if "%" in formula or (is_scaled and "%" in written):
+        raise BadFormula("write 5% as 5, and divide it by 100 in the formula")
     values = dict(map(_named_value, named))
     try:
         tree = ast.parse(formula.translate(SIGNS), mode="eval").body

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
+from scout_agent.report import grid
 from scout_agent.report.blocks import Chart
 
 # One figure, with its sign before or after its currency, or in an accountant's brackets.
@@ -14,14 +15,8 @@ FIGURE = re.compile(
     r"(?P<before>[^\d.]{0,6}?)(?P<number>\d*\.?\d+(?:e[-+]?\d+)?)\s?(?P<unit>[^\W\d]*)\D{0,20}"
 )
 GROUPING = re.compile(r"(?<=\d),(?=(?:\d\d,)*\d{3}(?!\d))")  # of thousands, or of lakhs
-POWERS = {
-    **dict.fromkeys(("thousand", "k"), 3),
-    **dict.fromkeys(("lakh", "लाख"), 5),
-    **dict.fromkeys(("million", "mn", "m"), 6),
-    **dict.fromkeys(("crore", "करोड"), 7),
-    **dict.fromkeys(("billion", "bn", "b"), 9),
-    "trillion": 12,
-}
+POWERS = {word: power for word, power in grid.POWERS.items() if power > 0} | {"लाख": 5, "करोड": 7}
+LETTERS = {"k": "thousand", "m": "million", "b": "billion"}
 
 
 @dataclass(frozen=True)
@@ -71,4 +66,8 @@ def _figure(text: str) -> _Figure | None:
         return None
     number = Decimal(found["number"])
     is_negative = any(sign in found["before"] for sign in "-−–(")
-    return _Figure(-number if is_negative else number, found["unit"].lower().removesuffix("s"))
+    unit = found["unit"].lower().removesuffix("s")
+    # "$5m" and "5M" are millions, and "5m" is a length.
+    if re.search(grid.CURRENCY, found["before"]) or re.search(r"\d[kKMB]\b", text):
+        unit = LETTERS.get(unit, unit)
+    return _Figure(-number if is_negative else number, unit)

@@ -15,6 +15,7 @@ from scout_agent.report.parsing import parse
 
 Action = Literal["replace", "before", "after", "delete", "move"]
 NUMBER = re.compile(r"<\d{1,4}(?:\.\d{1,4})?> ?")
+PLACE = re.compile(r"\D*(\d{1,4})(?:\.(\d{1,4}))?(?:(?:[-–]|to)(\d{1,4})(?:\.(\d{1,4}))?)?\D*")
 
 
 class Place(NamedTuple):
@@ -41,10 +42,14 @@ class Edit:
 
 def place_in(draft: Draft, written: str) -> Place | None:
     """From "7", "7-9", "7.2" or "7.2-7.4"; None if the draft has no such place."""
-    ends = re.findall(r"(\d{1,4})(?:\.(\d{1,4}))?", written)
-    if len(ends) not in (1, 2):
+    found = PLACE.fullmatch(re.sub(r"[\s<>]", "", written))
+    if not found:
         return None
-    (first, start), (last, end) = ((int(n), int(part or 0)) for n, part in (ends[0], ends[-1]))
+    first, start, last, end = (int(number or 0) for number in found.groups())
+    if not last:
+        last, end = first, start
+    elif start and not end:  # "7.2-4"
+        last, end = first, last
     if not 1 <= first <= last <= len(draft):
         return None
     size = len(_parts(draft[last - 1]))
@@ -99,7 +104,8 @@ def apply(draft: Draft, edits: Sequence[Edit], notes: Notes) -> Draft:
     for number in {edit.place.first for edit in within}:
         its = [edit for edit in within if edit.place.first == number]
         own[number] = _parsed(_edited(draft[number - 1], its, notes), draft[number - 1], notes)
-    for edit in (edit for edit in edits if edit not in within):
+    whole = (edit for edit in edits if edit not in within)
+    for edit in sorted(whole, key=lambda edit: edit.action == "move"):
         first, last, _ = edit.place
         new = _parsed(edit.text, draft[first - 1], notes, edit.action == "replace")
         if edit.action == "before":
@@ -111,6 +117,8 @@ def apply(draft: Draft, edits: Sequence[Edit], notes: Notes) -> Draft:
                 after[edit.to] += (piece for n in range(first, last + 1) for piece in own[n])
             own |= {n: [emptied(draft[n - 1])] for n in range(first, last + 1)}
             own[first] = new or own[first]
+    if draft and isinstance(draft[0], Headline) and draft[0].level == 1:  # nothing precedes a title
+        after[1] = after.pop(0, []) + before.pop(1, []) + after[1]
     numbers = range(len(draft) + 1)
     pieces = (piece for n in numbers for piece in before[n] + own.get(n, []) + after[n])
     return renumbered(_with_old_rulings(pieces, draft, notes))

@@ -1,7 +1,6 @@
 """A report's table as data, for spreadsheets, JSON and the app's grid."""
 
 import re
-from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -70,14 +69,6 @@ def amount_in(text: str) -> Amount | None:
         return None
     number = Decimal(found[3].replace(",", "").replace("−", "-"))
     return Amount(found[2], -number if found[1] else number, found[4] or "", "," in found[3])
-
-
-def shared_unit(amounts: Sequence[Amount | None]) -> tuple[str, str] | None:
-    """Of a column's values, if most are amounts and those compare: "8 MB" and "1 GB" do not."""
-    units = [(amount.before, amount.after) for amount in amounts if amount]
-    if len(set(units)) == 1 and len(units) > len(amounts) / 2:
-        return units[0]
-    return None
 
 
 def tables_in(report: Report) -> list[Table]:

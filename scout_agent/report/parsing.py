@@ -36,7 +36,7 @@ def parse(markdown: str, notes: Notes) -> Draft:
 
 def with_own_marks(markdown: str) -> str:
     """A weak model may cite [3] for [n3] throughout. Beside real marks, [3] is only text."""
-    if re.search(r"\[n\d", markdown) or len(BARE_CITATION.findall(markdown)) < 3:
+    if re.search(r"\[n\d", markdown):
         return markdown
     parts = re.split(r"(```.*?```|`[^`\n]*`)", markdown, flags=re.DOTALL)
     parts[::2] = (BARE_CITATION.sub(r"[n\1]", prose) for prose in parts[::2])

@@ -50,6 +50,10 @@ async def review(draft: Draft, state: AgentState, model: Model) -> ev.Critiqued:
         Step(number, gap.question, (gap.query or gap.question,), origin="critic")
         for number, gap in enumerate(gaps, max(state.steps, default=0) + 1)
     )
-    objections = (Objection(f.why, place_in(draft, f.at), f.error) for f in given.faults if f.why)
+    objections = (
+        Objection(fault.why, place_in(draft, fault.at.partition(",")[0]), fault.error)
+        for fault in given.faults
+        if fault.why
+    )
     score = min(max(given.score, 0), 10)
     return ev.Critiqued(score, tuple(g.question for g in gaps), tuple(research), tuple(objections))

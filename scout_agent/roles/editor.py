@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import AliasChoices, Field, ValidationError
 
 from scout_agent.errors import ModelError
 from scout_agent.journal.plan import Objection
@@ -25,9 +25,11 @@ from scout_agent.roles.prompting import (
     sources_at_hand,
     standing_instructions,
 )
+from scout_agent.text.figures import check_figures
 from scout_agent.text.wording import set_off
 
 NO_MORE_RESEARCH = "The research is done: give no steps."
+DOES_NOT_FIT = "named no single place or range, lacked a field, or gave words not found once there"
 ONLY_ANSWER = "The report is a table, which you cannot change here: give an answer, or steps."
 
 
@@ -35,7 +37,7 @@ class GivenEdit(Shape):
     at: str
     do: Literal["replace", "before", "after", "delete", "move"] = "replace"
     old: str = ""
-    text: str = ""
+    text: str = Field("", validation_alias=AliasChoices("text", "new"))
     to: int = 0
 
 
@@ -61,8 +63,9 @@ class Turn(Shape):
 
     @property
     def is_change(self) -> bool:
+        is_promised = self.change and not self.answer
         return bool(
-            self.change or self.edits or self.rewrite or self.drop_sources or self.rename_sources
+            is_promised or self.edits or self.rewrite or self.drop_sources or self.rename_sources
         )
 
 
@@ -140,6 +143,9 @@ def as_edit(given: GivenEdit, draft: Draft, notes: Notes) -> Edit | None:
     place = place_in(draft, given.at)
     if not place or not 0 <= given.to <= len(draft):
         return None
+    needed = {"delete": "do", "move": "to"}.get(given.do, "text")
+    if needed not in given.model_fields_set:
+        return None
     if given.do == "move":
         fits = not place.parts and not place.first <= given.to <= place.last
         return Edit(place, "move", to=given.to) if fits else None
@@ -155,11 +161,17 @@ def _complaint(turn: Turn, draft: Draft, state: AgentState) -> str:
     if turn.is_change and (state.request.follows_table or not draft):
         return "Your last reply changed what cannot be changed."
     if unfit := [given.at for given in turn.edits if not as_edit(given, draft, state.notes)]:
-        return f"Your last edit at {unfit[0]} named no such place, or words not found once there."
+        return f"Your last edit at {unfit[0]} {DOES_NOT_FIT}."
     listed_sources = len(state.inherited.report.sources) if state.inherited.report else 0
     numbers = [*turn.drop_sources, *(renaming.n for renaming in turn.rename_sources)]
     if not all(1 <= number <= listed_sources for number in numbers):
         return "Your last reply named a source that is not in the list."
+    for renaming in turn.rename_sources:
+        assert state.inherited.report
+        old = state.inherited.report.sources[renaming.n - 1].title
+        # A title is read as part of its source's quotes, so it can back a figure.
+        if check_figures(renaming.title, [old, state.request.goal]).absent:
+            return "Your last reply put a figure of its own into a source's title."
     may_research = turn.steps and not state.turn
     if not (turn.answer or turn.edits or turn.rewrite or numbers or may_research):
         return "Your last reply held no answer and no edit."

@@ -1,7 +1,6 @@
 """The Executor: one step's loop of reading passages, keeping some, and searching on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from scout_agent.journal.plan import Step
 from scout_agent.journal.state import AgentState
@@ -27,8 +26,11 @@ IS_NEEDED = "Another step waits for the answer: give it in save_note's `answer`.
 Done = list[tuple[ToolCall, Observation]]
 
 
-async def execute(toolbox: Toolbox, model: Model, scale: Scale, latest: Done) -> None:
-    """`latest` is the step's first look. Each turn sees the calls so far, but only new passages."""
+async def execute(toolbox: Toolbox, model: Model, scale: Scale, latest: Done) -> bool:
+    """Whether the model came to choose among the passages.
+
+    `latest` is the step's first look. Each turn sees the calls so far, but only new passages.
+    """
     context, store = toolbox.context, toolbox.context.searcher.store
     done: Done = []
     passages: list[Label] = []
@@ -41,15 +43,21 @@ async def execute(toolbox: Toolbox, model: Model, scale: Scale, latest: Done) ->
             found = store.within(found, CHARS_A_SEARCH * len(searches))
         fetched = (observation.passages for _, observation in latest)
         passages = store.within(in_turns([passages, *fetched, found]), scale.turn_chars)
-        reply = await _ask(toolbox, model, done, searches, passages, may_read=turn < scale.turns)
-        latest = list(zip(reply.calls, await toolbox.dispatch(reply.calls), strict=True))
+        may_read = turn < scale.turns
+        reply = await _ask(toolbox, model, done, searches, passages, may_read)
+        withheld = {tool.name for tool in toolbox.tools.values() if tool.reads and not may_read}
+        calls = [call for call in reply.whole_calls if call.name not in withheld]
+        if not calls and reply.whole_calls:
+            return False
+        latest = list(zip(calls, await toolbox.dispatch(calls), strict=True))
         saves = [observation.ok for call, observation in latest if call.name == SAVE_NOTE.name]
         if saves and all(saves) and not reply.is_cut:
             passages = []
         if len(saves) == len(latest) and all(saves) and not reply.is_cut:
-            return
+            return True
     text = f"Research on “{context.step.question}” ran out of turns, and may lack something."
     context.journal.notice(text, changes_answer=True)
+    return False
 
 
 async def _ask(
@@ -62,11 +70,10 @@ async def _ask(
 ) -> Reply:
     context = toolbox.context
     state, store = context.journal.state, context.searcher.store
-    context.shown.update(passages)
-    store.seen.update(passages)
-    store.readers.add(context.step.id)
+    shown = passages
 
     def as_many_as_fit(tokens: int) -> str:
+        nonlocal shown
         chars = int(tokens * BYTES_PER_TOKEN)
         while True:
             shown = store.within(passages, chars)
@@ -89,12 +96,13 @@ async def _ask(
         done=listed("Your calls so far", [_told(toolbox, *one, may_read) for one in done]),
         reminder=" ".join([*[IS_NEEDED] * is_needed, *[LAST_TURN] * (not may_read)]),
     )
+    context.shown.update(shown)
+    store.seen.update(shown)
+    store.readers.add(context.step.id)
     tools = [tool for tool in toolbox.tools.values() if may_read or not tool.reads]
     request = Request("executor", messages, step=context.step.id)
     request.tools = [tool.definition for tool in tools]
-    reply = await act(model, request, {"passages": list(map(str, sorted(passages)))})
-    withheld = toolbox.tools.keys() - {tool.name for tool in tools}
-    return replace(reply, calls=[call for call in reply.whole_calls if call.name not in withheld])
+    return await act(model, request, {"passages": list(map(str, sorted(shown)))})
 
 
 def _told(toolbox: Toolbox, call: ToolCall, seen: Observation, may_read: bool) -> str:

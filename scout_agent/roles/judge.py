@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from pydantic import model_validator
+
 from scout_agent.llm.client import Model
 from scout_agent.llm.parsing import Shape, terse_schema
 from scout_agent.llm.request import Request
@@ -24,13 +26,20 @@ class Ruling(NamedTuple):
     why: str = ""
 
 
-class Failure(Shape):
+class Numbered(Shape):
     n: int
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_number(cls, value: object) -> object:
+        return {"n": value} if isinstance(value, int) else value
+
+
+class Failure(Numbered):
     why: str = ""
 
 
-class Pass(Shape):
-    n: int
+class Pass(Numbered):
     at: list[str] = []
 
 

@@ -143,4 +143,5 @@ async def test_what_each_format_cites_is_the_same(report, citations, tmp_path):
 
     expected = await prose_of("md")
     assert len(expected) > 6
-    assert [await prose_of(suffix) for suffix in ("html", "docx", "pdf")] == [expected] * 3
+    for suffix in ("html", "docx", "pdf"):
+        assert await prose_of(suffix) == expected, suffix

@@ -10,6 +10,7 @@ def write(web, model):
 
     def note(body, exchange):
         passages = passages_in(text_of(body))
+        model.analyst.read(text for _, text in passages)  # so that it knows the judge's controls
         labels = [next(n for n, text in passages if w in text) for w in ("£172", "no collisions")]
         return "", [call("save_note", passages=labels)]
 

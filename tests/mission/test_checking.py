@@ -3,11 +3,15 @@
 import json
 import re
 import threading
+from random import Random
 
 import pytest
 
+from scout_agent.checking.controls import controls
 from scout_agent.checking.rules import misquotation
 from scout_agent.report.blocks import Statement
+from scout_agent.report.evidence import Quote
+from scout_agent.roles.judge import Rulings
 from tests.rig.analyst import statements_in, text_of
 from tests.rig.model import refusal, stream
 from tests.rig.pages import Page
@@ -36,9 +40,9 @@ def lenient(model, kind):
     def judge(body, exchange):
         failed = model.analyst.reply(body)["failed"]
         asked = statements_in(text_of(body))
-        controls = [one for one in failed if asked[one["n"]][1] not in judge.draft]
-        others = asked.keys() - {one["n"] for one in controls}
-        return {"failed": controls, kind: [{"n": n, "at": list(asked[n][2])} for n in others]}
+        false = [one for one in failed if asked[one["n"]][1] not in judge.draft]
+        others = asked.keys() - {one["n"] for one in false}
+        return {"failed": false, kind: [{"n": n, "at": list(asked[n][2])} for n in others]}
 
     model.always["judge"] = judge
     return judge
@@ -311,3 +315,36 @@ def test_when_nothing_is_backed_the_quotes_are_delivered_until_resumed(write, mo
 )
 def test_code_leaves_what_is_no_plain_denial_to_the_judge(text, quote):
     assert not misquotation(Statement(text), [quote], [])
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [
+        ("known", "The regulator has fined it"),
+        ("sound", "Bids fell by 43%"),
+        ("sound", "It cost £9"),
+    ],
+)
+def test_a_heading_or_a_gap_carries_no_fact_past_the_checks(write, model, kind, words):
+    draft = f"# {words}\n\n{SOUND}\n\n{words}, but no more was found [gap]."
+
+    def judge(body, exchange):
+        rulings = model.analyst.reply(body)
+        own = [n for n, (_, text, _) in statements_in(text_of(body)).items() if words in text]
+        rulings["failed"] = [one for one in rulings["failed"] if one["n"] not in own]
+        return rulings | {kind: own}
+
+    model.always["judge"] = judge
+    result = write(draft)
+    assert words not in result["markdown"] and len(removed(result)) == 2 and PLAIN in claims(result)
+
+
+def test_a_judge_may_give_bare_numbers():
+    rulings = Rulings.model_validate({"facts": [1], "failed": [2]})
+    assert (rulings.facts[0].n, rulings.failed[0].n) == (1, 2)
+
+
+def test_a_control_differs_in_more_than_its_number_in_a_list():
+    line = Quote(1, 0, 60, "2. The runner creates the main task for the coroutine.")
+    [(false, _)] = controls(Random(0), [line], "")
+    assert false.startswith("The runner") and false not in line.text

@@ -193,7 +193,7 @@ async def test_without_a_plan_the_goal_is_the_step(model):
 async def test_a_step_searches_with_the_answer_that_it_waited_for(web, model):
     later = {"question": "What does it cost?", "queries": ["{1} price"], "needs": [1, 2, 7]}
     model.next("planner", {"steps": [STEPS[0], later]})
-    model.next("executor", ("", [call("save_note", answer="Dr. Maren Sound")]))
+    model.next("executor", ("", [call("save_note", answer="Dr. Maren Sound", passages=["1.1"])]))
     mission = await run()
     order = [(type(e), e.step) for e in of(mission, ev.StepStarted | ev.StepFinished)]
     assert order == [(kind, n) for n in (1, 2) for kind in (ev.StepStarted, ev.StepFinished)]

@@ -155,3 +155,8 @@ def test_a_few_scanned_pages_matter_once_their_file_is_cited(question, status, m
     result = research(question, docs="docs", use_model=False)
     assert result["status"] == status
     assert ("page 10" in result["markdown"]) == (status == "partial")
+
+
+def test_passages_are_kept_though_the_executor_searches_on_its_last_turn(web, model):
+    model.always["executor"] = lambda body, exchange: ("", [call("web_search", query="tides")])
+    assert "seabed turbines" in quotes(research(GOAL, depth="quick"))

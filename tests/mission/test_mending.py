@@ -78,3 +78,12 @@ def test_a_fair_report_is_polished_unless_it_is_wanted_quickly(write, model, dep
     model.next("critic", {"score": 8, "faults": [{"at": "4", "why": "Say more."}]})
     write(DRAFT, depth=depth)
     assert len(model.bodies("editor")) == edits
+
+
+@pytest.mark.parametrize("lies", [[], ["Later"]])
+def test_a_header_and_its_cells_are_edited_together(write, model, lies):
+    model.analyst.lies += ["Sell", *lies]
+    fixes = [{"at": "3.1", "text": "| Case | Later |"}, {"at": "3.2", "text": "| Dear | Wait |"}]
+    model.next("editor", {"edits": fixes})
+    result = write(f"# Bids\n\n{SOUND}\n\n| Case | Now |\n|-|-|\n| Dear | Sell |")
+    assert result["status"] == "done" and "| Dear | Wait" in result["markdown"]

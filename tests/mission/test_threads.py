@@ -8,7 +8,7 @@ from scout_agent.library import Library
 from scout_agent.mission import Mission
 from scout_agent.report.blocks import statements_in
 from tests.rig.analyst import notes_in, text_of
-from tests.rig.model import refusal
+from tests.rig.model import refusal, stream
 from tests.rig.pages import Page
 from tests.rig.running import assert_backed, finish, resume, run, said
 
@@ -65,6 +65,7 @@ async def test_a_change_touches_only_what_it_concerns_and_can_be_undone(web, mod
     [
         f"PLAN: {json.dumps(ADVICE)}",
         {"plan": ADVICE},
+        {"edits": [{"at": "2", "new": "Wait for lower prices."}]},
         ADVICE | {"answer": "Done.", "change": False},
     ],
 )
@@ -88,7 +89,11 @@ async def test_a_change_to_a_partial_report_is_still_partial(web, model):
         {"change": True},
         {"edits": [{"at": "99", "do": "delete"}]},
         {"edits": [{"at": "2", "old": "zebra", "text": "horse"}]},
+        {"edits": [{"at": "3, 8", "do": "delete"}]},
+        {"edits": [{"at": "2", "with": "Wait."}]},
+        {"edits": [{"at": "4", "do": "move"}]},
         {"drop_sources": [99]},
+        {"rename_sources": [{"n": 1, "title": "Prices fell 43%"}]},
     ],
 )
 async def test_a_change_that_cannot_be_made_is_not_called_done(web, model, change):
@@ -106,6 +111,22 @@ async def test_a_change_that_fails_its_check_leaves_the_original_and_says_so(web
     second = await ask(first, "Cheer up the opening")
     assert texts(second) == texts(first) and "was undone" in second.state.report.notice
     assert "A change was undone, so try again" in model.prompts("editor")[1]
+
+
+async def test_an_undone_change_is_told_though_another_edit_passed_later(web, model):
+    first = await run()
+    model.analyst.lies.append("free")
+    retitling = {"edits": [{"at": "1", "text": "# Tides"}]}
+    model.next("editor", {"edits": [{"at": "2", "text": "All is free."}]}, retitling)
+    report = (await ask(first, "Cheer up the opening")).state.report
+    assert report.title == "Tides" and "was undone" in report.notice
+
+
+async def test_an_answer_that_calls_itself_a_change_is_an_answer(web, model):
+    first = await run()
+    model.next("editor", {"answer": "Wait for lower prices.", "change": True})
+    second = await ask(first, "Should I wait?")
+    assert texts(second) == ["Wait for lower prices."] and not second.state.is_version
 
 
 async def test_a_turn_sees_the_conversation_and_the_latest_version(web, model):
@@ -177,6 +198,20 @@ async def test_a_source_can_be_renamed(web, model):
     second = await ask(first, "Call source 1 the grid's page")
     assert second.state.report.sources[0].title == "The grid's page"
     assert texts(second) == texts(first)
+
+
+@pytest.mark.parametrize("cause", ["time", "judge"])
+async def test_a_rewrite_that_is_cut_short_or_not_judged_keeps_the_report(web, model, cause):
+    first = await run(max_time=5)
+    model.next("editor", {"rewrite": True})
+    start = "# Half\n\nBid low [n1]. " + "Wait for lower prices. " * 110 + "\n\nNext"
+    if cause == "time":
+        model.next("writer", stream({"content": start}, *[{"content": " x"}] * 9, gap=1))
+    else:
+        model.next("writer", start)
+        model.always["judge"] = refusal(400, "no")
+    second = await ask(first, "Much shorter")
+    assert second.state.status == "partial" and said(second) == said(first)
 
 
 async def test_a_rewrite_that_fails_keeps_the_report_and_says_so(web, model):

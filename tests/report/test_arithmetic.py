@@ -19,6 +19,7 @@ from scout_agent.report.arithmetic import BadFormula, as_written, calculate
         ("a / b * 100; a = 5238; b = 16521;", "31.7"),
         ("1 / 81", "0.0123"),
         ("100000 / 3", "33,333"),
+        ("p * r / 100; p = 200; r = 5%", "10"),
         ("2024 - 3", "2021"),
         ("a - b; a = −4.38; b = 1", "-5.38"),
     ],
@@ -31,6 +32,12 @@ def test_arithmetic(formula, result):
 @pytest.mark.parametrize("formula", ["round(12,500 * 0.2)", "min(12,000, 9,000)", "1,00,000 * 2"])
 def test_a_comma_that_could_mean_two_things_is_refused_with_the_remedy(formula):
     with pytest.raises(BadFormula, match="without commas"):
+        calculate(formula)
+
+
+@pytest.mark.parametrize("formula", ["p * r; p = 200; r = 5%", "a * 5% + a; a = 200"])
+def test_a_percentage_that_could_mean_two_things_is_refused_with_the_remedy(formula):
+    with pytest.raises(BadFormula, match="divide it by 100"):
         calculate(formula)
 
 

@@ -208,7 +208,18 @@ def test_blocks_move_and_go_and_their_list_is_renumbered():
     ]
 
 
-@pytest.mark.parametrize("at", ["0", "8", "2.3", "3-2", "2.2-3", "the title", "1, 2, 3"])
+def test_a_block_that_is_moved_and_replaced_stands_once_and_below_the_title():
+    draft = parse("# Title\n\nFirst. Second. Third.\n\nOld.", {})
+    last = place_in(draft, "3")
+    orders = [Edit(last, "move", to=0), Edit(last, "replace", "New.")]
+    orders += [
+        Edit(place_in(draft, "1"), "before", "Lead."),
+        Edit(place_in(draft, "2.1-2"), "delete"),
+    ]
+    assert as_written(edits.apply(draft, orders, {}), {}) == "# Title\n\nNew.\n\nLead.\n\nThird."
+
+
+@pytest.mark.parametrize("at", ["0", "8", "2.3", "3-2", "2.2-3", "the title", "3, 6", "3 and 6"])
 def test_a_place_that_the_draft_lacks_is_none(at):
     assert place_in(passed(RUNBOOK), at) is None
 

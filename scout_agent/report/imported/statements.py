@@ -40,7 +40,7 @@ COMMENT = re.compile(r"^<!--.*-->[ \t]*$", re.MULTILINE)
 # Scout's own reports end with lines in italics on their marks and sums, and may give their quotes.
 SIGNATURE = "<!-- Written by Scout -->"
 LISTED_SOURCE = re.compile(r"^\d+\. .*\d{4}-\d\d-\d\d", re.MULTILINE)
-APPENDIX = re.compile(r"^## .*\n\n### 1\. ", re.MULTILINE)
+APPENDIX = re.compile(r"^## .*\n\n### (?:1\.|\(1\)) ", re.MULTILINE)
 LEGEND = re.compile(rf"(?:^\*.*\*\n\n){{1,8}}(?=\n*{SIGNATURE})", re.MULTILINE)
 RETRACTED = re.compile(r"(?<=\d\]) \((?:[\d, ]{1,80}: )?retracted\)")  # tells of the source
 # What the citation chips of chat services turn into when a report is copied out of them.

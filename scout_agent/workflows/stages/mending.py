@@ -97,7 +97,7 @@ def failures(draft: Draft, state: AgentState) -> Iterator[Objection]:
         if statement.id in faults:
             cell = f" (“{abridged(statement.text, 40)}”)" if statement.column else ""
             yield Objection(f"It failed its check{cell}: {faults[statement.id]}", place)
-    for edit, reason in standing(state).undone:
+    for edit, reason, _ in standing(state).undone:
         yield Objection(f"A change was undone, so try again. “{edit.text}” failed: {reason}")
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from scout_agent.checking.drafts import NOT_JUDGED, faults_in, standing
+from scout_agent.checking.drafts import NOT_JUDGED, faults_in, is_unjudged, standing
 from scout_agent.export.markdown import to_markdown
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
@@ -115,6 +115,10 @@ def _of_writing(run: Run, draft: Draft, is_digest: bool) -> Iterator[str]:
         yield OUT_OF_TIME if run.budget.reached() else "No answer was written."
     elif ending.failure:
         yield f"The report was not written to its end. {ending.failure}"
+    elif is_unjudged(state):
+        yield run.judge.failure or OUT_OF_TIME
+        if state.is_revision:
+            yield "The report stays as it was."
     elif any(statement.is_gap for statement in opening_of(draft)[:1]):
         yield "What was asked for was not found, or could not be done."
     elif is_digest and not run.judge.failure:

@@ -53,7 +53,8 @@ async def _with_model(run: Run, toolbox: Toolbox) -> str:
     assert run.model
     context = toolbox.context
     try:
-        await executor.execute(toolbox, run.model, run.scale, await first_look(toolbox))
+        if not await executor.execute(toolbox, run.model, run.scale, await first_look(toolbox)):
+            await keep_best_passages(context)
     except ModelError as error:
         await _wait_for_best_hits(context)
         return str(error)

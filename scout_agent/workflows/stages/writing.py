@@ -46,6 +46,8 @@ async def write(run: Run) -> None:
 async def check(run: Run) -> None:
     if run.model:
         await run.checker.check(draft_of(run.state))
+        # An edit that was undone may have left new cells under an old header.
+        await run.checker.check(draft_of(run.state))
 
 
 def keep_message(run: Run) -> None:
