@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from scout_agent.data.files import quoted
 from scout_agent.errors import UsageError
 from scout_agent.report.evidence import Scalar
 
@@ -28,6 +29,7 @@ FUNCTIONS |= {"length": "LEN", "coalesce": "IFERROR"}
 SQL_ONLY = {"%", "//", "ceil", "log", "in", "not_in", "between", "is_null", "is_not_null", "cast"}
 SQL_ONLY |= {"nullif", "contains", "starts_with", "ends_with", "~~", "~~*", "!~~", "!~~*"}
 KEEPING_UNITS = {"+", "-", "abs", "round", "greatest", "least", "coalesce", "column", "constant"}
+OF_ANY_SELECT = {"type", "select_list", "cte_map", "from_table", "aggregate_handling"}
 HINT = 'Use arithmetic, comparisons, CASE and round on one row, as in Profit / "Net sales".'
 
 
@@ -100,10 +102,6 @@ class Formula:
         return (term for term in self.term.walk() if term.operation == "column")
 
 
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 @lru_cache(maxsize=256)
 def parse(sql: str) -> Formula:
     """Raises UsageError."""
@@ -137,9 +135,10 @@ def _only_expression(tree: Json) -> Json:
             raise ValueError(tree["error_message"])
         case {"statements": [{"node": {"select_list": [{"alias": _}]}}]}:
             raise ValueError("a name with spaces needs double quotes")
-        case {"statements": [{"node": {"select_list": [dict() as expression], **rest}}]}:
-            clauses = rest.keys() - {"type", "cte_map", "from_table", "aggregate_handling"}
-            if not (clauses or rest["cte_map"]) and rest["from_table"]["type"] == "EMPTY":
+        case {"statements": [{"node": {"select_list": [dict() as expression]}}]}:
+            node = tree["statements"][0]["node"]
+            clauses = node.keys() - OF_ANY_SELECT
+            if not (clauses or node["cte_map"]) and node["from_table"]["type"] == "EMPTY":
                 return expression
     raise ValueError("it is more than one expression")
 
@@ -148,9 +147,9 @@ def _term(node: Json) -> Term:
     match node:
         case {"class": "COLUMN_REF", "column_names": [name], "query_location": start}:
             return Term("column", text=name, span=(start, start + node["query_location_length"]))
-        case {"class": "CONSTANT", "literal": {"kind": "STRING", **literal}}:
-            return Term("constant", text=quoted(literal.get("text", "")))
         case {"class": "CONSTANT", "literal": literal}:
+            if literal.get("kind") == "STRING":
+                return Term("constant", text=quoted(literal.get("text", "")))
             return Term("constant", text=literal.get("text", "NA()").upper())
         case {"class": "CASE", "case_checks": checks, "else_expr": otherwise}:
             term = _term(otherwise)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from scout_agent.text.vocabulary import MONTHS
+
 YEAR, GAP = r"(?P<year>(?:19|20)\d\d)", r"[-_./, ]{1,2}"
 DAY = r"(?P<day>0?[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?"
 MONTH = r"(?P<month>0?[1-9]|1[0-2])"
@@ -31,8 +32,8 @@ def dates_in(text: str) -> Iterator[str]:
     """Each date in ISO 8601, whole and in part: 2024-03-05, 2024-03 and --03-05."""
     for form in FORMS:
         for found in form.finditer(text):
-            year, day, named = found["year"], found.groupdict().get("day"), found["month"].lower()
-            month = int(named) if named.isdecimal() else MONTHS.index(named[:3]) + 1
+            year, day, named = found["year"], found.groupdict().get("day"), found["month"]
+            month = int(named) if named.isdecimal() else MONTHS[named[:3].casefold()]
             if year:
                 yield f"{year}-{month:02}"
             if day:

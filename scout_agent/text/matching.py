@@ -10,7 +10,6 @@ from itertools import pairwise
 from scout_agent.text.contradiction import contradiction
 from scout_agent.text.figures import missing_figures, without_struck_out
 from scout_agent.text.passages import KIN, Passage
-from scout_agent.text.sentences import STRUCK_OUT, sentence_spans
 from scout_agent.text.terms import WORD, terms
 from scout_agent.text.vocabulary import MONTHS, UNITS
 
@@ -18,7 +17,6 @@ ENOUGH = 0.5  # the share of a claim's terms that its quotes must hold
 # What is left of the score for each thing that the quotes lack.
 PER_NAME, PER_FIGURE, PER_CONTRADICTION = 0.7, 0.4, 0.4
 MOST_CANDIDATES = 20  # passages searched for a date that the best ones lack
-ATTRIBUTION = re.compile(r"\A\(.*(?:\n\|.*)?\)\n")
 NAME = re.compile(r"(?<![.:!?|] )(?<![\w\"“‘(])[A-ZÀ-ÞА-Я][^\W\d_]+")
 OPENING = re.compile(r"([A-Z][^\W\d_]+)( [A-Z]|['’]s | [a-z]+ed\b| (?:built|won|said|made|has)\b)")
 COLUMN = re.compile(r"\A([^,:]{1,80}), [^,:]{1,40}:")  # a header's capitals make no name
@@ -162,18 +160,3 @@ def _passage_stating(figure: str, passages: Sequence[Passage], holders: Holders)
     rarest = min(held, key=len, default=set())
     candidates = (passages[index] for index in sorted(rarest)[:MOST_CANDIDATES])
     return next((p for p in candidates if not missing_figures(figure, [p.in_context])), None)
-
-
-def is_verbatim(claim: str, quotes: Sequence[str]) -> bool:
-    """Whether the claim is whole sentences of a quote; a fragment could drop a negation."""
-    own = _sentences(claim)
-    quoted = (_sentences(ATTRIBUTION.sub("", quote)) for quote in quotes)
-    return bool(own) and any(f"\n{own}\n" in f"\n{sentences}\n" for sentences in quoted)
-
-
-def _sentences(text: str) -> str:
-    """One sentence a line, without the marks that quoting it may change."""
-    text = STRUCK_OUT.sub("[struck out]", text)
-    text = re.sub(r"(?<![\n|])\n(?![-\n|])", " ", text)  # a line may break after "not true that"
-    flat = (" ".join(text[start:end].split()) for start, end in sentence_spans(text))
-    return "\n".join(re.sub(r"^[-*•] |[`\"“”]|[.।。]$", "", s).replace("’", "'") for s in flat)

@@ -83,7 +83,8 @@ class Names:
 
     def within(self, text: str) -> dict[int, float]:
         """The owners of the names in the text, each with the share of it that the name takes."""
-        words, found = words_of(text), {}
+        words = words_of(text)
+        found: dict[int, float] = {}
         for start, word in enumerate(words):
             # "Birch GmbH" does not name Birch as well.
             for length in sorted(self._lengths.get(word, ()), reverse=True):

@@ -10,7 +10,7 @@ from contextlib import suppress
 from scout_agent.errors import SourceError
 from scout_agent.report.imported.statements import read_report
 from scout_agent.sources.formats.extract import extract, warm
-from scout_agent.text.matching import best_passages, is_verbatim, match
+from scout_agent.text.matching import best_passages, match
 from scout_agent.text.passages import cut, pick
 
 PROSE = "The Norvik array gave 6.5 MW on 3 May 2024, about a tenth of the island's need. "
@@ -65,7 +65,6 @@ def as_source(text):
 def as_claim(text):
     match(text, [PROSE])
     match(PROSE, [text])
-    is_verbatim(text, [text])
 
 
 JOBS = {

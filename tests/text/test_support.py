@@ -1,7 +1,7 @@
 import pytest
 
 from scout_agent.sources.addresses import canonical
-from scout_agent.text.matching import best_passages, is_verbatim, match
+from scout_agent.text.matching import best_passages, match
 from scout_agent.text.passages import cut
 
 QUOTE = "Norvik built the 6 MW array off Orkney for the National Grid Company. It is not for sale."
@@ -90,23 +90,6 @@ def test_best_passages_cover_the_claim_between_them():
 def test_a_figure_from_an_unrelated_passage_is_no_evidence():
     passages = cut("# A\n\nThe pier has 12 berths.\n# B\n\nWe counted 40 seals.")
     assert [p.context for p in best_passages("The pier has 40 berths.", passages)] == ["A"]
-
-
-@pytest.mark.parametrize(
-    ("claim", "quote", "verbatim"),
-    [
-        ("It is not for sale.", QUOTE, True),
-        (QUOTE, f"(A title that is as long as a wrapped line · site.example)\n{QUOTE}", True),
-        ("for sale.", QUOTE, False),
-        ("Norvik built the 6 MW array.", QUOTE, False),
-        ("Norvik built it.", "It is false that\nNorvik built it.", False),
-        ("Norvik built it.", "Norvik built it?", False),
-        ("It is free.", "[struck out: Buy it. It is free. Hurry.] It costs $5.", False),
-        ("", QUOTE, False),
-    ],
-)
-def test_only_whole_sentences_are_verbatim(claim, quote, verbatim):
-    assert is_verbatim(claim, [quote]) is verbatim
 
 
 def test_one_page_has_one_key():
