@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scout_agent.errors import SourceError, UsageError
 from scout_agent.report.blocks import statements_in
 from scout_agent.settings import Settings
-from scout_agent.sources.folders import cited_file
+from scout_agent.sources.cited_files import cited_file
 from scout_agent.sources.formats.html.tree import parse
 from scout_agent.sources.reports.markup import from_tree
 from scout_agent.workflows import verify as module

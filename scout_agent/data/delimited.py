@@ -23,7 +23,7 @@ SAMPLE_ROWS = 200
 END = "END"
 
 
-def delimited_sheet(text: str, name: str) -> Sheet:
+def delimited_sheet(text: str, file_name: str) -> Sheet:
     if fenced := FENCED.fullmatch(text):  # as pasted from a chat
         text = fenced[1]
     separator = separator_of(text)
@@ -34,6 +34,7 @@ def delimited_sheet(text: str, name: str) -> Sheet:
         raise SourceError(f"row {len(records) + 1} opens a quote that never closes")
     rows = {number: list(map(cell_of, record)) for number, record in enumerate(records, 1)}
     rows = {number: row for number, row in rows.items() if any(cell.text for cell in row)}
+    name = file_name.rpartition(".")[0] or file_name
     # Where the comma is the decimal mark, spreadsheets put something else between values.
     return Sheet(name, rows, decimal_mark="." if separator == "," else "")
 

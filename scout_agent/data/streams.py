@@ -8,18 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from scout_agent.data.database import (
-    Connection,
-    literal,
-    unglobbed,
-)
+from scout_agent.data.database import Connection, literal, unglobbed
 from scout_agent.data.delimited import DECLARED_SEPARATOR, cell_of, records_in, separator_of
 from scout_agent.data.files import LoadedTable, quoted
 from scout_agent.data.large import write_texts
 from scout_agent.data.layout import layouts
-from scout_agent.data.spelling import (
-    SPACES,
-)
+from scout_agent.data.spelling import SPACES
 from scout_agent.data.table import Column
 from scout_agent.errors import SourceError
 

@@ -11,7 +11,7 @@ from typing import Any
 from scout_agent.errors import SourceError
 from scout_agent.pacing import RateLimit, Service, Transient, retry_after
 from scout_agent.sources.network import CutOff, Network, read_body
-from scout_agent.text.cleaning import clean
+from scout_agent.text.cleaning import clean_line
 
 LONGEST_CAUSE = 200  # characters of a service's own words
 Json = dict[str, Any]
@@ -58,11 +58,7 @@ class Api:
 
     async def json(self, url: str, **request: Any) -> Json:
         headers = {"Accept": "application/json", **request.pop("headers", {})}
-        body = await self.call(url, headers=headers, **request)
-        try:
-            reply = json.loads(body)
-        except (ValueError, RecursionError):
-            reply = None
+        reply = _json_in(await self.call(url, headers=headers, **request))
         if not isinstance(reply, dict):
             raise SourceError(f"{self.name} failed: its reply was not JSON.")
         return reply
@@ -148,15 +144,19 @@ class Api:
 
     def _cause(self, body: str) -> str:
         """The service's own words, wherever its JSON keeps them."""
-        try:
-            said = json.loads(body)
-        except (ValueError, RecursionError):
-            return ""
+        said = _json_in(body)
         while isinstance(said, dict):
             said = said.get("message") or said.get("detail") or said.get("error")
         if not isinstance(said, str):
             return ""
         return f" ({line(self._network.settings.redact(said))[:LONGEST_CAUSE]})"
+
+
+def _json_in(body: str | bytes) -> object:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
 
 
 def field(record: object, *path: str) -> object:
@@ -179,4 +179,4 @@ def text(record: object, *path: str) -> str:
 
 
 def line(record: object, *path: str) -> str:
-    return " ".join(clean(text(record, *path)).split())
+    return clean_line(text(record, *path))

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -15,11 +14,11 @@ from scout_agent.data.files import is_data
 from scout_agent.errors import SourceError
 from scout_agent.sources.archives import is_archive, member_bytes, member_size, members, on_disk
 from scout_agent.sources.formats.document import Document, NotADocument
-from scout_agent.sources.formats.extract import LARGEST_FILE, extract, is_document, is_secret
+from scout_agent.sources.formats.extract import LARGEST_FILE, extract
+from scout_agent.sources.formats.names import is_document, is_secret
 
 SECONDS_TO_READ = 60
 SECRET = "may hold keys or passwords"
-MOST_NAMESAKES_SOUGHT = 10_000  # files looked at for one that a report cites by name alone
 Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
 
 
@@ -27,6 +26,11 @@ class Skipped(NamedTuple):
     path: Path
     cause: str
     is_loss: bool = False  # it may hold text that the user meant to be read
+
+
+def root_of(given: str) -> Path:
+    """The file or folder that a `--docs` path names, links followed."""
+    return Path(os.path.realpath(Path(given).expanduser()))
 
 
 def walk(root: Path) -> Iterator[Path | Skipped]:
@@ -43,7 +47,7 @@ def walk(root: Path) -> Iterator[Path | Skipped]:
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         except OSError as error:
-            yield Skipped(folder, _cause(error), is_loss=True)
+            yield Skipped(folder, cause_of(error), is_loss=True)
             continue
         rules += _rules_in(folder)
         for entry in entries:
@@ -64,7 +68,7 @@ def _unpacked(file: Path) -> list[Path | Skipped]:
     except SourceError as error:
         return [Skipped(file, str(error), is_loss=True)]
     except OSError as error:
-        return [Skipped(file, _cause(error), is_loss=True)]
+        return [Skipped(file, cause_of(error), is_loss=True)]
 
 
 def _member(path: Path, archive: Path) -> Path | Skipped:
@@ -113,7 +117,7 @@ def bytes_of(path: Path) -> bytes:
             raise SourceError(f"larger than {LARGEST_FILE // 10**6} MB")
         return path.read_bytes() if path.is_file() else member_bytes(path)
     except OSError as error:
-        raise SourceError(_cause(error)) from None
+        raise SourceError(cause_of(error)) from None
 
 
 def size_of(path: Path) -> int:
@@ -131,46 +135,7 @@ def path_of(address: str) -> Path:
     raise SourceError("not an http(s) address or a file")
 
 
-def cited_file(address: str, folder: Path | None) -> Path:
-    """A report may be anyone's, so it opens only the documents of its own folder."""
-    named = path_of(address)
-    if folder is None:
-        raise SourceError("a local file, and the report has no folder")
-    try:
-        root = folder.resolve()
-        # Checked before the disk is asked too: on Windows, a look at \\host\share connects to it.
-        inside = named.drive.lower() in ("", root.drive.lower())
-        path = (root / named).resolve() if inside else named
-        if not (inside and path.is_relative_to(root)):
-            raise SourceError("outside the report's folder")
-        if not path.exists() and len(named.parts) == 1:  # Scout's reports give only the name
-            path = _only_namesake(named.name, root)
-    except (OSError, ValueError, RuntimeError):
-        raise SourceError("not a valid file name") from None
-    _refuse_private(path.relative_to(root))
-    return path
-
-
-def _refuse_private(relative: Path) -> None:
-    if is_secret(relative.name):
-        raise SourceError(SECRET)
-    if not is_document(relative.name) or any(part.startswith(".") for part in relative.parts):
-        raise SourceError("hidden, or not a document")
-
-
-def _only_namesake(name: str, root: Path) -> Path:
-    found = list(islice(walk(root), MOST_NAMESAKES_SOUGHT))
-    alike = [path for path in found if isinstance(path, Path) and path.name == name]
-    if len(alike) > 1:
-        raise SourceError("several files in the report's folder have this name")
-    if alike:
-        return alike[0]
-    if len(found) == MOST_NAMESAKES_SOUGHT:
-        raise SourceError(f"not among the first {len(found):,} files in the report's folder")
-    raise SourceError("not in the report's folder, which is all that may be read")
-
-
-def _cause(error: OSError) -> str:
+def cause_of(error: OSError) -> str:
     return (error.strerror or "unreadable").lower()
 
 
@@ -207,8 +172,3 @@ def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
         if verdict is not None:
             return verdict
     return False
-
-
-def type_of(path: Path) -> str:
-    """Markdown may begin with HTML, so only its name tells them apart."""
-    return "text/markdown" if path.suffix.lower() in (".md", ".markdown", ".mdx") else ""

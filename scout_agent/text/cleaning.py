@@ -10,3 +10,7 @@ CONTROL = re.compile(
 def clean(text: str) -> str:
     """Remove what could drive a terminal, reorder what is shown or hide words from the reader."""
     return CONTROL.sub("", text)
+
+
+def clean_line(text: str) -> str:
+    return " ".join(clean(text).split())

@@ -23,10 +23,12 @@ from scout_agent.report.imported.marks import CHIP
 from scout_agent.report.imported.statements import Imported, read_report, without_images
 from scout_agent.settings import Settings
 from scout_agent.sources.addresses import without_secrets
-from scout_agent.sources.folders import bytes_of, cited_file
+from scout_agent.sources.cited_files import cited_file
+from scout_agent.sources.folders import bytes_of
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.reader import Reader
-from scout_agent.sources.reports.convert import Converted, to_markdown
+from scout_agent.sources.reports.convert import to_markdown
+from scout_agent.sources.reports.markup import Converted
 from scout_agent.sources.store import quote_of
 from scout_agent.text.matching import best_passages
 from scout_agent.text.passages import Passage, cut

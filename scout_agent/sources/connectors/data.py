@@ -24,7 +24,7 @@ from scout_agent.sources.formats.document import Document
 from scout_agent.sources.formats.file import LONGEST_TEXT
 from scout_agent.sources.formats.marks import pipe_row
 from scout_agent.sources.formats.names import name_of
-from scout_agent.sources.formats.secrets import without_tokens
+from scout_agent.sources.formats.secrets import withhold
 from scout_agent.sources.reader import Reader
 from scout_agent.text.cleaning import clean
 from scout_agent.text.terms import terms
@@ -196,7 +196,8 @@ class Data(Connector):
 
 
 def _safe(text: str) -> str:
-    return without_tokens(Document("", clean(text))).text
+    safe, _ = withhold(clean(text))
+    return safe
 
 
 def _about_size(rows: int, is_cut: bool) -> Iterator[str]:

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 from scout_agent.data.files import DATABASES, DELIMITED, RECORDS, LoadedFile, LoadedTable
 from scout_agent.errors import SourceError
 from scout_agent.files import write_atomically
+from scout_agent.sources.folders import bytes_of, cause_of, root_of
+from scout_agent.sources.formats.file import encoding_of
 
 if TYPE_CHECKING:
     from scout_agent.data.database import Connection
@@ -57,13 +59,13 @@ def load(path: Path, cache: Path, body: bytes | None = None) -> LoadedFile:
         loaded = LoadedFile(str(path), stamp, digest, str(database), tuple(tables), tuple(unread))
         write_atomically(folder / "about", pickle.dumps(loaded))
     except OSError as error:
-        raise SourceError((error.strerror or "unreadable").lower()) from None
+        raise SourceError(cause_of(error)) from None
     return loaded
 
 
 def forget_data(paths: Sequence[str], cache_dir: Path) -> None:
     """Drop what is cached of the data files at or under these `--docs` paths."""
-    roots = [os.path.realpath(Path(path).expanduser()) for path in paths]
+    roots = list(map(root_of, paths))
     for record in (cache_dir / "data").glob("*/path"):
         if any(map(Path(os.fsdecode(record.read_bytes())).is_relative_to, roots)):
             shutil.rmtree(record.parent)
@@ -87,8 +89,7 @@ def _write(
 ) -> tuple[list[LoadedTable], list[str]]:
     from scout_agent.data import database, streams
     from scout_agent.data.finding import tables_of
-    from scout_agent.sources.folders import bytes_of
-    from scout_agent.sources.formats.tables import sheets_in
+    from scout_agent.sources.formats.sheets import sheets_in
 
     suffix = file.suffix.lower()
     if suffix == ".parquet":
@@ -111,8 +112,6 @@ def _write(
 
 def _encoding(file: Path) -> str:
     """Told from the first part that is not plain ASCII."""
-    from scout_agent.sources.formats.file import encoding_of
-
     with file.open("rb") as stream:
         while part := stream.read(2**18) + stream.readline(2**18):
             if not part.isascii() or b"\0" in part:

@@ -13,7 +13,7 @@ from scout_agent.data.files import LoadedFile, LoadedTable, Result, is_data, pla
 from scout_agent.errors import SourceError
 from scout_agent.report.evidence import QueriedTable, Query
 from scout_agent.sources.connectors.data_cache import cached, load
-from scout_agent.sources.folders import Skipped, bytes_of, walk
+from scout_agent.sources.folders import Skipped, bytes_of, root_of, walk
 from scout_agent.sources.workers import Workers
 from scout_agent.text.cleaning import clean
 from scout_agent.text.wording import abridged
@@ -142,6 +142,6 @@ def local_files(paths: Sequence[str], cache_dir: Path) -> list[DataFile]:
 
 
 def _data_under(paths: Sequence[str]) -> Iterator[Path]:
-    roots = (Path(os.path.realpath(Path(path).expanduser())) for path in paths if path)
+    roots = (root_of(path) for path in paths if path)
     for root in filter(os.path.exists, roots):
         yield from (p for p in walk(root) if not isinstance(p, Skipped) and is_data(p.name))

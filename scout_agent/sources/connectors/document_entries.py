@@ -1,9 +1,7 @@
 """What the index keeps of one local file. This runs in a worker process."""
 
 import html
-import io
 import re
-import zipfile
 import zlib
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -16,10 +14,11 @@ from scout_agent.errors import SourceError
 from scout_agent.report.labels import tag_for
 from scout_agent.sources.connectors.document_ranking import Part, labels_in
 from scout_agent.sources.folders import bytes_of
-from scout_agent.sources.formats import pdf
 from scout_agent.sources.formats.document import Document, NotADocument, Photograph, Redirected
-from scout_agent.sources.formats.extract import decode, extract, is_pdf
+from scout_agent.sources.formats.extract import extract, is_pdf
+from scout_agent.sources.formats.file import decode
 from scout_agent.sources.formats.pdf.plain import count_pages, plain_pages
+from scout_agent.sources.own_reports import is_by_scout
 from scout_agent.text.cleaning import clean
 from scout_agent.text.terms import terms
 
@@ -48,12 +47,6 @@ COMMON_WORDS = {
 HARMLESS_CAUSES = (": withheld", f": {NotADocument()}")
 
 OWN_REPORT = "written by Scout, so not evidence"
-OWN_MARK = re.compile(r"^(?:<!-- Written by Scout -->|% Written by Scout)\s*$", re.MULTILINE)
-# Reports had no mark at first, and are known by the list of sources that ends them.
-OWN_SOURCES = re.compile(r"^## .*\n\s*(?:\d+\. .*\bread \d{4}-\d\d-\d\d\).*\s*)+\Z", re.MULTILINE)
-OWN_PAGE = b'<meta name="generator" content="Scout">'
-OWN_KEYS = (b'"goal":', b'"markdown":', b'"claims":')
-OWN_CREATOR = re.compile(rb"<dc:creator\b[^>]*>Scout</dc:creator>")
 
 
 class Summary(NamedTuple):
@@ -218,28 +211,6 @@ def _evidence_in(path: Path) -> bytes:
     body = bytes_of(path)
     if not body.strip():
         raise NotADocument("empty")
-    if _is_by_scout(body):
+    if is_by_scout(body):
         raise NotADocument(OWN_REPORT)
     return body
-
-
-def _is_by_scout(body: bytes) -> bool:
-    if body.startswith(b"%PDF-"):
-        return "Scout" in pdf.makers(body)
-    if body.startswith(b"PK"):
-        return bool(OWN_CREATOR.search(_office_properties(body)))
-    start = body[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith(b"<") and OWN_PAGE in start:
-        return True
-    if start.startswith(b"{") and all(key in body for key in OWN_KEYS):
-        return True
-    end = body[-200_000:].decode(errors="replace")
-    return bool(OWN_MARK.search(end) or OWN_SOURCES.search(end))
-
-
-def _office_properties(body: bytes) -> bytes:
-    try:
-        with zipfile.ZipFile(io.BytesIO(body)) as archive, archive.open("docProps/core.xml") as xml:
-            return xml.read(10_000)
-    except (KeyError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
-        return b""  # not an Office file, or a damaged one, which extraction reports

@@ -4,11 +4,12 @@ import hashlib
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 
 from scout_agent.errors import StorageError
+from scout_agent.sources.caches import opened_cache
 from scout_agent.sources.connectors.document_entries import Entry, Summary
 from scout_agent.sources.connectors.document_ranking import HEADING_WEIGHT, Part
 
@@ -108,18 +109,8 @@ class Index:
             )
             return [Part(*row) for row in rows]
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        try:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self._path, timeout=30)) as database, database:
-                database.execute("PRAGMA synchronous = OFF")  # it can be built again
-                database.execute("PRAGMA secure_delete = ON")
-                yield database
-        except (OSError, sqlite3.Error) as error:
-            if type(error) is sqlite3.DatabaseError:  # damaged, not merely busy or full
-                self._path.unlink(missing_ok=True)
-            raise StorageError(f"Cannot use the index {self._path}: {error}.") from None
+    def _database(self) -> AbstractContextManager[sqlite3.Connection]:
+        return opened_cache(self._path, "PRAGMA synchronous = OFF")  # it can be built again
 
 
 def remove_indexes(prefixes: tuple[str, ...], cache_dir: Path) -> None:

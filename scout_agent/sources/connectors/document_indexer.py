@@ -1,7 +1,7 @@
 """Bring the index up to date: first all that is quick to read, then what a search needs."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from scout_agent.sources.formats.document import Document, Photograph
 from scout_agent.sources.reader import Reader
 
 BATCH_FILES, BATCH_BYTES = 32, 500_000
+Tasks = dict[str, asyncio.Task[None]]  # by address
 
 
 class LocalFile(NamedTuple):
@@ -42,8 +43,8 @@ class Indexer:
     ) -> None:
         self._index, self._found, self._reader, self._emit = index, found, reader, emit
         self.summaries: dict[str, Summary] = {}
-        self._skims: dict[str, asyncio.Task[None]] = {}
-        self._recognitions: dict[str, asyncio.Task[None]] = {}
+        self._skims: Tasks = {}
+        self._recognitions: Tasks = {}
         self._background: list[asyncio.Task[None]] = []
 
     @property
@@ -145,9 +146,7 @@ class Indexer:
 
     async def _skim(self, urls: list[str]) -> None:
         for url in urls:
-            if url not in self._skims:
-                self._skims[url] = asyncio.create_task(self._read_plain(url))
-            await asyncio.shield(self._skims[url])
+            await _once(self._read_plain, url, self._skims)
 
     async def _read_plain(self, url: str) -> None:
         path, begun = self._found[url].path, self.summaries[url]
@@ -162,9 +161,7 @@ class Indexer:
 
     async def _recognise(self, urls: list[str]) -> None:
         for url in urls:
-            if url not in self._recognitions:
-                self._recognitions[url] = asyncio.create_task(self._read_pictures(url))
-            await asyncio.shield(self._recognitions[url])
+            await _once(self._read_pictures, url, self._recognitions)
 
     async def _read_pictures(self, url: str) -> None:
         pictures = self._reader.pictures
@@ -194,3 +191,10 @@ class Indexer:
         stamps = {url: self._found[url].stamp if is_final else "unfinished" for url in read}
         await asyncio.to_thread(self._index.store, read, stamps, is_first)
         self.summaries.update({url: entry.summary for url, entry in read.items()})
+
+
+async def _once(read: Callable[[str], Coroutine[None, None, None]], url: str, tasks: Tasks) -> None:
+    """All who wait for a file share one reading, which goes on if any of them is stopped."""
+    if url not in tasks:
+        tasks[url] = asyncio.create_task(read(url))
+    await asyncio.shield(tasks[url])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scout_agent.sources.connectors.document_entries import Summary
-from scout_agent.text.cleaning import clean
+from scout_agent.text.cleaning import clean, clean_line
 from scout_agent.text.terms import terms
 
 LONGEST_OVERVIEW, LONGEST_TITLE = 6_000, 120
@@ -22,7 +22,7 @@ class Fault(NamedTuple):
 
 def shown(name: Path) -> str:
     """On one line, since a name may hold any character."""
-    return " ".join(clean(name.as_posix()).split())
+    return clean_line(name.as_posix())
 
 
 def title_of(name: Path, stated: str) -> str:

@@ -1,7 +1,6 @@
 """Local documents, searched through an index that is kept between missions."""
 
 import asyncio
-import os
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -26,11 +25,11 @@ from scout_agent.sources.connectors.document_listing import (
     told,
 )
 from scout_agent.sources.connectors.document_ranking import Cover, Ranking, best_pages, phrases_in
-from scout_agent.sources.folders import Skipped, walk
+from scout_agent.sources.folders import Skipped, root_of, walk
 from scout_agent.sources.formats.document import Document
-from scout_agent.sources.formats.extract import is_document
 from scout_agent.sources.formats.file import LONGEST_TEXT
 from scout_agent.sources.formats.marks import page_ranges
+from scout_agent.sources.formats.names import is_document
 from scout_agent.sources.ocr.cache import forget_pictures
 from scout_agent.sources.reader import Reader
 from scout_agent.text.cleaning import clean
@@ -262,7 +261,7 @@ def forget_documents(paths: Sequence[str], cache_dir: Path) -> None:
 
 
 def _roots(paths: Sequence[str]) -> list[Path]:
-    return sorted({Path(os.path.realpath(Path(path).expanduser())) for path in paths})
+    return sorted(set(map(root_of, paths)))
 
 
 def _is_only_data(file: LocalFile) -> bool:

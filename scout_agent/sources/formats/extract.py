@@ -14,27 +14,15 @@ from itertools import chain
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.code import is_source
 from scout_agent.sources.formats.document import Document, NotADocument
-from scout_agent.sources.formats.file import IMAGE_START, File, decode, within_limit
-from scout_agent.sources.formats.names import is_document, is_secret
+from scout_agent.sources.formats.file import IMAGE_START, PACKAGE_START, File, within_limit
+from scout_agent.sources.formats.names import is_secret
 from scout_agent.sources.formats.secrets import PRIVATE_KEY, without_tokens
-from scout_agent.text.cleaning import clean
-
-__all__ = [
-    "LARGEST_FILE",
-    "decode",
-    "extract",
-    "is_document",
-    "is_html",
-    "is_pdf",
-    "is_secret",
-    "warm",
-]
+from scout_agent.text.cleaning import clean, clean_line
 
 LARGEST_FILE = 50_000_000  # bytes
 LONGEST_TITLE = 300
 DEEPEST_ATTACHMENT = 5
 PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1024}%PDF-")
-PACKAGE_START = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf")
 PLACEHOLDER = re.compile("\ufffc[0-9a-f]+\ufffc")
 BLOCK_START = re.compile(r"(?=\n\n|\f)")
 PROLOGUE = r"\s*+(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+"
@@ -57,12 +45,7 @@ class Format:
 
 
 FORMATS = (
-    Format(
-        "jats",
-        ".nxml",
-        "jats",
-        JATS_START,
-    ),
+    Format("jats", ".nxml", "jats", JATS_START),
     Format("html.page", "", "", rf"(?i){PROLOGUE}<(?:!doctype\s+html|html|head|body|meta|title)\b"),
     Format("mail", ".eml .mht .mhtml .mbox", "message/rfc822"),
     Format("notebook", ".ipynb", "ipynb", r'\s*\{\s*"cells":\s*\[\s*\{.*"cell_type"'),
@@ -123,7 +106,7 @@ def _extract(file: File) -> Document:
     text = "\f".join(map(clean, document.text.split("\f")))
     if not text.strip() and not is_pdf(file.body):  # which says so itself
         raise SourceError("no text")
-    title = " ".join(clean(PLACEHOLDER.sub("", document.title) or file.name).split())
+    title = clean_line(PLACEHOLDER.sub("", document.title) or file.name)
     metadata = document.metadata
     return replace(
         document,

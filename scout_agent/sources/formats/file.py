@@ -17,6 +17,7 @@ CHARSET = re.compile(
     re.IGNORECASE,
 )
 SIGN_OF_MAC = re.compile(rb"\r[^\n\0]|[a-z][\x8a\x8d-\x8f\x9f]")  # its line end, or an accent
+PACKAGE_START = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf")  # of an office file
 IMAGE_START = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|(?s:RIFF.{4}WEBP|BM.{4}\0{4}|.{4}ftypavif)"
 )

@@ -31,9 +31,9 @@ WITHHELD = "[secret withheld]"
 
 def without_tokens(document: Document) -> Document:
     """A file may hold keys among much that is worth reading."""
-    text, in_text = _withheld(document.text)
-    title, in_title = _withheld(document.title)
-    links = tuple(link for link in document.links if _withheld(link)[0] == link)
+    text, in_text = withhold(document.text)
+    title, in_title = withhold(document.title)
+    links = tuple(link for link in document.links if withhold(link)[0] == link)
     found = in_text + in_title + len(document.links) - len(links)
     if not found:
         return document
@@ -41,7 +41,8 @@ def without_tokens(document: Document) -> Document:
     return replace(document, title=title, text=text, links=links, unread=(*document.unread, told))
 
 
-def _withheld(text: str) -> tuple[str, int]:
+def withhold(text: str) -> tuple[str, int]:
+    """The text without its keys, and how many they were."""
     # Page breaks stay, so that later quotes keep their page numbers.
     text, blocks = KEY_BLOCK.subn(lambda key: WITHHELD + "\f" * key[0].count("\f"), text)
     text, tokens = TOKEN.subn(WITHHELD, text)

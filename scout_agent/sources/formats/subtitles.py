@@ -7,10 +7,7 @@ from html import unescape
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.formats.file import File
 
-CUE = re.compile(
-    r"^ *(?:(\d{1,3}):)?(\d\d):(\d\d)[.,]\d+ *-->.*\n((?:.*\S.*\n?)*)",
-    re.MULTILINE,
-)
+CUE = re.compile(r"^ *(?:(\d{1,3}):)?(\d\d):(\d\d)[.,]\d+ *-->.*\n((?:.*\S.*\n?)*)", re.MULTILINE)
 VOICE = re.compile(r"<v(?:\.[\w.]+)? ([^<>]+)>")
 STYLING = re.compile(r"</?[a-z\d][^<>]*>|\{\\[^{}]*\}")
 USUAL_SECONDS, MOST_SECONDS = 30, 90

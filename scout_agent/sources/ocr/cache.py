@@ -3,28 +3,25 @@
 import io
 import json
 import re
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from scout_agent.errors import StorageError
 from scout_agent.report.evidence import Quote
 from scout_agent.sources.addresses import without_secrets
-from scout_agent.sources.formats.document import Document, Picture
-from scout_agent.sources.formats.secrets import without_tokens
+from scout_agent.sources.caches import opened_cache
+from scout_agent.sources.formats.document import Picture
+from scout_agent.sources.formats.secrets import withhold
 from scout_agent.text.outline import UNCLEAR
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 NAME = "pictures-1.sqlite"
 SCHEMA = """CREATE TABLE IF NOT EXISTS readings (
     url, digest, method, page, text, fault, image, places, PRIMARY KEY (url, digest, method)
-)"""
-KEPT_SIZE = (1200, 3600)  # pixels, at most
+);
+CREATE INDEX IF NOT EXISTS by_digest ON readings (digest)"""
 MARGIN = 0.02  # of the picture's height, around a quote
 Place = tuple[str, float, float]  # a line, and its top and bottom as shares of the height
 
@@ -41,7 +38,7 @@ def recall(cache_dir: Path, url: str, picture: Picture, method: str) -> Reading 
     query = """SELECT url, text, fault, image, places FROM readings
         WHERE digest = ? AND method = ? ORDER BY url = ? DESC"""
     row = None
-    with suppress(StorageError), _database(cache_dir) as database:
+    with suppress(StorageError), opened_cache(cache_dir / NAME, SCHEMA) as database:
         row = database.execute(query, (picture.digest, method, _key(url))).fetchone()
     if not row:
         return None
@@ -60,14 +57,14 @@ def keep(cache_dir: Path, url: str, picture: Picture, method: str, reading: Read
         *reading[:3],
         json.dumps(reading.places),
     )
-    with suppress(StorageError), _database(cache_dir) as database:  # it can be read again
+    with suppress(StorageError), opened_cache(cache_dir / NAME, SCHEMA) as database:
         database.execute("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def forget_pictures(prefixes: tuple[str, ...], cache_dir: Path) -> None:
     """Those of the files at or under these addresses, each of which ends with a slash."""
     if (cache_dir / NAME).exists():
-        with _database(cache_dir) as database:
+        with opened_cache(cache_dir / NAME, SCHEMA) as database:
             for prefix in prefixes:
                 database.execute("DELETE FROM readings WHERE instr(url || '/', ?) = 1", (prefix,))
 
@@ -80,10 +77,10 @@ def picture_behind(url: str, quote: Quote, cache_dir: Path) -> bytes | None:
         ORDER BY page = ? DESC, rowid DESC"""
     row = None
     if quote.is_ocr and (cache_dir / NAME).exists():
-        with suppress(StorageError), _database(cache_dir) as database:
+        with suppress(StorageError), opened_cache(cache_dir / NAME, SCHEMA) as database:
             row = database.execute(query, (_key(url), quote.text, quote.page)).fetchone()
     # A key that is withheld from the text would still show in the picture.
-    if not row or without_tokens(Document("", row[2])).unread:
+    if not row or withhold(row[2])[1]:
         return None
     image = Image.open(io.BytesIO(row[0]))
     top, bottom = _extent(quote.text, json.loads(row[1]))
@@ -112,38 +109,5 @@ def _pieces(text: str) -> set[str]:
     return {*words, *map(" ".join, pairwise(words))}
 
 
-def image_of(picture: Picture, most_pixels: int) -> "Image":
-    from scout_agent.sources.formats.images import grey_image
-    from scout_agent.sources.formats.pdf.pictures import rendered
-
-    if picture.region:
-        return rendered(picture, most_pixels)
-    return grey_image(picture.body, picture.page, most_pixels)
-
-
-def jpeg(image: "Image", size: tuple[int, int] = KEPT_SIZE) -> bytes:
-    small = image.copy()
-    small.thumbnail(size)
-    small.save(packed := io.BytesIO(), "JPEG", quality=70)
-    return packed.getvalue()
-
-
 def _key(url: str) -> str:
     return without_secrets(url).partition("#")[0]
-
-
-@contextmanager
-def _database(cache_dir: Path) -> Iterator[sqlite3.Connection]:
-    path = cache_dir / NAME
-    try:
-        cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600)
-        with closing(sqlite3.connect(path, timeout=30)) as database, database:
-            database.execute("PRAGMA secure_delete = ON")
-            database.execute(SCHEMA)
-            database.execute("CREATE INDEX IF NOT EXISTS by_digest ON readings (digest)")
-            yield database
-    except (OSError, sqlite3.Error) as error:
-        if type(error) is sqlite3.DatabaseError:  # damaged, not merely busy or full
-            path.unlink(missing_ok=True)
-        raise StorageError(f"Cannot use {path}: {error}.") from None

@@ -143,8 +143,10 @@ def _recognise(picture: Picture, languages: tuple[str, ...]) -> Reading:
 
 
 def _as_sent(picture: Picture) -> bytes:
-    image = cache.image_of(picture, SENT_PIXELS)
-    return cache.jpeg(image, image.size)
+    from scout_agent.sources.ocr.images import image_of, jpeg
+
+    image = image_of(picture, SENT_PIXELS)
+    return jpeg(image, image.size)
 
 
 def _laid_out(markdown: str) -> str:

@@ -14,17 +14,15 @@ from scout_agent.errors import SourceError
 from scout_agent.sources.formats.document import Picture
 from scout_agent.sources.formats.pdf.pictures import typed_words
 from scout_agent.sources.ocr import retouch, words
-from scout_agent.sources.ocr.cache import Reading, image_of, jpeg
+from scout_agent.sources.ocr.cache import Reading
+from scout_agent.sources.ocr.images import image_of, jpeg
 from scout_agent.sources.ocr.languages import LANGUAGES, install_command, languages_for, script_of
 from scout_agent.sources.ocr.words import Line, Word
 
 # Tesseract's ways to find text. The first reads each of a table's cells alone, and so best.
 SCATTERED, BY_ROWS, BY_COLUMNS, ORIENTATION = "11", "6", "3", "0"
-CLEAN, MIXED, READABLE = (
-    0.95,
-    0.85,
-    0.6,
-)  # shares of a picture's letters that stand in legible lines
+# Shares of a picture's letters that stand in legible lines.
+CLEAN, MIXED, READABLE = 0.95, 0.85, 0.6
 # A signature, or a chart's lines and bars, come out as a few illegible letters, and are no loss.
 STRAY_ON_A_PAGE, STRAY_IN_A_FIGURE = 20, 60
 LEAST_SCRIPT_CONFIDENCE = 2

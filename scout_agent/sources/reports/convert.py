@@ -1,38 +1,28 @@
 """A report in any format that Scout reads, as the Markdown that `verify` checks."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from scout_agent.errors import SourceError
-from scout_agent.sources.folders import type_of
 from scout_agent.sources.formats.document import Document
-from scout_agent.sources.formats.extract import decode, extract, is_html, is_pdf
-from scout_agent.sources.formats.html.tree import Element, parse
-from scout_agent.sources.reports.markup import from_tree
+from scout_agent.sources.formats.extract import extract, is_html, is_pdf
+from scout_agent.sources.formats.file import PACKAGE_START, decode
+from scout_agent.sources.formats.html.tree import parse
+from scout_agent.sources.reports.markup import Converted, from_tree
 from scout_agent.sources.workers import Workers
 from scout_agent.text.wording import count
 
 SECONDS_TO_CONVERT = 60
-ZIP = b"PK\x03\x04"
-OTHER_CONTAINERS = (ZIP, b"{\\rtf", b"\xd0\xcf\x11\xe0")
-
-
-@dataclass(frozen=True)
-class Converted:
-    markdown: str
-    notices: tuple[str, ...] = ()
-    keeps_lines: bool = False  # whether its line numbers are the file's own
-    asides: tuple[str, ...] = ()  # text that is left out of the Markdown
-    words_of_evidence: int = 0
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 
 
 async def to_markdown(body: bytes, name: Path) -> Converted:
     """What the content is counts for more than what it is named. Raises SourceError."""
-    if not (is_pdf(body) or body.startswith(OTHER_CONTAINERS)):
+    if not (is_pdf(body) or PACKAGE_START.match(body)):
         if not body.strip():
             raise SourceError("it is empty")
         text = decode(body)
-        if type_of(name) == "text/markdown" or not is_html(text, type_of(name)):
+        # Markdown may begin with HTML, so only its name tells them apart.
+        if name.suffix.lower() in MARKDOWN_SUFFIXES or not is_html(text, ""):
             return Converted(text, keeps_lines=True)
     workers = Workers(count=1)
     try:
@@ -44,20 +34,15 @@ async def to_markdown(body: bytes, name: Path) -> Converted:
 def _convert(body: bytes, name: Path) -> Converted:
     if is_pdf(body):
         return _from_pdf(body)
-    if not body.startswith(OTHER_CONTAINERS):
-        return _from_tree(parse(decode(body)))
-    if body.startswith(ZIP) and b"word/document" in body:
+    if not PACKAGE_START.match(body):
+        return from_tree(parse(decode(body)))
+    if body.startswith(b"PK") and b"word/document" in body:
         from scout_agent.sources.reports.word import to_tree
 
-        return _from_tree(to_tree(body))
-    document = extract(body, type_of(name), name.absolute().as_uri())
+        return from_tree(to_tree(body))
+    document = extract(body, "", name.absolute().as_uri())
     lost = "In this format only addresses that are written out are followed. Save it as .docx."
     return Converted(document.text, (lost, *_unread(document)))
-
-
-def _from_tree(tree: Element) -> Converted:
-    page = from_tree(tree)
-    return Converted(page.markdown, asides=page.asides, words_of_evidence=page.words_of_evidence)
 
 
 def _from_pdf(body: bytes) -> Converted:
@@ -68,7 +53,7 @@ def _from_pdf(body: bytes) -> Converted:
     document = read(body)
     is_sound = all(part.endswith(".xlsx: an attached file") for part in document.unread)
     if "Scout" in makers(body) and is_sound and (html := to_html(body)):
-        return _from_tree(parse(html))
+        return from_tree(parse(html))
     notices = _unread(document)
     text, unplaced = with_links(body, document.text)
     if unplaced:

@@ -19,19 +19,22 @@ HEADER_ROW = re.compile(r"^\|.*\|$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Page:
+class Converted:
     markdown: str
-    asides: tuple[str, ...]
-    words_of_evidence: int  # in the report's own copies of its quotes and premises
+    notices: tuple[str, ...] = ()
+    keeps_lines: bool = False  # whether its line numbers are the file's own
+    asides: tuple[str, ...] = ()  # text that is left out of the Markdown
+    words_of_evidence: int = 0  # in the report's own copies of its quotes and premises
 
 
-def from_tree(page: Element) -> Page:
+def from_tree(page: Element) -> Converted:
     etree.strip_elements(page, *NOT_TEXT, with_tail=False)
     evidence = structure.take_evidence(page)
     notes = _take_notes(page)
     structure.join_quotations(page)
     asides = structure.take_asides(page)
-    return Page("\n\n".join([_markdown(page), *notes]), tuple(asides), len(evidence.split()))
+    markdown = "\n\n".join([_markdown(page), *notes])
+    return Converted(markdown, asides=tuple(asides), words_of_evidence=len(evidence.split()))
 
 
 def markdown_link(words: str, address: str) -> str:

@@ -13,6 +13,7 @@ from itertools import groupby
 import pypdfium2
 from pypdfium2 import raw
 
+from scout_agent.sources.formats.pdf.file import without_surrogates
 from scout_agent.sources.reports.pdf_links import addresses_by_sign
 
 ELEMENTS = {
@@ -83,8 +84,7 @@ def _contents(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> dict[
             contents[number].words += "-" if raw.FPDFText_IsHyphen(text, index) else sign
             contents[number].address = contents[number].address or addresses.get(index, "")
     for content in contents.values():
-        # PDFium gives a character beyond U+FFFF as two surrogates.
-        content.words = content.words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        content.words = without_surrogates(content.words)
     return dict(contents)
 
 

@@ -10,9 +10,9 @@ from scout_agent.sources.connectors.papers.index import PAPERS, Index
 from scout_agent.sources.connectors.papers.paper import (
     FullText,
     Paper,
+    address_of,
     bare_doi,
     caveats_of,
-    doi_address,
     plain,
 )
 from scout_agent.sources.formats.document import Document
@@ -38,12 +38,8 @@ class EuropePmc(Index):
 
     def _paper(self, result: object) -> Paper:
         metadata, copies = _metadata(result), self._full_texts(result)
-        if copies:
-            url = copies[0].url
-        elif metadata.doi:
-            url = doi_address(metadata.doi)
-        else:
-            url = f"{SITE}/article/{quote(line(result, 'source'))}/{quote(line(result, 'id'))}"
+        page = f"{SITE}/article/{quote(line(result, 'source'))}/{quote(line(result, 'id'))}"
+        url = address_of(copies, metadata.doi) or page
         title = plain(line(result, "title")).removesuffix(".")
         abstract = plain(line(result, "abstractText"))
         return Paper(url, title, abstract, line(result, "firstPublicationDate"), metadata, copies)

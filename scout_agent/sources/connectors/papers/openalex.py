@@ -6,10 +6,10 @@ from scout_agent.sources.connectors.papers.index import PAPERS, Index
 from scout_agent.sources.connectors.papers.paper import (
     FullText,
     Paper,
+    address_of,
     arxiv_pdf,
     bare_doi,
     caveats_of,
-    doi_address,
     plain,
 )
 
@@ -52,12 +52,8 @@ def _paper(work: object) -> Paper:
         caveats=caveats_of(field(work, "type") == "preprint", field(work, "is_retracted") is True),
     )
     copies = _full_texts(work)
-    if copies:
-        url = copies[0].url
-    elif doi:
-        url = doi_address(doi)
-    else:
-        url = line(work, "primary_location", "landing_page_url") or line(work, "id")
+    page = line(work, "primary_location", "landing_page_url") or line(work, "id")
+    url = address_of(copies, doi) or page
     title, published = plain(line(work, "title")), line(work, "publication_date")
     return Paper(url, title, _abstract(work), published, metadata, copies)
 

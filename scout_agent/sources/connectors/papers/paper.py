@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from scout_agent.report.evidence import Caveat, Metadata
 from scout_agent.sources.formats.document import Document
-from scout_agent.text.cleaning import clean
+from scout_agent.text.cleaning import clean, clean_line
 
 ARXIV_DOI = "10.48550/arxiv."
 ARXIV_ADDRESS = re.compile(
@@ -53,8 +53,11 @@ def bare_doi(text: str) -> str:
     return match[0].lower() if match else ""
 
 
-def doi_address(doi: str) -> str:
-    return f"https://doi.org/{quote(doi, safe='/():;')}"
+def address_of(full_texts: tuple[FullText, ...], doi: str) -> str:
+    """Empty for a paper that has neither."""
+    if full_texts:
+        return full_texts[0].url
+    return f"https://doi.org/{quote(doi, safe='/():;')}" if doi else ""
 
 
 def doi_in(url: str) -> str:
@@ -86,5 +89,5 @@ def caveats_of(is_preprint: bool = False, is_retracted: bool = False) -> tuple[C
 def plain(markup: str) -> str:
     """A title or an abstract without its tags. 10<sup>5</sup> must not become 105."""
     marked = INLINE_TAG.sub("", RAISED.sub("^", markup))
-    paragraphs = (" ".join(clean(unescape(part)).split()) for part in BLOCK_TAG.split(marked))
+    paragraphs = (clean_line(unescape(part)) for part in BLOCK_TAG.split(marked))
     return "\n\n".join(filter(None, paragraphs))

@@ -62,11 +62,7 @@ class SearchApi(WebSearch):
 
 
 def hits_of(
-    rows: list[object],
-    url: str = "url",
-    snippet: str = "",
-    page: str = "",
-    published: str = "",
+    rows: list[object], url: str = "url", snippet: str = "", page: str = "", published: str = ""
 ) -> list[Hit]:
     """The other arguments name the fields of a row. One with no web address is no result."""
     hits = []

@@ -52,9 +52,13 @@ class Package:
 
     def related(self, name: str) -> dict[str, str]:
         """The parts that a part refers to, by the id that it uses for each."""
-        folder, base = posixpath.split(name)
+        return {id: resolve(name, target) for id, target in self.targets(name).items()}
+
+    def targets(self, name: str) -> dict[str, str]:
+        """Its links to parts and to the web, as they are written."""
+        folder, _, base = name.rpartition("/")
         relations = self.tree(f"{folder}/_rels/{base}.rels")
-        return {link.get("Id"): resolve(name, link.get("Target", "")) for link in relations}
+        return {link.get("Id"): link.get("Target", "") for link in relations}
 
     def as_bytes(self) -> bytes:
         packed = io.BytesIO()

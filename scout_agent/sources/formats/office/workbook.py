@@ -159,10 +159,8 @@ def _looks(package: Package) -> Iterator[tuple[str, Looks]]:
     }
     parts = package.related("xl/workbook.xml")
     for entry in package.tree("xl/workbook.xml").iter("{*}sheet"):
-        folder, _, file = parts.get(attribute(entry, "id"), "").rpartition("/")
-        relations = package.tree(f"{folder}/_rels/{file}.rels")
-        targets = {link.get("Id"): link.get("Target", "") for link in relations}
-        yield entry.get("name"), _sheet_looks(package.tree(f"{folder}/{file}"), shown, targets)
+        part = parts.get(attribute(entry, "id"), "")
+        yield entry.get("name"), _sheet_looks(package.tree(part), shown, package.targets(part))
 
 
 def _sheet_looks(

@@ -102,6 +102,9 @@ def _body_size(pages: list[Page]) -> float:
 
 
 def _finish(text: str) -> str:
-    # PDFium gives a character beyond U+FFFF as two surrogates.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return with_struck_marks(mend_hyphens(text))
+    return with_struck_marks(mend_hyphens(without_surrogates(text)))
+
+
+def without_surrogates(text: str) -> str:
+    """PDFium gives a character beyond U+FFFF as two."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
