@@ -10,7 +10,7 @@ import pytest
 
 from scout_agent.errors import SourceError
 from scout_agent.sources.formats.extract import extract
-from scout_agent.sources.formats.sheets import tables_in
+from scout_agent.sources.formats.tables import tables_in
 
 
 def table_in(text):

@@ -12,7 +12,7 @@ from scout_agent.errors import SourceError
 from scout_agent.sources.formats.document import NotADocument
 from scout_agent.sources.formats.extract import extract
 from scout_agent.sources.formats.names import is_document, is_secret
-from scout_agent.sources.formats.sheets import tables_in
+from scout_agent.sources.formats.tables import tables_in
 from scout_agent.text.passages import cut
 from tests.sources.pdfs import pdf
 

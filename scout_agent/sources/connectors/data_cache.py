@@ -89,7 +89,7 @@ def _write(
 ) -> tuple[list[LoadedTable], list[str]]:
     from scout_agent.data import database, streams
     from scout_agent.data.finding import tables_of
-    from scout_agent.sources.formats.sheets import sheets_in
+    from scout_agent.sources.formats.tables import sheets_in
 
     suffix = file.suffix.lower()
     if suffix == ".parquet":

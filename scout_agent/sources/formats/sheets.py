@@ -1,4 +1,4 @@
-"""A file's tables. As text, each has a summary, and then the nth line is the sheet's nth row."""
+"""Tables as text: a summary of each, then its rows, the nth line being the sheet's nth row."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,28 +7,14 @@ from scout_agent.data.finding import tables_of
 from scout_agent.data.summary import SAMPLE, summarised, summary_text
 from scout_agent.data.table import DataTable, Sheet
 from scout_agent.sources.formats.document import Document
-from scout_agent.sources.formats.file import LONGEST_TEXT, File, decode
+from scout_agent.sources.formats.file import LONGEST_TEXT, File
 from scout_agent.sources.formats.marks import pipe_row
 
-WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 SEEN_AT_ONCE = 12  # rows; a passage of a longer table is a sample of it
 
 
 def read(file: File) -> Document:
     return document_of([delimited_sheet(file.text, file.name)])
-
-
-def tables_in(body: bytes, name: str) -> list[DataTable]:
-    """Of delimited text, or of a workbook's visible sheets. Raises SourceError."""
-    return [table for sheet in sheets_in(body, name) for table in tables_of(sheet)]
-
-
-def sheets_in(body: bytes, name: str) -> list[Sheet]:
-    if body.startswith(WORKBOOK_STARTS):
-        from scout_agent.sources.formats.office.workbook import sheets_of
-
-        return sheets_of(body)
-    return [delimited_sheet(decode(body), name)]
 
 
 def document_of(sheets: Sequence[Sheet]) -> Document:

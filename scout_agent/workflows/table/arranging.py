@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from scout_agent.data import formulas
+from scout_agent.data.files import quoted
 from scout_agent.errors import ScoutError
 from scout_agent.journal import events as ev
 from scout_agent.journal.files import Journal
@@ -35,8 +36,8 @@ def renamed(table: TableState, names: Mapping[str, str]) -> TableState:
         return tuple(names.get(heading, heading) for heading in headings)
 
     def sql(text: str) -> str:
-        quoted = {old: formulas.quoted(name) for old, name in names.items()}
-        return formulas.parse(text).with_sql_for(quoted) if text else ""
+        new_names = {old: quoted(name) for old, name in names.items()}
+        return formulas.parse(text).with_sql_for(new_names) if text else ""
 
     def column(old: Column) -> Column:
         if old.name in names:

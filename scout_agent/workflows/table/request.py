@@ -63,7 +63,7 @@ def check_table(names: Sequence[str], columns: Sequence[str]) -> None:
 
 def _with_rows(request: MissionRequest, file: Path) -> MissionRequest:
     from scout_agent.sources.formats.file import decode
-    from scout_agent.sources.formats.sheets import tables_in
+    from scout_agent.sources.formats.tables import tables_in
 
     with file.open("rb") as stream:
         body = stream.read(LARGEST_FILE + 1)
