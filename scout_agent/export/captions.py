@@ -45,16 +45,21 @@ def _origin(source: Source, labels: Labels) -> str:
 
 
 def source_details(source: Source, labels: Labels) -> list[str]:
+    """Those that its title does not give."""
+    origin = _origin(source, labels)
+    is_its_title = origin == source_title(source, labels) or (
+        source.is_local and origin in source.title
+    )
+    return details_with("" if is_its_title else origin, source, labels)
+
+
+def details_with(origin: str, source: Source, labels: Labels) -> list[str]:
     """Who wrote it, where and when, and how Scout came by it."""
     metadata = source.metadata
     authors = ", ".join(metadata.authors[:MOST_AUTHORS])
     if len(metadata.authors) > MOST_AUTHORS:
         authors += " et al."
-    origin = _origin(source, labels)
-    is_its_title = origin == source_title(source, labels) or (
-        source.is_local and origin in source.title
-    )
-    details = [authors, metadata.venue, "" if is_its_title else origin, source.published]
+    details = [authors, metadata.venue, origin, source.published]
     if metadata.query:
         details += rows_counted(metadata.query, labels)
     if metadata.doi:

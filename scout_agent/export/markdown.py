@@ -12,7 +12,7 @@ from scout_agent.export.elements import QuotedPart, QuotedTable
 from scout_agent.export.nesting import Item, List, Nested, nest
 from scout_agent.export.privacy import report_of
 from scout_agent.journal.state import AgentState
-from scout_agent.report.backing import as_one, under_one_mark
+from scout_agent.report.backing import as_one, is_bare, under_one_mark
 from scout_agent.report.blocks import Chart, Code, Heading, Prose, Statement, Table, runs
 from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.labels import Labels, labels_for
@@ -23,7 +23,6 @@ MARKUP = re.compile(r"[\\`*\[\]]|<(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<! )~|
 LINE_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#>|]|[-+=]+(?:\s|$)))")
 LIST_ITEM = re.compile(r"^([-*+] |\d{1,3}\. )")
 SIGNATURE = "<!-- Written by Scout -->"  # so that no mission takes a report for evidence
-ENGLISH = Labels()
 MOST_FORMULAS = 6  # more would bury the end of the report, and are left to the appendix
 
 
@@ -70,14 +69,6 @@ def link_to(source: Source) -> str:
     return percent_encode(source.url, safe="%/:?#[]@!$&'()*+,;=", errors="replace")
 
 
-def describe(source: Source, labels: Labels = ENGLISH) -> str:
-    """Where a source is from, how old it is, and any reason to doubt it."""
-    details = captions.caveats(source, labels) + captions.source_details(source, labels)
-    # A file's name may hold commas, so only a semicolon shows where it begins.
-    name = details.index(source.site) if source.is_local and source.site in details else 0
-    return "; ".join([*details[:name], ", ".join(details[name:])])
-
-
 @dataclass(frozen=True)
 class _Writer:
     labels: Labels
@@ -122,12 +113,19 @@ class _Writer:
         return marker + re.sub(r"\n(?!\n)", "\n" + " " * max(len(marker), 4), text)
 
     def _quote(self, statements: Sequence[Statement]) -> str:
+        """A source's own words have their mark in the caption, whatever their shape."""
+        first, *others = statements
         quotes = [quote for statement in statements for quote in statement.quotes]
-        caption = _caption(quotes, self.sources, self.labels)
-        if parts := excerpts.shaped(statements):
-            caption = f"{caption}{self._mark(statements[0])}".strip()
-            return f"{_quoted(parts)}\n\n{caption}".rstrip("\n")
-        return f"> {self._line(statements)}\n\n{caption}".rstrip("\n")
+        caption = _places(quotes, self.sources, self.labels)
+        if others or not is_bare(first):
+            return f"> {self._line(statements)}\n\n{_italic(caption)}".rstrip("\n")
+        if self.is_marked and not caption:
+            cited = (s for s in self.sources if any(quote.source == s.id for quote in quotes))
+            caption = escape("; ".join(captions.source_title(s, self.labels) for s in cited))
+        parts = excerpts.shaped(statements)
+        words = _quoted(parts) if parts else f"> {_unmarked(_words(first, first.text))}"
+        caption = f"{_italic(caption)}{self._mark(first)}".strip()
+        return f"{words}\n\n{caption}".rstrip("\n")
 
     def _code(self, code: Code) -> str:
         statement = code.statement
@@ -191,11 +189,11 @@ def _part(part: QuotedPart) -> str:
     return "\n".join("".join(marker) + _unmarked(escape(words)) for *marker, words in lines)
 
 
-def _caption(quotes: Iterable[Quote], sources: Sequence[Source], labels: Labels) -> str:
+def _places(quotes: Iterable[Quote], sources: Sequence[Source], labels: Labels) -> str:
     titles = {source.id: source.title for source in sources}
     places = (captions.place(quote, labels, titles.get(quote.source, "")) for quote in quotes)
     each = dict.fromkeys(captions.SEPARATOR.join(place) for place in places if place)
-    return _italic(escape("; ".join(each)))
+    return escape("; ".join(each))
 
 
 def _heading(text: str, level: int) -> str:
@@ -215,12 +213,27 @@ def _unmarked(line: str) -> str:
 def _references(report: Report, labels: Labels) -> Iterator[str]:
     quotes = captions.quotes_by_source(report)
     for n, source in enumerate(report.sources, 1):
-        places = captions.source_locations(source, quotes[source.id], labels)
-        about = "; ".join(filter(None, [*places, describe(source, labels)]))
-        title = escape(captions.source_title(source, labels))
-        line = _unmarked(f"{title} ({escape(about)})" if about else title)
-        address = link_to(source)
+        line, address = _unmarked(_reference(source, quotes[source.id], labels)), link_to(source)
         yield f"{n}. {line} <{address}>" if address else f"{n}. {line}"
+
+
+def _reference(source: Source, quotes: Sequence[Quote], labels: Labels) -> str:
+    """Its title, then where its quotes are, any reason to doubt it, its origin and its age."""
+    title, file = captions.source_title(source, labels), source.site
+    details = captions.caveats(source, labels) + captions.source_details(source, labels)
+    ends_in_its_file = rf"(.+) \(((?:[^()]*/)?{re.escape(file)})\)"
+    if source.is_local and (found := re.fullmatch(ends_in_its_file, title)):
+        title, file = found.groups()
+        details = captions.caveats(source, labels) + captions.details_with(file, source, labels)
+    # A file's name may hold commas, so only a semicolon shows where it begins.
+    start = details.index(file) if source.is_local and file in details else 0
+    places = captions.source_locations(source, quotes, labels)
+    about = "; ".join(filter(None, [*places, *details[:start], ", ".join(details[start:])]))
+    if not about:
+        return escape(title)
+    if title.endswith(")"):
+        return f"{escape(title)}{captions.SEPARATOR}{escape(about)}"
+    return f"{escape(title)} ({escape(about)})"
 
 
 def _formulas(report: Report, labels: Labels) -> list[str]:
@@ -244,7 +257,7 @@ def _quotes(report: Report, labels: Labels) -> Iterator[str]:
             continue
         for quote in quotes[source.id]:
             yield _quoted(excerpts.lead_in(quote) + excerpts.parts_of(quote))
-            yield _caption([quote], report.sources, labels)
+            yield _italic(_places([quote], report.sources, labels))
 
 
 def _workings(report: Report, labels: Labels) -> Iterator[str]:

@@ -11,6 +11,9 @@ from scout_agent.export.excerpts import shaped
 from scout_agent.export.files import to_bytes
 from scout_agent.export.markdown import SIGNATURE, to_markdown
 from scout_agent.report.blocks import Code, Prose, Section, Statement, Table, runs
+from scout_agent.report.citing import as_quotes
+from scout_agent.report.evidence import Quote, Source
+from scout_agent.report.imported.statements import read_report
 from scout_agent.report.report import Report
 from tests.export.reports import (
     AUCTION,
@@ -134,7 +137,48 @@ def test_each_kind_of_statement_has_its_mark():
 
 
 def test_a_digest_gives_each_quotes_heading_and_place():
-    assert "(retracted).\n\n*Findings · page 4*\n" in to_markdown(digest().report)
+    assert ".\n\n*Findings · page 4* [3] (retracted)\n" in to_markdown(digest().report)
+
+
+def digest_of(text, title="Tides (tides.md)", url="file:///notes/tides.md", page=None):
+    quote = Quote(1, 0, len(text), text, page=page)
+    source = Source(1, url, title, retrieved="2026-03-01")
+    return to_markdown(replace(report_with(*as_quotes([quote])), sources=(source,)))
+
+
+def addresses_in(markdown):
+    imported = read_report(markdown)
+    return {imported.origins[statement.id].addresses for statement in imported.assertions}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The tide turns at noon. See https://b.example for the times.",
+        "| Port | Tide |\n|---|---|\n| Holm | noon |",
+        "The tool prints the tides.\n```\ntides --port holm\n```",
+        "- The tide turns at noon.\n- The ferry leaves at one.",
+    ],
+)
+def test_each_kind_of_quote_is_cited_by_a_caption_that_names_its_source(text):
+    markdown = digest_of(text, "Tides * 2 (tides.md)")
+    assert "\n\n*Tides \\* 2 (tides.md)* [1]\n" in markdown and markdown.count("[1]") == 1
+    assert addresses_in(markdown) == {("tides.md",)}
+
+
+@pytest.mark.parametrize(
+    ("title", "url", "line", "address"),
+    [
+        ("Tides (a.md)", "file:///n/a.md", "Tides (page 4; a.md, read 2026-03-01)", "a.md"),
+        ("Tides (n/a.md)", "file:///n/a.md", "Tides (page 4; n/a.md, read 2026-03-01)", "n/a.md"),
+        ("A (1) (a (2).md)", "file:///a%20(2).md", "A (1) · page 4; a (2).md,", "a%20%282%29.md"),
+        ("A (1)", "https://a.example/", "A (1) · page 4; a.example, read", "https://a.example/"),
+    ],
+)
+def test_a_source_line_has_no_two_brackets_in_a_row(title, url, line, address):
+    markdown = digest_of("The tide turns at noon.", title, url, page=4)
+    assert f"\n1. {line}" in markdown
+    assert addresses_in(markdown) == {(address,)}
 
 
 def test_an_audit_gives_its_reasons():
@@ -172,7 +216,7 @@ def test_new_kinds_of_statement_and_source_take_few_marks():
         "**Revenue by region ($)** [1]\n\n| Region | Revenue |\n| --- | --- |\n| North |",
         "| Returns | -120,300 |\n\n*Query [1]*",
         "1. Revenue by region (orders.csv, Rows in orders: 4,000)\n",
-        "(page 3; read from a picture; read 2026-03-01)",
+        "(page 3; read from a picture; lease.pdf, read 2026-03-01)",
         "3. plan.md (files)\n4. The user's own message\n",
     ):
         assert words in markdown

@@ -96,7 +96,8 @@ class Marker:
             spellings.append(BARE)
         self._labels = re.compile("|".join(spellings))
 
-    def inline(self, token: Token, line: int) -> str:
+    def inline(self, token: Token, line: int, shared: str = "") -> str:
+        """`shared` holds marks that stand elsewhere, and count as if they followed it."""
         parts, address = [], ""
         for child in token.children or ():
             if child.type == "link_open":
@@ -105,7 +106,7 @@ class Marker:
                 parts.append(self._text(child))
             elif not address.startswith(("#", "mailto:")):
                 parts.append(WORDS if child.type == "link_open" else _mark(address))
-        return self.plain("".join(parts), line)
+        return self.plain(f"{''.join(parts)} {shared}", line)
 
     def plain(self, text: str, line: int) -> str:
         self._line = line

@@ -54,7 +54,7 @@ NAME_WIDGET = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201
 SOURCE_COLUMN = re.compile(r"(?:key )?(?:sources?|references?|citations?|links?)(?:\(s\))?", re.I)
 NOTHING_FOUND = re.compile(r"\W*+(?:n/?a|not (?:found|stated)|unknown)?\W*", re.IGNORECASE)
 ITALIC_LINE = re.compile(r"\*[^*].*\*|_[^_].*_")
-CITING_CAPTION = re.compile(r"(?:\*[^*]*\* )?(?:\[\d+\])+(?: \(.*\))?")
+CITING_CAPTION = re.compile(r"(?:\*(?:[^*\\]|\\.)*\* )?((?:\[\d+\])+)(?: \(.*\))?")
 Piece = Heading | Prose | Table | Code
 
 
@@ -175,7 +175,7 @@ class _Reader:
 
     def _marked(self, node: SyntaxTreeNode, line: int) -> str:
         inline = node.children[0].token
-        return self._marker.inline(inline, line) if inline else ""
+        return self._marker.inline(inline, line, _shared_marks(node)) if inline else ""
 
     def _paragraph(
         self, node: SyntaxTreeNode, above: SyntaxTreeNode, line: int, depth: int
@@ -183,7 +183,8 @@ class _Reader:
         marked = self._marked(node, line)
         beside = (above.type, node.next_sibling and node.next_sibling.type)
         names_a_table = "table" in beside and self._cited_by_caption(node)
-        if names_a_table or _is_caption(node, above, marked) or _is_quoted_table(above):
+        cites_a_quote = above is not node.parent and _marks_in_caption(above)
+        if names_a_table or cites_a_quote or _is_caption(node, above, marked):
             self.captions.append(unmarked(marked)[0])
             return Prose((label(self.captions[-1]),), depth=depth)
         return Prose(self._sentences(marked, line), depth=depth)
@@ -255,12 +256,22 @@ class _Reader:
         return Statement(text, kind=kind, id=name)
 
 
-def _is_quoted_table(node: SyntaxTreeNode) -> bool:
+def _marks_in_caption(node: SyntaxTreeNode) -> str:
+    """Of a quotation that is cited by the line under it."""
     below = node.next_sibling
     if node.type != "blockquote" or not below or below.type != "paragraph":
-        return False
-    has_table = any(child.type == "table" for child in node.children)
-    return has_table and bool(CITING_CAPTION.fullmatch(below.children[0].content))
+        return ""
+    caption = CITING_CAPTION.fullmatch(below.children[0].content)
+    return caption[1] if caption else ""
+
+
+def _shared_marks(node: SyntaxTreeNode) -> str:
+    """A quotation's caption cites every paragraph in it."""
+    return (_marks_in_caption(node.parent) or _shared_marks(node.parent)) if node.parent else ""
+
+
+def _is_quoted_table(node: SyntaxTreeNode) -> bool:
+    return any(child.type == "table" for child in node.children) and bool(_marks_in_caption(node))
 
 
 def _is_caption(paragraph: SyntaxTreeNode, above: SyntaxTreeNode, marked: str) -> bool:
