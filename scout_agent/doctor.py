@@ -18,7 +18,7 @@ from scout_agent.settings import Settings, variable_for
 from scout_agent.settings.servers import server_names, servers_named
 from scout_agent.sources.connectors.connector import Connector, Hit
 from scout_agent.sources.connectors.data import Data
-from scout_agent.sources.connectors.papers.index import Index
+from scout_agent.sources.connectors.papers.index import PaperIndex
 from scout_agent.sources.connectors.registry import connect
 from scout_agent.sources.ocr.pictures import describe
 from scout_agent.sources.reader import Reader
@@ -115,7 +115,7 @@ async def _try_connectors(connectors: list[Connector]) -> list[Check]:
     found: dict[Connector, list[Hit]] = {}
 
     async def search(connector: Connector) -> str:
-        ask = connector.ask if isinstance(connector, Index) else connector.search
+        ask = connector.ask if isinstance(connector, PaperIndex) else connector.search
         try:
             await connector.prepare()
             found[connector] = await ask(QUERY)
@@ -136,7 +136,7 @@ async def _try_connectors(connectors: list[Connector]) -> list[Check]:
 
 
 def _hint(connector: Connector, web: Connector) -> str:
-    if isinstance(connector, Index):
+    if isinstance(connector, PaperIndex):
         variable = variable_for(connector.url_setting)
         return f"Check the network and {variable}, or set that empty to switch the index off."
     variables = "SCOUT_SEARCH and SCOUT_SEARCH_URL" if connector is web else "its address"

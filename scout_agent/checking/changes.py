@@ -10,8 +10,8 @@ from scout_agent.report.blocks import Statement
 from scout_agent.report.citing import lines_of
 from scout_agent.report.evidence import Quote
 from scout_agent.text.contradiction import contradiction
-from scout_agent.text.edits import EditKind, edit_between, likeness, words
 from scout_agent.text.figures import missing_figures
+from scout_agent.text.revisions import RevisionKind, likeness, revision_between, words
 from scout_agent.text.terms import terms
 
 SAME_SUBJECT = 0.6  # the share of its words that a sentence keeps when it is only edited
@@ -30,7 +30,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Difference:
-    kind: EditKind | Literal["moved", "gone"]
+    kind: RevisionKind | Literal["moved", "gone"]
     was: Line
     now: Line | None = None
     old: str = ""  # the figures, words or heading that went, and those that came
@@ -124,12 +124,12 @@ def _is_same_place(was: Line, now: Line, is_recalled: bool) -> bool:
 def _difference(was: Line, now: Line | None, is_recalled: bool) -> Difference | None:
     if not now:
         return Difference("gone", was)
-    edit = edit_between(was.text, now.text) if was.text != now.text else None
-    if edit and edit.kind in ("figure", "reversed"):
-        return Difference(edit.kind, was, now, edit.old, edit.new)
+    revision = revision_between(was.text, now.text) if was.text != now.text else None
+    if revision and revision.kind in ("figure", "reversed"):
+        return Difference(revision.kind, was, now, revision.old, revision.new)
     if not _is_same_place(was, now, is_recalled):
         return Difference("moved", was, now, *_places(was, now))
-    return Difference(edit.kind, was, now, edit.old, edit.new) if edit else None
+    return Difference(revision.kind, was, now, revision.old, revision.new) if revision else None
 
 
 def _places(was: Line, now: Line) -> tuple[str, str]:

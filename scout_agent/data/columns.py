@@ -11,7 +11,7 @@ from typing import TypeVar
 from scout_agent.data.spelling import (
     CURRENCY,
     MISSING,
-    Amount,
+    WrittenNumber,
     amount_in,
     date_format,
     is_number_or_date,
@@ -105,11 +105,11 @@ def _is_written(cell: Cell) -> bool:
     return type(cell.stored) is not float
 
 
-def _amount(cell: Cell, mark: str) -> Amount | None:
+def _amount(cell: Cell, mark: str) -> WrittenNumber | None:
     return amount_in(cell.text, mark if _is_written(cell) else ".")
 
 
-def _has_unit(amount: Amount, unit: str) -> bool:
+def _has_unit(amount: WrittenNumber, unit: str) -> bool:
     """A currency's sign is often left off, but 0.05 among percentages may be either."""
     if amount.unit or not unit:
         return amount.unit == unit

@@ -39,7 +39,7 @@ class LoadedFile:
     unread: tuple[str, ...] = ()  # of the sheets that gave no table
 
 
-class Result(NamedTuple):
+class Selection(NamedTuple):
     columns: tuple[str, ...]
     rows: tuple[tuple[Scalar, ...], ...]
     tables: list[str]  # those that it read

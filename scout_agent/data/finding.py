@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from scout_agent.data.columns import named, typed, unconverted, value_of
 from scout_agent.data.layout import Layout, layouts
 from scout_agent.data.table import BLANK, Cell, Column, DataTable, Row, Sheet
-from scout_agent.data.totals import listed, totals_among
+from scout_agent.data.totals import rows_named, totals_among
 from scout_agent.text.wording import count
 
 
@@ -66,7 +66,7 @@ def _about_layout(layout: Layout, rows: Sequence[Row], columns: Sequence[Column]
         yield "Its first row looks like data, so its columns have no names."
     overlong = [row for row in rows if row.cells[-1].text and not columns[-1].name]
     if columns[0].name and 0 < len(overlong) < len(rows):
-        yield f"More cells than the header has, which may be misplaced: {listed(overlong)}."
+        yield f"More cells than the header has, which may be misplaced: {rows_named(overlong)}."
     firsts = [row.cells[0].text for row in rows]
     if len(columns) > 2 and firsts and firsts[0] and firsts.count("") > len(firsts) / 3:
         yield f"A blank in {named(columns[0])} may stand for the value above it."
@@ -77,4 +77,4 @@ def _about_layout(layout: Layout, rows: Sequence[Row], columns: Sequence[Column]
     if sum(column.kind == "number" for column in columns) > 1 and columns[0].kind == "text":
         lone = [row for row in rows if len({cell.text for cell in row.cells} - {""}) == 1]
         if lone and all(row.cells[0].text for row in lone):
-            yield f"Counted as data, but may be headings: {listed(lone)}."
+            yield f"Counted as data, but may be headings: {rows_named(lone)}."

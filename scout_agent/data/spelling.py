@@ -51,7 +51,7 @@ UNGROUPED = {
 }
 
 
-class Amount(NamedTuple):
+class WrittenNumber(NamedTuple):
     number: Decimal
     unit: str
     before: str
@@ -60,12 +60,12 @@ class Amount(NamedTuple):
 
 
 @lru_cache(maxsize=100_000)
-def amount_in(text: str, mark: str) -> Amount | None:
+def amount_in(text: str, mark: str) -> WrittenNumber | None:
     """`mark` is the decimal mark."""
     if len(text) > 50:
         return None
     if text.isdecimal():
-        return Amount(Decimal(text), "", "", text, "")
+        return WrittenNumber(Decimal(text), "", "", text, "")
     found = NUMBERS[mark].fullmatch(text if text.isascii() else text.translate(FULL_WIDTH))
     if not found or (unit := _unit(found[1], found[3])) is None:
         return None
@@ -74,7 +74,9 @@ def amount_in(text: str, mark: str) -> Amount | None:
     if plain.count(".") > 1:  # lakhs, read with a decimal comma
         return None
     number = Decimal(plain)
-    return Amount(-number if is_negative(before, after) else number, unit, before, digits, after)
+    return WrittenNumber(
+        -number if is_negative(before, after) else number, unit, before, digits, after
+    )
 
 
 @lru_cache(maxsize=1_000)

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from scout_agent.data.database import Connection, connected, literal
-from scout_agent.data.files import Result, plain_name, quoted
+from scout_agent.data.files import Selection, plain_name, quoted
 from scout_agent.data.summary import in_full
 from scout_agent.errors import SourceError
 from scout_agent.report.evidence import Scalar
@@ -23,7 +23,7 @@ LONGEST_RESULT = 100_000_000  # characters
 TABLE_FUNCTIONS = ("range", "generate_series", "unnest", "json_each", "json_tree")
 
 
-def run(sql: str, tables: Mapping[str, tuple[str, str]], most_rows: int) -> Result:
+def run(sql: str, tables: Mapping[str, tuple[str, str]], most_rows: int) -> Selection:
     """`tables` gives each name's database and key. This limits the memory of its whole process."""
     if sys.platform == "linux":
         import resource
@@ -42,7 +42,7 @@ def run(sql: str, tables: Mapping[str, tuple[str, str]], most_rows: int) -> Resu
         raise SourceError(f"it needs more than {MEMORY} of memory") from None
     if sum(len(cell) for row in rows for cell in row if isinstance(cell, str)) > LONGEST_RESULT:
         raise SourceError(f"its result is longer than {LONGEST_RESULT:,} characters")
-    return Result(columns, rows, sorted(set(used.values())))
+    return Selection(columns, rows, sorted(set(used.values())))
 
 
 def _tables_in(connection: Connection, sql: str, names: Mapping[str, str]) -> list[str]:

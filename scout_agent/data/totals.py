@@ -24,13 +24,13 @@ def totals_among(rows: Sequence[Row], columns: Sequence[Column]) -> tuple[list[R
     verdicts = list(_verdicts(rows))
     totals = [row for row, is_total in verdicts if is_total]
     suspects = [row for row, is_total in verdicts if not is_total]
-    doubts = [f"Left out as totals: {listed(totals)}."] if totals else []
+    doubts = [f"Left out as totals: {rows_named(totals)}."] if totals else []
     if suspects:
-        doubts.append(f"Counted as data, but may be totals: {listed(suspects)}.")
+        doubts.append(f"Counted as data, but may be totals: {rows_named(suspects)}.")
     return totals, doubts
 
 
-def listed(rows: Sequence[Row]) -> str:
+def rows_named(rows: Sequence[Row]) -> str:
     shown = [
         f"row {row.number} “{abridged(' '.join(_labels(row)), 30)}”".removesuffix(" “”")
         for row in rows[:3]

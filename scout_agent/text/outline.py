@@ -43,7 +43,7 @@ SLIDE = re.compile(r"Slide (\d+)\b")
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     """Where a reader of the original would look."""
 
     page: int | None = None
@@ -54,7 +54,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Unit:
+class Segment:
     """A sentence, a row or a code sample: what a passage is made of."""
 
     kind: Literal["sentence", "row", "code"]
@@ -65,11 +65,11 @@ class Unit:
 
 @dataclass(frozen=True)
 class Section:
-    """Units that may share a passage."""
+    """Segments that may share a passage."""
 
-    units: list[Unit]
+    segments: list[Segment]
     headings: str
-    place: Place
+    location: Location
 
 
 def sections(text: str) -> Iterator[Section]:
@@ -95,12 +95,12 @@ def sections(text: str) -> Iterator[Section]:
     yield outline.close()
 
 
-def place_at(text: str, offset: int) -> Place:
+def location_at(text: str, offset: int) -> Location:
     outline = _Outline(text)
     for block in BLOCK.finditer(text, 0, offset):
         if block.lastgroup in ("page", "place", "heading"):
             outline.add_marker(block)
-    return outline.place
+    return outline.location
 
 
 def from_a_picture(text: str) -> str:
@@ -112,33 +112,33 @@ class _Outline:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.place = Place(page=1 if "\f" in text else None)
+        self.location = Location(page=1 if "\f" in text else None)
         self.headings: dict[int, str] = {}  # by level
-        self.units: list[Unit] = []
+        self.segments: list[Segment] = []
         self.lead_ins: dict[int, str] = {}  # of the list being read, by the indent of their line
 
     def close(self) -> Section:
-        units, self.units, self.lead_ins = self.units, [], {}
-        return Section(units, " › ".join(self.headings.values()), self.place)
+        segments, self.segments, self.lead_ins = self.segments, [], {}
+        return Section(segments, " › ".join(self.headings.values()), self.location)
 
     def add_marker(self, block: re.Match[str]) -> None:
         if block["page"]:
-            self.place = replace(self.place, page=(self.place.page or 0) + 1)
+            self.location = replace(self.location, page=(self.location.page or 0) + 1)
         elif block["place"]:
-            self.place = replace(self.place, part=block["place"])
+            self.location = replace(self.location, part=block["place"])
         elif block["picture"]:
-            self.place = replace(self.place, is_ocr=block["picture"] != "end of")
+            self.location = replace(self.location, is_ocr=block["picture"] != "end of")
         elif block["rule"]:
             self.headings.pop(6, None)
         elif block["term"]:
             # A term, such as a signature, is worth quoting too.
             term, start = block["term"].rstrip(), block.start("term")
             self.add_heading(6, term)
-            self.units.append(Unit("sentence", start, start + len(term)))
+            self.segments.append(Segment("sentence", start, start + len(term)))
         else:
             self.add_heading(len(block["level"]), block["heading"])
             if block["level"] == "#":
-                self.place = _entered(self.place, block["heading"].strip(), block.start())
+                self.location = _entered(self.location, block["heading"].strip(), block.start())
 
     def add_heading(self, level: int, heading: str) -> None:
         self.headings = {above: name for above, name in self.headings.items() if above < level}
@@ -152,7 +152,7 @@ class _Outline:
                 lead_in = self._enter_item(indent, self.text[start:end])
             elif first == 0 and not self.text.endswith("  ", 0, start):
                 self.lead_ins = {}
-            self.units.append(Unit("sentence", start, end, lead_in))
+            self.segments.append(Segment("sentence", start, end, lead_in))
 
     def _item_indent(self, start: int) -> int | None:
         before = self.text[max(0, start - 20) : start]
@@ -167,17 +167,17 @@ class _Outline:
         return " ".join(outer.values()).strip()
 
     def add_code(self, start: int, end: int) -> None:
-        if self.units and self.units[-1].kind == "code":  # a blank line does not end a sample
-            self.units[-1] = replace(self.units[-1], end=end)
+        if self.segments and self.segments[-1].kind == "code":  # a blank line does not end a sample
+            self.segments[-1] = replace(self.segments[-1], end=end)
         else:
-            self.units.append(Unit("code", start, end, self._last_sentence()))
+            self.segments.append(Segment("code", start, end, self._last_sentence()))
 
     def caption_above(self, start: int) -> str:
         """The short lines directly above a table or, failing those, a line that announces it."""
-        if not self.units or self.units[-1].kind != "sentence":
+        if not self.segments or self.segments[-1].kind != "sentence":
             return ""
         reach = start - MOST_CAPTION_LINES * (LONGEST_CAPTION_LINE + 1) - 1
-        lines = self.text[max(self.units[0].start, reach) : start].splitlines()
+        lines = self.text[max(self.segments[0].start, reach) : start].splitlines()
         caption = list(takewhile(_is_caption_line, reversed(lines[-MOST_CAPTION_LINES:])))
         if caption:
             return "\n".join(reversed(caption))
@@ -188,29 +188,29 @@ class _Outline:
     def add_table(self, caption: str, start: int, end: int) -> None:
         if rows := list(ROW.finditer(self.text, start, end)):
             lead_in = f"{caption}\n{_shortened(rows[0][0], LONGEST_HEADER)}".lstrip()
-            self.units = [Unit("row", *row.span(), lead_in) for row in rows]
+            self.segments = [Segment("row", *row.span(), lead_in) for row in rows]
 
     def _last_sentence(self) -> str:
-        if not self.units or self.units[-1].kind != "sentence":
+        if not self.segments or self.segments[-1].kind != "sentence":
             return ""
-        sentence = " ".join(self.text[self.units[-1].start : self.units[-1].end].split())
+        sentence = " ".join(self.text[self.segments[-1].start : self.segments[-1].end].split())
         return sentence if len(sentence) <= LONGEST_HEADING else f"…{sentence[-LONGEST_HEADING:]}"
 
 
-def _entered(place: Place, heading: str, start: int) -> Place:
-    """The place after a top-level heading."""
+def _entered(location: Location, heading: str, start: int) -> Location:
+    """The location after a top-level heading."""
     kind, _, name = heading.partition(": ")
     if kind == "Attachment":
-        return Place(place.page, attachment=f"attachment {name}")
+        return Location(location.page, attachment=f"attachment {name}")
     if kind == "Sheet":
-        return replace(place, part=f"sheet {name.partition(' · ')[0]}", sheet_start=start)
+        return replace(location, part=f"sheet {name.partition(' · ')[0]}", sheet_start=start)
     if kind == "Sheet with unnumbered rows":
-        return replace(place, part=f"sheet {name}", sheet_start=None)
+        return replace(location, part=f"sheet {name}", sheet_start=None)
     if slide := SLIDE.match(heading):
-        return replace(place, part=f"slide {slide[1]}")
-    if place.part.startswith(("sheet", "slide")):
-        return Place(place.page, place.attachment)
-    return place
+        return replace(location, part=f"slide {slide[1]}")
+    if location.part.startswith(("sheet", "slide")):
+        return Location(location.page, location.attachment)
+    return location
 
 
 def _is_caption_line(line: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from scout_agent.text.outline import UNCLEAR, Place, Section, Unit, sections
+from scout_agent.text.outline import UNCLEAR, Location, Section, Segment, sections
 from scout_agent.text.sentences import STRUCK_OUT, sentence_spans
 from scout_agent.text.terms import terms
 
@@ -96,24 +96,26 @@ def cut(text: str) -> list[Passage]:
     source_file = SOURCE_FILE.fullmatch(text)
     if source_file:
         parts = TOP_LEVEL_CODE.finditer(text, *source_file.span(2))
-        units = [Unit("code", part.start(), part.start() + len(part[0].rstrip())) for part in parts]
-        outline = [Section(units, "", Place())]
+        segments = [
+            Segment("code", part.start(), part.start() + len(part[0].rstrip())) for part in parts
+        ]
+        outline = [Section(segments, "", Location())]
     else:
         outline = list(sections(text))
     lines = _Lines(text, first=0 if source_file else 1)
     return [
         Passage(
-            unit.start,
-            unit.end,
-            text[unit.start : unit.end],
-            f"{section.headings}\n{unit.lead_in}".strip(),
-            section.place.page,
-            lines.locator(unit, section.place),
-            unit.lead_in,
-            section.place.is_ocr,
+            segment.start,
+            segment.end,
+            text[segment.start : segment.end],
+            f"{section.headings}\n{segment.lead_in}".strip(),
+            section.location.page,
+            lines.locator(segment, section.location),
+            segment.lead_in,
+            section.location.is_ocr,
         )
         for section in outline
-        for unit in _pack(text, section.units)
+        for segment in _pack(text, section.segments)
     ]
 
 
@@ -124,22 +126,24 @@ class _Lines:
         # Only a file that is kept line for line ends with a line break.
         self._are_the_files_own = text.endswith("\n") and "\f" not in text
 
-    def locator(self, unit: Unit, place: Place) -> str:
+    def locator(self, segment: Segment, location: Location) -> str:
         numbers = ""
-        if place.sheet_start is not None:
-            numbers = self._numbered("row", unit, -bisect_left(self._breaks, place.sheet_start))
+        if location.sheet_start is not None:
+            numbers = self._numbered(
+                "row", segment, -bisect_left(self._breaks, location.sheet_start)
+            )
         elif self._are_the_files_own:
-            numbers = self._numbered("line", unit, self._first)
-        return ", ".join(filter(None, (place.attachment, place.part, numbers)))
+            numbers = self._numbered("line", segment, self._first)
+        return ", ".join(filter(None, (location.attachment, location.part, numbers)))
 
-    def _numbered(self, name: str, unit: Unit, shift: int) -> str:
-        first, last = (bisect_left(self._breaks, at) + shift for at in (unit.start, unit.end))
+    def _numbered(self, name: str, segment: Segment, shift: int) -> str:
+        first, last = (bisect_left(self._breaks, at) + shift for at in (segment.start, segment.end))
         return f"{name} {first}" if first == last else f"{name}s {first}–{last}"
 
 
-def _pack(text: str, units: list[Unit]) -> list[Unit]:
-    packed: list[Unit] = []
-    for piece in (piece for unit in units for piece in _bounded(text, unit)):
+def _pack(text: str, segments: list[Segment]) -> list[Segment]:
+    packed: list[Segment] = []
+    for piece in (piece for segment in segments for piece in _bounded(text, segment)):
         if packed and piece.end - packed[-1].start <= _room(text, packed[-1], piece):
             packed[-1] = replace(packed[-1], end=piece.end)
         else:
@@ -147,7 +151,7 @@ def _pack(text: str, units: list[Unit]) -> list[Unit]:
     return packed
 
 
-def _room(text: str, passage: Unit, following: Unit) -> int:
+def _room(text: str, passage: Segment, following: Segment) -> int:
     """How long the passage may become by taking in what follows it."""
     is_short = passage.end - passage.start < SHORTEST
     introduces = is_short or text[passage.end - 1] == ":"
@@ -162,19 +166,20 @@ def _room(text: str, passage: Unit, following: Unit) -> int:
     return USUAL
 
 
-def _bounded(text: str, unit: Unit) -> Iterator[Unit]:
+def _bounded(text: str, segment: Segment) -> Iterator[Segment]:
     """Break what is too long for one passage at its best gaps."""
-    longest, usual = (LONGEST, USUAL) if unit.kind == "sentence" else (LONGEST_WHOLE, 2 * LONGEST)
-    start = unit.start
-    while unit.end - start > longest:
+    is_sentence = segment.kind == "sentence"
+    longest, usual = (LONGEST, USUAL) if is_sentence else (LONGEST_WHOLE, 2 * LONGEST)
+    start = segment.start
+    while segment.end - start > longest:
         stop = _best_gap(text, start, start + usual)
         if piece := text[start:stop].rstrip():
-            yield replace(unit, start=start, end=start + len(piece))
+            yield replace(segment, start=start, end=start + len(piece))
         start = stop
-        keeps_indent = unit.kind == "code"
+        keeps_indent = segment.kind == "code"
         while text[start] == "\n" or (text[start].isspace() and not keeps_indent):
             start += 1
-    yield replace(unit, start=start)
+    yield replace(segment, start=start)
 
 
 def _best_gap(text: str, start: int, limit: int) -> int:

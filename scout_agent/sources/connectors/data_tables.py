@@ -9,7 +9,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from scout_agent.data.files import LoadedFile, LoadedTable, Result, is_data, plain_name, table_names
+from scout_agent.data.files import (
+    LoadedFile,
+    LoadedTable,
+    Selection,
+    is_data,
+    plain_name,
+    table_names,
+)
 from scout_agent.errors import SourceError
 from scout_agent.report.evidence import QueriedTable, Query
 from scout_agent.sources.connectors.data_cache import cached, load
@@ -47,7 +54,7 @@ class DataFile:
         return dict(zip(table_names(self.stem, tables), tables, strict=True))
 
 
-class Answer(NamedTuple):
+class Queried(NamedTuple):
     query: Query
     is_cut: bool
     files: list[DataFile]  # those that it read
@@ -84,7 +91,7 @@ class Tables:
             body = None if file.path.is_file() else await asyncio.to_thread(bytes_of, file.path)
         return await self._loader.run(SECONDS_TO_LOAD, load, file.path, file.cache, body)
 
-    async def query(self, sql: str, most_rows: int) -> Answer:
+    async def query(self, sql: str, most_rows: int) -> Queried:
         """Only the files that it may mean are loaded. Raises SourceError."""
         self._runner.start()
         meant = [file for file in self.files if plain_name(file.stem) in plain_name(sql)]
@@ -104,7 +111,7 @@ class Tables:
             queried.append(QueriedTable(name, file.path.name, loaded.digest, table.rows))
             doubts += [f"{name}: {doubt}" for doubt in table.doubts]
         query = Query(sql, columns, rows[:most_rows], tuple(queried))
-        return Answer(query, len(rows) > most_rows, list(files.values()), doubts)
+        return Queried(query, len(rows) > most_rows, list(files.values()), doubts)
 
     def _hint(self, message: str, meant: Sequence[DataFile]) -> str:
         if not message.startswith("there is no table"):
@@ -120,7 +127,7 @@ def _import_duckdb() -> None:
     import_module("scout_agent.data.sql")
 
 
-def _run(sql: str, tables: dict[str, tuple[str, str]], most_rows: int) -> Result:
+def _run(sql: str, tables: dict[str, tuple[str, str]], most_rows: int) -> Selection:
     """So that only the worker imports DuckDB."""
     from scout_agent.data.sql import run
 

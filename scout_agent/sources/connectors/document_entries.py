@@ -49,7 +49,7 @@ HARMLESS_CAUSES = (": withheld", f": {NotADocument()}")
 OWN_REPORT = "written by Scout, so not evidence"
 
 
-class Summary(NamedTuple):
+class FileSummary(NamedTuple):
     """What is known of a file without looking at its text."""
 
     title: str = ""
@@ -67,7 +67,7 @@ class Summary(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    summary: Summary
+    summary: FileSummary
     parts: tuple[Part, ...] = ()
     packed: bytes = b""  # the document; empty if it is extracted only when it is opened
 
@@ -99,7 +99,7 @@ def _begun(body: bytes, path: Path, pages: int) -> Entry:
     return replace(entry, summary=entry.summary._replace(pages=pages, pictures=0, is_begun=True))
 
 
-def plain_entry(path: Path, begun: Summary) -> Entry:
+def plain_entry(path: Path, begun: FileSummary) -> Entry:
     """A long PDF's words, which take a fifth of the time of its layout and are never quoted."""
     if begun.language not in ("", *COMMON_WORDS):  # other scripts come out in pieces
         return whole_entry(read_evidence(path), path)
@@ -117,9 +117,9 @@ def whole_entry(document: Document, path: Path) -> Entry:
 
 def failed_entry(error: SourceError) -> Entry:
     if isinstance(error, Photograph):  # nobody expects it to be read
-        return Entry(Summary())
+        return Entry(FileSummary())
     is_loss = not isinstance(error, NotADocument | Redirected)
-    return Entry(Summary(fault=str(error), is_loss=is_loss))
+    return Entry(FileSummary(fault=str(error), is_loss=is_loss))
 
 
 def read_evidence(path: Path) -> Document:
@@ -151,7 +151,7 @@ def _entry(document: Document) -> Entry:
     pieces = text.removesuffix("\f").split("\f") if has_pages else SECTION.findall(text)
     is_harmless = all(part.endswith(HARMLESS_CAUSES) for part in document.unread)
     title = _pdf_title(document.title, opening) if has_pages else document.title
-    summary = Summary(
+    summary = FileSummary(
         title,
         document.published,
         _language_of(text[: 10 * OPENING_LENGTH]),

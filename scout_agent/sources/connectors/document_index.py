@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scout_agent.errors import StorageError
 from scout_agent.sources.caches import opened_cache
-from scout_agent.sources.connectors.document_entries import Entry, Summary
+from scout_agent.sources.connectors.document_entries import Entry, FileSummary
 from scout_agent.sources.connectors.document_ranking import HEADING_WEIGHT, Part
 
 FORMAT = 5  # part of the file's name; raise it when extraction, `terms` or the tables change
@@ -23,7 +23,7 @@ SCHEMA = """
 """
 
 
-class Index:
+class DocumentIndex:
     def __init__(self, roots: Sequence[Path], cache_dir: Path) -> None:
         self._name = hashlib.sha256(repr(roots).encode()).hexdigest()[:16]
         self._path = cache_dir / "documents" / f"{self._name}-{FORMAT}.sqlite"
@@ -62,10 +62,10 @@ class Index:
                     ((rowid, *part) for rowid, part in numbered),
                 )
 
-    def summaries(self) -> dict[str, Summary]:
+    def summaries(self) -> dict[str, FileSummary]:
         with self._database() as database:
             rows = database.execute("SELECT url, summary FROM files ORDER BY url")
-            return {url: Summary(*json.loads(summary)) for url, summary in rows}
+            return {url: FileSummary(*json.loads(summary)) for url, summary in rows}
 
     def keep(self, url: str, stamp: str, packed: bytes) -> None:
         with self._database() as database:

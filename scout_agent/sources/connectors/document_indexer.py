@@ -12,8 +12,8 @@ from scout_agent.journal.files import Emit
 from scout_agent.pacing import cancel, in_thread
 from scout_agent.sources.archives import on_disk
 from scout_agent.sources.connectors import document_entries as entries
-from scout_agent.sources.connectors.document_entries import Entry, Summary
-from scout_agent.sources.connectors.document_index import Index
+from scout_agent.sources.connectors.document_entries import Entry, FileSummary
+from scout_agent.sources.connectors.document_index import DocumentIndex
 from scout_agent.sources.folders import SECONDS_TO_READ, size_of
 from scout_agent.sources.formats.document import Document, Photograph
 from scout_agent.sources.reader import Reader
@@ -39,10 +39,10 @@ def look_at(path: Path) -> LocalFile:
 
 class Indexer:
     def __init__(
-        self, index: Index, found: Mapping[str, LocalFile], reader: Reader, emit: Emit
+        self, index: DocumentIndex, found: Mapping[str, LocalFile], reader: Reader, emit: Emit
     ) -> None:
         self._index, self._found, self._reader, self._emit = index, found, reader, emit
-        self.summaries: dict[str, Summary] = {}
+        self.summaries: dict[str, FileSummary] = {}
         self._skims: Tasks = {}
         self._recognitions: Tasks = {}
         self._background: list[asyncio.Task[None]] = []

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from scout_agent.sources.connectors.document_entries import Summary
+from scout_agent.sources.connectors.document_entries import FileSummary
 from scout_agent.text.cleaning import clean, clean_line
 from scout_agent.text.terms import terms
 
@@ -13,7 +13,7 @@ LONGEST_OVERVIEW, LONGEST_TITLE = 6_000, 120
 MOST_NAMED = 20  # in one notice, and folders in an overview
 
 
-class Fault(NamedTuple):
+class FileFault(NamedTuple):
     name: str
     cause: str
     is_loss: bool
@@ -34,7 +34,7 @@ def title_of(name: Path, stated: str) -> str:
     return f"{stated} ({shown(name)})"
 
 
-def overview_of(files: Mapping[Path, Summary]) -> str:
+def overview_of(files: Mapping[Path, FileSummary]) -> str:
     """Titles are the first thing to be left out of a long list, and then names."""
     lines = [f"The user's documents: {len(files):,} in all."]
     languages = Counter(file.language for file in files.values() if file.language)
@@ -52,7 +52,7 @@ def overview_of(files: Mapping[Path, Summary]) -> str:
     return "\n".join(lines + rows)
 
 
-def _row(title: str, file: Summary, languages: int) -> str:
+def _row(title: str, file: FileSummary, languages: int) -> str:
     facts = [f"- {title}", file.published]
     if file.language and languages > 1:
         facts.append(file.language)
@@ -69,7 +69,7 @@ def _counted(counts: Counter[str]) -> str:
     return listed([f"{name} ({count:,})" for name, count in counts.most_common()])
 
 
-def told(faults: Iterable[Fault]) -> Iterator[str]:
+def worded(faults: Iterable[FileFault]) -> Iterator[str]:
     """A sentence for each cause and for the files read in part."""
     by_cause: dict[tuple[str, bool], list[str]] = defaultdict(list)
     in_part: dict[bool, list[str]] = defaultdict(list)

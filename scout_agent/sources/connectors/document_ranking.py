@@ -40,7 +40,7 @@ class Cover(NamedTuple):
     opening: str  # as labels
 
 
-class Labels:
+class LabelledFiles:
     """The files that bear each label: a term or a date that says what a document is."""
 
     def __init__(self, labels: Mapping[str, Sequence[str]]) -> None:
@@ -62,8 +62,8 @@ class Labels:
 
 class Ranking:
     def __init__(self, files: Mapping[str, Cover]) -> None:
-        self._names = Labels({url: _labels_of_name(file) for url, file in files.items()})
-        self._openings = Labels({url: file.opening.split() for url, file in files.items()})
+        self._names = LabelledFiles({url: _labels_of_name(file) for url, file in files.items()})
+        self._openings = LabelledFiles({url: file.opening.split() for url, file in files.items()})
 
     def best_first(self, query: str, contents: Mapping[str, float]) -> list[str]:
         """`contents` gives the score of each file's best part."""

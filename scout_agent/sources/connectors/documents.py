@@ -14,15 +14,15 @@ from scout_agent.journal.files import Emit
 from scout_agent.pacing import in_thread
 from scout_agent.sources.connectors.connector import Connector, Hit
 from scout_agent.sources.connectors.document_entries import LONG_PDF
-from scout_agent.sources.connectors.document_index import Index, remove_indexes
+from scout_agent.sources.connectors.document_index import DocumentIndex, remove_indexes
 from scout_agent.sources.connectors.document_indexer import Indexer, LocalFile, look_at
 from scout_agent.sources.connectors.document_listing import (
-    Fault,
+    FileFault,
     listed,
     overview_of,
     shown,
     title_of,
-    told,
+    worded,
 )
 from scout_agent.sources.connectors.document_ranking import Cover, Ranking, best_pages, phrases_in
 from scout_agent.sources.folders import Skipped, root_of, walk
@@ -53,7 +53,7 @@ class LocalDocuments(Connector):
         if not all(paths):  # it would stand for the working folder
             raise UsageError("There is no file or folder ''.", "Check --docs.")
         self._roots, self._emit = _roots(paths), emit
-        self._index = Index(self._roots, cache_dir)
+        self._index = DocumentIndex(self._roots, cache_dir)
         self._found: dict[str, LocalFile] = {}
         self._names: dict[str, Path] = {}  # by address, also of what is skipped
         self._skipped: dict[str, Skipped] = {}
@@ -75,7 +75,7 @@ class LocalDocuments(Connector):
         await indexer.recognise(self._if_few(set(indexer.pictured) - self._illustrations))
         if not (self.all() or self._has_data):
             where = clean(", ".join(map(str, self._roots)))
-            causes = " ".join(told(self._faults().values()))
+            causes = " ".join(worded(self._faults().values()))
             raise UsageError(f"There is no readable document in {where}.", causes)
         self._tell_faults(())
         await self._rank()
@@ -220,29 +220,29 @@ class LocalDocuments(Connector):
         file = self._indexer.summaries[url]
         return Hit(url, title_of(self._names[url], file.title), published=file.published)
 
-    def _faults(self) -> dict[str, Fault]:
+    def _faults(self) -> dict[str, FileFault]:
         # What one root passes over may be named outright as another.
         faults = {
-            url: Fault(shown(self._names[url]), cause, is_loss)
+            url: FileFault(shown(self._names[url]), cause, is_loss)
             for url, (_, cause, is_loss) in self._skipped.items()
             if url not in self._found
         }
         for url, file in self._indexer.summaries.items():
             if file.fault:
                 name = shown(self._names[url])
-                faults[url] = Fault(name, file.fault, file.is_loss, is_partial=file.is_readable)
+                faults[url] = FileFault(name, file.fault, file.is_loss, is_partial=file.is_readable)
         return faults
 
     def _tell_faults(self, bearing: Collection[str]) -> None:
         """Each is told at once, but changes the answer only when its file may bear on it."""
-        new: dict[bool, list[Fault]] = {True: [], False: []}
+        new: dict[bool, list[FileFault]] = {True: [], False: []}
         for url, fault in self._faults().items():
             matters = fault.is_loss and (url in bearing or len(self._found) <= FEW_FILES)
             if url not in self._told or matters > self._told[url]:
                 self._told[url] = matters
                 new[matters].append(fault)
         for matters, faults in new.items():
-            for text in told(faults):
+            for text in worded(faults):
                 self._emit(ev.Noticed(text, changes_answer=matters, resumable=matters))
 
     def _name_of(self, path: Path) -> Path:

@@ -14,7 +14,7 @@ from scout_agent.sources.connectors.papers.arxiv import Arxiv
 from scout_agent.sources.connectors.papers.catalogue import Catalogue, WebWithPapers
 from scout_agent.sources.connectors.papers.crossref import Crossref
 from scout_agent.sources.connectors.papers.europepmc import EuropePmc
-from scout_agent.sources.connectors.papers.index import Index
+from scout_agent.sources.connectors.papers.index import PaperIndex
 from scout_agent.sources.connectors.papers.openalex import OpenAlex
 from scout_agent.sources.connectors.web.brave import Brave
 from scout_agent.sources.connectors.web.ddgs import Ddgs
@@ -34,7 +34,7 @@ SEARCH_SERVICES: dict[str, type[WebSearch]] = {  # by the value of SCOUT_SEARCH
     "serper": Serper,
     "tavily": Tavily,
 }
-INDEXES: tuple[type[Index], ...] = (OpenAlex, Arxiv, EuropePmc)
+INDEXES: tuple[type[PaperIndex], ...] = (OpenAlex, Arxiv, EuropePmc)
 
 
 @asynccontextmanager

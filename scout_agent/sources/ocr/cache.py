@@ -23,14 +23,14 @@ SCHEMA = """CREATE TABLE IF NOT EXISTS readings (
 );
 CREATE INDEX IF NOT EXISTS by_digest ON readings (digest)"""
 MARGIN = 0.02  # of the picture's height, around a quote
-Place = tuple[str, float, float]  # a line, and its top and bottom as shares of the height
+PlacedLine = tuple[str, float, float]  # a line, and its top and bottom as shares of the height
 
 
 class Reading(NamedTuple):
     text: str = ""
     fault: str = ""  # why some or all of it was not read
     image: bytes = b""  # as it was read: upright and straight
-    places: Sequence[Place] = ()
+    places: Sequence[PlacedLine] = ()
 
 
 def recall(cache_dir: Path, url: str, picture: Picture, method: str) -> Reading | None:
@@ -90,7 +90,7 @@ def picture_behind(url: str, quote: Quote, cache_dir: Path) -> bytes | None:
     return png.getvalue()
 
 
-def _extent(quoted: str, places: list[Place]) -> tuple[float, float]:
+def _extent(quoted: str, places: list[PlacedLine]) -> tuple[float, float]:
     """Of the run of lines that has most of the quote's words and pairs of words, and few others."""
     wanted = _pieces(UNCLEAR.sub(r"\1", quoted))
     best, extent = 0.0, (0.0, 1.0)

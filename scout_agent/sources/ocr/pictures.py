@@ -21,7 +21,7 @@ from scout_agent.sources.ocr.cache import Reading
 from scout_agent.sources.ocr.languages import install_command, installed_languages, script_of
 from scout_agent.sources.workers import Workers
 from scout_agent.text.cleaning import clean
-from scout_agent.text.outline import from_a_picture, place_at
+from scout_agent.text.outline import from_a_picture, location_at
 
 SECONDS_A_PICTURE = 120
 MOST_WORKERS = 8
@@ -200,7 +200,7 @@ def _unread(text: str, failed: list[tuple[Picture, str]]) -> Iterator[str]:
             page, start = page + text.count("\f", start, picture.at), picture.at
             pages["", cause].append(page)
         else:
-            place = place_at(text, picture.at)
-            pages[", ".join(filter(None, (place.attachment, place.part))), cause] = []
+            location = location_at(text, picture.at)
+            pages[", ".join(filter(None, (location.attachment, location.part))), cause] = []
     for (part, cause), numbers in pages.items():
         yield ": ".join(filter(None, (page_ranges(numbers) if numbers else part, cause)))

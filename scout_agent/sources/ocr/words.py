@@ -11,7 +11,7 @@ from scout_agent.sources.formats.pdf.geometry import Page, Row, Span, rows_of
 from scout_agent.sources.formats.pdf.hyphens import mend_hyphens
 from scout_agent.sources.formats.pdf.lines import END_STRUCK, STRUCK, with_struck_marks
 from scout_agent.sources.formats.pdf.pictures import FIGURE
-from scout_agent.sources.ocr.cache import Place
+from scout_agent.sources.ocr.cache import PlacedLine
 from scout_agent.sources.ocr.retouch import Rule
 
 # Tesseract's confidence goes up to 100. It must reach these in a line, and in a figure.
@@ -174,7 +174,7 @@ def text_of(lines: list[Line]) -> str:
     return with_struck_marks(DOUBTED.sub(lambda word: _unclear(word[0]), text))
 
 
-def places_of(lines: list[Line], height: int) -> list[Place]:
+def places_of(lines: list[Line], height: int) -> list[PlacedLine]:
     spans = [_span(word, line, 1, 0) for line in lines for word in line]
     size = median(word.size for line in lines for word in line)
     return [

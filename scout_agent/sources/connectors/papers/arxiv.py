@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from scout_agent.errors import SourceError
 from scout_agent.report.evidence import Metadata
 from scout_agent.sources.api import line
-from scout_agent.sources.connectors.papers.index import PAPERS, Index
+from scout_agent.sources.connectors.papers.index import PAPERS, PaperIndex
 from scout_agent.sources.connectors.papers.paper import (
     FullText,
     Paper,
@@ -22,7 +22,7 @@ NAMESPACES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/sche
 WITHDRAWN = re.compile(r"^withdrawn|\b(?:has been|is|was) (?:withdrawn|retracted)", re.IGNORECASE)
 
 
-class Arxiv(Index):
+class Arxiv(PaperIndex):
     name = "arXiv"
     url_setting = "arxiv_url"
     rate = (1, 3.0)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from scout_agent.errors import SourceError
 from scout_agent.report.evidence import Metadata
 from scout_agent.sources.api import Api, field, items, line
-from scout_agent.sources.connectors.papers.index import PAPERS, Index
+from scout_agent.sources.connectors.papers.index import PAPERS, PaperIndex
 from scout_agent.sources.connectors.papers.paper import (
     FullText,
     Paper,
@@ -21,7 +21,7 @@ SITE = "https://europepmc.org"
 OPEN_OR_FREE = ("OA", "F")
 
 
-class EuropePmc(Index):
+class EuropePmc(PaperIndex):
     name = "Europe PMC"
     url_setting = "europepmc_url"
     rate = (5, 1.0)  # half of its limit; full texts have the other half

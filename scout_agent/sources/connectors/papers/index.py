@@ -23,7 +23,7 @@ OPERATOR = re.compile(r"\b(?:site|filetype):\S+")
 SYNTAX = re.compile(r"""[\s"“”():;\[\]{}*?~^|,!\\/+&<>=]+""")
 
 
-class Index(Connector):
+class PaperIndex(Connector):
     url_setting: str  # the field of Settings that holds its address
     rate = (10, 1.0)  # calls, seconds
 

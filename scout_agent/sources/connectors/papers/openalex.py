@@ -2,7 +2,7 @@
 
 from scout_agent.report.evidence import Metadata
 from scout_agent.sources.api import Unusable, field, items, line
-from scout_agent.sources.connectors.papers.index import PAPERS, Index
+from scout_agent.sources.connectors.papers.index import PAPERS, PaperIndex
 from scout_agent.sources.connectors.papers.paper import (
     FullText,
     Paper,
@@ -19,7 +19,7 @@ FIELDS = (
 )
 
 
-class OpenAlex(Index):
+class OpenAlex(PaperIndex):
     name = "OpenAlex"
     url_setting = "openalex_url"
 

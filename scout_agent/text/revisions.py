@@ -11,7 +11,7 @@ from scout_agent.text.quantities import Amount
 from scout_agent.text.terms import WORD, terms
 
 # `word` is a small edit, which is seldom made for style; `reworded` is one that code cannot weigh.
-EditKind = Literal["figure", "reversed", "word", "reworded"]
+RevisionKind = Literal["figure", "reversed", "word", "reworded"]
 NEGATION = re.compile(r"\b(?:not|no|never|cannot|nicht|pas)\b|n['’]t\b|नहीं|[不没未]", re.IGNORECASE)
 FORMER = re.compile(
     r"(?:\bfrom|\bwas|\bpreviously|\bformerly|\binstead of|\b(?:compared|replacing)(?: with| to)?"
@@ -24,19 +24,19 @@ FILLER = frozenset(
 SMALL_EDIT = 2  # words
 
 
-class Edit(NamedTuple):
-    kind: EditKind
+class Revision(NamedTuple):
+    kind: RevisionKind
     old: str = ""  # the figures or words that went, and those that came
     new: str = ""
 
 
-def edit_between(old: str, new: str) -> Edit | None:
+def revision_between(old: str, new: str) -> Revision | None:
     """None if they say the same."""
     old, new = without_struck_out(old), without_struck_out(new)
     if figures := _changed_figures(old, new) or _swapped_figures(old, new):
         return figures
     if bool(NEGATION.search(old)) != bool(NEGATION.search(new)) or contradiction(old, [new]):
-        return Edit("reversed")
+        return Revision("reversed")
     return _changed_words(old, new)
 
 
@@ -58,7 +58,7 @@ def _worded(text: str) -> set[str]:
     return {term for term in terms(text) if not term[0].isdecimal()}
 
 
-def _changed_figures(old: str, new: str) -> Edit | None:
+def _changed_figures(old: str, new: str) -> Revision | None:
     """In "4.75%, down from 5.25%" the old figure still stands, but no longer holds."""
     lost, gained = missing_figures(old, [new]), missing_figures(new, [old])
     if not (lost or gained):
@@ -67,7 +67,7 @@ def _changed_figures(old: str, new: str) -> Edit | None:
         lost = missing_figures(FORMER.sub(" ", old), [FORMER.sub(" ", new)]) or lost
     # $12 is a fair rounding of $12.40, but a page that has gone from one to the other has changed.
     lost, gained = lost or _not_written(old, new), gained or _not_written(new, old)
-    return Edit("figure", ", ".join(lost), ", ".join(gained)) if lost else None
+    return Revision("figure", ", ".join(lost), ", ".join(gained)) if lost else None
 
 
 def _not_written(text: str, other: str) -> list[str]:
@@ -77,7 +77,7 @@ def _not_written(text: str, other: str) -> list[str]:
     return [text[a.start : a.end] for a in amounts if a.digits and a.digits not in written]
 
 
-def _swapped_figures(old: str, new: str) -> Edit | None:
+def _swapped_figures(old: str, new: str) -> Revision | None:
     """Whether a figure now stands by the words, or in the place, that one of its kind had."""
     before, after = _with_subjects(old), _with_subjects(new)
     values = {amount.values for amount, _ in before}
@@ -85,7 +85,7 @@ def _swapped_figures(old: str, new: str) -> Edit | None:
     for place, (amount, subject) in enumerate(before):
         successor = after[place][0] if same_words else _beside(subject, amount, after)
         if successor.values != amount.values and successor.values in values:
-            return Edit(
+            return Revision(
                 "figure", old[amount.start : amount.end], new[successor.start : successor.end]
             )
     return None
@@ -111,23 +111,23 @@ def _with_subjects(text: str) -> list[tuple[Amount, set[str]]]:
     return found
 
 
-def _changed_words(old: str, new: str) -> Edit | None:
+def _changed_words(old: str, new: str) -> Revision | None:
     before, after = words(old), words(new)
     lost, gained = Counter(before) - Counter(after), Counter(after) - Counter(before)
     if not (lost or gained):
         return _exchanged_words(before, after) or _changed_signs(old, new)
     if max(lost.total(), gained.total()) > SMALL_EDIT:
-        return Edit("reworded")
-    return Edit("word", " ".join(lost), " ".join(gained))
+        return Revision("reworded")
+    return Revision("word", " ".join(lost), " ".join(gained))
 
 
-def _exchanged_words(before: list[str], after: list[str]) -> Edit | None:
+def _exchanged_words(before: list[str], after: list[str]) -> Revision | None:
     """Ann beat Bo, and now Bo beat Ann."""
     differing = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
-    return Edit("word", *differing[0]) if len(differing) == 2 else None
+    return Revision("word", *differing[0]) if len(differing) == 2 else None
 
 
-def _changed_signs(old: str, new: str) -> Edit | None:
+def _changed_signs(old: str, new: str) -> Revision | None:
     """A table may say it all with ticks and crosses."""
     before, after = (re.findall("[\u2600-\u27bf\U0001f300-\U0001faff×<>]", t) for t in (old, new))
-    return Edit("word", " ".join(before), " ".join(after)) if before != after else None
+    return Revision("word", " ".join(before), " ".join(after)) if before != after else None
