@@ -27,6 +27,10 @@ CREDENTIALS = re.compile(rf"(?<=://)[^/?#\s]*@|(?<=://){USER}:(?!\d+(?:[/?#]|$))
 PASSWORD_IN_TEXT = re.compile(rf"(?<=://){USER}:(?!\d+\b)[^\s@]{{0,200}}@")
 
 
+def is_on_the_web(address: str) -> bool:
+    return address.lower().startswith(("http://", "https://"))
+
+
 def canonical(url: str) -> str:
     """A key that every spelling of one page's address shares; not itself an address to fetch."""
     try:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from scout_agent.errors import SourceError
 from scout_agent.pacing import in_thread
+from scout_agent.sources.addresses import is_on_the_web
 
 # `is_global` passes these, although they can wrap a private IPv4 address.
 WRAPPERS = [ipaddress.ip_network(n) for n in ("64:ff9b::/32", "2002::/16", "::/96", "fec0::/10")]
@@ -70,7 +71,7 @@ class SiteFilter:
     never: tuple[str, ...] = ()
 
     def permits(self, url: str) -> bool:
-        host = domain_of(url) if url.lower().startswith(("http://", "https://")) else ""
+        host = domain_of(url) if is_on_the_web(url) else ""
 
         def among(domains: tuple[str, ...]) -> bool:
             return any(f".{host}".endswith(f".{domain}") for domain in domains)

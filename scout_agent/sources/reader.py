@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from scout_agent.errors import SourceError
 from scout_agent.journal.files import Emit
 from scout_agent.settings import Settings
+from scout_agent.sources.addresses import is_on_the_web
 from scout_agent.sources.folders import SECONDS_TO_READ, path_of, read_file
 from scout_agent.sources.formats.document import Document, Redirected
 from scout_agent.sources.formats.extract import extract, warm
@@ -58,7 +59,7 @@ class Reader:
 
         With `archived`, a page that is gone is read from the Internet Archive.
         """
-        if _is_on_the_web(address):
+        if is_on_the_web(address):
             return await self._completed(await self._pages.open(address, archived), address)
         path = path_of(address) if address.startswith("file:") else Path(address)
         return await self.read_pictures(await self._file(path), path.absolute().as_uri())
@@ -66,7 +67,7 @@ class Reader:
     async def read_pictures(self, document: Document, url: str) -> Document:
         """The document with the text of its pictures, and with those named that were not read."""
         seconds = None
-        if _is_on_the_web(url):
+        if is_on_the_web(url):
             is_scan = any(picture.is_page for picture in document.pictures)
             seconds = self.network.settings.tool_timeout / 2 if is_scan else SECONDS_FOR_FIGURES
         return await self.pictures.read(document, url, seconds)
@@ -98,7 +99,7 @@ class Reader:
 
     async def _completed(self, document: Document, url: str) -> Document:
         document = await self.read_pictures(document, url)
-        if self.annotate and _is_on_the_web(url):
+        if self.annotate and is_on_the_web(url):
             return await self.annotate(document, url)
         return document
 
@@ -109,10 +110,6 @@ class Reader:
             except Redirected as stub:
                 path = _beside(path, stub.url)
         raise SourceError(f"more than {MAX_REDIRECTS} redirects")
-
-
-def _is_on_the_web(address: str) -> bool:
-    return address.lower().startswith(("http://", "https://"))
 
 
 def _beside(stub: Path, address: str) -> Path:

@@ -17,6 +17,7 @@ from itertools import takewhile
 from typing import Literal
 
 from scout_agent.text.sentences import sentence_spans
+from scout_agent.text.wording import cut_after
 
 LONGEST_HEADING, LONGEST_HEADER = 300, 2_400
 LONGEST_CAPTION_LINE, MOST_CAPTION_LINES = 250, 6
@@ -142,7 +143,7 @@ class _Outline:
 
     def add_heading(self, level: int, heading: str) -> None:
         self.headings = {above: name for above, name in self.headings.items() if above < level}
-        self.headings[level] = _shortened(heading.strip(), LONGEST_HEADING)
+        self.headings[level] = cut_after(heading.strip(), LONGEST_HEADING)
 
     def add_prose(self, block_start: int, block_end: int) -> None:
         lead_in = ""
@@ -163,7 +164,7 @@ class _Outline:
         """The sentence before the list, and the items that this one is nested in."""
         outer = self.lead_ins or {-1: self._last_sentence()}
         outer = {depth: line for depth, line in outer.items() if depth < indent}
-        self.lead_ins = {**outer, indent: _shortened(item, LONGEST_HEADING)}
+        self.lead_ins = {**outer, indent: cut_after(item, LONGEST_HEADING)}
         return " ".join(outer.values()).strip()
 
     def add_code(self, start: int, end: int) -> None:
@@ -187,7 +188,7 @@ class _Outline:
 
     def add_table(self, caption: str, start: int, end: int) -> None:
         if rows := list(ROW.finditer(self.text, start, end)):
-            lead_in = f"{caption}\n{_shortened(rows[0][0], LONGEST_HEADER)}".lstrip()
+            lead_in = f"{caption}\n{cut_after(rows[0][0], LONGEST_HEADER)}".lstrip()
             self.segments = [Segment("row", *row.span(), lead_in) for row in rows]
 
     def _last_sentence(self) -> str:
@@ -224,7 +225,3 @@ def _is_unmarked_heading(block: re.Match[str], following: re.Match[str] | None) 
         return False
     is_short = len(line) < LONGEST_UNMARKED_HEADING and "\n" not in line
     return is_short and line[0].isalnum() and line[-1].isalnum()
-
-
-def _shortened(line: str, longest: int) -> str:
-    return line if len(line) <= longest else f"{line[:longest]}…"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from scout_agent.sources.connectors.document_entries import FileSummary
 from scout_agent.text.cleaning import clean, clean_line
 from scout_agent.text.terms import terms
+from scout_agent.text.wording import cut_after
 
 LONGEST_OVERVIEW, LONGEST_TITLE = 6_000, 120
 MOST_NAMED = 20  # in one notice, and folders in an overview
@@ -29,9 +30,7 @@ def title_of(name: Path, stated: str) -> str:
     """The file's name, after its title if that says more."""
     if set(terms(stated)) <= set(terms(name.name)):
         return shown(name)
-    if len(stated) > LONGEST_TITLE:
-        stated = f"{stated[:LONGEST_TITLE]}…"
-    return f"{stated} ({shown(name)})"
+    return f"{cut_after(stated, LONGEST_TITLE)} ({shown(name)})"
 
 
 def overview_of(files: Mapping[Path, FileSummary]) -> str:

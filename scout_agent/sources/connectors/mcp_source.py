@@ -19,6 +19,7 @@ from scout_agent.sources.connectors.connector import Action, Connector, Hit
 from scout_agent.sources.connectors.mcp_session import Session
 from scout_agent.sources.formats.document import Document
 from scout_agent.sources.reader import Reader
+from scout_agent.text.wording import cut_after
 
 SEARCH, FETCH = "search", "fetch"
 HITS = 10
@@ -133,14 +134,13 @@ class McpSource(Connector):
         listed = ", ".join(f"{name}={written(arguments[name])}" for name in sorted(arguments))
         call = f"{self.name}: {tool}({listed})"
         title = line(f"{title[: LONGEST_TITLE // 2]} · {call}" if title else call)
-        return Hit(url, title if len(title) <= LONGEST_TITLE else f"{title[:LONGEST_TITLE]}…")
+        return Hit(url, cut_after(title, LONGEST_TITLE))
 
     def _call_at(self, url: str) -> tuple[str, Json] | None:
         tool, _, query = url.removeprefix(self._prefix).partition("?")
         with suppress(ValueError):
-            if url.startswith(self._prefix) and isinstance(
-                given := json.loads(unquote(query)), dict
-            ):
+            given = json.loads(unquote(query)) if url.startswith(self._prefix) else None
+            if isinstance(given, dict):
                 return unquote(tool), given
         return None
 

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from scout_agent.journal.request import MissionRequest
 from scout_agent.settings import key_field, variable_for
+from scout_agent.sources.addresses import is_on_the_web
 from scout_agent.sources.api import Api, Unusable, line, text
 from scout_agent.sources.connectors.connector import Connector, Hit
 from scout_agent.sources.reader import Reader
@@ -70,7 +71,7 @@ def hits_of(
         address = line(row, url)
         if address.lower().startswith(("http%3a", "https%3a")):
             address = unquote(address)
-        if address.lower().startswith(("http://", "https://")):
+        if is_on_the_web(address):
             title, summary = line(row, "title"), line(row, snippet)
             day = iso_date(text(row, published))
             hits.append(Hit(address, title[:300], summary[:LONGEST_SNIPPET], text(row, page), day))
