@@ -3,7 +3,7 @@
 from scout_agent.export import captions, excerpts
 from scout_agent.export import elements as el
 from scout_agent.export.direction import Direction, direction_of
-from scout_agent.export.markdown import link_to
+from scout_agent.export.links import link_to, link_to_quote
 from scout_agent.report.evidence import Query, Quote
 from scout_agent.report.labels import Labels
 from scout_agent.report.report import Report
@@ -44,7 +44,7 @@ class Appendix:
         source = self._report.sources[n - 1]
         if query := source.metadata.query:
             return el.Excerpt(self.anchor(quote), n, excerpts.result_of(query), [], "")
-        link = excerpts.link_to_quote(link_to(source), quote)
+        link = link_to_quote(source, quote)
         parts = excerpts.lead_in(quote) + excerpts.parts_of(quote)
         return el.Excerpt(self.anchor(quote), n, parts, self.place(quote), link)
 

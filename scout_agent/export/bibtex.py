@@ -6,7 +6,7 @@ from collections import Counter
 from urllib.parse import quote
 
 from scout_agent.export import captions
-from scout_agent.export.markdown import link_to
+from scout_agent.export.links import link_to
 from scout_agent.export.privacy import report_of
 from scout_agent.journal.state import AgentState
 from scout_agent.report.evidence import Source

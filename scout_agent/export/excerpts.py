@@ -1,10 +1,9 @@
-"""A quote's tables and code, told from its prose, and the address that scrolls to it."""
+"""A quote's tables and code, told from its prose."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from textwrap import dedent
-from urllib.parse import quote as percent_encode
 
 from scout_agent.export.columns import columns_of
 from scout_agent.export.direction import direction_of
@@ -19,7 +18,6 @@ RULE = re.compile(r"[|: ]*-[-|: ]*")
 INDENTED = re.compile(r"(?: {2,}|\t+)(?![-*+] |\d+\. )\S")
 # Nine words with nothing between them but spaces and commas.
 PROSE = re.compile(r"(?:\b[^\W\d_]+,? ){8}[^\W\d_]")
-FRAGMENT_WORDS = 5
 MOST_ROWS = 50  # of a query's result
 
 
@@ -32,7 +30,7 @@ def parts_of(quote: Quote) -> list[QuotedPart]:
             continue
         if kind == "table":
             # A table that begins within the quote begins with its header.
-            parts.append(_table(own, own[0] if parts and own[1:] else table_header(quote)))
+            parts.append(_table(own, own[0] if parts and own[1:] else _table_header(quote)))
         elif kind == "code":
             parts.append(QuotedText(dedent(text), "ltr", "code"))
         else:
@@ -66,26 +64,10 @@ def result_of(query: Query) -> list[QuotedPart]:
     return [QuotedText(query.sql, "ltr", "code"), table]
 
 
-def table_header(quote: Quote) -> str:
+def _table_header(quote: Quote) -> str:
     """The header row in its context, if it begins within a table."""
     last = quote.context.rpartition("\n")[2]
     return last if last.startswith("|") and quote.text.startswith("|") else ""
-
-
-def link_to_quote(link: str, quote: Quote) -> str:
-    """What makes a browser scroll to the quote: its page, or its longest unbroken stretch."""
-    if not link:
-        return ""
-    address = link.partition("#")[0]
-    if quote.page:
-        return f"{address}#page={quote.page}"
-    stretch = max(re.split(r"[\n|]", quote.text), key=len)
-    words = re.sub(r"^\s*(?:[-*>]|#+|\d+\.)\s|\*\*|`", "", stretch).split()
-    ends = [words]
-    if len(words) > 2 * FRAGMENT_WORDS:
-        ends = [words[:FRAGMENT_WORDS], words[-FRAGMENT_WORDS:]]
-    encoded = (percent_encode(" ".join(end), safe="", errors="replace") for end in ends)
-    return f"{address}#:~:text=" + ",".join(encoded).replace("-", "%2D")
 
 
 def _classified(text: str) -> Iterator[tuple[str, str]]:

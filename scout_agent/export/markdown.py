@@ -1,27 +1,24 @@
-"""The report as Markdown, in which text from pages and models stays text."""
+"""The report as Markdown."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import quote as percent_encode
 
-from scout_agent.export import captions, excerpts
+from scout_agent.export import captions, excerpts, markup
 from scout_agent.export.captions import Citations
-from scout_agent.export.elements import QuotedPart, QuotedTable
+from scout_agent.export.links import link_to
+from scout_agent.export.markup import escape
 from scout_agent.export.nesting import Item, List, Nested, nest
 from scout_agent.export.privacy import report_of
 from scout_agent.journal.state import AgentState
 from scout_agent.report.backing import as_one, is_bare, under_one_mark
-from scout_agent.report.blocks import Chart, Code, Heading, Prose, Statement, Table, runs
+from scout_agent.report.blocks import Chart, Code, Heading, Prose, Statement, Table
 from scout_agent.report.evidence import Quote, Source
 from scout_agent.report.labels import Labels, labels_for
 from scout_agent.report.report import Report
 from scout_agent.report.verdicts import VERDICTS
 
-MARKUP = re.compile(r"[\\`*\[\]]|<(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<! )~|&(?=#?\w+;)")
-LINE_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#>|]|[-+=]+(?:\s|$)))")
-LIST_ITEM = re.compile(r"^([-*+] |\d{1,3}\. )")
 SIGNATURE = "<!-- Written by Scout -->"  # so that no mission takes a report for evidence
 MOST_FORMULAS = 6  # more would bury the end of the report, and are left to the appendix
 
@@ -33,40 +30,20 @@ def to_bytes(state: AgentState, citations: Citations = "brief") -> bytes:
 def to_markdown(report: Report, citations: Citations = "brief") -> str:
     labels, is_marked = labels_for(captions.language_of(report)), citations != "none"
     parts = [
-        _heading(report.title, 1),
-        _italic(escape(report.notice)),
-        _italic(captions.unconfirmed_notice(report, labels, is_marked)),
+        markup.heading(report.title, 1),
+        markup.italic(escape(report.notice)),
+        markup.italic(captions.unconfirmed_notice(report, labels, is_marked)),
         _Writer(labels, report.sources, is_marked).blocks(nest(report.blocks)),
     ]
     if is_marked and report.sources:
-        parts += [_heading(labels.sources, 2), "\n".join(_references(report, labels))]
+        parts += [markup.heading(labels.sources, 2), "\n".join(_references(report, labels))]
     if is_marked and report.reasoning:
-        parts.append(_italic(labels.legend))
+        parts.append(markup.italic(labels.legend))
     if citations == "brief":
         parts += _formulas(report, labels)
     if citations == "full":
         parts += [*_quotes(report, labels), *_workings(report, labels)]
     return "\n\n".join(filter(None, [*parts, SIGNATURE])) + "\n"
-
-
-def escape(text: str) -> str:
-    escaped, after_code = "", False
-    for run, code in runs(" ".join(text.split())):
-        if not code:
-            escaped += MARKUP.sub(r"\\\g<0>", run)
-        elif after_code:  # two spans that touch would read as one with backticks inside
-            escaped = f"{escaped[:-1]}{run}`"
-        else:
-            escaped += f"`{run}`"
-        after_code = code
-    return escaped
-
-
-def link_to(source: Source) -> str:
-    """The source's address if it is safe to follow, which only http(s) ones are."""
-    if not source.url.lower().startswith(("http://", "https://")):
-        return ""
-    return percent_encode(source.url, safe="%/:?#[]@!$&'()*+,;=", errors="replace")
 
 
 @dataclass(frozen=True)
@@ -81,7 +58,7 @@ class _Writer:
     def _block(self, block: Nested) -> str:
         match block:
             case Heading(text, level):
-                return _heading(text, level)
+                return markup.heading(text, level)
             case Prose(statements, "quote"):
                 return self._quote(statements)
             case Prose(statements):
@@ -100,8 +77,8 @@ class _Writer:
         table, origin = captions.with_one_mark(table, self.sources, self.labels)
         rows = [[self._marked([cell]) for cell in row] for row in (table.header, *table.rows)]
         if origin and self.is_marked and not is_cited:
-            return f"{_table(rows)}\n\n{_italic(self._marked([origin]))}"
-        return _table(rows)
+            return f"{markup.table(rows)}\n\n{markup.italic(self._marked([origin]))}"
+        return markup.table(rows)
 
     def _item(self, item: Item, is_numbered: bool) -> str:
         marker = f"{item.number}. " if is_numbered else "- "
@@ -118,24 +95,24 @@ class _Writer:
         quotes = [quote for statement in statements for quote in statement.quotes]
         caption = _places(quotes, self.sources, self.labels)
         if others or not is_bare(first):
-            return f"> {self._line(statements)}\n\n{_italic(caption)}".rstrip("\n")
+            return f"> {self._line(statements)}\n\n{markup.italic(caption)}".rstrip("\n")
         if self.is_marked and not caption:
             cited = (s for s in self.sources if any(quote.source == s.id for quote in quotes))
             caption = escape("; ".join(captions.source_title(s, self.labels) for s in cited))
         parts = excerpts.shaped(statements)
-        words = _quoted(parts) if parts else f"> {_unmarked(_words(first, first.text))}"
-        caption = f"{_italic(caption)}{self._mark(first)}".strip()
+        words = markup.quoted(parts) if parts else f"> {markup.unmarked(_words(first, first.text))}"
+        caption = f"{markup.italic(caption)}{self._mark(first)}".strip()
         return f"{words}\n\n{caption}".rstrip("\n")
 
     def _code(self, code: Code) -> str:
         statement = code.statement
         marks = captions.marks(captions.cited_numbers(statement))
         caption = captions.code_caption(code, self.labels, self.is_marked).format(marks=marks)
-        caption = _italic(f"{caption}{self._remark(statement)}".strip())
-        return f"{_fenced(statement.text, code.language)}\n{caption}".rstrip("\n")
+        caption = markup.italic(f"{caption}{self._remark(statement)}".strip())
+        return f"{markup.fenced(statement.text, code.language)}\n{caption}".rstrip("\n")
 
     def _line(self, statements: Iterable[Statement]) -> str:
-        return _unmarked(" ".join(map(self._marked, under_one_mark(statements))))
+        return markup.unmarked(" ".join(map(self._marked, under_one_mark(statements))))
 
     def _marked(self, group: Sequence[Statement]) -> str:
         *first, last = group
@@ -162,33 +139,6 @@ def _words(statement: Statement, words: str) -> str:
     return f"**{drawn}**" if statement.is_bold and drawn else drawn
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
-    header, *body = ("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |" for row in rows)
-    return "\n".join([header, "|" + " --- |" * len(rows[0]), *body])
-
-
-def _fenced(code: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    name = re.split(r"[^\w+#.-]", language)[0]
-    return f"{fence}{name}\n{code}\n{fence}"
-
-
-def _quoted(parts: Iterable[QuotedPart]) -> str:
-    lines = "\n\n".join(map(_part, parts)).splitlines()
-    return "\n".join(f"> {line}".rstrip() for line in lines)
-
-
-def _part(part: QuotedPart) -> str:
-    if isinstance(part, QuotedTable):
-        header = part.header or [""] * len(part.rows[0])
-        return _table([list(map(escape, row)) for row in (header, *part.rows)])
-    if part.kind == "code":
-        return _fenced(part.text)
-    # A list's own markers are kept, so that it is still a list.
-    lines = (LIST_ITEM.split(line.strip(), maxsplit=1) for line in part.text.splitlines())
-    return "\n".join("".join(marker) + _unmarked(escape(words)) for *marker, words in lines)
-
-
 def _places(quotes: Iterable[Quote], sources: Sequence[Source], labels: Labels) -> str:
     titles = {source.id: source.title for source in sources}
     places = (captions.place(quote, labels, titles.get(quote.source, "")) for quote in quotes)
@@ -196,24 +146,13 @@ def _places(quotes: Iterable[Quote], sources: Sequence[Source], labels: Labels) 
     return escape("; ".join(each))
 
 
-def _heading(text: str, level: int) -> str:
-    # Markdown drops the number signs that end a heading.
-    return "#" * min(level, 6) + re.sub(r" (#+)$", r" \\\1", f" {escape(text)}")
-
-
-def _italic(markdown: str) -> str:
-    return f"*{markdown}*" if markdown else ""
-
-
-def _unmarked(line: str) -> str:
-    """So that its first characters begin no list, heading or quote."""
-    return LINE_MARKER.sub(r"\1\\", line.strip())
-
-
 def _references(report: Report, labels: Labels) -> Iterator[str]:
     quotes = captions.quotes_by_source(report)
     for n, source in enumerate(report.sources, 1):
-        line, address = _unmarked(_reference(source, quotes[source.id], labels)), link_to(source)
+        line, address = (
+            markup.unmarked(_reference(source, quotes[source.id], labels)),
+            link_to(source),
+        )
         yield f"{n}. {line} <{address}>" if address else f"{n}. {line}"
 
 
@@ -243,31 +182,33 @@ def _formulas(report: Report, labels: Labels) -> list[str]:
     if len(uses) > MOST_FORMULAS:
         return []
     lines = (captions.working(c) if uses[c.formula] == 1 else c.formula for c in calculations)
-    return [_italic(escape(f"{labels.calculation}: {line}")) for line in dict.fromkeys(lines)]
+    return [markup.italic(escape(f"{labels.calculation}: {line}")) for line in dict.fromkeys(lines)]
 
 
 def _quotes(report: Report, labels: Labels) -> Iterator[str]:
     quotes = captions.quotes_by_source(report)
     if report.sources:
-        yield _heading(labels.quotes, 2)
+        yield markup.heading(labels.quotes, 2)
     for n, source in enumerate(report.sources, 1):
-        yield _heading(f"({n}) {captions.source_title(source, labels)}", 3)
+        yield markup.heading(f"({n}) {captions.source_title(source, labels)}", 3)
         if source.metadata.query:
-            yield _quoted(excerpts.result_of(source.metadata.query))
+            yield markup.quoted(excerpts.result_of(source.metadata.query))
             continue
         for quote in quotes[source.id]:
-            yield _quoted(excerpts.lead_in(quote) + excerpts.parts_of(quote))
-            yield _italic(_places([quote], report.sources, labels))
+            yield markup.quoted(excerpts.lead_in(quote) + excerpts.parts_of(quote))
+            yield markup.italic(_places([quote], report.sources, labels))
 
 
 def _workings(report: Report, labels: Labels) -> Iterator[str]:
     numbers = {source.id: f"[{n}]" for n, source in enumerate(report.sources, 1)}
     if calculations := captions.calculations_in(report):
-        yield _heading(labels.calculation, 2)
+        yield markup.heading(labels.calculation, 2)
     for calculation, statement in calculations.items():
-        lines = [f"- {_unmarked(escape(statement.in_context))}"]
-        lines.append(f"    - {_unmarked(escape(captions.working(calculation)))}")
+        lines = [f"- {markup.unmarked(escape(statement.in_context))}"]
+        lines.append(f"    - {markup.unmarked(escape(captions.working(calculation)))}")
         for given in calculation.inputs:
             origin = numbers.get(given.quote.source, "") if given.quote else f"({labels.assumed})"
-            lines.append(f"    - {_unmarked(escape(f'{given.name} = {given.value}'))} {origin}")
+            lines.append(
+                f"    - {markup.unmarked(escape(f'{given.name} = {given.value}'))} {origin}"
+            )
         yield "\n".join(lines)

@@ -1,7 +1,6 @@
 """A report's table as a workbook: real numbers, each cell's quotes in a note, and the evidence."""
 
 import io
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -11,15 +10,15 @@ from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
-from scout_agent.data import formulas
 from scout_agent.export.csv import tables_of
-from scout_agent.export.markdown import link_to
+from scout_agent.export.links import link_to
 from scout_agent.export.privacy import report_of
+from scout_agent.export.xlsx_values import CellPlace, formula_of, is_number, numbers_in, originals
 from scout_agent.journal.state import AgentState
-from scout_agent.journal.table import Original, TableState
+from scout_agent.journal.table import Original
 from scout_agent.report.blocks import Prose, Statement, Table
 from scout_agent.report.evidence import Quote, Source
-from scout_agent.report.grid import amount_in, is_researched, status_of
+from scout_agent.report.grid import status_of
 from scout_agent.report.report import Report
 from scout_agent.text.wording import abridged
 
@@ -30,9 +29,6 @@ LONGEST_NOTE, LONGEST_CELL = 2000, 32_767  # the sheet of evidence has every quo
 LONGEST_LINK, MOST_LINKS = 2000, 65_000  # past Excel's limits an address is plain text
 NOTE_WIDTH, NOTE_LINE, CHARS_A_LINE = 440, 16, 70  # pixels, pixels, and what fits
 ROW_LINE, TALLEST_ROW = 15, 409  # points
-INTEGER = re.compile(r"0|-?[1-9]\d{0,14}|")
-AS_TEXT = "@"
-Place = tuple[int, int]  # a row and a column of the sheet
 
 
 def to_bytes(state: AgentState) -> bytes:
@@ -44,7 +40,7 @@ def to_bytes(state: AgentState) -> bytes:
         names = ["Table", *(f"Table {n}" for n in range(2, len(tables) + 1))]
         sheets = [book.add_worksheet(name) for name in names]
         for sheet, table in zip(sheets, tables, strict=True):
-            writer.table(sheet, table, _originals(state.table, table))
+            writer.table(sheet, table, originals(state.table, table))
         writer.evidence(book.add_worksheet("Evidence"), sheets, tables)
         writer.about(book.add_worksheet("About"), state)
     return file.getvalue()
@@ -58,21 +54,21 @@ class Writer:
         self._sources = {source.id: source for source in report.sources}
         self._style = cache(self._new_style)
 
-    def table(self, sheet: Worksheet, table: Table, known: Mapping[Place, Original]) -> None:
+    def table(self, sheet: Worksheet, table: Table, known: Mapping[CellPlace, Original]) -> None:
         self._header(sheet, [heading.text for heading in table.header], len(table.rows))
         sheet.freeze_panes(1, 1)
-        typed: dict[Place, Original] = {}
+        typed: dict[CellPlace, Original] = {}
         for x, (heading, *cells) in enumerate(zip(table.header, *table.rows, strict=False)):
             longest = max(len(cell.text) for cell in (heading, *cells))
             sheet.set_column(x, x, min(max(longest + 4, NARROWEST), WIDEST))
-            numbers = _numbers(cells) if x else [Original()] * len(cells)
+            numbers = numbers_in(cells) if x else [Original()] * len(cells)
             column = {(y, x): known.get((y, x), read) for y, read in enumerate(numbers, 1)}
-            if 2 * sum(map(_is_number, column.values())) > len(cells):
+            if 2 * sum(map(is_number, column.values())) > len(cells):
                 self._text(sheet, 0, x, heading.text, "header of numbers")
             typed |= column
         for (y, x), original in typed.items():
             cell = table.rows[y - 1][x]
-            formula = _formula(table, y, cell, typed) if cell.calculations and known else ""
+            formula = formula_of(table, y, cell, typed) if cell.calculations and known else ""
             self._cell(sheet, (y, x), cell, original, formula)
 
     def evidence(self, sheet: Worksheet, sheets: list[Worksheet], tables: list[Table]) -> None:
@@ -116,7 +112,7 @@ class Writer:
         sheet.autofilter(0, 0, rows, len(headings) - 1)
 
     def _cell(
-        self, sheet: Worksheet, place: Place, cell: Statement, original: Original, formula: str
+        self, sheet: Worksheet, place: CellPlace, cell: Statement, original: Original, formula: str
     ) -> None:
         if cell.quotes or cell.calculations:
             self._note(sheet, *place, cell)
@@ -125,7 +121,7 @@ class Writer:
             look = "link"
             with suppress(ValueError):  # a kind of address that the library does not know
                 sheet.write_url(*place, original.link)
-        if _is_number(original):
+        if is_number(original):
             style = self._style("link" if look == "link" else "number", original.format)
             if formula:
                 sheet.write_formula(*place, formula, style, original.number)
@@ -166,60 +162,6 @@ class Writer:
         if number_format:
             style.set_num_format(number_format)
         return style
-
-
-def _originals(state: TableState, table: Table) -> dict[Place, Original]:
-    """What the mission knows of its table's cells besides their text."""
-    known: dict[Place, Original] = {}
-    is_same = [row.name for row in state.rows] == [row[0].text for row in table.rows]
-    if not (state.plan and is_same and any(map(is_researched, table.header))):
-        return known
-    for y, (row, cells) in enumerate(zip(state.rows, table.rows, strict=True), 1):
-        for x, (heading, cell) in enumerate(zip(state.plan.headings, cells, strict=False)):
-            text, original = state.own(row, heading)
-            if text and row.originals:
-                known[y, x] = original
-            elif cell.calculations and (filled := state.cells.get((row.id, heading))):
-                amount = amount_in(cell.text)
-                number = filled.values[0].number if filled.values else None
-                known[y, x] = Original(number, amount.format if amount else "")
-    return known
-
-
-def _numbers(cells: Sequence[Statement]) -> list[Original]:
-    """Read from their text. An amount is a number only where its column can be added up."""
-    amounts = [amount_in(cell.text) for cell in cells if cell.kind != "label"]
-    units = [amount.unit for amount in amounts if amount]
-    has_unit = len(set(units)) == 1 and len(units) > len(amounts) / 2
-    # In the user's own cells "0150" is a code, "3.10" a version and "1,250" ambiguous.
-    are_counts = all(INTEGER.fullmatch(cell.text) for cell in cells if cell.kind == "label")
-    numbers = []
-    for cell in cells:
-        amount = amount_in(cell.text)
-        if amount and (are_counts if cell.kind == "label" else has_unit or not amount.unit):
-            numbers.append(Original(float(amount.value), amount.format))
-        else:
-            numbers.append(Original())
-    return numbers
-
-
-def _is_number(original: Original) -> bool:
-    return original.number is not None and original.format != AS_TEXT
-
-
-def _formula(table: Table, y: int, cell: Statement, typed: Mapping[Place, Original]) -> str:
-    """Empty unless the sheet holds each input as the calculation took it."""
-    formula, addresses = formulas.parse(cell.calculations[0].formula), {}
-    for x, (heading, given) in enumerate(zip(table.header, table.rows[y - 1], strict=True)):
-        is_text = given.text and not amount_in(given.text) and (given.quotes or not given.column)
-        if _is_number(typed[y, x]) or is_text:
-            addresses[heading.text.casefold()] = xl_rowcol_to_cell(y, x)
-    if any(name.casefold() not in addresses for name in formula.names):
-        return ""
-    written = formula.in_spreadsheet(addresses)
-    if written and cell.text in ("yes", "no") and formula.term.operation != "if":
-        return f'=IF({written[1:]},"yes","no")'
-    return written
 
 
 def _lines(text: str, width: int) -> int:

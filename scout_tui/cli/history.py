@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scout_agent.text.wording import count
+from scout_tui.cli.listing import StyledText, flat, on_terminal, print_table
 from scout_tui.cli.output import Json, print_json, print_line, say
-from scout_tui.cli.stored import Cell, flat, on_terminal, open_library, print_table
+from scout_tui.cli.stored import open_library
 
 if TYPE_CHECKING:
     from scout_agent.library import Summary, Thread
@@ -77,12 +78,12 @@ def _line(mission: "Summary") -> str:
     return "\t".join((*fields, flat(mission.goal)))
 
 
-def _rows(thread: "Thread", search: str) -> list[list[Cell]]:
+def _rows(thread: "Thread", search: str) -> list[list[StyledText]]:
     """The thread's own row, and under its goal what came after and the line that matched."""
     first, latest = thread.first, thread.latest
     minutes, seconds = divmod(round(first.seconds), 60)
     goal = first.goal if first.kind == "research" else f"{first.kind}: {first.goal}"
-    row: list[Cell] = [
+    row: list[StyledText] = [
         (first.id[:8], "cyan"),
         (f"{datetime.fromisoformat(latest.started).astimezone():%Y-%m-%d}", "dim"),
         (latest.status, TONES.get(latest.status, "yellow")),

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scout_agent.errors import UsageError
+from scout_tui.cli.listing import StyledText, on_terminal, print_table
 from scout_tui.cli.output import Json, print_json, say
-from scout_tui.cli.stored import Cell, on_terminal, open_library, print_table
+from scout_tui.cli.stored import open_library
 
 if TYPE_CHECKING:
     from scout_agent.memory import Domain, Known, Lesson, Memory
@@ -78,7 +79,7 @@ def _holds(text: str, query: str) -> bool:
     return all(word in text.casefold() for word in query.casefold().split())
 
 
-def _section(columns: tuple[str, ...], rows: list[list[Cell]], limit: int) -> None:
+def _section(columns: tuple[str, ...], rows: list[list[StyledText]], limit: int) -> None:
     caption = f"The first {limit:,} (-n shows more)" if len(rows) > limit else ""
     if not on_terminal():
         rows = [[columns[-1].lower(), *row] for row in rows]  # a pipe has no headings
@@ -86,16 +87,16 @@ def _section(columns: tuple[str, ...], rows: list[list[Cell]], limit: int) -> No
         print_table(columns, rows[:limit], caption)
 
 
-def _lesson(lesson: "Lesson") -> list[Cell]:
+def _lesson(lesson: "Lesson") -> list[StyledText]:
     return [(lesson.id, "cyan"), (f"{lesson.count}×", "bold"), lesson.text]
 
 
-def _finding(known: "Known") -> list[Cell]:
+def _finding(known: "Known") -> list[StyledText]:
     found = known.finding
     return [(known.id, "cyan"), (found.retrieved, "dim"), f"{found.claim} <{found.url}>"]
 
 
-def _site(domain: "Domain") -> list[Cell]:
+def _site(domain: "Domain") -> list[StyledText]:
     score = f"{domain.score:.2f}"
     if on_terminal():
         score += " " + ("━" * round(domain.score * BAR)).ljust(BAR, "·")

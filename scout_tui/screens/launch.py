@@ -149,7 +149,7 @@ class LaunchScreen(ScoutScreen):
             self.app.warn(error)
             return
         if as_table:
-            from scout_tui.screens.table_plan import TableForm
+            from scout_tui.screens.table_form import TableForm
 
             self.app.push_screen(TableForm(request), self._start)
         else:
