@@ -11,6 +11,7 @@ from dataclasses import asdict
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -44,107 +45,47 @@ class Tools:
         self._running: dict[str, asyncio.Task[AgentState]] = {}
         self._audits: dict[str, asyncio.Task[verifier.Audit]] = {}
 
+    @p.with_options(*p.OPTIONS)
     async def research(
         self,
         goal: p.Goal,
         ctx: Context,
-        depth: p.Depth = "standard",
-        docs: p.Docs = (),
-        sources: p.Sources = (),
-        web: p.Web = False,
-        papers: p.Papers = False,
-        sites: p.Sites = (),
-        exclude_sites: p.ExcludedSites = (),
-        recent: p.Recent = None,
-        language: p.Language = "",
-        words: p.Words = None,
-        strict: p.Strict = False,
-        max_steps: p.MaxSteps = None,
-        parallel: p.Parallel = None,
-        max_cost: p.MaxCost = None,
-        max_time: p.MaxTime = None,
-        use_model: p.UseModel = True,
-        use_memory: p.UseMemory = True,
         wait: p.Wait = USUAL_WAIT,
         quotes: p.Quotes = False,
+        **options: Any,
     ) -> Json:
         """Research a question and return a cited Markdown report, or its id if it is not ready."""
-        request = MissionRequest(
-            goal,
-            depth,
-            max_steps=max_steps,
-            parallel=parallel,
-            words=words,
-            docs=docs,
-            web=web,
-            papers=papers,
-            sites=sites,
-            exclude_sites=exclude_sites,
-            recent=recent,
-            language=language,
-            max_cost=max_cost,
-            max_time=max_time,
-            use_model=use_model,
-            use_memory=use_memory,
-            strict=strict,
-            sources=sources,
-        )
+        request = MissionRequest(goal, **options)
         return await self._begin(partial(Mission.start, request, self._settings), ctx, wait, quotes)
 
+    @p.with_options(*p.WHERE_TO_LOOK, "strict", "max_cost", "max_time", "use_model")
     async def table(
         self,
         goal: p.Goal,
         ctx: Context,
         rows: p.Rows = (),
         columns: p.Columns = (),
-        docs: p.Docs = (),
-        sources: p.Sources = (),
-        web: p.Web = False,
-        papers: p.Papers = False,
-        sites: p.Sites = (),
-        exclude_sites: p.ExcludedSites = (),
-        strict: p.Strict = False,
-        max_cost: p.MaxCost = None,
-        max_time: p.MaxTime = None,
-        use_model: p.UseModel = True,
         wait: p.Wait = USUAL_WAIT,
         quotes: p.Quotes = False,
+        **options: Any,
     ) -> Json:
         """Research the same facts about many things, with a quote behind every cell."""
-        request = MissionRequest(
-            goal,
-            kind="table",
-            rows=tuple((row,) for row in rows),
-            columns=columns,
-            docs=docs,
-            web=web,
-            papers=papers,
-            sites=sites,
-            exclude_sites=exclude_sites,
-            max_cost=max_cost,
-            max_time=max_time,
-            use_model=use_model,
-            strict=strict,
-            sources=sources,
-        )
+        named = tuple((row,) for row in rows)
+        request = MissionRequest(goal, kind="table", rows=named, columns=columns, **options)
         return await self._begin(partial(Mission.start, request, self._settings), ctx, wait, quotes)
 
+    @p.with_options("docs", "sources", "web", "strict", "use_model")
     async def ask(
         self,
         id: p.Id,
         text: p.Message,
         ctx: Context,
-        docs: p.Docs = (),
-        sources: p.Sources = (),
-        web: p.Web = False,
-        strict: p.Strict = False,
-        use_model: p.UseModel = True,
         wait: p.Wait = USUAL_WAIT,
         quotes: p.Quotes = False,
+        **options: Any,
     ) -> Json:
         """Ask about a mission's report, or for a change to it. Added sources stay in its thread."""
-        ask = partial(Mission.ask, id, text, self._settings, use_model)
-        start = partial(ask, docs=docs, web=web, sources=sources, strict=strict)
+        start = partial(Mission.ask, id, text, self._settings, **options)
         return await self._begin(start, ctx, wait, quotes)
 
     async def resume(
@@ -159,7 +100,7 @@ class Tools:
         """The result of a mission or of `verify`, waiting for it if it is still running."""
         if id in self._audits:
             return await self._audit(id, wait)
-        with _explained(), closing(Library(self._settings)) as library:
+        with self._library() as library:
             id = (await in_thread(library.folder, id)).path.name
             with suppress(TimeoutError):
                 async with asyncio.timeout(wait):
@@ -172,7 +113,7 @@ class Tools:
         if id in self._audits:
             await cancel(self._audits[id])
             return {"id": id}
-        with _explained(), closing(Library(self._settings)) as library:
+        with self._library() as library:
             folder = await in_thread(library.folder, id)
             if await in_thread(folder.is_running):
                 folder.stop_request.touch(mode=0o600)
@@ -187,7 +128,7 @@ class Tools:
         title: p.Title = "",
     ) -> Json:
         """Save the latest version of a thread's report as a new file. No file is ever replaced."""
-        with _explained(), closing(Library(self._settings)) as library:
+        with self._library() as library:
             id = (await in_thread(library.folder, id)).path.name
             state, _ = await in_thread(library.load, await in_thread(library.latest_version, id))
             write = partial(export_into, citations=citations, title=title)
@@ -196,7 +137,7 @@ class Tools:
 
     async def history(self, search: p.Search = "", limit: p.Limit = 20) -> Json:
         """Earlier missions, newest first; `search` looks in their goals, titles and reports."""
-        with _explained(), closing(Library(self._settings)) as library:
+        with self._library() as library:
             found = await in_thread(library.matches, search, max(limit, 0))
         return {"missions": [asdict(summary) | {"match": line} for summary, line in found]}
 
@@ -225,6 +166,11 @@ class Tools:
         with _explained(), closing(Memory(self._settings)) as memory:
             findings = await in_thread(memory.search, query, False, limit)
         return {"findings": [asdict(finding) for finding in findings]}
+
+    @contextmanager
+    def _library(self) -> Iterator[Library]:
+        with _explained(), closing(Library(self._settings)) as library:
+            yield library
 
     async def _audit(self, id: str, wait: float) -> Json:
         audit = self._audits[id]
