@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from rich.text import Text
 from textual import events
 from textual.app import SystemCommand
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.theme import Theme
@@ -193,15 +194,22 @@ class ScoutApp(MissionRunner):
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
         yield SystemCommand("Demo", "Replay a mission on a made-up web", self.action_demo)
 
-    async def _replace_screen(self, screen: Screen[Any]) -> Screen[Any]:
+    def pop_screen(self) -> AwaitComplete:
         """Taken down while it opens, a screen would mount only some of its widgets."""
-        await screen._mounted_event.wait()
-        return await super()._replace_screen(screen)
+        screen = self.screen
+
+        def take_down() -> None:
+            self.uninstall_screen(screen)
+            screen.remove()
+
+        if not screen.is_mounted:
+            self.install_screen(screen, f"opening-{id(screen)}")  # so Textual does not remove it
+            screen.call_later(take_down)
+        return super().pop_screen()
 
     def _fatal_error(self) -> None:
         """Textual's own traceback shows local variables, which can hold keys, with no setting."""
-        self._exit_renderables.append(Text(self.settings.redact(traceback.format_exc())))
-        self._close_messages_no_wait()
+        self.panic(Text(self.settings.redact(traceback.format_exc())))
 
 
 def run(settings: Settings, opening: "Feed | None" = None) -> int:
