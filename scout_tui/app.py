@@ -156,13 +156,12 @@ class ScoutApp(MissionRunner):
     def action_verify(self) -> None:
         from scout_tui.screens.audit import AuditScreen
 
-        def verify(typed: str | None) -> None:
-            if typed:
-                file = Path(os.path.expanduser(typed.strip("'\"")))  # noqa: PTH111 - never raises
-                self.push_screen(AuditScreen(file))
+        def verify(typed: str) -> None:
+            file = Path(os.path.expanduser(typed.strip("'\"")))  # noqa: PTH111 - never raises
+            self.push_screen(AuditScreen(file))
 
         hint = "The path of a report: Markdown, Word, PDF or HTML"
-        self.push_screen(Prompt("Verify a report", hint, "check", is_path=True), verify)
+        Prompt("Verify a report", hint, "check", is_path=True).ask(verify)
 
     def announce(self, feed: "Feed") -> None:
         self.bell()

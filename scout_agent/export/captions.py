@@ -17,6 +17,7 @@ MOST_AUTHORS = 3
 MOST_HEADINGS = 2
 HEADING_WORDS = 16
 SEPARATOR = " · "
+SYMBOLS = {"reasoning": "†", "unconfirmed": "‡"}
 
 
 def language_of(report: Report) -> str:

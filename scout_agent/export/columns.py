@@ -20,7 +20,7 @@ def columns_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Col
     widths = [own + spare * want / sum(wanted) for own, want in zip(least, wanted, strict=True)]
     across = max(sum(widths), LINE)
     return [
-        Column(width / across, place > 0 and _are_figures(cells[bool(header) :]))
+        Column(width / across, place > 0 and are_figures(cells[bool(header) :]))
         for place, (width, cells) in enumerate(zip(widths, columns, strict=True))
     ]
 
@@ -29,5 +29,5 @@ def _longest_word(cells: Sequence[str]) -> int:
     return min(max((len(word) for cell in cells for word in cell.split()), default=0), 24)
 
 
-def _are_figures(cells: Sequence[str]) -> bool:
+def are_figures(cells: Sequence[str]) -> bool:
     return 2 * sum(is_figure(cell) and len(cell) < 18 for cell in cells) > len(cells)

@@ -25,7 +25,6 @@ from scout_agent.report.report import Report, plain_text
 from scout_agent.report.verdicts import VERDICTS, Verdict
 
 RTL_LANGUAGES = ("ar", "fa", "he", "ur")
-SYMBOLS = {"reasoning": "†", "unconfirmed": "‡"}
 MOST_DESCRIBED = 12  # rows of a chart, in its text alternative
 
 
@@ -188,7 +187,10 @@ class _Builder:
         if not self._is_marked:
             return sentence
         sign = VERDICTS[verdict].sign if verdict and is_signed else ""
-        symbol, numbers = SYMBOLS.get(statement.kind, ""), captions.cited_numbers(statement)
+        symbol, numbers = (
+            captions.SYMBOLS.get(statement.kind, ""),
+            captions.cited_numbers(statement),
+        )
         if statement.calculations and self._citations == "full" and not (symbol or numbers):
             symbol = "ƒ"  # it cites nothing, but has a working to open
         if not (symbol or numbers):

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,9 +10,6 @@ from scout_agent.errors import UsageError
 from scout_agent.text.wording import count
 from scout_tui.cli.output import ID_ARGUMENT, print_line, say
 from scout_tui.cli.stored import open_library
-
-if TYPE_CHECKING:
-    pass
 
 CITATIONS_OPTION = typer.Option(
     "--citations",

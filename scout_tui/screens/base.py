@@ -26,6 +26,7 @@ T = TypeVar("T")
 NARROW = 100  # columns
 SECOND_PRESS = 4  # seconds
 BACK = Binding("escape", "back", "Back")
+RESUME = Binding("c", "resume", "Resume", tooltip="Finish what was left undone")
 
 
 class ScoutScreen(Screen[None]):

@@ -11,6 +11,7 @@ from scout_agent.journal.plan import Step
 from scout_agent.journal.state import AgentState
 from scout_tui.feeds import Live, Replay
 from scout_tui.look import ACCENT, KEY, MUTED, bar, ink, keys
+from scout_tui.screens.base import BACK
 from scout_tui.screens.dialogs import Prompt
 from scout_tui.screens.mission import MissionScreen
 from scout_tui.screens.review import Review
@@ -24,7 +25,7 @@ class LiveScreen(MissionScreen):
         Binding("s", "steer", "Steer", tooltip="Tell the replanner what to do differently"),
         Binding("x", "skip", "Skip step", tooltip="Leave out the step chosen in the plan"),
         Binding("escape", "stop", "Stop", tooltip="Press twice; the notes are kept"),
-        Binding("escape", "back", "Back"),
+        BACK,
     ]
 
     def redraw(self, everything: bool) -> None:
@@ -57,13 +58,13 @@ class LiveScreen(MissionScreen):
         }.get(action, super().check_action(action, parameters))
 
     def action_steer(self) -> None:
-        def steer(text: str | None) -> None:
-            if text and self.check_action("steer", ()):
+        def steer(text: str) -> None:
+            if self.check_action("steer", ()):
                 self.feed.mission.steer(text)
-            elif text:
+            else:
                 self.app.warn(f"The research ended before this could steer it: {text}")
 
-        self.app.push_screen(Prompt("Steer", "What should Scout do differently?", "send"), steer)
+        Prompt("Steer", "What should Scout do differently?", "send").ask(steer)
 
     def action_skip(self) -> None:
         step = self.plan.key

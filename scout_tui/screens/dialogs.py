@@ -1,5 +1,6 @@
 """Small dialogs over a dimmed screen: a line of text, and help."""
 
+from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -32,6 +33,10 @@ class Prompt(Dialog[str]):
         self._box = Vertical(field, classes="pane")
         self._box.border_title = ink(title)
         self._box.border_subtitle = keys(("enter", verb), ("esc", "cancel"))
+
+    def ask(self, then: Callable[[str], object]) -> None:
+        """Opens it. `then` gets what was typed, and nothing happens if the user cancels."""
+        self.app.push_screen(self, lambda text: then(text) if text else None)
 
     def compose(self) -> ComposeResult:
         yield self._box

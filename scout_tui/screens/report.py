@@ -13,6 +13,7 @@ from scout_agent.journal.state import AgentState
 from scout_agent.report.report import Report
 from scout_tui.feeds import Feed, Live, Replay, Watched
 from scout_tui.look import BLANK, ink, keys
+from scout_tui.screens.base import BACK, RESUME
 from scout_tui.screens.message_box import AskBar
 from scout_tui.screens.reading import CITE, ReadingScreen
 from scout_tui.widgets.bars import Line, TitleBar
@@ -37,12 +38,12 @@ class ReportScreen(ReadingScreen):
         Binding("a", "ask", "Ask", tooltip="Ask a question, or ask for a change to the report"),
         Binding("e", "export", "Export", tooltip="Save what is in sight as a file"),
         Binding("t", "trace", "Trace", tooltip="The flow and the trace of the latest turn"),
-        Binding("c", "resume", "Resume", tooltip="Finish what was left undone"),
+        RESUME,
         Binding("left_square_bracket", "version(-1)", "Versions", show=False, key_display="[ ]"),
         Binding("right_square_bracket", "version(1)", show=False),
         Binding("d", "compare", "Compare", show=False, tooltip="What this version changed"),
         Binding("b", "restore", "Go back", show=False, tooltip="Make this version the latest"),
-        Binding("escape", "back", "Back"),
+        BACK,
     ]
 
     def __init__(self, feed: Feed) -> None:

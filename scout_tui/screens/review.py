@@ -97,13 +97,7 @@ class Review(Dialog[list[Step] | str]):
         self._replan("")
 
     def action_remark(self) -> None:
-        def replan(text: str | None) -> None:
-            if text:
-                self._replan(text)
-
-        self.app.push_screen(
-            Prompt("Remark", "What should the plan do differently?", "replan"), replan
-        )
+        Prompt("Remark", "What should the plan do differently?", "replan").ask(self._replan)
 
     def _replan(self, remark: str) -> None:
         """The new plan takes the place of every step, so edits to them go into the remark."""
@@ -114,23 +108,22 @@ class Review(Dialog[list[Step] | str]):
         self.dismiss(" ".join([remark, *said]).strip())
 
     def action_edit(self) -> None:
-        def reword(text: str | None) -> None:
-            if text and text != step.question:
+        def reword(text: str) -> None:
+            if text != step.question:
                 # The suggested queries and points were for the old question.
                 self.steps[at] = replace(step, question=text, queries=(), covers=(), origin="user")
                 self._list()
 
         if isinstance(key := self._listing.key, int):
             at, step = key, self.steps[key]
-            self.app.push_screen(Prompt(f"Step {step.id}", "", "keep", step.question), reword)
+            Prompt(f"Step {step.id}", "", "keep", step.question).ask(reword)
 
     def action_add(self) -> None:
-        def add(text: str | None) -> None:
-            if text:
-                self.steps.append(Step(next(self._ids), text, origin="user"))
-                self._list()
+        def add(text: str) -> None:
+            self.steps.append(Step(next(self._ids), text, origin="user"))
+            self._list()
 
-        self.app.push_screen(Prompt("New step", "What else should be found out?", "add"), add)
+        Prompt("New step", "What else should be found out?", "add").ask(add)
 
     def action_drop(self) -> None:
         if isinstance(at := self._listing.key, int):

@@ -13,6 +13,7 @@ from scout_agent.journal.state import AgentState
 from scout_agent.text.wording import count
 from scout_tui.feeds import Feed, Live, Replay, Watched
 from scout_tui.look import MUTED, dotted, ink
+from scout_tui.screens.base import BACK, RESUME
 from scout_tui.screens.evidence import EvidenceScreen
 from scout_tui.screens.message_box import AskBar
 from scout_tui.screens.mission import BATCH
@@ -51,13 +52,13 @@ class TableScreen(EvidenceScreen):
         Binding("enter,space", "quote", "Quote", tooltip="Again to pin all of it beside the table"),
         Binding("escape", "stop", "Stop", tooltip="Press twice; finished rows are kept"),
         Binding("w", "wrap_up", "Finish now", tooltip="End the research with the cells so far"),
-        Binding("c", "resume", "Resume", tooltip="Finish what was left undone"),
+        RESUME,
         Binding("a", "ask", "Add or ask", tooltip="Add a column or rows, or ask a question"),
         Binding("e", "export", "Export", tooltip="As XLSX, CSV, HTML or Markdown"),
         Binding("r", "report", "Report", tooltip="With its sources, notices, changes and versions"),
         Binding("t", "trace", "Trace", tooltip="Every search and check"),
         Binding("y", "copy", "Copy", show=False, tooltip="The open quote, or else the cell"),
-        Binding("escape", "back", "Back"),
+        BACK,
     ]
 
     def __init__(self, feed: Feed) -> None:

@@ -89,12 +89,12 @@ class TableReview(Dialog[Verdict | str]):
         }.get(action, True)
 
     def _prompt(self, title: str, hint: str, take: Callable[[str], None], value: str = "") -> None:
-        def taken(text: str | None) -> None:
-            if text and text != value:
+        def taken(text: str) -> None:
+            if text != value:
                 take(text)
                 self._list()
 
-        self.app.push_screen(Prompt(title, hint, "keep", value), taken)
+        Prompt(title, hint, "keep", value).ask(taken)
 
     def action_approve(self) -> None:
         try:
@@ -139,9 +139,8 @@ class TableReview(Dialog[Verdict | str]):
         self._list()
 
     def action_remark(self) -> None:
-        def replan(text: str | None) -> None:
-            if text:
-                self.dismiss(text)
+        def replan(text: str) -> None:
+            self.dismiss(text)
 
         hint = "What should the plan do differently? It replaces your edits."
-        self.app.push_screen(Prompt("Remark", hint, "replan"), replan)
+        Prompt("Remark", hint, "replan").ask(replan)

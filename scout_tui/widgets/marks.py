@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
 
+from scout_agent.export.captions import SYMBOLS
 from scout_agent.journal.files import MissionFolder
 from scout_agent.journal.state import AgentState
 from scout_agent.report.backing import as_one, best_first, drawn_on, under_one_mark
 from scout_agent.report.blocks import Chart, Citation, Drawn, Heading, Prose, Statement, Table
 from scout_agent.report.evidence import Input, Quote, Source
 from scout_tui.look import verdict_sign
-
-SIGNS = {"reasoning": "†", "unconfirmed": "‡"}
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Mark:
             return "".join(f"[{citation.n or '·'}]" for citation in self.citations)
         if self.statement.calculations and self.statement.kind == "fact":
             return "[=]"
-        return SIGNS.get(self.statement.kind, f"[{verdict_sign(self.statement.verdict)[0]}]")
+        return SYMBOLS.get(self.statement.kind, f"[{verdict_sign(self.statement.verdict)[0]}]")
 
     @property
     def quotes(self) -> list[Quote]:

@@ -6,10 +6,11 @@ from itertools import chain, zip_longest
 
 from textual.content import Content
 
+from scout_agent.export.columns import are_figures
 from scout_tui.columns import PADDING, in_parts, narrowest
 from scout_tui.look import BLANK, RULE, fit, ink
 
-FIGURE = re.compile(r"\W{0,3}\d[\d.,]*\W{0,2}[a-zA-Z]{0,3}(?:\[\d+\])*\W?")
+MARKS = re.compile(r"(?:\[\d+\])+")
 
 
 class Ruled:
@@ -28,6 +29,9 @@ class Ruled:
     def _body(self, x: int) -> Sequence[Content]:
         return self.columns[x][1:] if self._has_header else self.columns[x]
 
+    def _holds_figures(self, x: int) -> bool:
+        return are_figures([MARKS.sub("", cell.plain) for cell in self._body(x)])
+
     def part_with(self, wanted: Callable[[Content], bool]) -> int | None:
         """The first part in which a cell beyond the first column is wanted."""
         for number, part in enumerate(self.parts):
@@ -43,9 +47,9 @@ class Ruled:
     def lines(self, part: int, is_framed: bool = True) -> list[Content]:
         shown = self.parts[part]
         widths = self._widths(shown)
-        are_figures = [x > 0 and _are_figures(self._body(x)) for x in shown]
+        to_the_right = [x > 0 and self._holds_figures(x) for x in shown]
         rows = zip(*(self.columns[x] for x in shown), strict=True)
-        bands = [_row(cells, widths, are_figures) for cells in rows]
+        bands = [_row(cells, widths, to_the_right) for cells in rows]
         head, body = (bands[:1], bands[1:]) if self._has_header else ([], bands)
         if all(len(band) == 1 for band in body):
             body = [list(chain(*body))]  # rules are needed only between rows of several lines
@@ -61,11 +65,7 @@ class Ruled:
         return list(widths.values())
 
 
-def _are_figures(cells: Sequence[Content]) -> bool:
-    return sum(bool(FIGURE.fullmatch(cell.plain)) for cell in cells) > len(cells) / 2
-
-
-def _row(cells: Sequence[Content], widths: list[int], are_figures: list[bool]) -> list[Content]:
+def _row(cells: Sequence[Content], widths: list[int], to_the_right: list[bool]) -> list[Content]:
     def aligned(line: Content, width: int, is_figure: bool) -> Content:
         words = line.rstrip()
         return fit(words.pad_left(max(width - words.cell_length, 0)) if is_figure else words, width)
@@ -73,7 +73,7 @@ def _row(cells: Sequence[Content], widths: list[int], are_figures: list[bool]) -
     wrapped = (cell.wrap(width) for cell, width in zip(cells, widths, strict=True))
     rule = ink((" │ ", RULE))
     return [
-        ink(("│ ", RULE), rule.join(map(aligned, line, widths, are_figures)), (" │", RULE))
+        ink(("│ ", RULE), rule.join(map(aligned, line, widths, to_the_right)), (" │", RULE))
         for line in zip_longest(*wrapped, fillvalue=BLANK)
     ]
 
