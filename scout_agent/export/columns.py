@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from scout_agent.export.elements import Column
+from scout_agent.export.elements import PageColumn
 from scout_agent.report.charts import is_figure
 
 LINE = 100  # the characters of a table's text that fit across a page
 PADDING = 4
 
 
-def columns_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Column]:
+def columns_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[PageColumn]:
     """Each gets room for its longest word, and what is left goes to those with the most to say."""
     columns = list(zip(*filter(None, (header, *rows)), strict=False))
     least = [_longest_word(cells) + PADDING for cells in columns]
@@ -20,7 +20,7 @@ def columns_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Col
     widths = [own + spare * want / sum(wanted) for own, want in zip(least, wanted, strict=True)]
     across = max(sum(widths), LINE)
     return [
-        Column(width / across, place > 0 and are_figures(cells[bool(header) :]))
+        PageColumn(width / across, place > 0 and are_figures(cells[bool(header) :]))
         for place, (width, cells) in enumerate(zip(widths, columns, strict=True))
     ]
 

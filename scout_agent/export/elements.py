@@ -28,7 +28,7 @@ class QuotedText:
 
 
 @dataclass(frozen=True)
-class Column:
+class PageColumn:
     share: float  # of the page's width
     is_numeric: bool
 
@@ -37,7 +37,7 @@ class Column:
 class QuotedTable:
     header: list[str]  # empty if it is not known
     rows: list[list[str]]
-    columns: list[Column]
+    columns: list[PageColumn]
     direction: Direction
     kind: Literal["table"] = "table"
 
@@ -81,8 +81,8 @@ class Phrase:
 
 
 @dataclass(frozen=True)
-class Mark:
-    id: int  # it stands for `Layout.marked[id - 1]`
+class MarkElement:
+    id: int  # it stands for `ReportLayout.marked[id - 1]`
     symbol: str  # †, ‡ or ƒ; a fact that cites has none
     numbers: list[int]  # of the sources that it or its premises cite
     to: str  # the anchor of its best quote or its first source, if it has one
@@ -98,7 +98,7 @@ class Sentence:
     reason: str
     warning: str
     sign: str = ""  # of its verdict, where that must be seen beside it
-    mark: Mark | None = None
+    mark: MarkElement | None = None
 
 
 @dataclass(frozen=True)
@@ -141,10 +141,10 @@ class ListElement:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TableElement:
     header: list[Sentence]
     rows: list[list[Sentence]]
-    columns: list[Column]
+    columns: list[PageColumn]
     caption: Sentence | None  # one mark in place of the same in every cell
     direction: Direction
     kind: Literal["table"] = "table"
@@ -165,11 +165,11 @@ class Figure:
     across: str  # the name of its labels
     plot: Plot
     description: str
-    data: Grid
+    data: TableElement
     kind: Literal["chart"] = "chart"
 
 
-Element = Title | Paragraph | Quotation | ListElement | Grid | Figure | CodeBlock
+Element = Title | Paragraph | Quotation | ListElement | TableElement | Figure | CodeBlock
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ReportLayout:
     title: Text
     goal: Text
     notices: list[Text]

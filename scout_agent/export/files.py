@@ -13,7 +13,7 @@ from scout_agent.journal.state import AgentState
 from scout_agent.report.report import Report
 
 
-class Format(NamedTuple):
+class ExportFormat(NamedTuple):
     module: str  # in this package, with a function `to_bytes(state)`; loaded on first use
     name: str
     about: str
@@ -22,14 +22,14 @@ class Format(NamedTuple):
 
 # By suffix.
 FORMATS = {
-    "md": Format("markdown", "Markdown", "with a list of sources", "brief"),
-    "html": Format("html", "Web page", "one file, with the quotes", "full"),
-    "pdf": Format("pdf", "PDF", "with linked citations", "brief"),
-    "docx": Format("word", "Word", "with marks and sources", "brief"),
-    "bib": Format("bibtex", "BibTeX", "the sources alone"),
-    "json": Format("data", "JSON", "claims and their quotes", "brief"),
-    "csv": Format("csv", "CSV", "a table's values"),
-    "xlsx": Format("xlsx", "Excel", "a table, with its quotes"),
+    "md": ExportFormat("markdown", "Markdown", "with a list of sources", "brief"),
+    "html": ExportFormat("html", "Web page", "one file, with the quotes", "full"),
+    "pdf": ExportFormat("pdf", "PDF", "with linked citations", "brief"),
+    "docx": ExportFormat("word", "Word", "with marks and sources", "brief"),
+    "bib": ExportFormat("bibtex", "BibTeX", "the sources alone"),
+    "json": ExportFormat("data", "JSON", "claims and their quotes", "brief"),
+    "csv": ExportFormat("csv", "CSV", "a table's values"),
+    "xlsx": ExportFormat("xlsx", "Excel", "a table, with its quotes"),
 }
 OTHER_SUFFIXES = {"": "md", "markdown": "md", "txt": "md", "htm": "html"}
 CHOICES = f"Choose from {', '.join(FORMATS)}."

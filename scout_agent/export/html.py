@@ -10,7 +10,7 @@ from scout_agent.export.appendix import Appendix
 from scout_agent.export.captions import Citations, quotes_by_source
 from scout_agent.export.cards import card_of, marked
 from scout_agent.export.charts import to_svg
-from scout_agent.export.elements import Layout, Text
+from scout_agent.export.elements import ReportLayout, Text
 from scout_agent.export.layout import lay_out
 from scout_agent.export.privacy import report_of
 from scout_agent.export.templating import asset, template
@@ -37,7 +37,9 @@ def to_bytes(state: AgentState, citations: Citations = "full") -> bytes:
     return to_html(layout, pictures=_pictures(state) if citations == "full" else {}).encode()
 
 
-def to_html(layout: Layout, home: str = "", pictures: Mapping[Quote, bytes] | None = None) -> str:
+def to_html(
+    layout: ReportLayout, home: str = "", pictures: Mapping[Quote, bytes] | None = None
+) -> str:
     appendix = Appendix(layout.report, layout.labels, layout.direction)
     has_cards = layout.citations == "full"
     return _page(

@@ -28,7 +28,7 @@ RTL_LANGUAGES = ("ar", "fa", "he", "ur")
 MOST_DESCRIBED = 12  # rows of a chart, in its text alternative
 
 
-def lay_out(state: AgentState, citations: Citations = "full") -> el.Layout:
+def lay_out(state: AgentState, citations: Citations = "full") -> el.ReportLayout:
     report, is_audit, is_marked = report_of(state), not state.id, citations != "none"
     language = captions.language_of(report)
     labels = labels_for(language)
@@ -39,7 +39,7 @@ def lay_out(state: AgentState, citations: Citations = "full") -> el.Layout:
     blocks = builder.blocks(nest(report.blocks))
     goal = subject(state)
     notices = (report.notice, captions.unconfirmed_notice(report, labels, is_marked))
-    return el.Layout(
+    return el.ReportLayout(
         title=appendix.text("".join(run for run, _ in runs(report.title))),
         goal=appendix.text("" if goal in report.title or not is_marked else goal),
         notices=[appendix.text(notice) for notice in notices if notice],
@@ -150,13 +150,13 @@ class _Builder:
         parts, direction = excerpts.shaped(statements), self._direction_of(statements)
         return el.Quotation(self._prose(statements), parts, list(place), direction)
 
-    def _grid(self, table: Table) -> el.Grid:
+    def _grid(self, table: Table) -> el.TableElement:
         table, origin = captions.with_one_mark(table, self._sources, self._labels)
         header, *rows = ([self._sentence([c]) for c in row] for row in (table.header, *table.rows))
         head, *body = ([cell.text for cell in row] for row in (table.header, *table.rows))
         caption = self._sentence([origin]) if origin and self._is_marked else None
         direction = self._direction_of(table.statements)
-        return el.Grid(header, rows, columns_of(head, body), caption, direction)
+        return el.TableElement(header, rows, columns_of(head, body), caption, direction)
 
     def _figure(self, chart: Chart) -> el.Figure:
         chart = chart.revised(lambda cell: [replace(cell, text=in_xml(cell.text))]) or chart
@@ -196,7 +196,7 @@ class _Builder:
         if not (symbol or numbers):
             return replace(sentence, sign=sign)
         self.marked.append(statement)
-        mark = el.Mark(len(self.marked), symbol, numbers, self._target(statement, numbers))
+        mark = el.MarkElement(len(self.marked), symbol, numbers, self._target(statement, numbers))
         return replace(sentence, sign=sign, mark=mark)
 
     def _target(self, statement: Statement, numbers: Sequence[int]) -> str:

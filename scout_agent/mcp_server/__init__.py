@@ -19,7 +19,7 @@ Start with `research`, or with `table` for the same facts about many things, and
 user, since they say what was left out."""
 
 
-class Server(MCPServer):
+class StrictServer(MCPServer):
     """It refuses an unknown argument: without its misspelt `docs`, a goal would go to the web."""
 
     async def list_tools(self) -> list[Tool]:
@@ -39,7 +39,7 @@ class Server(MCPServer):
 
 def build(settings: Settings) -> MCPServer:
     tools = Tools(settings)
-    server = Server(
+    server = StrictServer(
         "scout",
         instructions=INSTRUCTIONS,
         version=version("scout-agent"),

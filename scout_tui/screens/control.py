@@ -14,7 +14,7 @@ from scout_tui.look import ACCENT, KEY, MUTED, bar, ink, keys
 from scout_tui.screens.base import BACK
 from scout_tui.screens.dialogs import Prompt
 from scout_tui.screens.mission import MissionScreen
-from scout_tui.screens.review import Review
+from scout_tui.screens.review import PlanReview
 from scout_tui.screens.table import TableScreen
 from scout_tui.widgets.bars import Line
 
@@ -37,7 +37,7 @@ class LiveScreen(MissionScreen):
             return
         if self.feed.take_review(self.state):
             self.app.bell()
-            self.app.push_screen(Review(self.state), self._settle)
+            self.app.push_screen(PlanReview(self.state), self._settle)
 
     def _settle(self, answer: list[Step] | str | None) -> None:
         if isinstance(answer, str):

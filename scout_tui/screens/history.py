@@ -10,7 +10,7 @@ from scout_agent.text.wording import count
 from scout_tui.look import MUTED, ink, keys
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.widgets.bars import KeyBar, TitleBar
-from scout_tui.widgets.fields import SEARCH, Labelled, Search
+from scout_tui.widgets.fields import SEARCH, Labelled, SearchField
 from scout_tui.widgets.missions import Threads, Trend
 
 MOST_MATCHES = 200
@@ -36,7 +36,7 @@ class HistoryScreen(ScoutScreen):
         super().__init__()
         self.threads, self.trend = Threads("Missions", "Looking…"), Trend()
         self._stored: list[Thread] = []
-        self.search = Search("words of a question or of a report, or an id", self.threads)
+        self.search = SearchField("words of a question or of a report, or an id", self.threads)
 
     def compose(self) -> ComposeResult:
         yield from (

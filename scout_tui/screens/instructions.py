@@ -22,7 +22,7 @@ web: true
 ---"""
 
 
-class Sheet(Editor):
+class FileEditor(Editor):
     def __init__(self, title: str, file: Path, hint: str, is_trusted: bool) -> None:
         super().__init__(hint, classes="pane")
         self.title, self.file, self.stored = title, file, ""
@@ -53,7 +53,7 @@ class Sheet(Editor):
 
 
 class InstructionsScreen(ScoutScreen):
-    AUTO_FOCUS = "Sheet"
+    AUTO_FOCUS = "FileEditor"
     ABOUT = "Scout follows these as it does your own words. They cannot switch a check off."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "Save"),
@@ -64,27 +64,29 @@ class InstructionsScreen(ScoutScreen):
     def compose(self) -> ComposeResult:
         settings = self.app.settings
         yield TitleBar()
-        yield Sheet("Yours", personal_file(settings), PERSONAL, not settings.is_home_from_dotenv)
-        yield Sheet("This folder's", project_file(), PROJECT, is_trusted=False)
+        yield FileEditor(
+            "Yours", personal_file(settings), PERSONAL, not settings.is_home_from_dotenv
+        )
+        yield FileEditor("This folder's", project_file(), PROJECT, is_trusted=False)
         yield KeyBar()
 
     def on_mount(self) -> None:
         self.query_one(TitleBar).show(ink("Standing instructions"))
 
     @property
-    def _edited(self) -> list[Sheet]:
-        return [sheet for sheet in self.query(Sheet) if sheet.text != sheet.stored]
+    def _edited(self) -> list[FileEditor]:
+        return [editor for editor in self.query(FileEditor) if editor.text != editor.stored]
 
     def action_save(self) -> None:
         try:
-            changed = [sheet for sheet in self._edited if sheet.read() != sheet.stored]
+            changed = [editor for editor in self._edited if editor.read() != editor.stored]
             if changed and not self.confirm("^s", f"replaces {changed[0].file}, which has changed"):
                 return
-            for sheet in self._edited:
-                sheet.file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-                write_atomically(sheet.file, sheet.text.encode(), keep_mode=True)
-                sheet.stored = sheet.text
-                sheet.on_text_area_changed()
+            for editor in self._edited:
+                editor.file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                write_atomically(editor.file, editor.text.encode(), keep_mode=True)
+                editor.stored = editor.text
+                editor.on_text_area_changed()
         except (ScoutError, OSError, UnicodeError) as error:
             self.app.warn(error)
         else:

@@ -14,14 +14,14 @@ from scout_agent.text.wording import count
 from scout_tui.look import ACCENT, BAD, BLANK, FAINT, MUTED, SECOND, bar, hang, ink, spread, tone_of
 from scout_tui.screens.base import BACK, PanedScreen
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
-from scout_tui.widgets.fields import SEARCH, Labelled, Search
+from scout_tui.widgets.fields import SEARCH, Labelled, SearchField
 from scout_tui.widgets.rows import Rows
 
 MOST_FINDINGS = 100
 TYPING_PAUSE = 0.08
 
 
-class Lessons(Rows[Lesson]):
+class LessonList(Rows[Lesson]):
     def draw(self, item: Lesson, width: int) -> list[Content]:
         return hang(ink((f"×{item.count:<3}", f"bold {SECOND}")), ink(item.text), width)
 
@@ -65,9 +65,9 @@ class MemoryScreen(PanedScreen):
     def __init__(self) -> None:
         super().__init__()
         self.knowledge = Knowledge("Knowledge", "Looking…", id="knowledge")
-        self.lessons = Lessons("Lessons", "Each mission leaves up to three here.", id="lessons")
+        self.lessons = LessonList("Lessons", "Each mission leaves up to three here.", id="lessons")
         self.sites = Sites("Sites", "Sites earn a reputation as they are read.", id="sites")
-        self.search = Search("what Scout has found out", self.knowledge)
+        self.search = SearchField("what Scout has found out", self.knowledge)
 
     def compose(self) -> ComposeResult:
         yield TitleBar()

@@ -20,7 +20,7 @@ from scout_tui.widgets.bars import KeyBar, TitleBar
 ZOOM = 1.4
 
 
-class Picture(ScrollView, can_focus=True):
+class PictureView(ScrollView, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "pan(1)", "Move", key_display="←→"),
         Binding("left,h", "pan(-1)", show=False),
@@ -69,7 +69,7 @@ class PictureScreen(ScoutScreen):
 
     def compose(self) -> ComposeResult:
         reading = Static(ink(("Read as: ", MUTED), f"“{self._words}”"))
-        yield from (TitleBar(), Picture(self._png), reading, KeyBar())
+        yield from (TitleBar(), PictureView(self._png), reading, KeyBar())
 
     def on_mount(self) -> None:
         self.query_one(TitleBar).show(ink(self._heading))

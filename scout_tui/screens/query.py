@@ -15,7 +15,7 @@ from scout_tui import terminal
 from scout_tui.look import BAD, MUTED, WARN, ink
 from scout_tui.screens.base import BACK, ScoutScreen
 from scout_tui.widgets.bars import KeyBar, TitleBar
-from scout_tui.widgets.document import Document
+from scout_tui.widgets.document import DocumentView
 from scout_tui.widgets.fields import Editor, Labelled, PathField
 from scout_tui.widgets.typeset import Piece
 
@@ -33,7 +33,10 @@ class QueryScreen(ScoutScreen):
     def __init__(self, files: Sequence[str], sql: str) -> None:
         super().__init__()
         self.files = PathField("data files and folders, with commas", id="files")
-        self.sql, self.result = Editor("SELECT …", classes="pane"), Document("Result", id="result")
+        self.sql, self.result = (
+            Editor("SELECT …", classes="pane"),
+            DocumentView("Result", id="result"),
+        )
         self._opening = files, sql
 
     def compose(self) -> ComposeResult:

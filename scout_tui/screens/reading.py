@@ -15,7 +15,7 @@ from scout_tui.screens.base import BACK
 from scout_tui.screens.evidence import EvidenceScreen
 from scout_tui.screens.message_box import AskBar
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
-from scout_tui.widgets.document import Document
+from scout_tui.widgets.document import DocumentView
 from scout_tui.widgets.fields import SEARCH, Editor, Field
 from scout_tui.widgets.finding import FindBar
 from scout_tui.widgets.marks import Mark
@@ -45,7 +45,7 @@ class ReadingScreen(EvidenceScreen):
     def __init__(self) -> None:
         super().__init__()
         self.report: Report | None = None  # the one that the side panes tell of
-        self.document = Document("Report", id="report")
+        self.document = DocumentView("Report", id="report")
         self.outline = Listing("Outline", id="outline")
         self.sources = Listing("Sources", id="sources")
         self.checks = TextPane("Checks", id="checks")
@@ -142,7 +142,7 @@ class ReadingScreen(EvidenceScreen):
         for bar in self.query(AskBar):
             bar.display = not for_popover
 
-    def on_document_pointed(self, event: Document.Pointed) -> None:
+    def on_document_view_pointed(self, event: DocumentView.Pointed) -> None:
         if isinstance(self.focused, Field | Editor) and not event.clicked:
             return  # it would take the focus, and the next letters would act as keys
         if event.mark and event.mark in self.document.marks:
@@ -154,7 +154,7 @@ class ReadingScreen(EvidenceScreen):
         elif self._hovering or event.clicked:
             self.close_popover()
 
-    def on_document_code_clicked(self, event: Document.CodeClicked) -> None:
+    def on_document_view_code_clicked(self, event: DocumentView.CodeClicked) -> None:
         self.copy(event.code.statement.text, "the code")
 
     def on_rows_moved(self) -> None:

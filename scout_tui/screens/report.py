@@ -19,7 +19,7 @@ from scout_tui.screens.reading import CITE, ReadingScreen
 from scout_tui.widgets.bars import Line, TitleBar
 from scout_tui.widgets.progress import activity, services, telemetry
 from scout_tui.widgets.sidebar import check_rows, critic_rows, headline, notice_rows
-from scout_tui.widgets.thread import WAITING, Turn, thread_pieces
+from scout_tui.widgets.thread import WAITING, TurnView, thread_pieces
 from scout_tui.widgets.typeset import Piece
 
 FRAME_SECONDS = 0.1
@@ -49,8 +49,8 @@ class ReportScreen(ReadingScreen):
     def __init__(self, feed: Feed) -> None:
         super().__init__()
         self.feed, self.is_made_up = feed, feed.is_demo
-        self.turns = [Turn(feed)]
-        self.shown: Turn | None = None  # the version that is open
+        self.turns = [TurnView(feed)]
+        self.shown: TurnView | None = None  # the version that is open
         self._visited = self.turns[0]  # the one that the page last went to
         self._comparing = False
         self._ended: list[Piece] = []  # the page, without the turns that are running
@@ -61,11 +61,11 @@ class ReportScreen(ReadingScreen):
         return (self.shown or self.turns[-1]).state
 
     @property
-    def versions(self) -> list[Turn]:
+    def versions(self) -> list[TurnView]:
         return [turn for turn in self.turns if turn.version]
 
     @property
-    def running(self) -> list[Turn]:
+    def running(self) -> list[TurnView]:
         return [turn for turn in self.turns if turn.is_running]
 
     def foot(self) -> ComposeResult:
@@ -78,16 +78,16 @@ class ReportScreen(ReadingScreen):
         if not isinstance(self.feed, Replay) and not self.feed.is_demo:
             self.attempt(self._load_thread, self._show_thread, "thread")
 
-    def _load_thread(self) -> list[Turn]:
+    def _load_thread(self) -> list[TurnView]:
         known, turns = {turn.feed.id: turn for turn in self.turns}, []
         for summary in self.app.library.thread(self.feed.id):
             try:
-                turns.append(known.get(summary.id) or Turn(self.app.feed_of(summary.id)))
+                turns.append(known.get(summary.id) or TurnView(self.app.feed_of(summary.id)))
             except ScoutError as error:
                 self.app.warn(f"A turn is left out. {error}")
         return turns
 
-    def _show_thread(self, stored: list[Turn]) -> None:
+    def _show_thread(self, stored: list[TurnView]) -> None:
         """Turns that began while it was loading stay as they are."""
         known = {turn.feed.id: turn for turn in self.turns}
         opened = known[self.feed.id]
@@ -109,7 +109,7 @@ class ReportScreen(ReadingScreen):
             return False
         if not feed.is_turn and feed.is_moving:
             return False
-        turn = Turn(feed)
+        turn = TurnView(feed)
         if feed.id in ids:
             self.turns[ids.index(feed.id)] = turn
         else:
@@ -117,7 +117,7 @@ class ReportScreen(ReadingScreen):
         self._show_turn(turn)
         return True
 
-    def _show_turn(self, turn: Turn) -> None:
+    def _show_turn(self, turn: TurnView) -> None:
         """Go to a turn that has ended. One that is running leaves the report where it is."""
         if turn.version:
             self.shown = turn
@@ -134,7 +134,7 @@ class ReportScreen(ReadingScreen):
             if isinstance(running.feed, Watched):
                 self.app.watch_elsewhere(running.feed)
 
-    def _go_to_turn(self, turn: Turn) -> None:
+    def _go_to_turn(self, turn: TurnView) -> None:
         self._visited = turn
         if turn is self.turns[0]:
             self.document.aim(partial(self.document.scroll_line, 0))
@@ -206,7 +206,7 @@ class ReportScreen(ReadingScreen):
         feeds = (turn.feed for turn in self.running)
         return [feed for feed in feeds if isinstance(feed, Live) and not feed.stopping]
 
-    def _latest(self) -> Turn:
+    def _latest(self) -> TurnView:
         """The last turn, unless the reader has opened an earlier version."""
         if self.shown in self.versions[:-1] and self.shown and not self.running:
             return self.shown

@@ -15,7 +15,7 @@ from scout_tui.screens.dialogs import Dialog, Prompt
 from scout_tui.widgets.rows import Listing, Row
 
 
-class Review(Dialog[list[Step] | str]):
+class PlanReview(Dialog[list[Step] | str]):
     """Gives the steps to research, or a remark for a new plan, or None to stop."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

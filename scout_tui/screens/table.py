@@ -18,7 +18,7 @@ from scout_tui.screens.evidence import EvidenceScreen
 from scout_tui.screens.message_box import AskBar
 from scout_tui.screens.mission import BATCH
 from scout_tui.screens.report import ReportScreen
-from scout_tui.screens.table_plan import TableReview, Verdict
+from scout_tui.screens.table_plan import ApprovedTable, TableReview
 from scout_tui.widgets.bars import KeyBar, Line, TitleBar
 from scout_tui.widgets.cells import Cells
 from scout_tui.widgets.grid import Grid
@@ -179,11 +179,11 @@ class TableScreen(EvidenceScreen):
         if not (isinstance(feed, Live) and feed.take_review(self.state)):
             return
 
-        def settle(verdict: Verdict | str | None) -> None:
-            if isinstance(verdict, str):
-                feed.mission.replan(verdict)
-            elif verdict:
-                feed.mission.approve_table(verdict.rows, verdict.columns)
+        def settle(answer: ApprovedTable | str | None) -> None:
+            if isinstance(answer, str):
+                feed.mission.replan(answer)
+            elif answer:
+                feed.mission.approve_table(answer.rows, answer.columns)
             else:
                 feed.stop()
 

@@ -22,12 +22,12 @@ from scout_tui.widgets.rows import Listing, Row
 COLUMN_HINT = "NAME, NAME: what to find, or NAME = formula"
 
 
-class Verdict(NamedTuple):
+class ApprovedTable(NamedTuple):
     rows: list[tables.Row]
     columns: list[Column]
 
 
-class TableReview(Dialog[Verdict | str]):
+class TableReview(Dialog[ApprovedTable | str]):
     """Gives the rows and columns to research, or a remark for a new plan, or None to stop."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -102,7 +102,7 @@ class TableReview(Dialog[Verdict | str]):
         except UsageError as error:
             self.notify(str(error), severity="error", markup=False)
         else:
-            self.dismiss(Verdict(self.rows, self.columns))
+            self.dismiss(ApprovedTable(self.rows, self.columns))
 
     def action_edit(self) -> None:
         at = self._listing.cursor

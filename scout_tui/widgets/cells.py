@@ -15,7 +15,7 @@ YEARS = range(1000, 2200)  # which get no bars
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class GridEntry:
     statement: Statement
     amount: Amount | None
     width: int
@@ -27,7 +27,7 @@ class Entry:
         return bool(self.statement.text if self.is_given else self.statement.verdict)
 
 
-class Scale(NamedTuple):
+class ColumnScale(NamedTuple):
     """What a column holds, as far as drawing it goes."""
 
     width: int
@@ -38,14 +38,14 @@ class Cells:
     def __init__(self, table: TableState) -> None:
         self.table = table
         self.header = list(table.plan.headings) if table.plan else []
-        self._entries: dict[tuple[int, int], Entry] = {}
-        self._scales: dict[int, Scale] = {}
+        self._entries: dict[tuple[int, int], GridEntry] = {}
+        self._scales: dict[int, ColumnScale] = {}
 
     def rescale(self) -> None:
         """Take the cells that have been filled into the columns' widths and bars."""
         self._scales = {}
 
-    def entry(self, row: Row, x: int) -> Entry:
+    def entry(self, row: Row, x: int) -> GridEntry:
         entry, cell = self._entries.get((row.id, x)), self.table.cells.get((row.id, self.header[x]))
         if not entry or entry.cell is not cell:
             statement = statement_at(self.table, row, self.header[x])
@@ -53,7 +53,7 @@ class Cells:
         self._entries[row.id, x] = entry
         return entry
 
-    def scale(self, x: int) -> Scale:
+    def scale(self, x: int) -> ColumnScale:
         if x not in self._scales:
             self._scales[x] = _scale([self.entry(row, x) for row in self.table.rows])
         return self._scales[x]
@@ -69,20 +69,22 @@ class Cells:
         return [row for _, row in numbers] + [row for _, row in words] + empty
 
 
-def _is_words(entry: Entry) -> bool:
+def _is_words(entry: GridEntry) -> bool:
     return entry.has_value and not entry.amount
 
 
-def _entry(statement: Statement, cell: Cell | None, is_given: bool = False) -> Entry:
-    return Entry(statement, amount_in(statement.text), cell_len(statement.text), cell, is_given)
+def _entry(statement: Statement, cell: Cell | None, is_given: bool = False) -> GridEntry:
+    return GridEntry(statement, amount_in(statement.text), cell_len(statement.text), cell, is_given)
 
 
-def _scale(entries: list[Entry]) -> Scale:
+def _scale(entries: list[GridEntry]) -> ColumnScale:
     # A cell that awaits its check holds a whole quote, which would make the column jump.
     values = [e for e in entries if e.has_value and not (e.cell and e.cell.awaits_judge)]
     units = {entry.amount.unit for entry in values if entry.amount}
     numbers = [entry.amount.value for entry in values if entry.amount]
     are_years = units == {""} and all(number in YEARS for number in map(int, numbers))
     if len(units) != 1 or len(numbers) <= len(values) / 2 or are_years:
-        return Scale(max((entry.width for entry in values), default=0), Decimal(0))
-    return Scale(max(entry.width for entry in values if entry.amount), max(Decimal(0), *numbers))
+        return ColumnScale(max((entry.width for entry in values), default=0), Decimal(0))
+    return ColumnScale(
+        max(entry.width for entry in values if entry.amount), max(Decimal(0), *numbers)
+    )

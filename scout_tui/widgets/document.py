@@ -46,7 +46,7 @@ def report_pieces(report: Report, records: Records) -> Iterator[Piece]:
         yield Piece(text, ink((f"[{n}] ", ACCENT)), tight=n > 1)
 
 
-class Document(Searchable[Piece]):
+class DocumentView(Searchable[Piece]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("l,shift+right", "shift(1)", "More columns", show=False, key_display="h l"),
         Binding("h,shift+left", "shift(-1)", show=False),

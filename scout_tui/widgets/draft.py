@@ -8,7 +8,7 @@ from scout_agent.report import draft
 from scout_agent.report.blocks import Heading
 from scout_agent.report.report import Report
 from scout_tui.look import GOOD, WARN, ink
-from scout_tui.widgets.document import Document, report_pieces
+from scout_tui.widgets.document import DocumentView, report_pieces
 from scout_tui.widgets.marks import Records
 from scout_tui.widgets.typeset import LISTS, Piece, title_piece
 
@@ -71,7 +71,7 @@ def _piece(block: draft.Piece) -> Piece:
     return Piece(Heading(block.statement.text, block.level))
 
 
-class Draft(Document):
+class Draft(DocumentView):
     follows = True
 
     def __init__(self) -> None:

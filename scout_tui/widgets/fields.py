@@ -63,7 +63,7 @@ class PathField(Field):
         return [path for part in self.value.split(",") if (path := part.strip(" '\""))]
 
 
-class Search(Field):
+class SearchField(Field):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,down", "leave", "To the results", key_display="enter"),
         Binding("escape", "give_up", "Clear"),

@@ -30,7 +30,7 @@ UNLIT = "$foreground 22%"
 
 
 @dataclass(frozen=True)
-class Node:
+class FlowNode:
     name: str
     status: str
     caption: str
@@ -49,12 +49,12 @@ class Canvas:
 
 class Flow(Widget):
     ALLOW_SELECT = False
-    nodes: tuple[Node, ...] = ()
+    nodes: tuple[FlowNode, ...] = ()
     loops = (0, 0)  # how often the plan was revised, and how often the critic sent it back
 
     def show(self, state: AgentState, awaits_judge: bool) -> None:
         nodes = tuple(
-            Node(name, _status(state, phase), _caption(state, phase))
+            FlowNode(name, _status(state, phase), _caption(state, phase))
             if phase
             else _judge(state, awaits_judge)
             for name, phase in STAGES.items()
@@ -71,7 +71,7 @@ class Flow(Widget):
         nodes = self.nodes if self.size.width >= ROOM_FOR_RECALL else self.nodes[1:]
         return self._boxes(nodes) if nodes and self.size.height >= 4 else self._line(nodes)
 
-    def _line(self, nodes: Sequence[Node]) -> Content:
+    def _line(self, nodes: Sequence[FlowNode]) -> Content:
         gap, parts = " › " if self.size.width >= 70 else " ", []
         for node in nodes:
             sign, tone = SIGNS[node.status]
@@ -80,7 +80,7 @@ class Flow(Widget):
             parts += [(f"{sign} ", tone), (node.name, _name_style(node)), after]
         return ink(*parts[:-1])
 
-    def _boxes(self, nodes: Sequence[Node]) -> Content:
+    def _boxes(self, nodes: Sequence[FlowNode]) -> Content:
         room = self.size.width
         usual = min(max(room // len(nodes) - 3, 10), 18)
         widths = [max(usual, len(node.name) + 4) for node in nodes]
@@ -100,7 +100,7 @@ class Flow(Widget):
         return ink("\n").join(ink(margin, row) for row in canvas.content().split())
 
 
-def _box(canvas: Canvas, node: Node, x: int, width: int) -> None:
+def _box(canvas: Canvas, node: FlowNode, x: int, width: int) -> None:
     sign, tone = SIGNS[node.status]
     active = node.status == "running"
     edge = ACCENT if active else UNLIT if node.status == "pending" else f"{tone} 60%"
@@ -127,19 +127,19 @@ def _loop(canvas: Canvas, start: int, end: int, name: str, times: int) -> None:
     canvas.put(start, 1, "┷" if edge == "━" else "┴", edge_style)
 
 
-def _name_style(node: Node) -> str:
+def _name_style(node: FlowNode) -> str:
     return {"running": KEY, "pending": FAINT, "skipped": FAINT}.get(node.status, "")
 
 
-def _judge(state: AgentState, awaits_judge: bool) -> Node:
+def _judge(state: AgentState, awaits_judge: bool) -> FlowNode:
     if state.is_table:  # its cells are judged as they are found
-        return Node("Judge", _status(state, "research"), "")
+        return FlowNode("Judge", _status(state, "research"), "")
     verdicts = Counter(statement.verdict for statement in state.rulings.values())
     tally = (f"{verdicts[name]}{VERDICTS[name].sign}" for name in VERDICTS if verdicts[name])
     status = "done" if state.rulings else "skipped" if state.status == "done" else "pending"
     if awaits_judge and not state.report:
         status = state.status
-    return Node("Judge", status, " ".join(tally))
+    return FlowNode("Judge", status, " ".join(tally))
 
 
 def _status(state: AgentState, phase: Phase) -> str:

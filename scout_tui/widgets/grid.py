@@ -15,7 +15,7 @@ from textual.widget import Widget
 from scout_agent.journal.table import Row, TableState
 from scout_agent.report.grid import status_of
 from scout_tui.look import ACCENT, BLANK, FAINT, KEY, MARKER, MUTED, RULE, WARN, bar, fit, ink
-from scout_tui.widgets.cells import Cells, Entry
+from scout_tui.widgets.cells import Cells, GridEntry
 
 NARROWEST, WIDEST, BAR = 9, 36, 10
 GAP, HEADER = 2, 2  # columns between cells, and lines above the rows
@@ -56,7 +56,7 @@ class Grid(Widget, can_focus=True):
         self._spans: dict[int, range] = {}  # where each column in sight is drawn
 
     @property
-    def current(self) -> Entry | None:
+    def current(self) -> GridEntry | None:
         return self.cells.entry(self.rows[self.y], self.x) if self.rows else None
 
     @property
@@ -176,7 +176,7 @@ class Grid(Widget, can_focus=True):
             return text.stylize(MARKER)
         return text.stylize(KEY) if y == self.y and not x else text
 
-    def _text(self, entry: Entry, x: int) -> Content:
+    def _text(self, entry: GridEntry, x: int) -> Content:
         text, scale = entry.statement.text[:400], self.cells.scale(x)
         if self.is_filling and not entry.is_given:
             if not entry.cell or entry.cell.failure:

@@ -25,7 +25,7 @@ from scout_tui.widgets.typeset import Piece
 WAITING = ink(("○ Waiting for the turn before it", MUTED))
 
 
-class Turn:
+class TurnView:
     """One mission of a thread."""
 
     def __init__(self, feed: Feed) -> None:
@@ -110,7 +110,9 @@ def _asserted(report: Report) -> dict[str, Statement]:
     return {s.id: s for s in statements_in(report.body) if s.kind != "label"}
 
 
-def thread_pieces(turns: Sequence[Turn], shown: Turn | None, compare: bool) -> Iterator[Piece]:
+def thread_pieces(
+    turns: Sequence[TurnView], shown: TurnView | None, compare: bool
+) -> Iterator[Piece]:
     """The turns that have ended. With `compare`, the open version shows what it changed."""
     versions = [turn for turn in turns if turn.version]
     for turn in turns:
@@ -124,7 +126,9 @@ def thread_pieces(turns: Sequence[Turn], shown: Turn | None, compare: bool) -> I
             yield from turn.result
 
 
-def _version(turn: Turn, versions: list[Turn], is_open: bool, compare: bool) -> Iterator[Piece]:
+def _version(
+    turn: TurnView, versions: list[TurnView], is_open: bool, compare: bool
+) -> Iterator[Piece]:
     index, changes = versions.index(turn), None
     if index > 0 and turn.version and (previous := versions[index - 1].version):
         changes = Changes.between(previous, turn.version)

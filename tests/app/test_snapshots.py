@@ -9,7 +9,7 @@ from scout_agent.llm.discovery import LocalServer
 from scout_agent.settings import Settings
 from scout_tui.app import ScoutApp
 from scout_tui.feeds import DEMO, Replay, Running, demo
-from scout_tui.screens.review import Review
+from scout_tui.screens.review import PlanReview
 from tests.app.driving import feed_of, send, settle
 from tests.app.stories import (
     HOSTILE,
@@ -218,7 +218,7 @@ def test_set_up_with_finds(looks, monkeypatch, size):
 @both_sizes
 def test_plan_review(looks, size):
     def review(app):
-        app.push_screen(Review(AgentState.fold(proposal())))
+        app.push_screen(PlanReview(AgentState.fold(proposal())))
 
     assert looks(paused(proposal()), "right", size=size, first=review)
 
