@@ -76,5 +76,5 @@ def with_options(*names: str) -> Callable[[Method], Method]:
 def _option(name: str) -> Parameter:
     type_, description = OPTIONS[name]
     default = getattr(request.MissionRequest, name)
-    annotation = Annotated[type_, Field(description=description)]
+    annotation: Any = Annotated[type_, Field(description=description)]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

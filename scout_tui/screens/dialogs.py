@@ -34,7 +34,7 @@ class Prompt(Dialog[str]):
         self._box.border_title = ink(title)
         self._box.border_subtitle = keys(("enter", verb), ("esc", "cancel"))
 
-    def ask(self, then: Callable[[str], object]) -> None:
+    def ask(self, then: Callable[[str], None]) -> None:
         """Opens it. `then` gets what was typed, and nothing happens if the user cancels."""
         self.app.push_screen(self, lambda text: then(text) if text else None)
 

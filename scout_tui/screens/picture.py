@@ -59,7 +59,7 @@ class PictureView(ScrollView, can_focus=True):
 
 class PictureScreen(ScoutScreen):
     ABOUT = "The picture that the quote was read from."
-    AUTO_FOCUS = "Picture"
+    AUTO_FOCUS = "PictureView"
     BINDINGS: ClassVar[list[BindingType]] = [BACK]
     shows_a_mission = True
 
