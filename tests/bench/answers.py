@@ -1,10 +1,11 @@
-"""Ask the model that the settings name 14 questions of a set, and count the right answers.
+"""Ask the model that the settings name the questions of a set, and count the right answers.
 
 python -m tests.bench.answers multihop DATA
 python -m tests.bench.answers filings DATA PDFS
+python -m tests.bench.answers sheets DATA TABLES
 
-A multi-hop answer is right if the report's first paragraph holds it. The filings' answers are
-prose, so each is printed beside the report, to be compared.
+A multi-hop answer is right if the report's first paragraph holds it. The other sets' answers are
+prose or rounded figures, so each is printed beside the report, to be compared.
 """
 
 import argparse
@@ -17,7 +18,8 @@ from pathlib import Path
 import scout_agent
 from scout_agent.settings import Settings
 
-QUESTIONS = 14
+QUESTIONS = {"multihop": 14, "filings": 14, "sheets": 24}
+AT_ONCE = 7
 
 
 def rows(file):
@@ -34,12 +36,12 @@ def as_documents(file, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", choices=["multihop", "filings"])
+    parser.add_argument("set", choices=QUESTIONS)
     parser.add_argument("data", type=Path)
-    parser.add_argument("pdfs", type=Path, nargs="?")
+    parser.add_argument("files", type=Path, nargs="?")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder, docs = options.data / "filings", options.pdfs
+        folder, docs = options.data / options.set, options.files
         if options.set == "multihop":
             folder = options.data / "questions/multihop"
             docs = as_documents(folder / "docs.jsonl", Path(scratch, "documents"))
@@ -47,10 +49,12 @@ def main():
         scout_agent.research("year", settings, docs=docs, use_model=False)  # builds the index
 
         def ask(row):
-            return scout_agent.research(row["question"], settings, docs=docs, use_memory=False)
+            goal = f"{row['question']} {row.get('constraints', '')}".strip()
+            own = docs / row["file"] if options.set == "sheets" else docs
+            return scout_agent.research(goal, settings, docs=own, use_memory=False)
 
-        asked = random.Random(1).sample(rows(folder / "questions.jsonl"), QUESTIONS)
-        with ThreadPoolExecutor(QUESTIONS // 2) as threads:
+        asked = random.Random(1).sample(rows(folder / "questions.jsonl"), QUESTIONS[options.set])
+        with ThreadPoolExecutor(AT_ONCE) as threads:
             results = list(threads.map(ask, asked))
     right = 0
     for row, result in zip(asked, results, strict=True):
@@ -58,10 +62,8 @@ def main():
         answers = row.get("answers") or [row["answer"]]
         opening = next((p for p in report.split("\n\n") if not p.startswith(("#", "*"))), "")
         right += any(answer.casefold() in opening.casefold() for answer in answers)
-        calls = result["usage"]["model_calls"]
-        print(
-            f"{row['question']}\nExpected: {answers}\n{result['status']}, {calls} calls\n{report}"
-        )
+        print(f"{row['question']}\nExpected: {answers}\n{result['status']}, {result['usage']}")
+        print(report)
     if options.set == "multihop":
         print(f"{right} of {len(asked)} right")
 
