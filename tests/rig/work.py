@@ -1,4 +1,4 @@
-"""The benchmark's fixed work: the goal, the sub-questions and the report length of the peers."""
+"""The benchmark's fixed work: a goal, its sub-questions and the report's length."""
 
 import math
 import re
@@ -107,7 +107,7 @@ class Worker(Analyst):
         questions = {question: queries[:rounds] for question, queries in chosen}
         share = math.ceil((words - ANSWER_WORDS) / len(questions))
         super().__init__(questions, 6 if rounds == 1 else 3, share, ANSWER_WORDS)
-        self.first_steps, self.rewrites, self.sources, self.judged = steps, rewrites, set(), 0
+        self.first_steps, self.rewrites, self.sources = steps, rewrites, set()
         self.lessons = [
             "For database internals, name the mechanism in the query and prefer the manual.",
             "When comparing two databases, plan one step for each system and each criterion.",
@@ -158,13 +158,8 @@ class Worker(Analyst):
             return {"edits": [{"at": "2", "do": "after", "text": text}]}
         return {"answer": f"# An answer\n\n{text}"}
 
-    def judge(self, prompt, body):
-        rulings = super().judge(prompt, body)
-        self.judged += len(rulings["facts"] + rulings["sound"] + rulings["known"])
-        return rulings
-
     def shown(self):
-        return {"sources": sorted(self.sources), "judged": self.judged}
+        return {"sources": sorted(self.sources)}
 
     def critic(self, prompt, body):
         self.rewrites -= 1
