@@ -10,12 +10,10 @@ from scout_agent.text.sentences import sentence_spans
 
 
 def cite(quotes: Iterable[Quote]) -> tuple[Citation, ...]:
-    """One citation for each source. Words that two sources share count once, for the first."""
+    """One citation for each source."""
     by_source: dict[int, list[Quote]] = {}
-    first_source: dict[tuple[str, str], int] = {}
     for quote in dict.fromkeys(quotes):
-        if first_source.setdefault((quote.context, quote.text), quote.source) == quote.source:
-            by_source.setdefault(quote.source, []).append(quote)
+        by_source.setdefault(quote.source, []).append(quote)
     return tuple(Citation(source, tuple(own)) for source, own in by_source.items())
 
 

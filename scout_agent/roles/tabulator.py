@@ -5,7 +5,7 @@ Its words go into web queries, so it is shown the names of the rows and none of 
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, repeat
 from typing import Literal
 
 from pydantic import Field, field_validator
@@ -149,7 +149,7 @@ def table_of(layout: Layout, state: AgentState) -> tuple[TableState, list[str]]:
     named, unnamed = by_whether_typed(layout.rows if layout.rows_from == "user" else (), state)
     if not lines:
         lines = tuple((name,) for name in named)
-    numbered = enumerate(zip_longest(lines, originals, fillvalue=()), 1)
+    numbered = enumerate(zip(lines, chain(originals, repeat(())), strict=False), 1)
     rows = tuple(Row(n, line[0], line[1:], originals=own) for n, (line, own) in numbered)
     columns = _columns(layout.columns, request)
     spelled = {column.name.casefold(): column.name for column in columns}

@@ -11,12 +11,14 @@ from scout_agent.checking.drafts import current_version
 from scout_agent.errors import ModelError, ScoutError
 from scout_agent.journal import events as ev
 from scout_agent.journal.plan import Step
+from scout_agent.journal.state import AgentState
 from scout_agent.report.draft import statements_of
 from scout_agent.report.marks import notes_behind
 from scout_agent.roles import editor
 from scout_agent.roles.material import Material, notes_on
 from scout_agent.roles.planner import language_tag
 from scout_agent.sources.connectors.connector import Hit
+from scout_agent.sources.searcher import Searcher
 from scout_agent.tools.notes import keep
 from scout_agent.workflows.stages.comparing import carry_over
 from scout_agent.workflows.stages.inheriting import inherit, take_over
@@ -28,6 +30,7 @@ from scout_agent.workflows.stages.run import Run
 from scout_agent.workflows.stages.writing import check, keep_message, watcher, write
 
 NOTE_TOKENS, FURTHER_CHARS = 4000, 4000  # of notes; of stored passages that suit the message
+FEW = 3
 
 
 async def follow_up(run: Run) -> None:
@@ -152,11 +155,11 @@ async def _material(run: Run) -> Material:
     keep_message(run)
     for address in run.searcher.policy.typed_addresses():
         page = store.register(Hit(address, "")).id
-        await asyncio.shield(store.read(page, 0))
+        await _keep_best_of(run, page, message)
         if reason := state.unreadable.get(page):
             run.journal.notice(f"{address} could not be read: {reason}.", changes_answer=True)
-        labels = [label for label, _ in await store.ranked(page, message)] + store.labels(page)
-        keep(run.journal, 0, map(store.quote, store.within(labels, 2 * FURTHER_CHARS)))
+    for document in _few_unread_documents(run.searcher, state):
+        await _keep_best_of(run, document, message)
     first = [*range(before + 1, state.last_note + 1)]
     researched = [note.id for note in state.notes.values() if note.step]
     further = list(map(store.quote, await store.best(message, FURTHER_CHARS)))
@@ -168,3 +171,18 @@ async def _material(run: Run) -> Material:
     subjects = [message, *(exchange.asked for exchange in state.inherited.exchanges[-1:])]
     tokens = NOTE_TOKENS * (3 if researched else 1)
     return notes_on([*subjects, state.inherited.topic], state, tokens, first + researched)
+
+
+def _few_unread_documents(searcher: Searcher, state: AgentState) -> list[int]:
+    """Such as the message has added. To show them at once spares a round of research."""
+    read = {state.sources[number].url for number in state.read}
+    held = ((connector, hit) for connector in searcher.connectors for hit in connector.all())
+    unread = [(connector, hit) for connector, hit in held if hit.url not in read]
+    return [searcher.register(*pair).id for pair in unread] if len(unread) <= FEW else []
+
+
+async def _keep_best_of(run: Run, source: int, subject: str) -> None:
+    store = run.searcher.store
+    await asyncio.shield(store.read(source, 0))
+    labels = [label for label, _ in await store.ranked(source, subject)] + store.labels(source)
+    keep(run.journal, 0, map(store.quote, store.within(labels, 2 * FURTHER_CHARS)))

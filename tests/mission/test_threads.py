@@ -269,3 +269,11 @@ async def test_an_address_in_a_turn_adds_its_page_and_no_search(web, model):
     address = web.address(web.page("/auctions/2026"))
     turn = await ask(first, f"What did offshore wind clear at, by {address} ?")
     assert "£59" in said(turn) and [seen.path for seen in web.requests] == ["/auctions/2026"]
+
+
+async def test_a_document_that_a_turn_adds_is_shown_without_research(web, model):
+    first = await run()
+    Path("ours.md").write_text("# Ours\n\nThe board will pay at most 150 for a megawatt-hour.")
+    model.requests.clear()
+    await ask(first, "Is it affordable?", docs=["ours.md"])
+    assert "at most 150" in model.prompts("editor")[0]

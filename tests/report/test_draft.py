@@ -252,3 +252,9 @@ def test_any_draft_takes_any_edit_and_cites_real_notes(text, new, block, part, a
     assert {c.n for s in published for c in s.citations} == set(range(1, len(report.sources) + 1))
     assert len({s.id for s in published}) == len(published)
     assert not any("\x1b" in statement.text for statement in published)
+
+
+def test_the_same_words_in_two_sources_cite_both():
+    notes = {n: Note(n, 1, (Quote(n, 0, 9, "No suits."),)) for n in (1, 2)}
+    [statement] = statements_of(parse("Both years' filings say so [n1, n2].", notes))
+    assert [citation.source for citation in statement.citations] == [1, 2]
