@@ -203,7 +203,11 @@ class Judge:
             ) < len(absent):
                 lines, absent = [*lines, line], left
         quotes = joined(lines, draft.quotes)
-        if lacking := rules.absent_figures(draft, [*self._read(lines), self.goal]):
+        lacking = rules.absent_figures(draft, [*self._read(lines), self.goal])
+        # Only its row's or column's name has the figure, so to place it there was an inference.
+        if lacking and draft.kind != "fact" and not rules.has_figures(draft.text):
+            return _as_reasoning(passed, quotes)
+        if lacking:
             hint = "; a derived figure needs a formula"
             return _failed(draft, f"its quotes lack {', '.join(lacking)}{hint}")
         is_assumed = any(not given.quote for one in draft.calculations for given in one.inputs)

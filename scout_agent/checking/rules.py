@@ -38,6 +38,10 @@ def invented_amount(label: Statement, known: Sequence[str]) -> str:
     return ""
 
 
+def has_figures(text: str) -> bool:
+    return bool(check_figures(text, []).absent)
+
+
 def absent_figures(statement: Statement, known: Sequence[str]) -> list[str]:
     worked = [f"{calculation.result} ({calculation})" for calculation in statement.calculations]
     return check_figures(statement.in_context, [*known, *worked]).absent

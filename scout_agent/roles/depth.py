@@ -23,7 +23,7 @@ class Scale:
 
 DEPTHS = {
     "quick": Scale(
-        (2, 3), max_steps=6, turns=1, turn_chars=13_000, words=550, good_enough=6, polishes=False
+        (2, 3), max_steps=6, turns=1, turn_chars=13_000, words=900, good_enough=6, polishes=False
     ),
     "standard": Scale((3, 5), max_steps=8, turns=2, turn_chars=19_000),
     "deep": Scale(

@@ -11,6 +11,7 @@ prose or rounded figures, so each is printed beside the report, to be compared.
 import argparse
 import json
 import random
+import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -60,7 +61,7 @@ def main():
     for row, result in zip(asked, results, strict=True):
         report = result["markdown"].partition("## Sources")[0]
         answers = row.get("answers") or [row["answer"]]
-        opening = next((p for p in report.split("\n\n") if not p.startswith(("#", "*"))), "")
+        opening = next((p for p in report.split("\n\n") if not re.match(r"#|\*[^*]", p)), "")
         right += any(answer.casefold() in opening.casefold() for answer in answers)
         print(f"{row['question']}\nExpected: {answers}\n{result['status']}, {result['usage']}")
         print(report)

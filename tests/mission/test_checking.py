@@ -348,3 +348,11 @@ def test_a_control_differs_in_more_than_its_number_in_a_list():
     line = Quote(1, 0, 60, "2. The runner creates the main task for the coroutine.")
     [(false, _)] = controls(Random(0), [line], "")
     assert false.startswith("The runner") and false not in line.text
+
+
+def test_a_cell_whose_row_has_a_figure_of_its_own_is_reasoning(write, model):
+    cell = "Contracts rise with inflation"
+    draft = f"{SOUND}\n\n| Years | Terms |\n|-|-|\n| To 2041 | {cell} [n1] |"
+    lenient(model, "facts").draft = f"{PLAIN} Years: To 2041 To 2041, Terms: {cell}"
+    result = write(draft)
+    assert cell in result["reasoning"][0]["text"] and cell not in claims(result)
