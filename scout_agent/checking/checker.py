@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from scout_agent.checking.drafts import current_version
 from scout_agent.checking.judge import Judge
 from scout_agent.checking.looking import Looking
 from scout_agent.checking.working import with_inputs
@@ -19,6 +20,7 @@ from scout_agent.report.evidence import Quote
 from scout_agent.report.parsing import parse, with_own_marks
 from scout_agent.roles.prompting import goal_of
 from scout_agent.sources.searcher import Searcher
+from scout_agent.text.passages import Passage, rank
 from scout_agent.tools.notes import keep
 
 BATCH_CHARS = 2200  # a batch is worth its instructions, and the last is soon judged
@@ -79,6 +81,8 @@ class Checker:
 
     async def _check(self, statements: list[Statement], draft: Draft) -> None:
         context = _context(draft, {statement.id for statement in statements})
+        if self._state.inherited and not self._state.is_revision:
+            context += _of_report(current_version(self._state), statements)
         prepared = await asyncio.gather(*(self._with_evidence(s, draft) for s in statements))
         ruled = await self._rule(prepared, context)
         # What the judge took for a fact from memory is looked for as well, and judged with that.
@@ -139,3 +143,11 @@ def _context(draft: Draft, judged: set[str]) -> str:
             break
         shown[number] = others[number]
     return "\n".join(text for _, text in sorted(shown.items()))
+
+
+def _of_report(report: Draft, statements: Sequence[Statement]) -> str:
+    """The blocks that an answer is likeliest to speak of."""
+    texts = (as_written([piece], {})[:CONTEXT_CHARS] for piece in report)
+    blocks = [Passage(0, len(text), text) for text in texts]
+    best = rank(blocks, " ".join(statement.text for statement in statements))
+    return "".join(f"\n{blocks[index].text}" for index, _ in best)[:CONTEXT_CHARS]

@@ -277,3 +277,11 @@ async def test_a_document_that_a_turn_adds_is_shown_without_research(web, model)
     model.requests.clear()
     await ask(first, "Is it affordable?", docs=["ours.md"])
     assert "at most 150" in model.prompts("editor")[0]
+
+
+async def test_the_judge_of_an_answer_sees_what_the_report_says(web, model):
+    model.next("writer", "# Bids\n\nBid low [n1].\n\nThe script below dries the moorings.")
+    first = await run()
+    model.next("editor", {"answer": "The script already covers the moorings."})
+    await ask(first, "What of the moorings?")
+    assert "dries the moorings" in model.prompts("judge")[-1]
