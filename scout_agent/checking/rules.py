@@ -80,7 +80,7 @@ def needs_a_quote(statement: Statement) -> str:
     if dates or any(amount.is_year for amount in amounts) or ABOUT_NOW.search(text):
         return "a date or a status needs a quote, and none was found"
     for amount in amounts:
-        is_large = max(map(abs, amount.values)) * amount.scale > LARGEST_SETTING
+        is_large = max(map(abs, amount.values), default=0) * amount.scale > LARGEST_SETTING
         if amount.unit.dimension not in MEASURES if amount.unit else is_large:
             return "a price or a statistic needs a quote, and none was found"
     return ""
