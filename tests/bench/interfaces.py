@@ -27,7 +27,7 @@ SIZES = {
 }
 QUESTION, CHANGE = "How does a checkpoint help recovery?", "Rework the second section"
 TURNS, PATIENCE = 20, 900
-TO_LENGTH = "\t" * 6 + " \t\t"  # from the question, through the folded options
+TO_LENGTH = "\t" * 7 + " \t\t"  # from the question, through the folded options
 
 
 def timed(name, work):
