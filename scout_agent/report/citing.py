@@ -8,6 +8,8 @@ from scout_agent.report.blocks import Citation, Prose, Statement
 from scout_agent.report.evidence import Quote
 from scout_agent.text.sentences import sentence_spans
 
+LONGEST_ROW = 400  # characters; beyond that a cell holds prose
+
 
 def cite(quotes: Iterable[Quote]) -> tuple[Citation, ...]:
     """One citation for each source."""
@@ -57,7 +59,9 @@ def lines_of(quote: Quote) -> list[Quote]:
     for start, end in sentence_spans(quote.text):
         line_start = quote.text.rfind("\n", 0, start) + 1
         is_code = quote.text.startswith("    ", line_start)
-        if is_code and was_code:
+        # A full stop in a cell, as in "Acme Inc.", must not part a row's values from its name.
+        is_in_row = quote.text.startswith("|", line_start) and 0 < start - line_start < LONGEST_ROW
+        if (is_code and was_code) or is_in_row:
             start = spans.pop()[0]
         elif is_code:
             start = line_start

@@ -54,3 +54,9 @@ def test_only_plain_reasoning_shares_a_mark():
     others = [reasoned("C.", calculations=(HOUR,)), remembered("D."), remembered("E."), one]
     assert under_one_mark(run + others) == [run, *([other] for other in others)]
     assert (as_one(run).text, as_one(run).premises) == ("A. B.", (one, two))
+
+
+def test_a_row_is_one_line_whatever_stops_its_cells_hold():
+    rows = ["| Title | Fare |", "| Miss. | 43.8 |", "| Acme Ltd. Europe | 12 |"]
+    text = "\n".join(rows)
+    assert [line.text for line in lines_of(Quote(1, 0, len(text), text))] == rows
