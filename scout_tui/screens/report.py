@@ -147,7 +147,9 @@ class ReportScreen(ReadingScreen):
         self._draw_running()
         first, state = self.turns[0], self.state
         title = ink(first.feed.request.goal)
-        self.query_one(TitleBar).show(title, services(state, self.feed.is_demo))
+        # Going back calls no model, which says nothing of the thread's.
+        named = first.state if state.request.kind == "restore" else state
+        self.query_one(TitleBar).show(title, services(named, self.feed.is_demo))
         if report := state.report:
             checks = chain(
                 critic_rows(state.critiques), check_rows(report), notice_rows(state.notices, report)
@@ -244,6 +246,12 @@ class ReportScreen(ReadingScreen):
         self._draw_page()
         if self.shown:
             self._go_to_turn(self.shown)
+
+    def action_back(self) -> None:
+        if self._comparing and not (self.opened or self.pinned.items):
+            self.action_compare()
+        else:
+            super().action_back()
 
     def action_restore(self) -> None:
         id = self.state.id

@@ -29,6 +29,7 @@ from scout_tui.widgets.marks import Mark
 from scout_tui.widgets.quoting import (
     ENGLISH,
     about,
+    address_of,
     caveats,
     lead_in_of,
     name_of,
@@ -173,7 +174,7 @@ def _origin(mark: Mark, quote: Quote, width: int, is_whole: bool) -> Iterator[Co
     ]
     if is_whole:
         details.insert(1, ink((f"[{mark.number_of(quote)}] ", ACCENT), name_of(source)))
-        details.append(ink((source.url, MUTED)))
+        details.append(address_of(source))
     for detail in filter(None, details):
         yield from detail.wrap(width) if is_whole else [fit(detail, width)]
 

@@ -18,7 +18,7 @@ from scout_agent.text.wording import count
 from scout_tui.look import ACCENT, MUTED, WARN, dotted, ink
 from scout_tui.widgets.finding import Searchable
 from scout_tui.widgets.marks import Mark, Records
-from scout_tui.widgets.quoting import about, caveats, name_of
+from scout_tui.widgets.quoting import about, address_of, caveats, name_of
 from scout_tui.widgets.typeset import Piece, pieces, title_piece, typeset
 
 MOST_LIT_LINES = 5
@@ -41,7 +41,7 @@ def report_pieces(report: Report, records: Records) -> Iterator[Piece]:
     if report.sources:
         yield Piece(Heading(labels_for(report.language).sources))
     for n, source in enumerate(report.sources, 1):
-        lines = dotted(name_of(source), caveats(source)), about(source), ink((source.url, MUTED))
+        lines = dotted(name_of(source), caveats(source)), about(source), address_of(source)
         text = ink("\n").join(filter(None, lines))
         yield Piece(text, ink((f"[{n}] ", ACCENT)), tight=n > 1)
 

@@ -21,6 +21,11 @@ ENGLISH = Labels()
 SOFT_BREAK = re.compile(r"(?<!\s)\s++(?![-*] |\d+\. )")  # any but the one before a list item
 
 
+def address_of(source: Source) -> Content:
+    """Without the SQL in a query's address, which its card shows in a form that can be read."""
+    return ink((source.url.partition("?")[0] if source.metadata.query else source.url, MUTED))
+
+
 def name_of(source: Source) -> str:
     return captions.source_title(source, ENGLISH)
 

@@ -156,9 +156,9 @@ async def test_a_thread_takes_questions_changes_and_challenges_and_goes_back(set
         await ask(user, "Shorter")
         assert len((await turn_ends(user, 3)).report.sections) < len(first.sections)
         await user.sees("▾ Version 2", "gone")
-        await user.press("left_square_bracket", "b", "b")
+        await user.press("d", "escape", "left_square_bracket", "b", "b")
         assert (await turn_ends(user, 4)).report.sections == first.sections
-        await user.sees("▾ Version 3")
+        await user.sees("▾ Version 3", settings.model_name)
 
         await user.press("n")
         disputed = user.app.screen.mark.statement.text

@@ -8,6 +8,8 @@ from scout_agent.report.backing import (
     marked_spans,
     under_one_mark,
 )
+from scout_agent.report.citing import lines_of
+from scout_agent.report.evidence import Quote
 from tests.export.reports import HOUR, quoting, reasoned, remembered, said, stored_by_0_2
 
 RESOLUTION = "The resolution of a datetime is one microsecond."
