@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from scout_agent.errors import UsageError
@@ -30,6 +31,9 @@ def place(turn: MissionRequest, id: str, library: Library) -> tuple[MissionReque
     latest = _latest_on(version, thread, library)
     parent = {"ask": latest.id, "refresh": version.id, "restore": turn.parent}[turn.kind]
     before = latest.request
+    for failed in _failed_since(latest.id, thread, library):  # what they added stays too
+        shuns_model = turn.shuns_model or failed.shuns_model
+        turn = replace(turn, docs=failed.docs + turn.docs, shuns_model=shuns_model)
     # Private sources that were given with no model are kept from it for good.
     shuns_model = turn.shuns_model or before.shuns_model or (first.is_private and not first.model)
     docs, web = tuple(dict.fromkeys(before.docs + turn.docs)), before.uses_web or turn.web
@@ -110,6 +114,11 @@ def _tell_differences(journal: Journal, parent: MissionRequest) -> None:
 def _footing(request: MissionRequest) -> tuple[object, ...]:
     sources = set(request.docs), set(request.sources), request.uses_web
     return request.parent, request.follows_table, request.use_model, request.rivals, sources
+
+
+def _failed_since(id: str, thread: Sequence[Summary], library: Library) -> list[MissionRequest]:
+    later = takewhile(lambda mission: mission.id != id, reversed(thread))
+    return [library.state_of(mission).request for mission in later if mission.status == "failed"]
 
 
 def _latest_on(version: AgentState, thread: Sequence[Summary], library: Library) -> AgentState:

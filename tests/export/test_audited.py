@@ -145,3 +145,13 @@ async def test_what_each_format_cites_is_the_same(report, citations, tmp_path):
     assert len(expected) > 6
     for suffix in ("html", "docx", "pdf"):
         assert await prose_of(suffix) == expected, suffix
+
+
+@pytest.mark.parametrize("suffix", EXPORTS)
+@pytest.mark.parametrize("text", [f"{PIER}\n\n{FARE}", f"The pier:\n\n- {PIER}\n- {FARE}"])
+async def test_a_quote_of_several_blocks_is_cited_whole(sources, tmp_path, suffix, text):
+    report = assemble("Fares", [section("", *quoted(Quote(1, 0, len(text), text)))], sources)
+    body = EXPORTS[suffix].to_bytes(state_of(report))
+    imported = read_report((await to_markdown(body, tmp_path / f"report.{suffix}")).markdown)
+    cited = [s.text for s in imported.assertions if imported.origins[s.id].addresses]
+    assert PIER in " ".join(cited) and FARE in " ".join(cited)

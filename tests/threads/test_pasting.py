@@ -1,3 +1,4 @@
+import asyncio
 import csv
 from pathlib import Path
 
@@ -6,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scout_agent
+from scout_agent.mission import Mission
+from scout_agent.settings import Settings
 from scout_agent.turns.pasting import store, without_pasted, without_tables
 from tests.rig.pages import GOAL
 
@@ -92,3 +95,12 @@ def test_what_is_pasted_is_quoted_never_searched_for_and_forgotten(web, library,
     assert "zyxwuq" not in repr(web.requests).lower()
     library.forget(asked["id"])
     assert [f for f in home.rglob("*") if f.is_file() and b"yxwuq" in f.read_bytes()] == []
+
+
+def test_what_a_failed_turn_pasted_stays_for_the_thread(library):
+    Path("notes.md").write_text("The quay opens at six in the morning.")
+    first = scout_agent.research("When does the quay open?", docs="notes.md", use_model=False)
+    pasting = Mission.ask(first["id"], f"Any giraffes?\n{LONG}", Settings.load(), use_model=False)
+    assert asyncio.run(pasting.run()).status == "failed"
+    later = library.load(scout_agent.ask(first["id"], "When is the barge back?")["id"])[0]
+    assert "end of the spring" in later.report.claims[0].text and not later.request.use_model

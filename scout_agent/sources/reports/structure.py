@@ -63,18 +63,18 @@ def _as_line(entry: Element) -> None:
 
 
 def join_quotations(page: Element) -> None:
-    """A quoted table or listing is one passage, which the mark after it cites."""
+    """A quotation of several blocks is one passage, which the mark after it cites."""
     for caption in page.xpath(f"//figcaption[{MARK}]"):
         parts = list(takewhile(_is_uncited_part, caption.itersiblings(preceding=True)))
         if any(part.tag != "pre" for part in parts):
             caption.addprevious(quotation := new("blockquote", ""))
             quotation.extend([*reversed(parts), *caption.findall(MARK)])
-    for quotation in page.xpath(f"//blockquote[{MARK}][.//table or .//pre]"):
+    for quotation in page.xpath(f"//blockquote[{MARK}][.//table or .//pre or count({MARK}) = 1]"):
         rows = quotation.findall(".//tr")
         for row in rows:
             cells = " · ".join(map(_words, row))
             _set_text(row, f"{row.text or ''}{cells}{'' if row is rows[-1] else ';'}")
-        for part in quotation.iterdescendants(*(BLOCKS - {"figcaption"}), "code"):
+        for part in quotation.iterdescendants(*(BLOCKS - {"figcaption"}), "code", "br"):
             part.tag, part.tail = "span", f" {part.tail or ''}"
 
 
