@@ -37,10 +37,10 @@ class ToolsRefused(ModelError):
 class Shared:
     """What the models of one provider have in common."""
 
-    def __init__(self, settings: Settings, emit: Emit) -> None:
+    def __init__(self, settings: Settings, emit: Emit, one_at_a_time: bool) -> None:
         rpm = settings.preset.rpm if settings.rpm is None else settings.rpm
         self.settings, self.emit = settings, emit
-        self.service = Service("model", emit, AT_ONCE, rpm, TRIES)
+        self.service = Service("model", emit, 1 if one_at_a_time else AT_ONCE, rpm, TRIES)
         self.ledger, self.account = Ledger(settings.prices, emit), Account(settings)
         self.numbers = count(1)
 

@@ -25,10 +25,11 @@ MOST_CONTINUATIONS = 4
 class Model:
     """The models of one provider, one for each role, over one ledger and one rate limit."""
 
-    def __init__(self, settings: Settings, emit: Emit) -> None:
+    def __init__(self, settings: Settings, emit: Emit, one_at_a_time: bool = False) -> None:
+        """A local server answers one call at a time, and those that it keeps waiting time out."""
         settings.require_model()
         self.settings, self.emit = settings, emit
-        self._shared = Shared(settings, emit)
+        self._shared = Shared(settings, emit, one_at_a_time)
         self._ledger = self._shared.ledger
         self._callers: dict[str, Caller] = {}  # by model
         self._noticed: set[str] = set()

@@ -1,6 +1,7 @@
 import json
 import re
 import threading
+import time
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -358,3 +359,17 @@ async def test_a_stopped_mission_can_be_written_from_what_it_has(model):
         "model",
         3,
     )
+
+
+async def test_with_one_step_at_a_time_the_model_gets_one_call_at_a_time(web, model):
+    busy, overlaps = threading.Lock(), []
+
+    def slowly(body, exchange):
+        overlaps.append(busy.locked())
+        with busy:
+            time.sleep(0.2)
+        return model.analyst.reply(body)
+
+    model.always.update(judge=slowly, critic=slowly, reflector=slowly)
+    assert (await run(parallel=1)).state.status == "done"
+    assert len(overlaps) > 2 and not any(overlaps)

@@ -57,7 +57,8 @@ async def open_run(
     async with AsyncExitStack() as stack:
         model = None
         if journal.state.model:
-            model = budget.model = await stack.enter_async_context(Model(settings, journal.emit))
+            model = Model(settings, journal.emit, one_at_a_time=scale.parallel == 1)
+            budget.model = await stack.enter_async_context(model)
         reader = await stack.enter_async_context(Reader(settings, policy.permits, journal.emit))
         if model:
             reader.pictures.remote = picture_reader(model)
