@@ -50,7 +50,7 @@ def absent_figures(statement: Statement, known: Sequence[str]) -> list[str]:
 def misquotation(statement: Statement, sentences: Sequence[str], known: Sequence[str]) -> str:
     """How it says what one of the sentences says, but for a negation or a figure.
 
-    Advice may bring figures of its own, though not a price in the place of the one that it cites.
+    Advice may bring figures of its own, though no price beside a citation that lacks it.
     """
     own = _words(statement.text)
     alike = [s for s in sentences if len(own) > 2 and len(own & _words(s)) >= RESTATES * len(own)]
@@ -70,6 +70,8 @@ def misquotation(statement: Statement, sentences: Sequence[str], known: Sequence
             for rival in quantities.find(without_struck_out(sentence))[1]:
                 if rival.unit == amount.unit and values.isdisjoint(rival.values):
                     return f"it gives {amount.written} where its quote gives {rival.written}"
+        if is_price and statement.quotes:
+            return f"its quotes lack {amount.written}"
     return ""
 
 

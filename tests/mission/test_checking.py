@@ -356,3 +356,9 @@ def test_a_cell_whose_row_has_a_figure_of_its_own_is_reasoning(write, model):
     lenient(model, "facts").draft = f"{PLAIN} Years: To 2041 To 2041, Terms: {cell}"
     result = write(draft)
     assert cell in result["reasoning"][0]["text"] and cell not in claims(result)
+
+
+def test_a_cited_price_is_no_advice_whatever_the_judge_says(write, model):
+    lenient(model, "sound").draft = f"{PLAIN} A mooring costs £9."
+    result = write(f"{SOUND}\n\nA mooring costs £9 [n2].")
+    assert removed(result) == {"A mooring costs £9.": "its quotes lack £9"}
