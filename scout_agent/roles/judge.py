@@ -71,7 +71,10 @@ async def rule(
             f"{n}. {_statement(statement, numbers)}" for n, statement in enumerate(statements, 1)
         ),
     )
-    given = await model.ask_for(Rulings, Request("judge", messages, schema=terse_schema(Rulings)))
+    schema = terse_schema(Rulings)
+    for listed in schema["properties"].values():  # or a weak model counts on without end
+        listed["maxItems"] = len(statements)
+    given = await model.ask_for(Rulings, Request("judge", messages, schema=schema))
 
     def passed(kind: Literal["fact", "sound", "known"], one: Pass | int) -> tuple[int, Ruling]:
         if isinstance(one, int):
